@@ -1,5 +1,7 @@
 package io.jenkins.plugins.stackorder.config;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
@@ -18,7 +20,7 @@ import java.util.stream.Stream;
  * One key of a configuration file, set or not. Reading it as the wrong type records an error and gives the default, so
  * that one pass finds every violation.
  */
-final class Field {
+public final class Field {
     private static final Set<String> TRUE = Set.of("true", "yes", "on", "y");
     private static final Set<String> FALSE = Set.of("false", "no", "off", "n");
 
@@ -31,7 +33,7 @@ final class Field {
     private final YamlNode node;
 
     /** @param malformed where the YAML reader has already reported an error, which a second would only repeat */
-    private record Findings(List<Diagnostic> errors, Set<Location> malformed) {}
+    private record Findings(List<Diagnostic> errors, Set<Location> malformed, List<Diagnostic> warnings) {}
 
     private Field(String path, String name, @CheckForNull YamlNode node, Location location, Findings findings) {
         this.path = path;
@@ -42,12 +44,17 @@ final class Field {
     }
 
     /** Hands the whole file to {@code reader}, and throws every error that it met. */
-    static <T> T read(String file, byte[] bytes, Function<Field, T> reader) {
+    public static <T> T read(String file, byte[] bytes, Function<Field, T> reader) {
+        return read(file, bytes, new ArrayList<>(), reader);
+    }
+
+    /** @param warnings receives what {@link #warn} is told */
+    public static <T> T read(String file, byte[] bytes, List<Diagnostic> warnings, Function<Field, T> reader) {
         List<Diagnostic> errors = new ArrayList<>();
         YamlNode document = YamlFile.read(file, bytes, errors).orElse(null);
         Set<Location> malformed = errors.stream().map(Diagnostic::location).collect(Collectors.toSet());
         Location start = document == null ? Location.of(file) : document.location();
-        T result = reader.apply(new Field("", "", document, start, new Findings(errors, malformed)));
+        T result = reader.apply(new Field("", "", document, start, new Findings(errors, malformed, warnings)));
         if (!errors.isEmpty()) {
             errors.sort(Diagnostic.ORDER);
             throw new DiagnosticException(errors);
@@ -55,49 +62,63 @@ final class Field {
         return result;
     }
 
-    String path() {
+    public String path() {
         return path;
     }
 
-    String name() {
+    public String name() {
         return name;
     }
 
-    Location location() {
+    public Location location() {
         return location;
     }
 
     /** Whether the key is there, even with no value. */
-    boolean isWritten() {
+    public boolean isWritten() {
         return node != null;
     }
 
-    boolean isSet() {
+    public boolean isSet() {
         return node != null && !YamlFile.isAbsent(node);
     }
 
-    boolean isMap() {
+    public boolean isMap() {
         return node instanceof YamlNode.Mapping;
     }
 
-    boolean isList() {
+    public boolean isList() {
         return node instanceof YamlNode.Sequence;
     }
 
     /** Whether there is no value, or an empty text. */
-    boolean isBlank() {
+    public boolean isBlank() {
         return node == null
                 || node instanceof YamlNode.Scalar scalar && scalar.text().isBlank();
     }
 
-    void fail(String message) {
+    public void fail(String message) {
         if (node == null || !findings.malformed().contains(node.location())) {
             findings.errors().add(Diagnostic.error(location, path.isEmpty() ? message : path + ": " + message));
         }
     }
 
+    public void warn(String message) {
+        findings.warnings().add(Diagnostic.warning(location, path.isEmpty() ? message : path + ": " + message));
+    }
+
+    /** The value with the types that YAML gives it; JSON's null if it is not set. */
+    public JsonNode json() {
+        try {
+            return node == null ? NullNode.getInstance() : YamlJson.of(node);
+        } catch (IllegalArgumentException e) {
+            fail(e.getMessage());
+            return NullNode.getInstance();
+        }
+    }
+
     /** Checks that this is a map with no other keys than these. */
-    Field section(String... keys) {
+    public Field section(String... keys) {
         List<String> known = Stream.of(keys).sorted().toList();
         for (Field child : pairs()) {
             if (!known.contains(child.name)) {
@@ -109,7 +130,7 @@ final class Field {
         return this;
     }
 
-    Field get(String key) {
+    public Field get(String key) {
         YamlNode.Pair pair = node instanceof YamlNode.Mapping map ? map.pairs().get(key) : null;
         String childPath = path.isEmpty() ? key : path + "." + key;
         return pair == null
@@ -117,7 +138,7 @@ final class Field {
                 : new Field(childPath, key, pair.value(), pair.location(), findings);
     }
 
-    List<Field> pairs() {
+    public List<Field> pairs() {
         if (node instanceof YamlNode.Mapping map) {
             return map.pairs().keySet().stream().map(this::get).toList();
         }
@@ -125,7 +146,7 @@ final class Field {
         return List.of();
     }
 
-    List<Field> items() {
+    public List<Field> items() {
         if (node instanceof YamlNode.Sequence list) {
             List<Field> items = new ArrayList<>();
             for (YamlNode item : list.items()) {
@@ -138,7 +159,7 @@ final class Field {
     }
 
     /** The items of a list in which an empty one is an error. */
-    List<Field> filledItems() {
+    public List<Field> filledItems() {
         List<Field> filled = new ArrayList<>();
         for (Field item : items()) {
             if (item.isBlank()) {
@@ -150,7 +171,7 @@ final class Field {
         return filled;
     }
 
-    Optional<String> text() {
+    public Optional<String> text() {
         if (node instanceof YamlNode.Scalar scalar && !scalar.absent()) {
             return Optional.of(scalar.text());
         }
@@ -159,7 +180,7 @@ final class Field {
     }
 
     /** The text as {@code rule} reads it. A rule refuses with an {@link IllegalArgumentException} meant for users. */
-    <T> Optional<T> as(Function<String, T> rule) {
+    public <T> Optional<T> as(Function<String, T> rule) {
         try {
             return text().map(rule);
         } catch (IllegalArgumentException e) {
@@ -169,15 +190,15 @@ final class Field {
     }
 
     /** Like {@link #as}, with an empty text read as not set. */
-    <T> Optional<T> unlessBlank(Function<String, T> rule) {
+    public <T> Optional<T> unlessBlank(Function<String, T> rule) {
         return isBlank() ? Optional.empty() : as(rule);
     }
 
-    static <T> List<T> each(List<Field> items, Function<String, T> rule) {
+    public static <T> List<T> each(List<Field> items, Function<String, T> rule) {
         return items.stream().flatMap(item -> item.unlessBlank(rule).stream()).toList();
     }
 
-    <T> Optional<T> choice(List<T> choices) {
+    public <T> Optional<T> choice(List<T> choices) {
         return unlessBlank(text -> {
             List<String> names = choices.stream().map(Object::toString).toList();
             if (!names.contains(text)) {
@@ -188,7 +209,7 @@ final class Field {
         });
     }
 
-    boolean flag(boolean fallback) {
+    public boolean flag(boolean fallback) {
         return as(text -> {
                     String word = text.toLowerCase(Locale.ROOT);
                     if (!TRUE.contains(word) && !FALSE.contains(word)) {
@@ -200,7 +221,7 @@ final class Field {
                 .orElse(fallback);
     }
 
-    Optional<Integer> count() {
+    public Optional<Integer> count() {
         return as(text -> {
             String digits = text.replace("_", "");
             if (digits.matches("0x\\p{XDigit}{1,7}|0o[0-7]{1,9}")) {

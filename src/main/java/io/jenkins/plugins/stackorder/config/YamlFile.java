@@ -162,7 +162,10 @@ public final class YamlFile {
             boolean absent = scalar.getTag() == null
                     ? scalar.isPlain() && NULLS.contains(scalar.getValue())
                     : scalar.getTag().equals("tag:yaml.org,2002:null");
-            node = new YamlNode.Scalar(absent ? "" : scalar.getValue(), absent, location);
+            boolean plain = scalar.getTag() == null
+                    ? scalar.isPlain()
+                    : !scalar.getTag().equals("tag:yaml.org,2002:str");
+            node = new YamlNode.Scalar(absent ? "" : scalar.getValue(), absent, plain, location);
         } else if (depth >= MAX_DEPTH) {
             throw new DiagnosticException(location, "This is nested more than 64 deep, the limit.");
         } else {

@@ -8,8 +8,11 @@ import java.util.Map;
 public sealed interface YamlNode {
     Location location();
 
-    /** @param absent whether this is YAML's null, as after a key with no value; the text is then empty */
-    record Scalar(String text, boolean absent, Location location) implements YamlNode {}
+    /**
+     * @param absent whether this is YAML's null, as after a key with no value; the text is then empty
+     * @param plain whether YAML takes its type from its looks, as it does without quotes
+     */
+    record Scalar(String text, boolean absent, boolean plain, Location location) implements YamlNode {}
 
     record Sequence(List<YamlNode> items, Location location) implements YamlNode {}
 
