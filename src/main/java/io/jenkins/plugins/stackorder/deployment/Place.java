@@ -1,0 +1,41 @@
+package io.jenkins.plugins.stackorder.deployment;
+
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+
+/**
+ * A file or directory that a deployment uses.
+ *
+ * @param origin null for this repository
+ * @param path clean, from the root of the repository or the image, and never out of it
+ */
+public record Place(@CheckForNull Origin origin, String path) {
+    /**
+     * @param repository a git address, or an image's name
+     * @param reference a branch, tag, commit or digest; empty for the default
+     */
+    public record Origin(Type type, String repository, String reference) {
+        /** Without the credentials that an address may hold. */
+        @Override
+        public String toString() {
+            return repository.replaceFirst("(?<=://)[^/]*@", "") + (reference.isEmpty() ? "" : "@" + reference);
+        }
+    }
+
+    public enum Type {
+        GITOPS,
+        IMAGE
+    }
+
+    public static Place local(String path) {
+        return new Place(null, path);
+    }
+
+    public boolean inRepository() {
+        return origin == null;
+    }
+
+    @Override
+    public String toString() {
+        return origin == null ? path : origin + "//" + path;
+    }
+}

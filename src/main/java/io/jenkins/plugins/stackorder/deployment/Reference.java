@@ -1,0 +1,43 @@
+package io.jenkins.plugins.stackorder.deployment;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** {@code ${var:KEY}}, {@code ${secret:KEY}} or {@code ${feature:KEY}} inside a string. */
+public record Reference(Section section, String key) {
+    private static final Pattern WRITTEN = Pattern.compile("\\$\\{(var|secret|feature):([^${}]*+)}");
+
+    public static List<Reference> in(String text) {
+        return WRITTEN.matcher(text).results().map(Reference::of).toList();
+    }
+
+    /** In the strings at any depth. */
+    public static List<Reference> in(JsonNode value) {
+        return value.isTextual()
+                ? in(value.asText())
+                : value.valueStream().flatMap(child -> in(child).stream()).toList();
+    }
+
+    /** One pass: what a reference is replaced with is not searched again. */
+    public static String replace(String text, Function<Reference, String> values) {
+        return WRITTEN.matcher(text).replaceAll(match -> Matcher.quoteReplacement(values.apply(of(match))));
+    }
+
+    private static Reference of(MatchResult match) {
+        Section section = Stream.of(Section.values())
+                .filter(one -> one.prefix().equals(match.group(1)))
+                .findFirst()
+                .orElseThrow();
+        return new Reference(section, match.group(2).strip());
+    }
+
+    @Override
+    public String toString() {
+        return "${" + section.prefix() + ":" + key + "}";
+    }
+}
