@@ -104,6 +104,7 @@ final class Assignment {
                 ProviderCache.locate(environment, site.scratch()),
                 programs.backendConfig(),
                 target.backend(),
+                target.recipe(),
                 variables,
                 secrets,
                 station.verbose(),

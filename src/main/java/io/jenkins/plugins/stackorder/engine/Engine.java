@@ -178,17 +178,24 @@ public final class Engine {
             targets.addAll(
                     group.getKey().isEmpty()
                             ? station.site()
-                                    .run(new Inspection(source.repo(), new Selection.Named(group.getValue())))
+                                    .run(new Inspection(
+                                            source.repo(),
+                                            new Selection.Named(group.getValue()),
+                                            station.site().environment()))
                                     .targets()
                             : station.site()
-                                    .run(new Retrospection(source.repo(), group.getKey(), group.getValue()))
+                                    .run(new Retrospection(
+                                            source.repo(),
+                                            group.getKey(),
+                                            group.getValue(),
+                                            station.site().environment()))
                                     .targets());
         }
         return targets;
     }
 
     private Inspection.Result inspect(Selection selection) throws IOException, InterruptedException {
-        return station.site().run(new Inspection(repo, selection));
+        return station.site().run(new Inspection(repo, selection, station.site().environment()));
     }
 
     private Worker begin(RepoStore records, RunRecord run, List<Target> targets) {

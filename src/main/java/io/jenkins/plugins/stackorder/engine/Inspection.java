@@ -14,16 +14,18 @@ import io.jenkins.plugins.stackorder.tool.Hook;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
 /** Scans the checkout and finds the selected stacks in it. */
-public record Inspection(@CheckForNull String repo, Selection selection) implements Errand<Inspection.Result> {
+public record Inspection(@CheckForNull String repo, Selection selection, Map<String, String> environment)
+        implements Errand<Inspection.Result> {
 
     public record Result(
             Source source, RunPolicy policy, List<Target> targets, List<String> removed, List<String> warnings) {}
 
     @Override
     public Result run(Path root) throws IOException {
-        Checkout checkout = Checkout.open(root, repo);
+        Checkout checkout = Checkout.open(root, repo).in(environment);
         Source source = Identification.of(checkout);
         Resolved resolved = checkout.resolve(selection);
         Resolution resolution = resolved.resolution();

@@ -60,7 +60,11 @@ final class JobErrands {
                 Retrospection.git(root).checkOut(job.destroyFrom(), code(root, job));
             }
             new JobDirectory(job.directory())
-                    .prepare(code(root, job), job, lookAhead == null ? null : lookAhead.build(root, job));
+                    .prepare(
+                            code(root, job),
+                            job,
+                            Drivers.of(job.recipe()),
+                            lookAhead == null ? null : lookAhead.build(root, job));
         }
     }
 
@@ -120,7 +124,8 @@ final class JobErrands {
             @CheckForNull LookAhead lookAhead) implements Errand<Report> {
         @Override
         public Report run(Path root) throws IOException {
-            JobResult result = new JobReader(job, inheritedSecrets).read(code(root, job));
+            JobResult result =
+                    Drivers.of(job.recipe()).read(new JobReader(job, inheritedSecrets), code(root, job), job);
             if (lookAhead == null || !result.step().equals("plan")) {
                 return new Report(result, result.error(), "");
             }

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.engine;
 import io.jenkins.plugins.stackorder.config.StackSettings;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.tool.Worksite;
 import java.io.IOException;
@@ -57,29 +58,42 @@ final class Programs {
 
     /** Asked before a run begins, so that a missing tool is one message and uses no plan up. */
     void require(List<StackRecord> stacks, List<Target> targets) throws IOException, InterruptedException {
-        Map<String, String> versions = new HashMap<>();
-        targets.forEach(target -> versions.put(target.key(), version(target.settings())));
+        Map<String, Target> byKey = new HashMap<>();
+        targets.forEach(target -> byKey.put(target.key(), target));
         Set<String> seen = new HashSet<>();
         for (StackRecord stack : stacks) {
             Tool tool = stack.subject().tool();
-            String program = program(tool, versions.getOrDefault(stack.key(), ""));
-            if (seen.add(program)
-                    && site.execute(List.of(
-                                    "sh",
-                                    "-c",
-                                    "found=$(command -v \"$1\") && [ -f \"$found\" ] && [ -x \"$found\" ]",
-                                    "sh",
-                                    program))
-                            != 0) {
-                throw new DiagnosticException(
-                        program.equals(tool.toString())
-                                ? tool + " was not found on PATH. Install it, or set " + variableFor(tool)
-                                        + " to its path."
-                                : variableFor(tool) + " names " + program
-                                        + ", which was not found or is not executable. Set it to the path of " + tool
-                                        + ", or unset it.");
+            Target target = byKey.get(stack.key());
+            String own = program(tool, target == null ? "" : version(target.settings()));
+            for (String program :
+                    Drivers.of(target == null ? Recipe.PLAIN : target.recipe()).programs(own)) {
+                if (seen.add(program) && !exists(program)) {
+                    throw new DiagnosticException(
+                            program.equals(own)
+                                    ? missing(tool, own)
+                                    : program + " was not found on PATH, and " + stack.key()
+                                            + " needs it. Install it.");
+                }
             }
         }
+    }
+
+    private boolean exists(String program) throws IOException, InterruptedException {
+        return site.execute(List.of(
+                        "sh",
+                        "-c",
+                        "found=$(command -v \"$1\") && [ -f \"$found\" ] && [ -x \"$found\" ]",
+                        "sh",
+                        program))
+                == 0;
+    }
+
+    private static String missing(Tool tool, String program) {
+        return program.equals(tool.toString())
+                ? tool + " was not found on PATH. Install it, or set " + variableFor(tool) + " to its path."
+                : variableFor(tool) + " names " + program
+                        + ", which was not found or is not executable. Set it to the path of " + tool
+                        + ", or unset it.";
     }
 
     private static String variableFor(Tool tool) {

@@ -4,6 +4,7 @@ import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.graph.Affected;
 import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.Reason;
+import io.jenkins.plugins.stackorder.scan.Reach;
 import io.jenkins.plugins.stackorder.scan.Snapshot;
 import io.jenkins.plugins.stackorder.scan.git.CommitTree;
 import io.jenkins.plugins.stackorder.scan.git.Repository;
@@ -11,9 +12,11 @@ import io.jenkins.plugins.stackorder.tool.Errand;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
 /** Finds removed stacks in the commit that still has them. */
-record Retrospection(String repo, String commit, List<String> keys) implements Errand<Retrospection.Result> {
+record Retrospection(String repo, String commit, List<String> keys, Map<String, String> environment)
+        implements Errand<Retrospection.Result> {
     record Result(List<Target> targets) {}
 
     static Repository git(Path root) {
@@ -23,7 +26,9 @@ record Retrospection(String repo, String commit, List<String> keys) implements E
     @Override
     public Result run(Path root) throws IOException {
         try (CommitTree files = git(root).tree(commit)) {
-            Graph graph = new Snapshot(files, repo, commit).scan().graph();
+            Graph graph = new Snapshot(files, repo, commit, new Reach.Local(environment, false))
+                    .scan()
+                    .graph();
             return new Result(keys.stream()
                     .map(graph::requireKey)
                     .map(key -> Target.of(

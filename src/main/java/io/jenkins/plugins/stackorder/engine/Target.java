@@ -6,6 +6,7 @@ import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.graph.Affected;
 import io.jenkins.plugins.stackorder.graph.Backend;
 import io.jenkins.plugins.stackorder.graph.Reason;
+import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.graph.StateRead;
 import io.jenkins.plugins.stackorder.run.Read;
@@ -31,7 +32,8 @@ public record Target(
         Backend backend,
         List<StateRead> reads,
         boolean unresolvedReads,
-        Set<String> modules) {
+        Set<String> modules,
+        Recipe recipe) {
 
     static Target of(Affected affected, Stack stack) {
         return new Target(
@@ -41,7 +43,8 @@ public record Target(
                 stack.backend(),
                 stack.reads(),
                 stack.unresolvedReads(),
-                stack.moduleDirectories());
+                stack.moduleDirectories(),
+                stack.recipe());
     }
 
     /** With the controller's reasons in place of the checkout's, which was only asked for the stack by name. */
@@ -50,13 +53,13 @@ public record Target(
     }
 
     Target placed(Affected place) {
-        return new Target(place, settings, stateId, backend, reads, unresolvedReads, modules);
+        return new Target(place, settings, stateId, backend, reads, unresolvedReads, modules, recipe);
     }
 
     /** For a stack to which a hook may add code that the scan has not seen. */
     Target usingAnyOutput() {
         List<StateRead> widened = reads.stream().map(StateRead::ofAnyOutput).toList();
-        return new Target(affected, settings, stateId, backend, widened, unresolvedReads, modules);
+        return new Target(affected, settings, stateId, backend, widened, unresolvedReads, modules, recipe);
     }
 
     String key() {

@@ -22,7 +22,8 @@ public record Stack(
         List<Entry> outsideReads,
         boolean unresolvedReads,
         List<Watch> watches,
-        Set<String> moduleDirectories) {
+        Set<String> moduleDirectories,
+        Recipe recipe) {
 
     public String key() {
         return instance.key();

@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.Impact;
+import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.scan.git.Repository;
@@ -21,6 +22,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The paths that a change touches, and what they mean for the stacks of a scan. */
 final class ChangeSet {
@@ -33,6 +35,9 @@ final class ChangeSet {
 
     /** A change cannot hide a stack by editing the root file, so both versions of it have a say. */
     private final List<RootConfig> configs = new ArrayList<>();
+
+    @CheckForNull
+    private Graph before;
 
     ChangeSet(Survey survey, Scan head, List<String> paths, Impact impact) {
         this.survey = survey;
@@ -54,9 +59,11 @@ final class ChangeSet {
     /** Whether the differences can have removed a stack or changed settings, which only the base's graph tells. */
     boolean needsBase(List<Repository.Difference> differences) {
         Set<String> stackDirectories = new HashSet<>();
-        head.graph()
-                .stacks()
-                .forEach(stack -> stackDirectories.add(stack.settings().path()));
+        Set<String> inputs = new HashSet<>();
+        for (Stack stack : head.graph().stacks()) {
+            stackDirectories.add(stack.settings().path());
+            inputs.addAll(stack.recipe().inputs());
+        }
         Set<String> linked = new HashSet<>();
         survey.files().forEach((path, kind) -> {
             if (kind == FileTree.Kind.LINK) {
@@ -69,6 +76,8 @@ final class ChangeSet {
                     String directory = TreePath.parent(path);
                     return !difference.edited()
                             || FileNames.isConfig(path)
+                            || StackSource.anyReads(path)
+                            || inputs.contains(path)
                             || TreePath.enclosing(path, linked).isPresent()
                             || (FileNames.isCode(path)
                                     && !stackDirectories.contains(directory)
@@ -78,6 +87,7 @@ final class ChangeSet {
 
     void compareWith(Scan base) {
         configs.add(base.config());
+        before = base.graph();
         Graph graph = head.graph();
         Map<String, Stack> byState = new HashMap<>();
         Set<String> touched = new HashSet<>();
@@ -139,13 +149,37 @@ final class ChangeSet {
         }
     }
 
+    /** Adds the stacks that make something else of their changed inputs, and returns the inputs of all stacks. */
+    private Set<String> compareRecipes() {
+        Set<String> changed = new HashSet<>(paths);
+        Set<String> all = new HashSet<>();
+        Graph base = before;
+        for (Stack stack : head.graph().stacks()) {
+            Recipe recipe = stack.recipe();
+            Recipe old = base != null && base.has(stack.key())
+                    ? base.stack(stack.key()).recipe()
+                    : Recipe.PLAIN;
+            all.addAll(recipe.inputs());
+            all.addAll(old.inputs());
+            boolean touched = Stream.concat(recipe.inputs().stream(), old.inputs().stream())
+                    .anyMatch(changed::contains);
+            if (touched
+                    && (recipe.fingerprint().isEmpty() || !recipe.fingerprint().equals(old.fingerprint()))) {
+                impact.reconfigure(stack.key());
+            }
+        }
+        return all;
+    }
+
     void apply() {
         List<String> counted = paths.stream()
                 .filter(path -> !("/" + path + "/").contains("/.terraform/"))
                 .filter(path -> !configs.stream()
                         .allMatch(config -> Glob.anyMatches(config.discovery().ignore(), path)))
                 .toList();
+        Set<String> inputs = compareRecipes();
         List<String> unmatched = impact.change(counted).stream()
+                .filter(path -> !inputs.contains(path))
                 .filter(path -> !rootConfigPaths.contains(path))
                 .filter(path -> TreePath.enclosing(path, formerDirectories).isEmpty())
                 .toList();

@@ -21,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -39,8 +40,10 @@ public final class Checkout {
 
     private final Path root;
     private final String repo;
+    private final Map<String, String> environment;
 
-    private Checkout(Path root, String repo) {
+    private Checkout(Path root, String repo, Map<String, String> environment) {
+        this.environment = environment;
         this.root = root;
         this.repo = repo;
     }
@@ -60,7 +63,13 @@ public final class Checkout {
         String local = "local/" + Objects.toString(real.getFileName(), "root");
         return new Checkout(
                 real,
-                repo != null ? repo : ifGitAnswers(real, Repository::origin).orElse(local));
+                repo != null ? repo : ifGitAnswers(real, Repository::origin).orElse(local),
+                Map.of());
+    }
+
+    /** With the variables that jobs start with, which some sources of stacks read. */
+    public Checkout in(Map<String, String> variables) {
+        return new Checkout(root, repo, variables);
     }
 
     /** The top of the git work tree, else the nearest directory with {@code stackorder.yaml}, else this one. */
@@ -256,7 +265,7 @@ public final class Checkout {
     }
 
     private Survey survey(FileTree files) {
-        return new Survey(files, repo, absoluteRoot());
+        return new Survey(files, repo, absoluteRoot(), new Reach.Local(environment, files instanceof DirectoryTree));
     }
 
     private String absoluteRoot() {

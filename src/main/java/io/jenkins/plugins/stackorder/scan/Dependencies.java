@@ -65,7 +65,8 @@ final class Dependencies {
                 List.copyOf(source.outside),
                 source.unresolved,
                 watches,
-                findings.moduleDirectories());
+                findings.moduleDirectories(),
+                findings.recipe());
     }
 
     /** Why a key names no stack. Looking for a close key reads them all, so only the first few get one. */

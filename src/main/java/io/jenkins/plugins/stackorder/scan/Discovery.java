@@ -40,13 +40,15 @@ final class Discovery {
     private final RootConfig root;
     private final RootConfig.Discovery rules;
     private final Codebase code;
+    private final Set<String> claimed;
     private final Warnings warnings;
     private final ConfigFiles configFiles;
     private final Set<String> included = new HashSet<>();
     private final Map<String, StackInstance> instances = new LinkedHashMap<>();
     private final Set<Diagnostic> errors = new TreeSet<>(Diagnostic.ORDER);
 
-    Discovery(Tree tree, RootConfig root, Codebase code, Warnings warnings) {
+    Discovery(Tree tree, RootConfig root, Codebase code, Set<String> claimed, Warnings warnings) {
+        this.claimed = claimed;
         this.tree = tree;
         this.root = root;
         this.code = code;
@@ -65,6 +67,7 @@ final class Discovery {
                 .map(TreePath::parent)
                 .collect(Collectors.toCollection(TreeSet::new));
         rules.include().forEach(entry -> collecting(() -> include(entry)));
+        withCode.removeAll(claimed);
         withCode.forEach(directory -> collecting(() -> consider(directory)));
         files.forEach((path, kind) -> {
             if (kind == FileTree.Kind.LINK) {
@@ -74,7 +77,7 @@ final class Discovery {
         if (!errors.isEmpty()) {
             throw new DiagnosticException(List.copyOf(errors));
         }
-        if (instances.isEmpty() && !withCode.isEmpty()) {
+        if (instances.isEmpty() && claimed.isEmpty() && !withCode.isEmpty()) {
             warnings.add(
                     null,
                     "No stack was found. A stack is a directory that matches stacks.discover " + rules.discover()
@@ -97,7 +100,11 @@ final class Discovery {
         } catch (DiagnosticException e) {
             errors.addAll(e.diagnostics());
         }
-        if (instances.size() > MAX_STACKS) {
+        requireWithinLimit(instances.size());
+    }
+
+    static void requireWithinLimit(int stacks) {
+        if (stacks > MAX_STACKS) {
             throw new DiagnosticException(
                     Location.of(RootConfig.FILE_NAME),
                     "This repository has more than 50,000 stacks, which is the limit. Narrow stacks.discover, or add"
@@ -107,7 +114,7 @@ final class Discovery {
 
     private void include(Entry entry) {
         String directory = entry.value();
-        if (!included.add(directory) || Glob.anyMatches(rules.exclude(), directory)) {
+        if (claimed.contains(directory) || !included.add(directory) || Glob.anyMatches(rules.exclude(), directory)) {
             return;
         }
         Tree.Target target = tree.resolve(directory);

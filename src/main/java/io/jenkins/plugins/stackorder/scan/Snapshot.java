@@ -21,7 +21,11 @@ public final class Snapshot {
 
     /** @throws DiagnosticException if the configuration is not valid */
     public Snapshot(FileTree files, String repo, String sha) {
-        survey = new Survey(files, repo, ROOT);
+        this(files, repo, sha, new Reach.Confined());
+    }
+
+    public Snapshot(FileTree files, String repo, String sha, Reach reach) {
+        survey = new Survey(files, repo, ROOT, reach);
         scan = survey.scan(sha, List.of());
     }
 

@@ -10,13 +10,16 @@ import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.scan.terraform.Codebase;
 import io.jenkins.plugins.stackorder.scan.terraform.Findings;
 import io.jenkins.plugins.stackorder.scan.terraform.Warnings;
-import io.jenkins.plugins.stackorder.scan.tree.FileNames;
 import io.jenkins.plugins.stackorder.scan.tree.FileTree;
 import io.jenkins.plugins.stackorder.scan.tree.Sha256;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
@@ -27,9 +30,11 @@ final class Survey {
     private final Warnings warnings = new Warnings();
     private final String repo;
     private final String absoluteRoot;
+    private final Reach reach;
 
     /** @param absoluteRoot where the tool finds the files, for {@code path.cwd} and {@code abspath} */
-    Survey(FileTree source, String repo, String absoluteRoot) {
+    Survey(FileTree source, String repo, String absoluteRoot, Reach reach) {
+        this.reach = reach;
         tree = new Tree(source);
         files = tree.walk(TreePath.ROOT);
         this.repo = repo;
@@ -52,8 +57,20 @@ final class Survey {
     Scan scan(String sha, Collection<StackKey> requested) {
         RootConfig config = config();
         Codebase code = new Codebase(tree, repo, absoluteRoot, warnings);
-        List<Findings> findings = new Discovery(tree, config, code, warnings)
-                .stacks(files, requested).stream().map(code::examine).toList();
+        Terrain terrain = new Terrain(tree, files, config, repo, absoluteRoot, reach, code, warnings);
+        List<Findings> findings = new ArrayList<>();
+        Set<String> claimed = new HashSet<>();
+        for (StackSource source : StackSource.ALL) {
+            StackSource.Found found = source.find(terrain);
+            findings.addAll(found.stacks());
+            claimed.addAll(found.claimed());
+            found.stacks()
+                    .forEach(stack -> claimed.add(stack.instance().settings().path()));
+        }
+        new Discovery(tree, config, code, claimed, warnings)
+                .stacks(files, requested)
+                .forEach(stack -> findings.add(code.examine(stack)));
+        requireDistinct(findings);
         if (!code.errors().isEmpty()) {
             throw new DiagnosticException(code.errors());
         }
@@ -69,11 +86,25 @@ final class Survey {
         return new Scan(config, new Graph(origin, stacks, code.modules(), edges, warnings.all()));
     }
 
+    private static void requireDistinct(List<Findings> stacks) {
+        Discovery.requireWithinLimit(stacks.size());
+        Map<String, Findings> byKey = new HashMap<>();
+        for (Findings stack : stacks) {
+            Findings first = byKey.put(stack.instance().key(), stack);
+            if (first != null) {
+                throw new DiagnosticException(
+                        stack.backendLocation(),
+                        "This and " + first.backendLocation() + " both define the stack "
+                                + stack.instance().key() + ". Move one of them to another directory.");
+            }
+        }
+    }
+
     /** A link counts as the file it leads to. A file that cannot be read counts as empty. */
     String treeHash() {
         SortedMap<String, String> digests = new TreeMap<>();
         files.forEach((path, kind) -> {
-            if (kind != FileTree.Kind.DIRECTORY && FileNames.isInput(path)) {
+            if (kind != FileTree.Kind.DIRECTORY && StackSource.isInput(path)) {
                 digests.put(path, Sha256.of(content(path)));
             }
         });

@@ -2,6 +2,8 @@ package io.jenkins.plugins.stackorder.tool;
 
 import io.jenkins.plugins.stackorder.config.StackSettings;
 import io.jenkins.plugins.stackorder.graph.Backend;
+import io.jenkins.plugins.stackorder.graph.Recipe;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
@@ -26,17 +28,23 @@ public record Job(
         String providerCache,
         List<String> backendConfig,
         Backend backend,
+        Recipe recipe,
         Map<String, String> variables,
         List<String> secrets,
         boolean verbose,
         String destroyFrom) {
 
+    /** The directory that the tool runs in. */
+    public Path place(Path root) {
+        return root.resolve(recipe.directory().isEmpty() ? stack.path() : recipe.directory());
+    }
+
     /** Relative, and the same on every machine: a plan records the paths of downloaded modules. */
-    String dataDirectory() {
+    public String dataDirectory() {
         return ".terraform/stackorder/" + (stack.instance().isEmpty() ? "default" : stack.instance());
     }
 
-    Map<String, String> env() {
+    public Map<String, String> env() {
         return stack.env().getOrDefault(phase.mode(), Map.of());
     }
 }

@@ -33,22 +33,25 @@ public final class JobDirectory {
     }
 
     /** Writes the script. The saved plan of an apply must be in place. */
-    public void prepare(Path root, Job job, @CheckForNull Shadow shadow) throws IOException {
-        Path stack = root.resolve(job.stack().path());
+    public void prepare(Path root, Job job, Driver driver, @CheckForNull Shadow shadow) throws IOException {
+        driver.prepare(root, job);
+        Path stack = job.place(root);
         if (job.phase() == Phase.APPLY) {
             restoreLockFile(stack);
         } else {
             for (String file : job.stack().varFiles()) {
-                if (!Files.isRegularFile(stack.resolve(file))) {
+                if (!Files.isRegularFile(root.resolve(job.stack().path()).resolve(file))) {
                     throw new DiagnosticException("The var file "
-                            + root.relativize(stack.resolve(file).normalize())
+                            + root.relativize(root.resolve(job.stack().path())
+                                    .resolve(file)
+                                    .normalize())
                             + " does not exist. Create it, or take it out of var_files.");
                 }
             }
         }
         new ProviderCache(root, job).supply();
         Path draft = path.resolve("job.new");
-        Files.writeString(draft, JobScript.of(job, root, Hook.present(root), shadow));
+        Files.writeString(draft, JobScript.of(job, driver, root, Hook.present(root), shadow));
         Files.move(draft, JobFile.SCRIPT.in(path), StandardCopyOption.ATOMIC_MOVE);
     }
 

@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Writes a job as one POSIX shell script, so that it needs nobody between its steps. */
-final class JobScript {
+public final class JobScript {
     private static final Map<String, String> AUTOMATION =
             Map.of("TF_IN_AUTOMATION", "1", "TF_INPUT", "0", "CHECKPOINT_DISABLE", "1");
     private static final List<String> PLAIN = List.of("-input=false", "-no-color");
@@ -31,23 +31,39 @@ final class JobScript {
     private final Job job;
     private final Path root;
     private final Set<Hook> hooks;
+    private final Driver driver;
 
-    private JobScript(Job job, Path root, Set<Hook> hooks) {
+    @CheckForNull
+    private final Shadow shadow;
+
+    private JobScript(Job job, Driver driver, Path root, Set<Hook> hooks, @CheckForNull Shadow shadow) {
+        this.driver = driver;
+        this.shadow = shadow;
         this.job = job;
         this.root = root;
         this.hooks = hooks;
     }
 
-    static String of(Job job, Path root, Set<Hook> hooks, @CheckForNull Shadow shadow) throws IOException {
-        JobScript writer = new JobScript(job, root, hooks);
+    static String of(Job job, Driver driver, Path root, Set<Hook> hooks, @CheckForNull Shadow shadow)
+            throws IOException {
+        JobScript writer = new JobScript(job, driver, root, hooks, shadow);
         writer.frame();
-        if (job.phase() == Phase.APPLY) {
-            writer.apply();
-        } else {
-            writer.plan(shadow);
-        }
+        driver.write(writer, job);
         writer.line("finish done 0");
         return writer.script.toString();
+    }
+
+    public Path root() {
+        return root;
+    }
+
+    /** The steps of the job's phase for Terraform code, hooks included. */
+    public void terraform() {
+        if (job.phase() == Phase.APPLY) {
+            apply();
+        } else {
+            plan(shadow);
+        }
     }
 
     private void frame() throws IOException {
@@ -64,7 +80,7 @@ final class JobScript {
         exported.put("STACKORDER_STACK_PATH", job.stack().path());
         exported.put("STACKORDER_INSTANCE", job.stack().instance());
         exported.forEach((name, value) -> line("export " + name + "=" + quote(value)));
-        line("cd " + quote(root.resolve(job.stack().path())) + " 2>" + file(JobFile.ERRORS) + " || finish start 1");
+        line("cd " + quote(job.place(root)) + " 2>" + file(JobFile.ERRORS) + " || finish start 1");
         line("take_turn");
     }
 
@@ -198,7 +214,7 @@ final class JobScript {
                 + file(JobFile.STATE));
     }
 
-    private void hook(Hook hook) {
+    public void hook(Hook hook) {
         if (!hooks.contains(hook) || job.phase() == Phase.DRIFT) {
             return;
         }
@@ -210,10 +226,10 @@ final class JobScript {
         line("cd " + quote(root));
         line("attempt " + withVariables(variables, List.of("bash", hook.file())));
         line("require");
-        line("cd " + quote(root.resolve(job.stack().path())));
+        line("cd " + quote(job.place(root)));
     }
 
-    private void step(String name, String command) {
+    public void step(String name, String command) {
         line("begin " + name);
         line(command);
         line("require");
@@ -226,20 +242,21 @@ final class JobScript {
     private String command(List<String> arguments, boolean inWorkspace) {
         Map<String, String> variables = new TreeMap<>(AUTOMATION);
         variables.putAll(job.env());
+        variables.putAll(driver.variables(root, job));
         variables.put(
                 "TF_PLUGIN_CACHE_DIR",
-                root.resolve(job.stack().path())
+                job.place(root)
                         .resolve(job.dataDirectory())
                         .resolve(ProviderCache.DOWNLOADS)
                         .toString());
         if (inWorkspace && !job.stack().workspace().isEmpty()) {
             variables.put("TF_WORKSPACE", job.stack().workspace());
         }
-        return withVariables(variables, words(List.of(job.program()), arguments));
+        return withVariables(variables, driver.command(job, arguments));
     }
 
     /** Variables are set for the one command, so that none of the repository's can disturb the frame. */
-    private static String withVariables(Map<String, String> variables, List<String> command) {
+    public static String withVariables(Map<String, String> variables, List<String> command) {
         List<String> assignments = variables.entrySet().stream()
                 .map(variable -> variable.getKey() + "=" + variable.getValue())
                 .toList();
@@ -249,7 +266,7 @@ final class JobScript {
     }
 
     @SafeVarargs
-    private static List<String> words(List<String>... parts) {
+    public static List<String> words(List<String>... parts) {
         List<String> words = new ArrayList<>();
         for (List<String> part : parts) {
             words.addAll(part);
@@ -257,15 +274,15 @@ final class JobScript {
         return words;
     }
 
-    private String file(JobFile file) {
+    public String file(JobFile file) {
         return quote(file.in(job.directory()));
     }
 
-    static String quote(Object word) {
+    public static String quote(Object word) {
         return "'" + word.toString().replace("'", "'\\''") + "'";
     }
 
-    private void line(String text) {
+    public void line(String text) {
         script.append(text).append('\n');
     }
 }

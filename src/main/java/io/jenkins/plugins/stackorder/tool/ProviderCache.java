@@ -59,7 +59,7 @@ public final class ProviderCache {
     private final Path lockFile;
 
     ProviderCache(Path root, Job job) {
-        Path stack = root.resolve(job.stack().path());
+        Path stack = job.place(root);
         this.cache = Path.of(job.providerCache());
         this.data = stack.resolve(job.dataDirectory());
         this.lockFile = stack.resolve(LOCK_FILE);

@@ -37,7 +37,14 @@ class OrderingTest {
                         .all()
                         .get(0))
                 .map(instance -> new Stack(
-                        instance, new Backend("s3", Map.of(), null), List.of(), List.of(), false, List.of(), Set.of()))
+                        instance,
+                        new Backend("s3", Map.of(), null),
+                        List.of(),
+                        List.of(),
+                        false,
+                        List.of(),
+                        Set.of(),
+                        Recipe.PLAIN))
                 .toList();
         return new Graph(new Graph.Origin("o/r", "", ""), stacks, List.of(), edges, List.of());
     }

@@ -104,10 +104,11 @@ final class Session {
         if (opened == null) {
             Path directory = root == null ? Checkout.findRoot(terminal.directory()) : path(root);
             opened = Checkout.open(
-                    directory,
-                    repo != null
-                            ? repo
-                            : terminal.variable("STACKORDER_REPOSITORY").orElse(null));
+                            directory,
+                            repo != null
+                                    ? repo
+                                    : terminal.variable("STACKORDER_REPOSITORY").orElse(null))
+                    .in(terminal.environment());
             checkout = opened;
         }
         return opened;

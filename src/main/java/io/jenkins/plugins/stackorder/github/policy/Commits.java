@@ -8,7 +8,7 @@ import io.jenkins.plugins.stackorder.github.api.Client;
 import io.jenkins.plugins.stackorder.github.api.Trouble;
 import io.jenkins.plugins.stackorder.scan.Scan;
 import io.jenkins.plugins.stackorder.scan.Snapshot;
-import io.jenkins.plugins.stackorder.scan.tree.FileNames;
+import io.jenkins.plugins.stackorder.scan.StackSource;
 import java.io.IOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -83,7 +83,7 @@ public final class Commits {
     /** One request instead of thousands. A file is filed under its own hash, so a changed one is never used. */
     private void fetchAhead(String commit, Map<String, Blob> files) throws IOException {
         Set<String> missing = files.entrySet().stream()
-                .filter(file -> FileNames.isInput(file.getKey())
+                .filter(file -> StackSource.isInput(file.getKey())
                         && library.blobs.find(file.getValue().sha()).isEmpty())
                 .map(Map.Entry::getKey)
                 .collect(Collectors.toSet());

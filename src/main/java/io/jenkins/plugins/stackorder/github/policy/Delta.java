@@ -12,7 +12,7 @@ import io.jenkins.plugins.stackorder.graph.Resolution;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.scan.Resolved;
 import io.jenkins.plugins.stackorder.scan.Scan;
-import io.jenkins.plugins.stackorder.scan.tree.FileNames;
+import io.jenkins.plugins.stackorder.scan.StackSource;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashSet;
@@ -64,7 +64,7 @@ public final class Delta {
         Set<String> unowned = Set.copyOf(new Impact(policy.graph()).change(paths));
         return paths.stream()
                 .filter(path -> !unowned.contains(path)
-                        || (FileNames.isInput(path)
+                        || (StackSource.isInput(path)
                                 && !Glob.anyMatches(policy.config().gate().ignore(), path)))
                 .toList();
     }
@@ -114,7 +114,7 @@ public final class Delta {
                 baseGraph().map(graph -> new Impact(graph).change(loose)).orElse(loose));
         return loose.stream()
                 .filter(path -> files.containsKey(path) || looseBefore.contains(path))
-                .filter(path -> FileNames.isInput(path)
+                .filter(path -> StackSource.isInput(path)
                         || (files.containsKey(path) && files.get(path).isSubmodule()))
                 .filter(path -> !path.equals(RootConfig.FILE_NAME)
                         && !Glob.anyMatches(policy.config().gate().ignore(), path))

@@ -16,6 +16,7 @@ import io.jenkins.plugins.stackorder.tool.Errand;
 import java.io.IOException;
 import java.io.Serial;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.jenkinsci.plugins.workflow.steps.StepContext;
 import org.jenkinsci.plugins.workflow.steps.StepExecution;
@@ -84,7 +85,9 @@ public final class ScanStep extends StacksStep {
         Object perform(StepScope scope) throws IOException, InterruptedException {
             Source source = scope.source(step.getRepo());
             Selection selection = new Choice(step.base, step.all, step.keys()).selection(scope, source);
-            ObjectNode report = scope.site().run(new Scanning(source.repo(), selection, step.graph));
+            ObjectNode report = scope.site()
+                    .run(new Scanning(
+                            source.repo(), selection, step.graph, scope.site().environment()));
             report.path("warnings").forEach(warning -> scope.print("Warning: " + warning.asText()));
             Table table = new Table("WAVE", "STACK", "REASONS", "ENVIRONMENT");
             for (JsonNode stack : report.path("affected")) {
@@ -102,10 +105,11 @@ public final class ScanStep extends StacksStep {
         }
     }
 
-    record Scanning(String repo, Selection selection, boolean graph) implements Errand<ObjectNode> {
+    record Scanning(String repo, Selection selection, boolean graph, Map<String, String> environment)
+            implements Errand<ObjectNode> {
         @Override
         public ObjectNode run(Path root) throws IOException {
-            Resolved resolved = Checkout.open(root, repo).resolve(selection);
+            Resolved resolved = Checkout.open(root, repo).in(environment).resolve(selection);
             resolved.resolution().requireAcyclic();
             ObjectNode report = Reports.resolution(resolved);
             return graph ? report.set("graph", Reports.graph(resolved.scan().graph())) : report;

@@ -5,6 +5,7 @@ import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.graph.Edge;
 import io.jenkins.plugins.stackorder.graph.ModuleNode;
+import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import java.util.Collection;
@@ -73,7 +74,8 @@ public final class Codebase {
                 readers.sharedOutputs(),
                 trail.isIncomplete(),
                 trail.watches(),
-                Collections.unmodifiableSortedSet(trail.modules()));
+                Collections.unmodifiableSortedSet(trail.modules()),
+                Recipe.PLAIN);
     }
 
     /** What the stacks examined so far cannot do without. */

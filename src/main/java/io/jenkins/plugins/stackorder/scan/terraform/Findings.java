@@ -5,6 +5,7 @@ import io.jenkins.plugins.stackorder.config.Entry;
 import io.jenkins.plugins.stackorder.config.StackInstance;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.graph.Backend;
+import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.graph.StateRead;
 import io.jenkins.plugins.stackorder.graph.Watch;
 import java.util.List;
@@ -21,7 +22,22 @@ public record Findings(
         List<Entry> sharedOutputs,
         boolean incomplete,
         List<Watch> watches,
-        Set<String> moduleDirectories) {
+        Set<String> moduleDirectories,
+        Recipe recipe) {
+
+    public Findings with(Recipe other) {
+        return new Findings(
+                instance,
+                backend,
+                address,
+                backendLocation,
+                remoteStates,
+                sharedOutputs,
+                incomplete,
+                watches,
+                moduleDirectories,
+                other);
+    }
 
     /** One instance of a {@code terraform_remote_state} block whose state object is known. */
     public record RemoteState(

@@ -1,0 +1,21 @@
+package io.jenkins.plugins.stackorder.engine;
+
+import io.jenkins.plugins.stackorder.graph.Recipe;
+import io.jenkins.plugins.stackorder.tool.Driver;
+
+/** The driver of each kind of recipe. */
+final class Drivers {
+    private Drivers() {}
+
+    static Driver of(Recipe recipe) {
+        return switch (recipe.kind()) {
+            case TERRAGRUNT -> Driver.PLAIN;
+
+            case PLAIN -> Driver.PLAIN;
+
+            case AUTHORED -> Driver.PLAIN;
+
+            case STAGE -> Driver.PLAIN;
+        };
+    }
+}

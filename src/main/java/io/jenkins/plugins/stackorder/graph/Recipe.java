@@ -1,0 +1,29 @@
+package io.jenkins.plugins.stackorder.graph;
+
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * How a stack is made and run, where that is more than Terraform code in its directory. It travels as JSON, and holds
+ * no secret.
+ *
+ * @param directory where the tool runs, from the repository root; empty for the stack's own directory
+ * @param inputs files that affect the stack only when they change its fingerprint
+ * @param fingerprint of what the stack makes of its inputs; empty when unknown, so that any change of them counts
+ * @param details what the driver of this kind needs, as JSON
+ */
+public record Recipe(Kind kind, String directory, List<String> inputs, String fingerprint, String details) {
+    public static final Recipe PLAIN = new Recipe(Kind.PLAIN, "", List.of(), "", "");
+
+    public enum Kind {
+        PLAIN,
+        TERRAGRUNT,
+        AUTHORED,
+        STAGE;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package io.jenkins.plugins.stackorder.scan;
+
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.scan.terraform.Findings;
+import io.jenkins.plugins.stackorder.scan.tree.FileNames;
+import java.util.List;
+import java.util.ServiceLoader;
+import java.util.Set;
+
+/** A further kind of file that gives stacks. Sources build on the scan, so it finds them as services. */
+public interface StackSource {
+    List<StackSource> ALL = ServiceLoader.load(StackSource.class, StackSource.class.getClassLoader()).stream()
+            .map(ServiceLoader.Provider::get)
+            .toList();
+
+    /** @param claimed directories that are no plain stacks, besides those of these stacks */
+    record Found(List<Findings> stacks, Set<String> claimed) {
+        public static final Found NOTHING = new Found(List.of(), Set.of());
+    }
+
+    /**
+     * Every scan calls it, so it has to be quick where the repository has no such files.
+     *
+     * @throws DiagnosticException if the files are not valid
+     */
+    Found find(Terrain terrain);
+
+    /** Whether editing this file can add or remove one of its stacks, or belongs to the code of one. */
+    boolean reads(String path);
+
+    static boolean anyReads(String path) {
+        return ALL.stream().anyMatch(source -> source.reads(path));
+    }
+
+    /** A file that stacks of any kind are made from. */
+    static boolean isInput(String path) {
+        return FileNames.isInput(path) || anyReads(path);
+    }
+}

@@ -1,0 +1,36 @@
+package io.jenkins.plugins.stackorder.scan;
+
+import io.jenkins.plugins.stackorder.config.Instances;
+import io.jenkins.plugins.stackorder.config.RootConfig;
+import io.jenkins.plugins.stackorder.config.StackInstance;
+import io.jenkins.plugins.stackorder.scan.terraform.Codebase;
+import io.jenkins.plugins.stackorder.scan.terraform.Warnings;
+import io.jenkins.plugins.stackorder.scan.tree.FileTree;
+import io.jenkins.plugins.stackorder.scan.tree.Tree;
+import java.util.List;
+import java.util.SortedMap;
+
+/**
+ * What a {@link StackSource} is given.
+ *
+ * @param files everything in the tree
+ * @param absoluteRoot where the tool finds the files
+ */
+public record Terrain(
+        Tree tree,
+        SortedMap<String, FileTree.Kind> files,
+        RootConfig config,
+        String repo,
+        String absoluteRoot,
+        Reach reach,
+        Codebase code,
+        Warnings warnings) {
+
+    /** The instances that the configuration files give a directory, with their settings. */
+    public List<StackInstance> instances(String directory) {
+        Instances expanded =
+                Instances.expand(config, directory, new ConfigFiles(tree, warnings).stack(directory), List.of());
+        expanded.warnings().forEach(warnings::add);
+        return expanded.all();
+    }
+}

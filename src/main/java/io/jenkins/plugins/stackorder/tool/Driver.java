@@ -1,0 +1,40 @@
+package io.jenkins.plugins.stackorder.tool;
+
+import io.jenkins.plugins.stackorder.graph.Recipe;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** What a kind of {@link Recipe} changes about a job. The defaults are those of plain Terraform code. */
+public interface Driver {
+    Driver PLAIN = new Driver() {};
+
+    /** The programs that have to be there before a run begins, given the stack's Terraform or OpenTofu. */
+    default List<String> programs(String tool) {
+        return List.of(tool);
+    }
+
+    /** Writes what the job needs into the checkout or the job's directory, before its script is made. */
+    default void prepare(Path root, Job job) throws IOException {}
+
+    /** Writes all steps of the job. */
+    default void write(JobScript script, Job job) {
+        script.terraform();
+    }
+
+    /** The command line for a Terraform command such as {@code plan -out=FILE}. */
+    default List<String> command(Job job, List<String> arguments) {
+        return JobScript.words(List.of(job.program()), arguments);
+    }
+
+    /** Further variables for each such command. */
+    default Map<String, String> variables(Path root, Job job) {
+        return Map.of();
+    }
+
+    /** Says what came of the ended job. */
+    default JobResult read(JobReader reader, Path root, Job job) throws IOException {
+        return reader.read(root);
+    }
+}
