@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.scan.git;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
+import io.jenkins.plugins.stackorder.scan.StackSource;
 import io.jenkins.plugins.stackorder.scan.tree.DirectoryTree;
 import io.jenkins.plugins.stackorder.scan.tree.FileNames;
 import io.jenkins.plugins.stackorder.scan.tree.Sha256;
@@ -205,7 +206,7 @@ public final class Repository {
                 ".")) {
             String path = entry.substring(Math.min(entry.length(), 3 + prefix));
             boolean counts =
-                    !entry.startsWith("??") || FileNames.isInput(path) || path.startsWith(".stackorder/hooks/");
+                    !entry.startsWith("??") || StackSource.isInput(path) || path.startsWith(".stackorder/hooks/");
             if (counts && !FileNames.isWrittenByTool(path)) {
                 digest(path).ifPresent(digest -> digests.put(path, digest));
             }
