@@ -68,7 +68,7 @@ public final class RootConfig {
             root.fail("This file is empty. Write \"version: 1\" in it, or delete it to use the defaults.");
         }
         root.section(("version tool tool_version plan_output stacks modules environments env backend_config var_files"
-                        + " outputs apply propagate drift locks gate_ignore")
+                        + " outputs apply propagate drift locks gates gate_ignore")
                 .split(" "));
         Field version = root.get("version");
         if (version.count().orElse(1) != 1) {
@@ -81,7 +81,7 @@ public final class RootConfig {
         Field propagate = root.get("propagate").section("dependents", "cross_repo", "look_ahead", "prune");
         Field driftKeys = root.get("drift").section("schedule", "open_issue");
         discovery = readDiscovery(root);
-        policy = readPolicy(apply, propagate);
+        policy = readPolicy(apply, propagate).withGates(GateKeys.read(root.get("gates")));
         gate = readGate(root, apply);
         drift = new Drift(
                 driftKeys.get("schedule").unlessBlank(Cron::check),

@@ -1,10 +1,19 @@
 package io.jenkins.plugins.stackorder.config;
 
-/** The root settings that steer a run: {@code apply.*} and {@code propagate.*}. */
-public record RunPolicy(int maxParallel, OnFailure onFailure, boolean fromPlan, boolean lookAhead, boolean prune) {
+/** The root settings that steer a run: {@code apply.*}, {@code propagate.*} and {@code gates}. */
+public record RunPolicy(
+        int maxParallel, OnFailure onFailure, boolean fromPlan, boolean lookAhead, boolean prune, Gates gates) {
     public static final RunPolicy DEFAULT = new RunPolicy(6, OnFailure.CONTINUE, true, true, true);
 
+    public RunPolicy(int maxParallel, OnFailure onFailure, boolean fromPlan, boolean lookAhead, boolean prune) {
+        this(maxParallel, onFailure, fromPlan, lookAhead, prune, Gates.NONE);
+    }
+
     public RunPolicy withMaxParallel(int limit) {
-        return new RunPolicy(limit, onFailure, fromPlan, lookAhead, prune);
+        return new RunPolicy(limit, onFailure, fromPlan, lookAhead, prune, gates);
+    }
+
+    public RunPolicy withGates(Gates next) {
+        return new RunPolicy(maxParallel, onFailure, fromPlan, lookAhead, prune, next);
     }
 }

@@ -271,6 +271,9 @@ public final class Lifecycle {
                 }
             }
         }
+        if (run.mode() == Mode.DRIFT) {
+            new DriftLog(repo).enter(run);
+        }
         int pull = run.terms().origin().pull();
         if (pull > 0 && !run.superseded()) {
             Map<String, StackRecord> stacks = run.byKey();

@@ -1,7 +1,10 @@
 package io.jenkins.plugins.stackorder.run;
 
+import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.tool.Cost;
 import io.jenkins.plugins.stackorder.tool.Excerpt;
+import io.jenkins.plugins.stackorder.tool.MayBeAbsent;
 import io.jenkins.plugins.stackorder.tool.Redactor;
 import java.time.Instant;
 import java.util.Locale;
@@ -9,8 +12,19 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Somebody's verdict on a stack's plan. One that fails stops the apply. */
-public record Check(String name, Verdict status, String summary, String details, String detailsUrl, Instant updatedAt) {
+/**
+ * Somebody's verdict on a stack's plan. One that fails stops the apply.
+ *
+ * @param cost present in the check of the Infracost gate
+ */
+public record Check(
+        String name,
+        Verdict status,
+        String summary,
+        String details,
+        String detailsUrl,
+        Instant updatedAt,
+        @CheckForNull @MayBeAbsent Cost cost) {
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9._-]{1,64}");
     private static final Set<String> RESERVED = Set.of("resolve", "plan", "apply");
     private static final int SUMMARY_LIMIT = 4 * 1024;
@@ -25,6 +39,14 @@ public record Check(String name, Verdict status, String summary, String details,
         public String toString() {
             return name().toLowerCase(Locale.ROOT);
         }
+    }
+
+    public Check(String name, Verdict status, String summary, String details, String detailsUrl, Instant updatedAt) {
+        this(name, status, summary, details, detailsUrl, updatedAt, null);
+    }
+
+    public Check withCost(@CheckForNull Cost estimate) {
+        return new Check(name, status, summary, details, detailsUrl, updatedAt, estimate);
     }
 
     /** Validates, redacts and cuts what a user gave. */

@@ -1,5 +1,7 @@
 package io.jenkins.plugins.stackorder.run;
 
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.tool.MayBeAbsent;
 import io.jenkins.plugins.stackorder.tool.PlanFacts;
 import java.time.Instant;
 import java.util.List;
@@ -10,5 +12,15 @@ import java.util.List;
  * @param run the run under which its files are stored
  * @param begunAt before the tool read any state
  * @param lookAhead the planned outputs that it was made against; with any, it can never be applied itself
+ * @param drift present for the plan of a drift check
  */
-public record Plan(String run, Instant begunAt, PlanFacts facts, List<Cause> lookAhead) {}
+public record Plan(
+        String run,
+        Instant begunAt,
+        PlanFacts facts,
+        List<Cause> lookAhead,
+        @CheckForNull @MayBeAbsent Drift drift) {
+    public Plan(String run, Instant begunAt, PlanFacts facts, List<Cause> lookAhead) {
+        this(run, begunAt, facts, lookAhead, null);
+    }
+}

@@ -4,6 +4,7 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
+import io.jenkins.plugins.stackorder.tool.Cost;
 import io.jenkins.plugins.stackorder.tool.MayBeAbsent;
 import java.time.Instant;
 import java.util.Collection;
@@ -75,6 +76,11 @@ public record RunRecord(
     /** Whether applying it may change anything. */
     public boolean hasChanges() {
         return stacks.stream().anyMatch(stack -> stack.hasChanges() || stack.status() == StackStatus.DEFERRED);
+    }
+
+    /** The sum of its stacks' estimates, for each currency. */
+    public List<Cost> costs() {
+        return Cost.totals(stacks.stream().flatMap(stack -> stack.cost().stream()));
     }
 
     /** Whether nothing went wrong but that new plans wait for review. */

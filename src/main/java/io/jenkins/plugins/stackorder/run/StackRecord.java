@@ -1,12 +1,14 @@
 package io.jenkins.plugins.stackorder.run;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.tool.Cost;
 import io.jenkins.plugins.stackorder.tool.MayBeAbsent;
 import io.jenkins.plugins.stackorder.tool.Summary;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -48,6 +50,15 @@ public record StackRecord(
 
     public List<String> changedOutputs() {
         return plan == null ? List.of() : plan.facts().changedOutputs();
+    }
+
+    public Optional<Cost> cost() {
+        return checks.stream().map(Check::cost).filter(Objects::nonNull).findFirst();
+    }
+
+    /** Present once a drift check has planned it. */
+    public Optional<Drift> drift() {
+        return Optional.ofNullable(plan).map(Plan::drift);
     }
 
     public List<String> failedChecks() {

@@ -49,6 +49,11 @@ class SchemaTest {
             stackorder | true  | apply: {max_parallel: 0, allowed_teams: ["@a/b", c], required_checks: [cost]}
             stackorder | true  | {drift: {schedule: "CRON_TZ=UTC 0 6 * * 1-5"}, outputs: {readers: []}}
             stackorder | true  | {drift: {schedule: ""}, gate_ignore: [docs/**], backend_config: [a=b, f]}
+            stackorder | true  | gates: {conftest: enforced, checkov: {skip: [CKV_AWS_18]}, protect: {types: [a_*]}}
+            stackorder | false | gates: {conftest: strict}
+            stackorder | false | gates: {conftest: {policies: [../a]}}
+            stackorder | false | gates: {infracost: {max_monthly_increase: -1}}
+            stackorder | false | gates: {protect: {addresses: [main]}}
             stackorder | false | version: 2
             stackorder | false | tool: pulumi
             stackorder | false | workspace: a

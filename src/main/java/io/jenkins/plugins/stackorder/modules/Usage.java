@@ -1,0 +1,55 @@
+package io.jenkins.plugins.stackorder.modules;
+
+import io.jenkins.plugins.stackorder.graph.Graph;
+import io.jenkins.plugins.stackorder.store.RepoStore;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/**
+ * The modules of one repository's default branch.
+ *
+ * @param tags of the repositories of its git modules, as far as they could be read
+ */
+public record Usage(String repo, String sha, List<Use> uses, Map<String, Tags> tags) {
+    private static final String NAME = "modules";
+
+    /** @param versions each tag that is a version, with its commit */
+    public record Tags(Instant readAt, Map<String, String> versions) {
+        public static Tags of(Map<String, String> all, Instant now) {
+            Map<String, String> versions = new TreeMap<>(all);
+            versions.keySet().removeIf(tag -> Version.parse(tag).isEmpty());
+            return new Tags(now, versions);
+        }
+    }
+
+    public static Usage of(Graph graph) {
+        return new Usage(graph.repo(), graph.sha(), Use.in(graph), Map.of());
+    }
+
+    public static Optional<Usage> read(RepoStore repo) throws IOException {
+        return repo.shelf(NAME).read(NAME, Usage.class);
+    }
+
+    public void save(RepoStore store) throws IOException {
+        store.shelf(NAME).write(NAME, this);
+    }
+
+    public SortedSet<String> repositories() {
+        return uses.stream().flatMap(use -> use.repository().stream()).collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** With these tags too, as far as it uses their repositories. */
+    public Usage with(Map<String, Tags> more) {
+        Map<String, Tags> all = new TreeMap<>(tags);
+        all.putAll(more);
+        all.keySet().retainAll(repositories());
+        return new Usage(repo, sha, uses, all);
+    }
+}

@@ -1,0 +1,65 @@
+package io.jenkins.plugins.stackorder.run;
+
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * Why a stack differs from its code.
+ *
+ * @param outside the resources that were changed outside Terraform
+ * @param unapplied the resources and outputs for which the code asks what was never applied
+ * @param pull the pull request that has applied the stack and is not merged, or 0
+ */
+public record Drift(Kind kind, List<String> outside, List<String> unapplied, int pull) {
+    public enum Kind {
+        CLEAN("no drift"),
+        OUTSIDE("changed outside Terraform"),
+        UNAPPLIED("code that was never applied"),
+        BOTH("changed outside Terraform, and code that was never applied"),
+        PULL_REQUEST("applied by a pull request that is not merged"),
+        /** An apply worked on the stack during the check, so the plan proves nothing. */
+        APPLYING("not judged, as it was being applied"),
+        FAILED("the check failed");
+
+        private final String words;
+
+        Kind(String words) {
+            this.words = words;
+        }
+
+        public String words() {
+            return words;
+        }
+
+        public boolean isDrift() {
+            return this == OUTSIDE || this == UNAPPLIED || this == BOTH;
+        }
+
+        public boolean isConclusive() {
+            return this != APPLYING && this != FAILED;
+        }
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public static Drift of(Kind kind) {
+        return new Drift(kind, List.of(), List.of(), 0);
+    }
+
+    /** Of a plan that has changes. Where a pull request has applied its own code, the default branch's is bound to differ. */
+    public static Drift of(List<String> outside, List<String> unapplied, int pull) {
+        if (outside.isEmpty()) {
+            return new Drift(pull > 0 ? Kind.PULL_REQUEST : Kind.UNAPPLIED, outside, unapplied, pull);
+        }
+        return new Drift(unapplied.isEmpty() || pull > 0 ? Kind.OUTSIDE : Kind.BOTH, outside, unapplied, pull);
+    }
+
+    /** What it means, in a few words. */
+    public String words() {
+        String applied = "applied by PR #" + pull + ", which is not merged";
+        return pull == 0 ? kind.words() : kind == Kind.PULL_REQUEST ? applied : kind.words() + ", and " + applied;
+    }
+}
