@@ -21,6 +21,7 @@ final class Markdown {
     private static final Pattern SPECIAL = Pattern.compile("[\\\\`*_\\[\\]<>|~&$]|^[-+#=]|(?<=^\\d{1,9})[.)]");
     private static final Pattern BACKTICKS = Pattern.compile("`+");
     private static final int LONGEST_FENCE = 8;
+    private static final Pattern LONG_RUN = Pattern.compile("`{" + (LONGEST_FENCE - 1) + "}(?=`)");
 
     private Markdown() {}
 
@@ -105,10 +106,13 @@ final class Markdown {
     }
 
     private static String shortenFences(String text) {
-        return text.replaceAll("`{" + (LONGEST_FENCE - 1) + "}(?=`)", "$0" + INVISIBLE);
+        return text.indexOf('`') < 0 ? text : LONG_RUN.matcher(text).replaceAll("$0" + INVISIBLE);
     }
 
     private static int longestRun(String text) {
+        if (text.indexOf('`') < 0) {
+            return 0;
+        }
         return BACKTICKS
                 .matcher(text)
                 .results()

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * A GitHub App. It starts with write access to {@code checks}, {@code pull_requests} and {@code statuses}, and read
@@ -41,6 +42,9 @@ public final class FakeApp {
     /** Installation ids, by the account installed on. */
     final Map<FakeAccount, Long> installations = new LinkedHashMap<>();
 
+    /** A key takes seconds to make, so apps whose names differ only in a final number share one. */
+    private static final Map<String, KeyPair> KEYS = new ConcurrentHashMap<>();
+
     private final Site site;
     private final FakeUser bot;
     private final KeyPair key;
@@ -52,10 +56,14 @@ public final class FakeApp {
         this.id = site.id();
         this.slug = slug;
         this.bot = bot;
+        key = KEYS.computeIfAbsent(slug.replaceAll("\\d+$", ""), name -> newKey());
+    }
+
+    private static KeyPair newKey() {
         try {
             KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
             generator.initialize(2048);
-            key = generator.generateKeyPair();
+            return generator.generateKeyPair();
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);
         }
