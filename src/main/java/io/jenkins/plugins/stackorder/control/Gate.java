@@ -103,9 +103,7 @@ public final class Gate {
                 cleared.add(admit(stack, plans));
                 before.clear();
             } else {
-                cleared.add(stack.carriedOver(
-                        StackStatus.SKIPPED,
-                        stack.standing() == Standing.SETTLED ? "Done in an earlier apply." : "Not asked for."));
+                cleared.add(stack.carriedOver(StackStatus.SKIPPED, whySkipped(stack)));
                 if (stack.hasUnappliedChanges()) {
                     before.add(stack.key());
                 }
@@ -116,6 +114,13 @@ public final class Gate {
             throw new Refusal(failures);
         }
         return new Clearance(basis, cleared, warnings(plans));
+    }
+
+    private static String whySkipped(StackRecord stack) {
+        if (stack.standing() != Standing.SETTLED) {
+            return "Not asked for.";
+        }
+        return stack.subject().stage() != null && stack.plan() == null ? stack.message() : "Done in an earlier apply.";
     }
 
     private RunRecord planRun() throws IOException {

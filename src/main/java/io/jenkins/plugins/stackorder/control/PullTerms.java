@@ -1,7 +1,9 @@
 package io.jenkins.plugins.stackorder.control;
 
 import io.jenkins.plugins.stackorder.config.RunPolicy;
+import io.jenkins.plugins.stackorder.run.StageTerms;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -12,6 +14,7 @@ import java.util.Set;
  *     stack is planned again just before its apply, and goes on only within what was reviewed.
  * @param outdated the stacks whose merged code is not quite what was planned
  * @param objections those that were found outside the store
+ * @param approvals the gates that the default branch puts before each stage of a deployment
  */
 public record PullTerms(
         String head,
@@ -19,4 +22,5 @@ public record PullTerms(
         RunPolicy policy,
         List<String> requiredChecks,
         Set<String> outdated,
-        List<Objection> objections) {}
+        List<Objection> objections,
+        Map<String, List<StageTerms.Approval>> approvals) {}

@@ -74,7 +74,8 @@ final class Briefing {
                     own.prunable(),
                     own.expectedMillis(),
                     item.planOutput(),
-                    item.destroyFrom()));
+                    item.destroyFrom(),
+                    own.stage()));
         }
         subjects.sort(Comparator.comparingInt(Subject::wave).thenComparing(Subject::key));
         return new Proposal(brief.policy(), subjects, brief.removed(), warnings, kept(subjects), brief.lock());

@@ -7,6 +7,8 @@ import io.jenkins.plugins.stackorder.control.Clearance;
 import io.jenkins.plugins.stackorder.control.Gate;
 import io.jenkins.plugins.stackorder.control.Lifecycle;
 import io.jenkins.plugins.stackorder.control.Proposal;
+import io.jenkins.plugins.stackorder.control.StageGates;
+import io.jenkins.plugins.stackorder.run.Checkpoint;
 import io.jenkins.plugins.stackorder.run.Origin;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.Source;
@@ -123,19 +125,23 @@ public final class Engine {
 
     /** @param shown the preview that the user agreed to, if there was one */
     public Worker apply(ApplyRequest request, @CheckForNull Clearance shown) throws IOException, InterruptedException {
+        return apply(request, shown, Set.of());
+    }
+
+    /** @param approved the gates of deployments that the user of the command line approves */
+    public Worker apply(ApplyRequest request, @CheckForNull Clearance shown, Set<String> approved)
+            throws IOException, InterruptedException {
         Clearance clearance = shown != null ? shown : preview(request);
         List<Target> targets = targets(request.source(), clearance.selected());
         new Programs(station.site()).require(clearance.selected(), targets);
         RepoStore records = store.repo(request.source().repo());
-        return begin(
-                records,
-                new Lifecycle(records)
-                        .beginApply(
-                                request,
-                                clearance.basis().id(),
-                                station.worker(),
-                                station.warden().admit(request, clearance)),
-                targets);
+        StageGates gates = new StageGates(request, clearance);
+        List<Checkpoint> checkpoints = new ArrayList<>(station.warden().admit(request, clearance));
+        checkpoints.addAll(gates.checkpoints(approved));
+        RunRecord run =
+                new Lifecycle(records).beginApply(request, clearance.basis().id(), station.worker(), checkpoints);
+        gates.record(records, run.id());
+        return begin(records, run, targets);
     }
 
     /** Joins a run that another worker began, or goes on with it after a restart. */

@@ -51,7 +51,10 @@ final class Narrator {
                     attempt == null ? run.workers().stream().findFirst().orElse(station.worker()) : attempt.worker();
             if (stack.status() != before.stacks().get(i).status() && teller.equals(station.worker())) {
                 boolean forReview = stack.hasChanges()
-                        && (stack.status() == StackStatus.PLANNED || stack.status() == StackStatus.CHANGED);
+                        && (stack.status() == StackStatus.PLANNED
+                                || stack.status() == StackStatus.CHANGED
+                                || (stack.status() == StackStatus.PENDING
+                                        && stack.subject().unreviewed()));
                 station.progress()
                         .moved(stack, forReview ? artifacts.text(stack).orElse("") : "");
                 toldAt = System.nanoTime();

@@ -111,8 +111,11 @@ public final class RunText {
         Attempt attempt = stack.attempt();
         String took = attempt == null ? "" : " in " + duration(attempt.duration());
         return switch (stack.status()) {
-            case PLANNING -> planning(stack.job());
-            case PENDING -> "the new plan is within the reviewed one";
+            case PLANNING -> stack.subject().unreviewed() ? "previewing" : planning(stack.job());
+            case PENDING ->
+                stack.subject().unreviewed()
+                        ? "previewed" + took + ": " + changes(stack)
+                        : "the new plan is within the reviewed one";
             case APPLYING -> "applying: " + changes(stack);
             case PLANNED, APPLIED -> stack.status() + took + ": " + changes(stack);
             case BLOCKED -> note(stack);

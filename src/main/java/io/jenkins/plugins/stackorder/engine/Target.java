@@ -10,6 +10,7 @@ import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.graph.StateRead;
 import io.jenkins.plugins.stackorder.run.Read;
+import io.jenkins.plugins.stackorder.run.StageTerms;
 import io.jenkins.plugins.stackorder.run.Subject;
 import io.jenkins.plugins.stackorder.store.History;
 import java.util.List;
@@ -86,6 +87,7 @@ public record Target(
                 && byUpstream.keySet().stream().filter(run::contains).allMatch(affected.upstreams()::contains);
         boolean prunable = affected.reasons().equals(List.of(Reason.READS_STATE))
                 && !named
+                && recipe.kind() != Recipe.Kind.STAGE
                 && !unresolvedReads
                 && followed
                 && current;
@@ -101,7 +103,8 @@ public record Target(
                 prunable,
                 own.millis(),
                 settings.planOutput(),
-                "");
+                "",
+                StageTerms.of(recipe).orElse(null));
     }
 
     private static Read union(Read a, Read b) {

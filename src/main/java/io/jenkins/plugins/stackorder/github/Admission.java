@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Gathers what GitHub has to say about an apply, and hands it to the gate as a request. */
@@ -104,7 +105,10 @@ final class Admission {
                 policy.config().policy(),
                 policy.config().gate().requiredChecks(),
                 outdated,
-                List.copyOf(objections));
+                List.copyOf(objections),
+                stacks.stream()
+                        .collect(Collectors.toMap(
+                                StackRecord::key, stack -> policy.approvals(stack.key(), stateIds(stack, delta)))));
         return new ApplyRequest(
                 source,
                 new Origin(order.actor(), build, order.trigger(), pull.number()),

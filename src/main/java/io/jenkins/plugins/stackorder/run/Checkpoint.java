@@ -1,5 +1,7 @@
 package io.jenkins.plugins.stackorder.run;
 
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.tool.MayBeAbsent;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -13,6 +15,7 @@ import java.util.stream.Stream;
  * @param needed how many people must approve
  * @param agent the label of the agents that alone may run these stacks, or empty
  * @param interested those whose own change or request this is
+ * @param gate present if it is a gate of a deployment, which {@code environment} then names
  */
 public record Checkpoint(
         String environment,
@@ -23,7 +26,25 @@ public record Checkpoint(
         String agent,
         List<String> interested,
         List<Decision> decisions,
-        State state) {
+        State state,
+        @CheckForNull @MayBeAbsent StageTerms.Approval gate) {
+
+    public Checkpoint(
+            String environment,
+            List<String> stacks,
+            boolean guarded,
+            int needed,
+            Instant notBefore,
+            String agent,
+            List<String> interested,
+            List<Decision> decisions,
+            State state) {
+        this(environment, stacks, guarded, needed, notBefore, agent, interested, decisions, state, null);
+    }
+
+    public static Checkpoint of(String name, List<String> stacks, StageTerms.Approval gate, Instant now) {
+        return new Checkpoint(name, stacks, true, gate.needed(), now, "", List.of(), List.of(), State.WAITING, gate);
+    }
 
     public enum State {
         WAITING,
@@ -58,18 +79,34 @@ public record Checkpoint(
                 agent,
                 interested,
                 next,
-                decision.approved() ? state : State.REJECTED);
+                decision.approved() ? state : State.REJECTED,
+                gate);
     }
 
     Checkpoint at(Instant now) {
-        return state == State.WAITING && approvers().size() >= needed && !now.isBefore(notBefore)
+        boolean open = approvers().size() >= needed && !now.isBefore(notBefore);
+        boolean expired =
+                gate != null && gate.minutes() > 0 && now.isAfter(notBefore.plusSeconds(60L * gate.minutes()));
+        return state == State.WAITING && (open || expired)
                 ? new Checkpoint(
-                        environment, stacks, guarded, needed, notBefore, agent, interested, decisions, State.OPEN)
+                        environment,
+                        stacks,
+                        guarded,
+                        needed,
+                        notBefore,
+                        agent,
+                        interested,
+                        decisions,
+                        open ? State.OPEN : State.REJECTED,
+                        gate)
                 : this;
     }
 
     /** What its stacks are held up by once it is their turn, or empty. */
     public String obstacle() {
+        if (state == State.REJECTED && decisions.stream().allMatch(Decision::approved)) {
+            return "Not applied: " + environment + " was not approved in time.";
+        }
         if (state == State.REJECTED) {
             Decision last = decisions.get(decisions.size() - 1);
             return "Not applied: " + last.user() + " rejected the apply to " + environment

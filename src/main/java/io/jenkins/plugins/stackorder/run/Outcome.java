@@ -13,6 +13,9 @@ public sealed interface Outcome {
 
     record Applied() implements Outcome {}
 
+    /** A stage that is not to run, such as one that is not enabled. */
+    record Skipped(String reason) implements Outcome {}
+
     record Failed(String error) implements Outcome {}
 
     /** Nobody knows what the job did. */

@@ -98,9 +98,11 @@ public record RunRecord(
                 .toList());
     }
 
+    /** That of the stack's environment. */
     public Optional<Checkpoint> checkpoint(String key) {
         return checkpoints.stream()
-                .filter(checkpoint -> checkpoint.stacks().contains(key))
+                .filter(checkpoint ->
+                        checkpoint.gate() == null && checkpoint.stacks().contains(key))
                 .findFirst();
     }
 

@@ -52,7 +52,7 @@ public final class RunReport {
                 .put("status", stack.status().toString())
                 .put("wave", stack.subject().wave())
                 .put("environment", stack.subject().environment())
-                .put("tool", stack.subject().tool().toString())
+                .put("tool", stack.subject().program())
                 .put("has_changes", stack.hasChanges())
                 .put("destroy", stack.subject().destroys())
                 .put("look_ahead", !stack.lookAhead().isEmpty())

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.run;
 
+import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.config.OnFailure;
 import io.jenkins.plugins.stackorder.config.RunPolicy;
@@ -42,7 +43,9 @@ public final class Scheduler {
     private boolean held;
 
     private Scheduler(RunRecord run) {
-        run.checkpoints().forEach(checkpoint -> checkpoint.stacks().forEach(key -> checkpoints.put(key, checkpoint)));
+        run.checkpoints().stream()
+                .filter(checkpoint -> checkpoint.gate() == null)
+                .forEach(checkpoint -> checkpoint.stacks().forEach(key -> checkpoints.put(key, checkpoint)));
         this.run = run;
         this.policy = run.terms().policy();
         this.stacks = run.byKey();
@@ -133,8 +136,8 @@ public final class Scheduler {
                 || (run.mode() == Mode.APPLY
                         && run.terms().policy().onFailure() == OnFailure.STOP
                         && run.stacks().stream()
-                                .anyMatch(stack ->
-                                        stack.status() == StackStatus.FAILED || stack.status() == StackStatus.UNKNOWN));
+                                .anyMatch(stack -> (stack.status() == StackStatus.FAILED && !stack.isTolerated())
+                                        || stack.status() == StackStatus.UNKNOWN));
     }
 
     /** A stack that was never applied counts as an average one. */
@@ -159,6 +162,13 @@ public final class Scheduler {
         boolean waiting = awaited.stream().anyMatch(unfinished::contains);
         SortedSet<String> causes = new TreeSet<>();
         awaited.forEach(upstream -> causes.addAll(setbacks.getOrDefault(upstream, Collections.emptySortedSet())));
+        StageTerms stage = stack.subject().stage();
+        SortedSet<String> inherited = new TreeSet<>(causes);
+        if (stage != null) {
+            causes.removeIf(cause -> stacks.get(cause).isTolerated()
+                    && stage.isWith(stacks.get(cause).subject())
+                    && !stage.needs().contains(cause));
+        }
         StackRecord decided = stack;
         if (stack.status() == StackStatus.PENDING || stack.status() == StackStatus.BLOCKED) {
             // Without look-ahead a plan waits only in the hope of being pruned.
@@ -174,15 +184,21 @@ public final class Scheduler {
                 && stack.subject().upstreamReads().stream().anyMatch(this::mayChange)) {
             shortSighted.add(stack.key());
         }
-        StackStatus status = decided.status();
-        if (status == StackStatus.PENDING || status.isRunning() || (status == StackStatus.SKIPPED && waiting)) {
+        passOn(decided, waiting, inherited);
+    }
+
+    private void passOn(StackRecord stack, boolean waiting, SortedSet<String> inherited) {
+        StackStatus status = stack.status();
+        // Stages form a chain, so each passes on what came before it, even one that has nothing to do.
+        boolean passing = status == StackStatus.SKIPPED || stack.subject().stage() != null;
+        if (status == StackStatus.PENDING || status.isRunning() || (passing && waiting)) {
             unfinished.add(stack.key());
         }
-        if (status == StackStatus.BLOCKED || status == StackStatus.SKIPPED) {
-            setbacks.put(stack.key(), causes);
-        } else if (status.isSetback()) {
-            setbacks.put(stack.key(), new TreeSet<>(Set.of(stack.key())));
+        SortedSet<String> passed = passing || status == StackStatus.BLOCKED ? inherited : new TreeSet<>();
+        if (status.isSetback() && status != StackStatus.BLOCKED) {
+            passed.add(stack.key());
         }
+        setbacks.put(stack.key(), passed);
     }
 
     private boolean mayChange(Read read) {
@@ -196,6 +212,11 @@ public final class Scheduler {
     }
 
     private List<String> awaited(StackRecord stack) {
+        if (stack.subject().stage() != null
+                && run.mode() == Mode.PLAN
+                && !stack.subject().destroys()) {
+            return stack.subject().upstreams();
+        }
         return switch (run.mode()) {
             case APPLY -> stack.subject().upstreams();
             case PLAN ->
@@ -230,11 +251,35 @@ public final class Scheduler {
             }
             inDoubt |= upstream.status().isSetback() || shortSighted.contains(read.key());
         }
+        StageTerms stage = stack.subject().stage();
+        if (stage != null) {
+            return decidePreview(stack, stage, policy.lookAhead() ? causes : new ArrayList<>());
+        }
         if (causes.isEmpty() && !inDoubt && mayPrune(stack)) {
             return stack.with(StackStatus.NOOP, "No output that it reads changes.")
                     .withStanding(Standing.PRUNED);
         }
         return start(stack, Phase.PLAN, policy.lookAhead() ? causes : List.of());
+    }
+
+    /** A stage may rest on whatever an earlier one does, and not only on its outputs. */
+    private StackRecord decidePreview(StackRecord stack, StageTerms stage, List<Cause> causes) {
+        for (StackRecord earlier : stacks.values()) {
+            if (stage.follows(earlier.subject())) {
+                if (earlier.status() == StackStatus.DEFERRED) {
+                    return stack.with(
+                                    StackStatus.DEFERRED,
+                                    "It comes after " + earlier.key() + ", which cannot be previewed yet.")
+                            .withStanding(Standing.TO_CONFIRM);
+                }
+                if (earlier.hasUnappliedChanges()
+                        && earlier.plan() != null
+                        && causes.stream().noneMatch(cause -> cause.stack().equals(earlier.key()))) {
+                    causes.add(new Cause(earlier.key(), earlier.changedOutputs()));
+                }
+            }
+        }
+        return start(stack, Phase.PLAN, causes);
     }
 
     private StackRecord decideApply(StackRecord stack) {
@@ -267,8 +312,21 @@ public final class Scheduler {
         return start(stack, foreign ? Phase.REPLAN : Phase.APPLY, List.of());
     }
 
+    /** A gate holds the apply alone, so that its approvers see the preview that will be applied. */
+    @CheckForNull
+    private Checkpoint inTheWay(StackRecord stack, Phase phase) {
+        Checkpoint own = checkpoints.get(stack.key());
+        if (phase != Phase.APPLY || (own != null && !own.passed())) {
+            return own;
+        }
+        return run.checkpoints().stream()
+                .filter(gate -> !gate.passed() && gate.stacks().contains(stack.key()))
+                .max(Comparator.comparing(Checkpoint::state))
+                .orElse(own);
+    }
+
     private StackRecord start(StackRecord stack, Phase phase, List<Cause> lookAhead) {
-        Checkpoint checkpoint = checkpoints.get(stack.key());
+        Checkpoint checkpoint = inTheWay(stack, phase);
         if (checkpoint != null && checkpoint.state() == Checkpoint.State.REJECTED) {
             return stack.with(StackStatus.FAILED, checkpoint.obstacle());
         }
@@ -277,6 +335,6 @@ public final class Scheduler {
         } else {
             held = true;
         }
-        return checkpoint == null ? stack : stack.with(stack.status(), checkpoint.obstacle());
+        return stack.with(stack.status(), checkpoint == null ? "" : checkpoint.obstacle());
     }
 }

@@ -36,6 +36,17 @@ public record StackRecord(
         return subject.key();
     }
 
+    /** Whether it is a stage that did not get its deployment's lock. */
+    public boolean lockedOut() {
+        return status == StackStatus.FAILED && message.startsWith(StageTerms.LOCKED_OUT);
+    }
+
+    /** Whether it is a stage that has failed, and lets the stages go on that do not need it. */
+    boolean isTolerated() {
+        StageTerms stage = subject.stage();
+        return stage != null && stage.tolerant() && status == StackStatus.FAILED && !lockedOut();
+    }
+
     public boolean hasChanges() {
         return plan != null && plan.facts().hasChanges();
     }

@@ -16,6 +16,7 @@ import java.util.List;
  * @param prunable whether only a change in the outputs that it reads can give it anything to do
  * @param expectedMillis how long its last apply took, or 0
  * @param destroyFrom for a removed stack that is to be destroyed, the commit that has its code; else empty
+ * @param stage present for a stage of a deployment
  */
 public record Subject(
         String key,
@@ -29,14 +30,72 @@ public record Subject(
         boolean prunable,
         long expectedMillis,
         PlanOutput planOutput,
-        String destroyFrom) {
+        String destroyFrom,
+        @CheckForNull @MayBeAbsent StageTerms stage) {
+
+    public Subject(
+            String key,
+            int wave,
+            List<Reason> reasons,
+            String environment,
+            Tool tool,
+            @CheckForNull String stateId,
+            List<String> upstreams,
+            List<Read> reads,
+            boolean prunable,
+            long expectedMillis,
+            PlanOutput planOutput,
+            String destroyFrom) {
+        this(
+                key,
+                wave,
+                reasons,
+                environment,
+                tool,
+                stateId,
+                upstreams,
+                reads,
+                prunable,
+                expectedMillis,
+                planOutput,
+                destroyFrom,
+                null);
+    }
+
+    public Subject with(@CheckForNull StageTerms terms) {
+        return new Subject(
+                key,
+                wave,
+                reasons,
+                environment,
+                tool,
+                stateId,
+                upstreams,
+                reads,
+                prunable,
+                expectedMillis,
+                planOutput,
+                destroyFrom,
+                terms);
+    }
+
+    /** The name of what runs it. */
+    public String program() {
+        return stage == null ? tool.toString() : stage.provisioner();
+    }
+
+    public boolean unreviewed() {
+        return stage != null && stage.unreviewed();
+    }
+
     public boolean destroys() {
-        return !destroyFrom.isEmpty();
+        return !destroyFrom.isEmpty() || (stage != null && stage.destroy());
     }
 
     /** Whether it is affected only through other stacks. */
     boolean indirect() {
-        return reasons.stream().allMatch(reason -> reason == Reason.READS_STATE || reason == Reason.DEPENDENT);
+        return stage == null
+                && reasons.stream().allMatch(reason -> reason == Reason.READS_STATE || reason == Reason.DEPENDENT);
     }
 
     /** The reads of stacks that come before it in the run. */

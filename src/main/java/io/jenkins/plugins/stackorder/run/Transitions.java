@@ -36,6 +36,9 @@ public final class Transitions {
         if (outcome instanceof Outcome.Deferred deferred) {
             return run.with(stack.with(StackStatus.DEFERRED, deferred.reason()).withStanding(Standing.TO_CONFIRM));
         }
+        if (outcome instanceof Outcome.Skipped skipped) {
+            return run.with(stack.with(StackStatus.NOOP, skipped.reason()).withStanding(Standing.SETTLED));
+        }
         if (outcome instanceof Outcome.Failed failed) {
             return run.with(stack.with(StackStatus.FAILED, failed.error()));
         }
@@ -55,10 +58,11 @@ public final class Transitions {
             return next.with(StackStatus.PLANNED, "");
         }
         if (job.phase() == Phase.PLAN) {
-            return next.with(StackStatus.PLANNED, "")
-                    .withStanding(job.lookAhead().isEmpty() ? Standing.EXACT : Standing.TO_CONFIRM);
+            // A stage takes values from stores, and most provisioners save no plan.
+            boolean exact = job.lookAhead().isEmpty() && stack.subject().stage() == null;
+            return next.with(StackStatus.PLANNED, "").withStanding(exact ? Standing.EXACT : Standing.TO_CONFIRM);
         }
-        if (outcome.differences().isEmpty()) {
+        if (outcome.differences().isEmpty() || stack.subject().unreviewed()) {
             return next.with(StackStatus.PENDING, "").withStanding(Standing.EXACT);
         }
         StringBuilder message = new StringBuilder(

@@ -4,6 +4,7 @@ import io.jenkins.plugins.stackorder.control.Lifecycle;
 import io.jenkins.plugins.stackorder.control.Refusal;
 import io.jenkins.plugins.stackorder.run.Checkpoint;
 import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.run.StageTerms;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.tool.Excerpt;
 import io.jenkins.plugins.stackorder.tool.Redactor;
@@ -12,17 +13,24 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** People's decisions on the checkpoints of one repository's applies. */
 public final class Ballot {
     private static final int COMMENT_LIMIT = 1000;
 
     private final RepoStore repo;
-    private final Rulebook rules;
+    private final Function<String, Optional<Environment>> environments;
 
     public Ballot(RepoStore repo, Rulebook rules) {
         this.repo = repo;
-        this.rules = rules;
+        this.environments = rules::environment;
+    }
+
+    /** For a repository without environments, where only the gates of deployments wait. */
+    public Ballot(RepoStore repo) {
+        this.repo = repo;
+        this.environments = name -> Optional.empty();
     }
 
     /** Why a person cannot decide so now, if there is a reason. An approver may always reject their own change. */
@@ -31,11 +39,17 @@ public final class Ballot {
         if (run.status().isOver() || run.interrupted() || checkpoint.state() != Checkpoint.State.WAITING) {
             return Optional.of("The apply to " + name + " no longer waits for a decision.");
         }
-        Optional<Environment> environment = rules.environment(name).filter(found -> person.isAmong(found.approvers()));
-        if (environment.isEmpty()) {
+        StageTerms.Approval gate = checkpoint.gate();
+        Optional<Environment> environment = gate == null
+                ? environments.apply(name).filter(found -> person.isAmong(found.approvers()))
+                : Optional.empty();
+        if (gate == null ? environment.isEmpty() : !(gate.approvers().isEmpty() || person.isAmong(gate.approvers()))) {
             return Optional.of(person.id() + " is not an approver of " + name + ".");
         }
-        if (approve && !environment.get().accepts(person, checkpoint)) {
+        if (approve
+                && environment
+                        .filter(found -> !found.accepts(person, checkpoint))
+                        .isPresent()) {
             return Optional.of(person.id() + " wrote this change or asked for its apply. Another approver of " + name
                     + " must approve it.");
         }

@@ -12,7 +12,10 @@ import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -33,6 +36,9 @@ final class ApplyCommand extends Subcommand {
 
     @Option(names = "--local", description = "First plan the stacks named by --stack as they are in the working tree.")
     private boolean local;
+
+    @Option(names = "--approve", paramLabel = "GATE", description = "Approve this gate of a deployment.")
+    private List<String> approved = new ArrayList<>();
 
     @Mixin
     private final RunOptions options = new RunOptions();
@@ -57,7 +63,7 @@ final class ApplyCommand extends Subcommand {
             if (!yes && !clearance.selected().isEmpty()) {
                 confirm(session.terminal(), clearance);
             }
-            return execution.report(execution.complete(engine.apply(request, clearance)));
+            return execution.report(execution.complete(engine.apply(request, clearance, Set.copyOf(approved))));
         }
     }
 

@@ -10,6 +10,7 @@ import io.jenkins.plugins.stackorder.config.StackSettings;
 import io.jenkins.plugins.stackorder.github.api.Blob;
 import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.Stack;
+import io.jenkins.plugins.stackorder.run.StageTerms;
 import io.jenkins.plugins.stackorder.scan.Scan;
 import io.jenkins.plugins.stackorder.scan.Snapshot;
 import java.io.IOException;
@@ -87,6 +88,17 @@ public final class Policy {
             found.addAll(byPath.getOrDefault(path, List.of()));
         }
         return List.copyOf(found);
+    }
+
+    /** The gates before a stage and the owners of its states. A new stage of a deployment has to pass all of them. */
+    public List<StageTerms.Approval> approvals(String key, Collection<String> stateIds) {
+        return governing(key, stateIds).stream()
+                .map(StackSettings::key)
+                .filter(graph()::has)
+                .flatMap(owner -> StageTerms.of(graph().stack(owner).recipe()).stream())
+                .flatMap(stage -> stage.approvals().stream())
+                .distinct()
+                .toList();
     }
 
     private StackSettings underRootFile(String key) {

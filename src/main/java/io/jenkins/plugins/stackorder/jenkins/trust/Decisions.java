@@ -14,6 +14,7 @@ import io.jenkins.plugins.stackorder.jenkins.RunsAction;
 import io.jenkins.plugins.stackorder.jenkins.StackorderConfiguration;
 import io.jenkins.plugins.stackorder.run.Checkpoint;
 import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.tool.Json;
 import io.jenkins.plugins.stackorder.trust.Ballot;
 import io.jenkins.plugins.stackorder.trust.Person;
@@ -45,13 +46,13 @@ public final class Decisions {
     /** For the view: the protected environments of a run. */
     public List<Row> rows(RunRecord run) {
         Optional<Person> visitor = Approvers.of(Jenkins.getAuthentication2(), build);
-        Optional<Ballot> ballot = ballot(run.terms().source().repo());
+        Ballot ballot = ballot(run.terms().source().repo());
         return run.checkpoints().stream()
                 .filter(Checkpoint::guarded)
                 .map(checkpoint -> {
                     boolean waiting = checkpoint.state() == Checkpoint.State.WAITING
                             && !run.status().isOver();
-                    if (visitor.isEmpty() || ballot.isEmpty()) {
+                    if (visitor.isEmpty()) {
                         return new Row(
                                 checkpoint,
                                 waiting,
@@ -61,21 +62,20 @@ public final class Decisions {
                     return new Row(
                             checkpoint,
                             waiting,
-                            ballot.get()
-                                    .obstacle(run, checkpoint, visitor.get(), true)
+                            ballot.obstacle(run, checkpoint, visitor.get(), true)
                                     .orElse(""),
-                            ballot.get()
-                                    .obstacle(run, checkpoint, visitor.get(), false)
+                            ballot.obstacle(run, checkpoint, visitor.get(), false)
                                     .isEmpty());
                 })
                 .toList();
     }
 
-    private static Optional<Ballot> ballot(String repo) {
+    private static Ballot ballot(String repo) {
+        RepoStore records = StackorderConfiguration.get().store().repo(repo);
         return TrustConfiguration.get()
                 .entry(repo)
-                .map(entry ->
-                        new Ballot(StackorderConfiguration.get().store().repo(repo), entry.rulebook(Keychain.UNUSED)));
+                .map(entry -> new Ballot(records, entry.rulebook(Keychain.UNUSED)))
+                .orElseGet(() -> new Ballot(records));
     }
 
     @GET
@@ -110,7 +110,6 @@ public final class Decisions {
                     .orElseThrow(() ->
                             new Refusal("This build has no run \"" + id + "\". Give the id of the apply as run."));
             Checkpoint decided = ballot(link.repo())
-                    .orElseThrow(() -> new Refusal(link.repo() + " has no environments."))
                     .decide(
                             id,
                             Util.fixNull(request.getParameter("environment")),

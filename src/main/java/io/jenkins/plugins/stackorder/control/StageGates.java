@@ -1,0 +1,107 @@
+package io.jenkins.plugins.stackorder.control;
+
+import io.jenkins.plugins.stackorder.config.StackKey;
+import io.jenkins.plugins.stackorder.run.Checkpoint;
+import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.run.StageTerms;
+import io.jenkins.plugins.stackorder.store.RepoStore;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Turns the gates of deployments into checkpoints of an apply. */
+public final class StageGates {
+    private record Named(String deployment, StageTerms.Approval approval) {}
+
+    private final Map<Named, List<String>> gates = new LinkedHashMap<>();
+    private final ApplyRequest request;
+
+    /** A pull request can add a gate, and cannot take away one that the default branch has. */
+    public StageGates(ApplyRequest request, Clearance clearance) {
+        this.request = request;
+        PullTerms pull = request.pull();
+        for (StackRecord stack : clearance.selected()) {
+            StageTerms stage = stack.subject().stage();
+            String deployment = StackKey.parse(stack.key()).path();
+            Stream.concat(
+                            pull == null
+                                    ? Stream.empty()
+                                    : pull.approvals().getOrDefault(stack.key(), List.of()).stream(),
+                            stage == null ? Stream.empty() : stage.approvals().stream())
+                    .distinct()
+                    .forEach(approval -> gates.computeIfAbsent(
+                                    new Named(deployment, approval), gate -> new ArrayList<>())
+                            .add(stack.key()));
+        }
+    }
+
+    /**
+     * @param approved the gates that whoever runs the command line approves
+     * @throws Refusal if a gate could never be passed, as nobody can decide while a command runs
+     */
+    public List<Checkpoint> checkpoints(Set<String> approved) {
+        Instant now = Instant.now();
+        Set<String> names = new HashSet<>();
+        List<Checkpoint> checkpoints = new ArrayList<>();
+        gates.forEach((gate, keys) -> {
+            StageTerms.Approval approval = gate.approval();
+            if (approval.enforced()) {
+                String name = gate.deployment() + "#" + approval.name();
+                while (!names.add(name.toLowerCase(Locale.ROOT))) {
+                    name += "+";
+                }
+                Checkpoint checkpoint = Checkpoint.of(name, keys, approval, now);
+                checkpoints.add(
+                        request.origin().build().isEmpty()
+                                ? checkpoint.with(decision(gate, approved, now))
+                                : checkpoint);
+            }
+        });
+        return checkpoints;
+    }
+
+    private Checkpoint.Decision decision(Named gate, Set<String> approved, Instant now) {
+        StageTerms.Approval approval = gate.approval();
+        String actor = request.origin().actor();
+        String lead = "Nothing was applied: the gate " + approval.name() + " of " + gate.deployment();
+        if (approval.needed() > 1) {
+            throw new Refusal(lead + " needs " + approval.needed() + " approvals. Run the deployment in Jenkins.");
+        }
+        if (!approval.approvers().isEmpty() && approval.approvers().stream().noneMatch(actor::equalsIgnoreCase)) {
+            throw new Refusal(lead + " is approved by " + String.join(", ", approval.approvers()) + ", and not by "
+                    + actor + ". Ask one of them, or run the deployment in Jenkins.");
+        }
+        if (!approved.contains(approval.name())) {
+            throw new Refusal(lead + " needs an approval. To give it, add --approve " + approval.name() + ".");
+        }
+        return new Checkpoint.Decision(actor, true, "", now);
+    }
+
+    /** Writes down the gates that are only declared, and those that were approved on the command line. */
+    public void record(RepoStore repo, String run) throws IOException {
+        for (Map.Entry<Named, List<String>> gate : gates.entrySet()) {
+            StageTerms.Approval approval = gate.getKey().approval();
+            if (!approval.enforced() || request.origin().build().isEmpty()) {
+                repo.audit()
+                        .append(
+                                request.origin().actor(),
+                                approval.enforced() ? "gate_approved" : "gate_declared",
+                                repo.name() + "//" + gate.getKey().deployment(),
+                                Map.of(
+                                        "run",
+                                        run,
+                                        "gate",
+                                        approval.name(),
+                                        "stacks",
+                                        String.join(", ", gate.getValue())));
+            }
+        }
+    }
+}
