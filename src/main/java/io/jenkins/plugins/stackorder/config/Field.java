@@ -62,6 +62,11 @@ public final class Field {
         return result;
     }
 
+    /** A document whose errors and warnings are all added to {@code found}. */
+    public static Field of(YamlNode document, List<Diagnostic> found) {
+        return new Field("", "", document, document.location(), new Findings(found, Set.of(), found));
+    }
+
     public String path() {
         return path;
     }

@@ -1,0 +1,109 @@
+package io.jenkins.plugins.stackorder.deployment.load;
+
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.config.Field;
+import io.jenkins.plugins.stackorder.config.RepoPath;
+import io.jenkins.plugins.stackorder.config.YamlFile;
+import io.jenkins.plugins.stackorder.deployment.Deployment;
+import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.diagnostic.SourceText;
+import io.jenkins.plugins.stackorder.scan.tree.Tree;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The way in to deployment files. Paths are from the repository root. */
+public final class Deployments {
+    private static final Pattern HINT = Pattern.compile("\\bmeta[\"']? *:|\\bkind[\"']? *: *[\"']?deployment\\b");
+    private static final Pattern KIND = Pattern.compile("(?m)^kind: *[\"']?(\\w+)");
+    private static final Pattern META = Pattern.compile("(?m)^meta:");
+    private static final Pattern WORKSPACE = Pattern.compile("(?m)^[ \\t]++(workspace|extends):");
+
+    private Deployments() {}
+
+    /** The deployment files among these paths, partial and broken ones included. It reads each YAML file. */
+    public static List<String> find(Tree tree, Collection<String> paths) {
+        return paths.stream()
+                .filter(path -> path.endsWith(".yaml") || path.endsWith(".yml"))
+                .filter(path -> isDeployment(tree, path))
+                .sorted()
+                .toList();
+    }
+
+    /** Never throws for bad input: see {@link Loaded#require}. */
+    public static Loaded load(Tree tree, String file, Sources sources) {
+        return load(tree, file, null, sources);
+    }
+
+    /** @param workRoot the directory that paths are written from; null to find it */
+    public static Loaded load(Tree tree, String file, @CheckForNull String workRoot, Sources sources) {
+        return new Loading(new Library(tree, sources), RepoPath.clean(file)).load(workRoot);
+    }
+
+    /** Every error and warning of these files, and what stayed unknown. */
+    public static SortedSet<Diagnostic> validate(Tree tree, List<String> files, Sources sources) {
+        SortedSet<Diagnostic> found = new TreeSet<>(Diagnostic.ORDER);
+        Map<List<String>, String> names = new HashMap<>();
+        for (String file : files) {
+            Loaded loaded = load(tree, file, sources);
+            found.addAll(loaded.diagnostics());
+            found.addAll(loaded.unknown());
+            Deployment deployment = loaded.deployment();
+            String first = deployment == null
+                    ? null
+                    : names.putIfAbsent(List.of(deployment.workRoot(), deployment.name()), file);
+            if (first != null) {
+                found.add(Diagnostic.error(
+                        Location.of(file),
+                        "meta.name: " + first + " has the same name, so the two would share one lock. Rename one."));
+            }
+        }
+        return found;
+    }
+
+    private static boolean isDeployment(Tree tree, String path) {
+        byte[] bytes;
+        try {
+            if (!tree.resolve(path).links().isEmpty()) {
+                return false;
+            }
+            bytes = tree.read(path, YamlFile.MAX_BYTES + 1);
+        } catch (DiagnosticException e) {
+            return false;
+        }
+        String text = SourceText.decodeLeniently(bytes);
+        try {
+            return HINT.matcher(text).find()
+                    && YamlFile.read(path, bytes, new ArrayList<>())
+                            .filter(node -> isDeployment(Field.of(node, new ArrayList<>())))
+                            .isPresent();
+        } catch (DiagnosticException e) {
+            // A deployment that no longer parses must be reported, and not taken for one that was removed.
+            Matcher kind = KIND.matcher(text);
+            return kind.find()
+                    ? kind.group(1).equals("deployment") && META.matcher(text).find()
+                    : META.matcher(text).find() && WORKSPACE.matcher(text).find();
+        }
+    }
+
+    private static boolean isDeployment(Field document) {
+        Field spec = document.get("spec");
+        boolean composed = Stream.of("workspace", "extends", "partial")
+                .anyMatch(key -> spec.get(key).isWritten());
+        boolean named = document.get("meta").isWritten();
+        return document.get("apiVersion").text().map(Envelope::isOurs).orElse(true)
+                && document.get("kind")
+                        .text()
+                        .map(kind -> kind.equals("deployment") && (named || composed))
+                        .orElse(named && composed);
+    }
+}

@@ -1,0 +1,54 @@
+package io.jenkins.plugins.stackorder.deployment.load;
+
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.config.Field;
+import io.jenkins.plugins.stackorder.deployment.Overrides;
+import io.jenkins.plugins.stackorder.deployment.Script;
+import io.jenkins.plugins.stackorder.deployment.Settings;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * What one file, or several on top of each other, add to a deployment.
+ *
+ * @param lifecycle null where it is not set, which is not the same as an empty one
+ * @param properties those of {@code overrides}, which beat the plain ones of all files of their kind
+ */
+record Layer(
+        Settings settings,
+        @CheckForNull Map<String, List<Script>> lifecycle,
+        Overrides overrides,
+        Settings properties) {
+
+    static final Layer NONE = new Layer(Settings.NONE, null, Overrides.NONE, Settings.NONE);
+
+    /** @param keys those that this kind of file has beside the values and {@code lifecycle} */
+    static Layer read(Field spec, Places places, String... keys) {
+        spec.section(Stream.of(SettingsReader.KEYS, List.of("lifecycle"), List.of(keys))
+                .flatMap(List::stream)
+                .toArray(String[]::new));
+        Field lifecycle = spec.get("lifecycle");
+        Field overrides = spec.get("overrides");
+        boolean overriding = List.of(keys).contains("overrides");
+        return new Layer(
+                SettingsReader.read(spec),
+                lifecycle.isSet() ? ScriptReader.lifecycle(lifecycle, places) : null,
+                overriding ? OverridesReader.read(overrides, places) : Overrides.NONE,
+                new Settings(
+                        Map.of(), Map.of(), Map.of(), SettingsReader.constants(overrides.get("properties")), Map.of()));
+    }
+
+    /** This with a later file of the same kind on top. */
+    Layer then(Layer later) {
+        return new Layer(
+                settings.then(later.settings),
+                later.lifecycle == null ? lifecycle : later.lifecycle,
+                overrides.then(later.overrides),
+                properties.then(later.properties));
+    }
+
+    Settings values() {
+        return settings.then(properties);
+    }
+}

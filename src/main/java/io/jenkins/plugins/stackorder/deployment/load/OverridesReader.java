@@ -1,0 +1,108 @@
+package io.jenkins.plugins.stackorder.deployment.load;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.jenkins.plugins.stackorder.config.Field;
+import io.jenkins.plugins.stackorder.config.Glob;
+import io.jenkins.plugins.stackorder.config.RepoPath;
+import io.jenkins.plugins.stackorder.deployment.Overrides;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reads an environment's {@code overrides}. */
+final class OverridesReader {
+    private OverridesReader() {}
+
+    static Overrides read(Field overrides, Places places) {
+        overrides.section("resources", "modules", "providers", "remotes", "includes", "properties", "output_files");
+        Keys.noEffect(overrides, WorkspaceReader.NOT_GENERATED, "resources", "providers", "output_files");
+        List<Overrides.Named> resources = new ArrayList<>();
+        for (Field item : Keys.unique(overrides.get("resources"), "resource")) {
+            WorkspaceReader.resource(item, "resource", "includes");
+            resources.add(named(item, "resource"));
+        }
+        List<Overrides.Named> providers = new ArrayList<>();
+        for (Field item : Keys.unique(overrides.get("providers"), "provider")) {
+            places.file(item.section("provider", "description", "file", "configuration")
+                    .get("file"));
+            providers.add(named(item, "provider"));
+        }
+        Map<String, String> remotes = new LinkedHashMap<>();
+        for (Field item : Keys.unique(overrides.get("remotes"), "remote")) {
+            item.section("remote", "description", "reference");
+            remotes.put(Keys.requiredText(item.get("remote")), Keys.requiredText(item.get("reference")));
+        }
+        return new Overrides(
+                resources,
+                providers,
+                remotes,
+                modules(overrides.get("modules")),
+                Keys.maps(overrides.get("includes")).stream()
+                        .flatMap(item -> include(item, places).stream())
+                        .toList(),
+                overrides.get("output_files").filledItems().stream()
+                        .map(Field::json)
+                        .toList());
+    }
+
+    private static Overrides.Named named(Field item, String key) {
+        ObjectNode settings = Keys.object(item);
+        settings.remove(key);
+        return new Overrides.Named(Keys.requiredText(item.get(key)), settings, item.location());
+    }
+
+    private static List<Overrides.ModuleChange> modules(Field list) {
+        Map<List<String>, Overrides.ModuleChange> changes = new LinkedHashMap<>();
+        for (Field item : Keys.maps(list)) {
+            item.section(
+                    "module",
+                    "description",
+                    "resource",
+                    "namespace",
+                    "slot_type",
+                    "enabled",
+                    "chart_version",
+                    "services",
+                    "configuration");
+            Overrides.ModuleChange change = new Overrides.ModuleChange(
+                    Keys.requiredText(item.get("module")),
+                    Keys.text(item.get("resource")),
+                    Keys.text(item.get("namespace")),
+                    Keys.text(item.get("slot_type")),
+                    item.get("enabled").flag(true),
+                    Keys.text(item.get("chart_version")),
+                    item.get("services").json(),
+                    Keys.object(item.get("configuration")),
+                    item.location());
+            if (!change.resource().isEmpty() && !change.namespace().isEmpty()) {
+                item.get("namespace").fail("Give resource or namespace, not both.");
+            }
+            Keys.noEffect(item, "only a Helm release is changed, through its values.", "services");
+            Overrides.ModuleChange first = changes.putIfAbsent(
+                    List.of(change.module(), change.resource(), change.namespace(), change.slotType()), change);
+            if (first != null) {
+                item.fail("This module is already overridden on line "
+                        + first.location().line() + ". Keep one.");
+            }
+        }
+        return List.copyOf(changes.values());
+    }
+
+    private static Optional<Overrides.Include> include(Field item, Places places) {
+        item.section("source", "description", "target", "strategy", "optional", "order");
+        String target = RepoPath.clean(Keys.requiredText(item.get("target")));
+        if (RepoPath.leaves(target)) {
+            item.get("target").fail("Name a file inside the provisioner's directory.");
+        }
+        boolean merge =
+                item.get("strategy").choice(List.of("concatenate", "merge")).equals(Optional.of("merge"));
+        boolean optional = item.get("optional").flag(false);
+        int order = item.get("order").count().orElse(0);
+        return Keys.required(item.get("source"))
+                .unlessBlank(Glob::compile)
+                .flatMap(valid -> places.path(item.get("source")))
+                .map(source -> new Overrides.Include(source, target, merge, optional, order, item.location()));
+    }
+}
