@@ -64,6 +64,7 @@ public final class Lifecycle {
                                     .map(subject ->
                                             proposal.kept().getOrDefault(subject.key(), StackRecord.pending(subject)))
                                     .toList()));
+            Chronicle.began(terms);
             if (proposal.lock()) {
                 locks.reserve(terms, proposal.subjects());
             }
@@ -126,6 +127,7 @@ public final class Lifecycle {
             repo.runs()
                     .save(RunRecord.begin(terms, worker, clearance.warnings(), clearance.stacks())
                             .withCheckpoints(checkpoints));
+            Chronicle.began(terms);
             return update(terms.id(), UnaryOperator.identity());
         });
     }
@@ -140,6 +142,7 @@ public final class Lifecycle {
             if (!after.equals(before)) {
                 Histories.record(repo, before, after, now);
                 repo.runs().save(after);
+                Chronicle.moved(repo, before, after);
             }
             if (after.status().isOver()) {
                 close(after);
@@ -286,6 +289,7 @@ public final class Lifecycle {
                                     : run.mode() == Mode.PLAN),
                     "its plan changes nothing");
         }
+        Chronicle.closed(repo, run);
         repo.runs().setActive(run.id(), false);
     }
 }

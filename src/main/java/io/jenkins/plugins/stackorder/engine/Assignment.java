@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.StackSettings;
+import io.jenkins.plugins.stackorder.control.Chronicle;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.lookahead.LookAhead;
 import io.jenkins.plugins.stackorder.lookahead.Upstream;
@@ -16,11 +17,14 @@ import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.store.Artifacts;
 import io.jenkins.plugins.stackorder.store.Artifacts.Sealed;
 import io.jenkins.plugins.stackorder.store.History;
+import io.jenkins.plugins.stackorder.store.Notes;
 import io.jenkins.plugins.stackorder.store.RepoStore;
+import io.jenkins.plugins.stackorder.tool.Diff;
 import io.jenkins.plugins.stackorder.tool.Inventory;
 import io.jenkins.plugins.stackorder.tool.Job;
 import io.jenkins.plugins.stackorder.tool.JobFile;
 import io.jenkins.plugins.stackorder.tool.JobResult;
+import io.jenkins.plugins.stackorder.tool.Json;
 import io.jenkins.plugins.stackorder.tool.Outputs;
 import io.jenkins.plugins.stackorder.tool.Phase;
 import io.jenkins.plugins.stackorder.tool.PlanFacts;
@@ -49,6 +53,7 @@ final class Assignment {
     private final StackRecord stack;
     private final Worksite site;
     private final Artifacts artifacts;
+    private final Notes notes;
     private final List<String> inheritedSecrets;
     private final Job job;
 
@@ -61,6 +66,7 @@ final class Assignment {
         this.stack = stack;
         this.site = station.site();
         this.artifacts = repo.artifacts();
+        this.notes = repo.notes(run.id());
         this.inheritedSecrets = upstreamSecrets(repo.histories());
         this.lookAhead =
                 stack.job().lookAhead().isEmpty() ? null : new LookAhead(upstreams(), target.reads(), target.modules());
@@ -209,6 +215,10 @@ final class Assignment {
                             job.phase() == Phase.APPLY ? Sealed.APPLIED_OUTPUTS : Sealed.PLANNED_OUTPUTS,
                             in);
                 case ERRORED_STATE -> artifacts.put(run.id(), stack.key(), Sealed.RESCUED_STATE, in);
+                case DIFF -> {
+                    byte[] diff = in.readNBytes(TEXT_LIMIT);
+                    Chronicle.keep(() -> notes.putDiff(stack.key(), Json.STRICT.readValue(diff, Diff.class)));
+                }
                 case REDACTED_TEXT ->
                     artifacts.putText(run.id(), stack.key(), new String(in.readNBytes(TEXT_LIMIT), UTF_8));
                 default -> throw new DiagnosticException("The job offered a file that is never kept: " + file + ".");

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.engine;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.control.ApplyRequest;
+import io.jenkins.plugins.stackorder.control.Chronicle;
 import io.jenkins.plugins.stackorder.control.Clearance;
 import io.jenkins.plugins.stackorder.control.Gate;
 import io.jenkins.plugins.stackorder.control.Lifecycle;
@@ -16,6 +17,7 @@ import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
 import io.jenkins.plugins.stackorder.run.Subject;
 import io.jenkins.plugins.stackorder.scan.Selection;
+import io.jenkins.plugins.stackorder.store.Graphs;
 import io.jenkins.plugins.stackorder.store.History;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.Store;
@@ -47,7 +49,8 @@ public final class Engine {
 
     /** @param mode {@code PLAN} or {@code DRIFT} */
     public Worker plan(Mode mode, Selection selection) throws IOException, InterruptedException {
-        Inspection.Result found = inspect(selection);
+        Inspection.Result found = station.site()
+                .run(new Inspection(repo, selection, station.site().environment(), true));
         RepoStore records = store.repo(found.source().repo());
         Programs programs = new Programs(station.site());
         Set<String> keys = found.targets().stream().map(Target::key).collect(Collectors.toSet());
@@ -65,10 +68,15 @@ public final class Engine {
         }
         station.site().run(new JobErrands.Sweep(station.site().scratch()));
         Proposal proposal = new Proposal(found.policy(), subjects, found.removed(), warnings);
-        return begin(
-                records,
-                new Lifecycle(records).beginPlan(mode, found.source(), origin, proposal, station.worker()),
-                found.targets());
+        Chronicle.keep(() -> records.graphs()
+                .put(
+                        found.source().sha(),
+                        found.graph(),
+                        mode == Mode.DRIFT ? Graphs.Rank.DEPLOYED : Graphs.Rank.PLANNED));
+        RunRecord run = new Lifecycle(records).beginPlan(mode, found.source(), origin, proposal, station.worker());
+        Chronicle.keep(() -> records.notes(run.id())
+                .putVia(found.targets().stream().map(Target::affected).toList()));
+        return begin(records, run, found.targets());
     }
 
     /** Plans what the controller has chosen. */

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.engine;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.RunPolicy;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
@@ -7,21 +8,37 @@ import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.Resolution;
 import io.jenkins.plugins.stackorder.run.Source;
 import io.jenkins.plugins.stackorder.scan.Checkout;
+import io.jenkins.plugins.stackorder.scan.Reports;
 import io.jenkins.plugins.stackorder.scan.Resolved;
 import io.jenkins.plugins.stackorder.scan.Selection;
 import io.jenkins.plugins.stackorder.tool.Errand;
 import io.jenkins.plugins.stackorder.tool.Hook;
+import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** Scans the checkout and finds the selected stacks in it. */
-public record Inspection(@CheckForNull String repo, Selection selection, Map<String, String> environment)
+/**
+ * Scans the checkout and finds the selected stacks in it.
+ *
+ * @param withGraph whether the result also holds the whole graph, for the pages
+ */
+public record Inspection(
+        @CheckForNull String repo, Selection selection, Map<String, String> environment, boolean withGraph)
         implements Errand<Inspection.Result> {
 
+    public Inspection(@CheckForNull String repo, Selection selection, Map<String, String> environment) {
+        this(repo, selection, environment, false);
+    }
+
     public record Result(
-            Source source, RunPolicy policy, List<Target> targets, List<String> removed, List<String> warnings) {}
+            Source source,
+            RunPolicy policy,
+            List<Target> targets,
+            List<String> removed,
+            List<String> warnings,
+            ObjectNode graph) {}
 
     @Override
     public Result run(Path root) throws IOException {
@@ -40,7 +57,8 @@ public record Inspection(@CheckForNull String repo, Selection selection, Map<Str
                         .map(target -> generated ? target.usingAnyOutput() : target)
                         .toList(),
                 resolution.removed(),
-                resolution.warnings().stream().map(Diagnostic::toString).toList());
+                resolution.warnings().stream().map(Diagnostic::toString).toList(),
+                withGraph ? Reports.graph(graph) : Json.MAPPER.createObjectNode());
     }
 
     @Override

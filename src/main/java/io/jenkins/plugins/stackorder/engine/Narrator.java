@@ -1,13 +1,18 @@
 package io.jenkins.plugins.stackorder.engine;
 
+import io.jenkins.plugins.stackorder.control.Chronicle;
 import io.jenkins.plugins.stackorder.run.Attempt;
 import io.jenkins.plugins.stackorder.run.Checkpoint;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
 import io.jenkins.plugins.stackorder.store.Artifacts;
+import io.jenkins.plugins.stackorder.store.Notes;
+import io.jenkins.plugins.stackorder.store.RepoStore;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -17,14 +22,25 @@ final class Narrator {
 
     private final Station station;
     private final Artifacts artifacts;
+    private final Notes notes;
     private final Set<String> obstacles = new HashSet<>();
     private RunRecord told;
     private long toldAt = System.nanoTime();
 
-    Narrator(Station station, Artifacts artifacts, RunRecord told) {
+    Narrator(Station station, RepoStore repo, RunRecord told) {
         this.station = station;
-        this.artifacts = artifacts;
+        this.artifacts = repo.artifacts();
+        this.notes = repo.notes(told.id());
         this.told = told;
+    }
+
+    void output(String key, String lines) {
+        station.progress().output(key, lines);
+        log(key, lines);
+    }
+
+    private void log(String key, String lines) {
+        Chronicle.keep(() -> notes.log(key, lines));
     }
 
     void tell(RunRecord run) throws IOException {
@@ -50,6 +66,7 @@ final class Narrator {
             String teller =
                     attempt == null ? run.workers().stream().findFirst().orElse(station.worker()) : attempt.worker();
             if (stack.status() != before.stacks().get(i).status() && teller.equals(station.worker())) {
+                log(stack.key(), "--- " + Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + RunText.news(stack));
                 boolean forReview = stack.hasChanges()
                         && (stack.status() == StackStatus.PLANNED
                                 || stack.status() == StackStatus.CHANGED

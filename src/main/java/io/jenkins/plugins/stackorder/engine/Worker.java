@@ -51,7 +51,7 @@ public final class Worker {
         this.station = station;
         this.run = run;
         this.targets = targets.stream().collect(Collectors.toMap(Target::key, Function.identity()));
-        this.narrator = new Narrator(station, repo.artifacts(), run);
+        this.narrator = new Narrator(station, repo, run);
     }
 
     /** The run as this worker last saw it. */
@@ -170,7 +170,7 @@ public final class Worker {
         for (int i = 0; i < watched.size(); i++) {
             String lines = watched.get(i).getValue().take(statuses.get(i));
             if (!lines.isEmpty()) {
-                station.progress().output(watched.get(i).getKey(), lines);
+                narrator.output(watched.get(i).getKey(), lines);
                 active = true;
             }
         }

@@ -22,6 +22,7 @@ import io.jenkins.plugins.stackorder.github.policy.Library;
 import io.jenkins.plugins.stackorder.run.Origin;
 import io.jenkins.plugins.stackorder.run.Source;
 import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.run.Trigger;
 import io.jenkins.plugins.stackorder.store.Lock;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.Shelf;
@@ -92,6 +93,33 @@ public final class Desk {
     /** Somebody is said to have asked for a check to be run again; 0 stands for all checks of the commit. */
     public void hintRerun(String commit, long checkRun, String login) {
         intake.hint(new Intake.Rerun(commit, checkRun, login));
+    }
+
+    /**
+     * Asks for a new plan of a pull request, on behalf of a user of Jenkins.
+     *
+     * @param commit the one that the user was looking at
+     * @throws Refusal if that cannot be planned now
+     */
+    public void replan(int number, String commit, String user) throws IOException {
+        Situation situation = office.situation(number);
+        Pull pull = situation.pull();
+        if (!pull.open() || pull.fork() || !pull.head().equals(commit)) {
+            throw new Refusal(pull.open() ? "The pull request has a newer commit." : "The pull request is not open.");
+        }
+        if (situation.applying()) {
+            throw new Refusal("An apply of this pull request is under way. Wait until it ends.");
+        }
+        Order order = office.order(Verb.PLAN, Trigger.REREQUEST, user, pull, List.of(), 0);
+        office.ledger()
+                .update(
+                        number,
+                        known -> known.orders().stream()
+                                        .anyMatch(other -> other.verb() == Verb.PLAN
+                                                && other.keys().isEmpty())
+                                ? known
+                                : known.with(order));
+        touch(number);
     }
 
     /** The records of a pull request have changed. */

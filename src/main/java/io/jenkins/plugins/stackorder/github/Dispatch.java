@@ -1,9 +1,12 @@
 package io.jenkins.plugins.stackorder.github;
 
+import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.github.api.Pull;
+import io.jenkins.plugins.stackorder.github.command.Verb;
 import io.jenkins.plugins.stackorder.github.ledger.Order;
 import io.jenkins.plugins.stackorder.github.ledger.Situation;
 import io.jenkins.plugins.stackorder.github.report.Replies;
+import io.jenkins.plugins.stackorder.metrics.Metric;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -53,6 +56,7 @@ final class Dispatch {
 
     private void schedule(Pull pull, Order order) throws IOException {
         if (builds.schedule(pull, order)) {
+            count(order, "scheduled");
             // The build may have used the order already, and it must not come back.
             office.ledger()
                     .update(
@@ -61,6 +65,7 @@ final class Dispatch {
                                     dossier.order(order.id()).isPresent() ? dossier.with(order.asQueued()) : dossier);
             missingSince.remove(order.id());
         } else if (isMissingFor(order, WAIT_FOR_JOB)) {
+            count(order, "no_job");
             giveUp(
                     pull.number(),
                     order.id(),
@@ -72,8 +77,13 @@ final class Dispatch {
         if (builds.carries(order)) {
             missingSince.remove(order.id());
         } else if (isMissingFor(order, WAIT_FOR_BUILD)) {
+            count(order, "lost");
             giveUp(pull.number(), order.id(), "Its build was cancelled or lost before it began.");
         }
+    }
+
+    private static void count(Order order, String result) {
+        Metric.DISPATCHES_TOTAL.count(order.verb() == Verb.APPLY ? Mode.APPLY : Mode.PLAN, result);
     }
 
     private boolean isMissingFor(Order order, Duration patience) {

@@ -20,6 +20,7 @@ import io.jenkins.plugins.stackorder.github.outbox.Letter;
 import io.jenkins.plugins.stackorder.github.policy.Delta;
 import io.jenkins.plugins.stackorder.github.policy.Policy;
 import io.jenkins.plugins.stackorder.github.report.Replies;
+import io.jenkins.plugins.stackorder.metrics.Metric;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.Source;
 import io.jenkins.plugins.stackorder.run.StackRecord;
@@ -87,6 +88,7 @@ final class Inbox {
         Instant minuteAgo = remark.createdAt().minus(Duration.ofMinutes(1));
         long recent =
                 dossier.heard().values().stream().filter(minuteAgo::isBefore).count();
+        boolean accepted = false;
         if (!ignored.isEmpty()) {
             details.put("reason", ignored);
             office.audit(remark.author(), "command_ignored", number, details);
@@ -104,10 +106,11 @@ final class Inbox {
         } else {
             office.react(number, remark.id(), "eyes");
             String refused = answer(remark, instruction);
-            details.putAll(
-                    Map.of("accepted", String.valueOf(refused.isEmpty()), "reason", CheckRun.cut(refused, 1000)));
+            accepted = refused.isEmpty();
+            details.putAll(Map.of("accepted", String.valueOf(accepted), "reason", CheckRun.cut(refused, 1000)));
             office.audit(remark.author(), "command", number, details);
         }
+        Metric.COMMANDS_TOTAL.count(instruction.verb(), accepted);
     }
 
     /** @return why the command was refused, or empty */

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.github;
 
+import io.jenkins.plugins.stackorder.control.Chronicle;
 import io.jenkins.plugins.stackorder.control.Lifecycle;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.github.api.Client;
@@ -16,6 +17,8 @@ import io.jenkins.plugins.stackorder.github.policy.Commits;
 import io.jenkins.plugins.stackorder.github.policy.Library;
 import io.jenkins.plugins.stackorder.github.policy.Policy;
 import io.jenkins.plugins.stackorder.run.Trigger;
+import io.jenkins.plugins.stackorder.scan.Reports;
+import io.jenkins.plugins.stackorder.store.Graphs;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import java.io.IOException;
 import java.time.Clock;
@@ -68,6 +71,14 @@ record Office(RepoStore repo, Ledger ledger, Outbox outbox, Library library, Clo
         try {
             Policy policy = Policy.at(commits(client), branch, tip);
             ledger.setValidCommit(tip);
+            Chronicle.keep(() -> {
+                if (repo.graphs()
+                        .current()
+                        .filter(head -> head.sha().equals(tip) && head.rank() == Graphs.Rank.DEFAULT_BRANCH)
+                        .isEmpty()) {
+                    repo.graphs().put(tip, Reports.graph(policy.graph()), Graphs.Rank.DEFAULT_BRANCH);
+                }
+            });
             return policy;
         } catch (DiagnosticException e) {
             LOGGER.log(

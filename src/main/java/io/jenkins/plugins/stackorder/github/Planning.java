@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.github;
 import io.jenkins.plugins.stackorder.config.PlanOutput;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.config.StackSettings;
+import io.jenkins.plugins.stackorder.control.Chronicle;
 import io.jenkins.plugins.stackorder.control.Lifecycle;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.engine.Brief;
@@ -26,6 +27,8 @@ import io.jenkins.plugins.stackorder.run.Origin;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.Source;
 import io.jenkins.plugins.stackorder.run.Trigger;
+import io.jenkins.plugins.stackorder.scan.Reports;
+import io.jenkins.plugins.stackorder.store.Graphs;
 import io.jenkins.plugins.stackorder.store.Lock;
 import io.jenkins.plugins.stackorder.store.Store;
 import java.io.IOException;
@@ -90,6 +93,10 @@ final class Planning {
                     order.map(Order::trigger).orElse(Trigger.PULL_REQUEST),
                     pull.number());
             Worker worker = new Engine(store, station, origin, office.repo().name()).plan(brief);
+            Chronicle.keep(() -> {
+                office.repo().graphs().put(pull.head(), Reports.graph(delta.graph()), Graphs.Rank.PROPOSED);
+                office.repo().notes(worker.run().id()).putVia(delta.resolution().affected());
+            });
             record(new Round(
                     pull.head(),
                     pull.baseRef(),

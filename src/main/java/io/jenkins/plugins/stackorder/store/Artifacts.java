@@ -95,6 +95,10 @@ public final class Artifacts {
         Documents.write(file("resources", run, key, "json"), resources);
     }
 
+    boolean hasResources(String run, String key) {
+        return Files.exists(file("resources", run, key, "json"));
+    }
+
     public Optional<Inventory> resources(String run, String key) throws IOException {
         return Documents.read(file("resources", run, key, "json"), Inventory.class);
     }

@@ -1,24 +1,33 @@
 package io.jenkins.plugins.stackorder.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.jenkins.plugins.stackorder.diagnostic.Location;
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.jenkins.plugins.stackorder.tool.Folders;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.YearMonth;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Who did what: JSON lines that are only ever appended, in a file for each month. */
 public final class AuditLog {
+    /** Characters that one search reads before it hands back a cursor. */
+    private static final long SEARCH_BUDGET = 32L * 1024 * 1024;
+
+    private static final String SUFFIX = ".jsonl";
+    private static final Pattern CURSOR = Pattern.compile("(\\d{4}-\\d\\d)\\.(\\d{1,18})");
+
     private final Path directory;
 
     public record Entry(Instant at, String actor, String action, String target, Map<String, String> details) {}
@@ -30,16 +39,7 @@ public final class AuditLog {
     public void append(String actor, String action, String target, Map<String, String> details) throws IOException {
         new Mutex(directory).hold(() -> {
             Entry entry = new Entry(Instant.now(), actor, action, target, new TreeMap<>(details));
-            Path file = directory.resolve(YearMonth.from(entry.at().atOffset(ZoneOffset.UTC)) + ".jsonl");
-            try (RandomAccessFile log = new RandomAccessFile(file.toFile(), "rw")) {
-                // A crash can leave half a line. It stays, and the next entry starts below it.
-                log.seek(Math.max(0, log.length() - 1));
-                if (log.length() > 0 && log.read() != '\n') {
-                    log.write('\n');
-                }
-                log.write(Documents.bytes(entry));
-                log.getFD().sync();
-            }
+            new Journal(directory.resolve(month(entry.at()) + SUFFIX)).append(entry, true);
             return entry;
         });
     }
@@ -47,28 +47,107 @@ public final class AuditLog {
     /** Newest first. A line that cannot be read is given as an entry that says so. */
     public List<Entry> newest(int limit) throws IOException {
         List<Entry> entries = new ArrayList<>();
-        List<String> files = Folders.names(directory).stream()
-                .filter(name -> name.endsWith(".jsonl"))
-                .sorted(Comparator.reverseOrder())
-                .toList();
-        for (int f = 0; f < files.size() && entries.size() < limit; f++) {
-            Path file = directory.resolve(files.get(f));
-            List<String> lines =
-                    new String(Files.readAllBytes(file), UTF_8).lines().toList();
-            for (int line = lines.size(); line > 0 && entries.size() < limit; line--) {
-                Location location = new Location(file.toString(), line, 0);
-                try {
-                    entries.add(Documents.parse(location, lines.get(line - 1).getBytes(UTF_8), Entry.class));
-                } catch (StoreException e) {
-                    entries.add(new Entry(
-                            Files.getLastModifiedTime(file).toInstant(),
-                            "",
-                            "unreadable",
-                            location.toString(),
-                            Map.of()));
-                }
+        String cursor = "";
+        while (entries.size() < limit) {
+            Slice<Entry> slice = search(Search.ALL, cursor, limit - entries.size());
+            entries.addAll(slice.items());
+            cursor = slice.next();
+            if (cursor.isEmpty()) {
+                break;
             }
         }
         return entries;
+    }
+
+    /**
+     * @param words each is part of a wanted entry, in any case; lines without them are not even parsed
+     * @param until the first moment that is too late
+     */
+    public record Search(List<String> words, Instant from, Instant until, Predicate<Entry> wanted) {
+        public static final Instant NEVER = Instant.parse("9999-01-01T00:00:00Z");
+        static final Search ALL = new Search(List.of(), Instant.EPOCH, NEVER, entry -> true);
+    }
+
+    public static boolean isCursor(String text) {
+        return CURSOR.matcher(text).matches();
+    }
+
+    /** Newest first. A cursor is a month and an offset in its file, so later entries do not move it. */
+    public Slice<Entry> search(Search search, String cursor, int limit) throws IOException {
+        Matcher place = CURSOR.matcher(cursor);
+        boolean resumed = place.matches();
+        String last = resumed ? place.group(1) : month(search.until());
+        List<String> months = Folders.names(directory).stream()
+                .filter(name -> name.endsWith(SUFFIX))
+                .map(name -> name.substring(0, name.length() - SUFFIX.length()))
+                .filter(month -> month.compareTo(last) <= 0 && month.compareTo(month(search.from())) >= 0)
+                .sorted(Comparator.reverseOrder())
+                .toList();
+        Sieve sieve = new Sieve(search, limit);
+        for (String month : months) {
+            Path file = directory.resolve(month + SUFFIX);
+            long end = resumed && month.equals(last) ? Long.parseLong(place.group(2)) : Long.MAX_VALUE;
+            long stop = new Journal(file).readBack(end, (line, offset) -> sieve.take(file, line, offset));
+            if (sieve.isFull()) {
+                boolean more = stop > 0 || !month.equals(months.get(months.size() - 1));
+                return new Slice<>(sieve.entries, more ? month + "." + stop : "");
+            }
+        }
+        return new Slice<>(sieve.entries, "");
+    }
+
+    private static String month(Instant at) {
+        return YearMonth.from(at.atOffset(ZoneOffset.UTC)).toString();
+    }
+
+    private static final class Sieve {
+        private static final Pattern DAY = Pattern.compile("\\{\"format\":1,\"at\":\"(\\d{4}-\\d\\d-\\d\\d)");
+
+        private final List<Entry> entries = new ArrayList<>();
+        private final Search search;
+        private final List<String> words;
+        private final String firstDay;
+        private final String lastDay;
+        private final int limit;
+        private long read;
+
+        Sieve(Search search, int limit) {
+            this.search = search;
+            this.limit = limit;
+            this.firstDay = LocalDate.ofInstant(search.from(), ZoneOffset.UTC).toString();
+            this.lastDay = LocalDate.ofInstant(search.until(), ZoneOffset.UTC).toString();
+            this.words = search.words().stream()
+                    .map(word -> TextNode.valueOf(word.toLowerCase(Locale.ROOT)).toString())
+                    .map(quoted -> quoted.substring(1, quoted.length() - 1))
+                    .toList();
+        }
+
+        boolean take(Path file, String line, long offset) throws IOException {
+            read += line.length();
+            Matcher day = DAY.matcher(line);
+            boolean timely = !day.lookingAt()
+                    || (day.group(1).compareTo(firstDay) >= 0 && day.group(1).compareTo(lastDay) <= 0);
+            if (timely && words.stream().allMatch(line.toLowerCase(Locale.ROOT)::contains)) {
+                Optional<Entry> parsed = Journal.parse(line, Entry.class);
+                Entry entry = parsed.isPresent()
+                        ? parsed.get()
+                        : new Entry(
+                                Files.getLastModifiedTime(file).toInstant(),
+                                "",
+                                "unreadable",
+                                file + " at byte " + offset,
+                                Map.of());
+                if (!entry.at().isBefore(search.from())
+                        && entry.at().isBefore(search.until())
+                        && search.wanted().test(entry)) {
+                    entries.add(entry);
+                }
+            }
+            return !isFull();
+        }
+
+        boolean isFull() {
+            return entries.size() >= limit || read > SEARCH_BUDGET;
+        }
     }
 }

@@ -42,6 +42,18 @@ public final class RepoStore {
         return new Artifacts(directory, vault);
     }
 
+    public Graphs graphs() {
+        return new Graphs(directory);
+    }
+
+    public Trails trails() {
+        return new Trails(directory);
+    }
+
+    public Notes notes(String run) {
+        return new Notes(directory, run);
+    }
+
     public Shelf shelf(String shelfName) {
         return new Shelf(directory.resolve("shelves").resolve(Slug.of(shelfName)));
     }

@@ -69,6 +69,15 @@ public final class Runs {
 
     public void save(RunRecord run) throws IOException {
         Documents.write(file(run.id()), run);
+        index().put(run);
+    }
+
+    public boolean has(String id) {
+        return RunIds.isId(id) && Files.exists(file(id));
+    }
+
+    RunIndex index() {
+        return new RunIndex(this, directory);
     }
 
     /** The runs that may still have work or locks to see to. */

@@ -17,6 +17,7 @@ public enum JobFile {
     PLAN_JSON("plan.json"),
     PLAN_TEXT("plan.txt"),
     REDACTED_TEXT("plan.redacted.txt"),
+    DIFF("diff.json"),
     CHANGES("changes.json"),
     REVIEWED("reviewed.json"),
     OUTPUTS("outputs.json"),

@@ -60,6 +60,9 @@ public final class JobReader {
             keep(JobFile.OUTPUTS, plan.outputs(inheritedSecrets));
         }
         boolean hasChanges = text(JobFile.PLAN_CODE).strip().equals("2");
+        if (hasChanges) {
+            keep(JobFile.DIFF, plan.diff(redactor, job.stack().planOutput() == PlanOutput.FULL));
+        }
         PlanFacts facts = new PlanFacts(
                 hasChanges,
                 Summary.of(changes),

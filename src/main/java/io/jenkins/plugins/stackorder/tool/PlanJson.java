@@ -13,10 +13,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** What {@code show -json} says of a saved plan. */
 final class PlanJson {
     private final List<Change> resources = new ArrayList<>();
+    private final List<Differ.Entry> entries = new ArrayList<>();
     private JsonNode outputChanges = MissingNode.getInstance();
     private JsonNode plannedOutputs = MissingNode.getInstance();
     private JsonNode priorOutputs = MissingNode.getInstance();
@@ -42,10 +44,10 @@ final class PlanJson {
             case "resource_changes" ->
                 JsonFields.ofArray(parser, entry -> {
                     if (entry.path("mode").asText().equals("managed")) {
-                        resources.add(Change.of(entry.path("address").asText(), entry, entry.path("change")));
+                        add(Change.of(entry.path("address").asText(), entry, entry.path("change")), entry);
                     }
                 });
-            case "action_invocations" -> JsonFields.ofArray(parser, entry -> resources.add(Change.invocation(entry)));
+            case "action_invocations" -> JsonFields.ofArray(parser, entry -> add(Change.invocation(entry), entry));
             case "output_changes" -> outputChanges = parser.readValueAsTree();
             case "planned_values" -> plannedOutputs = outputsOf(parser);
             case "prior_state" ->
@@ -56,6 +58,21 @@ final class PlanJson {
                 });
             default -> {}
         }
+    }
+
+    private void add(Change change, JsonNode entry) {
+        resources.add(change);
+        if (change.doesSomething() || Flags.any(change.sensitive())) {
+            entries.add(new Differ.Entry(change, entry, entry.path("change")));
+        }
+    }
+
+    /** @param withValues false to give addresses and actions alone */
+    Diff diff(Redactor redactor, boolean withValues) {
+        Stream<Differ.Entry> outputs = changes().outputs().stream()
+                .map(output ->
+                        new Differ.Entry(output, MissingNode.getInstance(), outputChanges.path(output.address())));
+        return Differ.of(Stream.concat(entries.stream(), outputs).toList(), redactor, withValues);
     }
 
     private static JsonNode outputsOf(JsonParser values) throws IOException {

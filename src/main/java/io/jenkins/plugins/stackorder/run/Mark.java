@@ -1,0 +1,38 @@
+package io.jenkins.plugins.stackorder.run;
+
+import io.jenkins.plugins.stackorder.config.Mode;
+import java.time.Instant;
+import java.util.Objects;
+
+/** What one finished run did with one stack. */
+public record Mark(
+        String run,
+        Mode mode,
+        StackStatus status,
+        String sha,
+        String actor,
+        String build,
+        int pull,
+        Instant at,
+        long durationMs,
+        boolean hasChanges,
+        Totals totals) {
+
+    public static Mark of(RunRecord run, StackRecord stack) {
+        Origin origin = run.terms().origin();
+        Attempt attempt = stack.attempt();
+        Instant ended = attempt == null ? run.finishedAt() : attempt.finishedAt();
+        return new Mark(
+                run.id(),
+                run.mode(),
+                stack.status(),
+                run.terms().source().sha(),
+                origin.actor(),
+                origin.build(),
+                origin.pull(),
+                Objects.requireNonNullElse(ended, run.terms().createdAt()),
+                attempt == null ? 0 : attempt.duration().toMillis(),
+                stack.hasChanges(),
+                Totals.of(stack));
+    }
+}

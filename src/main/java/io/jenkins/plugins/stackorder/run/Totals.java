@@ -1,0 +1,35 @@
+package io.jenkins.plugins.stackorder.run;
+
+import io.jenkins.plugins.stackorder.tool.Summary;
+
+/** How many resources plans add, change, replace and destroy. */
+public record Totals(int adds, int changes, int replaces, int destroys) {
+    public static final Totals NONE = new Totals(0, 0, 0, 0);
+
+    public static Totals of(StackRecord stack) {
+        Summary summary = stack.summary();
+        return new Totals(summary.adds(), summary.changes(), summary.replaces(), summary.destroys());
+    }
+
+    /** Without the stacks that the run leaves out. */
+    public static Totals of(RunRecord run) {
+        return run.stacks().stream()
+                .filter(stack -> stack.status() != StackStatus.SKIPPED)
+                .map(Totals::of)
+                .reduce(NONE, Totals::plus);
+    }
+
+    private Totals plus(Totals other) {
+        return new Totals(
+                adds + other.adds, changes + other.changes, replaces + other.replaces, destroys + other.destroys);
+    }
+
+    /** The resources that cease to exist. */
+    public int losses() {
+        return replaces + destroys;
+    }
+
+    public int all() {
+        return adds + changes + losses();
+    }
+}

@@ -1,0 +1,131 @@
+package io.jenkins.plugins.stackorder.store;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.jenkins.plugins.stackorder.tool.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Pattern;
+
+/** The graphs of the commits that were planned. Commits with equal graphs share one file. */
+public final class Graphs {
+    private static final Pattern COMMIT = Pattern.compile("[0-9a-f]{7,64}");
+    private static final String SUFFIX = ".json";
+
+    private final Path repository;
+    private final Path directory;
+
+    /** How far a graph can be taken for that of the default branch. A later one of the same rank replaces it. */
+    public enum Rank {
+        PROPOSED,
+        PLANNED,
+        /** It was applied, or checked for drift. */
+        DEPLOYED,
+        DEFAULT_BRANCH;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** @param content names the file that holds the graph */
+    public record Head(String sha, String treeHash, String content, int stacks, Rank rank) {}
+
+    private record Content(JsonNode graph) {}
+
+    Graphs(Path repository) {
+        this.repository = repository;
+        this.directory = repository.resolve("graphs");
+    }
+
+    /** @param report as {@code stackorder graph --format json} gives it */
+    public void put(String sha, ObjectNode report, Rank rank) throws IOException {
+        if (!COMMIT.matcher(sha).matches()) {
+            return;
+        }
+        ObjectNode shared = report.objectNode();
+        shared.setAll(report);
+        Content content = new Content(shared.without(List.of("sha", "tree_hash")));
+        String name = UUID.nameUUIDFromBytes(Documents.bytes(content)).toString();
+        if (!Files.exists(content(name))) {
+            Documents.write(content(name), content);
+        }
+        int stacks = (int) report.path("stacks")
+                .valueStream()
+                .filter(stack -> !stack.path("external").asBoolean())
+                .count();
+        Head head = new Head(sha, report.path("tree_hash").asText(), name, stacks, rank);
+        if (at(sha).filter(known -> known.equals(head) || known.rank() == Rank.DEFAULT_BRANCH)
+                .isEmpty()) {
+            Documents.write(commit(sha), head);
+        }
+        offer(head);
+    }
+
+    /** The commit has been applied. */
+    public void deployed(String sha) throws IOException {
+        Optional<Head> known = at(sha);
+        if (known.isPresent()) {
+            Head head = known.get();
+            offer(new Head(sha, head.treeHash(), head.content(), head.stacks(), Rank.DEPLOYED));
+        }
+    }
+
+    private void offer(Head head) throws IOException {
+        new Mutex(repository).hold(() -> {
+            if (current()
+                    .filter(old -> old.equals(head) || old.rank().compareTo(head.rank()) > 0)
+                    .isEmpty()) {
+                Documents.write(directory.resolve("default.json"), head);
+            }
+            return head;
+        });
+    }
+
+    /** That of the default branch, as far as it is known. */
+    public Optional<Head> current() throws IOException {
+        return Documents.read(directory.resolve("default.json"), Head.class);
+    }
+
+    public Optional<Head> at(String sha) throws IOException {
+        return COMMIT.matcher(sha).matches() ? Documents.read(commit(sha), Head.class) : Optional.empty();
+    }
+
+    /** The commits with a graph that begin with these seven or more digits. */
+    public List<String> commits(String prefix) throws IOException {
+        return !COMMIT.matcher(prefix).matches()
+                ? List.of()
+                : Folders.names(shard(prefix)).stream()
+                        .filter(name -> name.startsWith(prefix) && name.endsWith(SUFFIX))
+                        .map(name -> name.substring(0, name.length() - SUFFIX.length()))
+                        .toList();
+    }
+
+    public Optional<ObjectNode> report(Head head) throws IOException {
+        return !RunIds.isId(head.content())
+                ? Optional.empty()
+                : Documents.read(content(head.content()), Content.class)
+                        .map(Content::graph)
+                        .filter(JsonNode::isObject)
+                        .map(graph ->
+                                ((ObjectNode) graph).put("sha", head.sha()).put("tree_hash", head.treeHash()));
+    }
+
+    private Path content(String name) {
+        return directory.resolve("contents").resolve(name + SUFFIX);
+    }
+
+    private Path shard(String sha) {
+        return directory.resolve("commits").resolve(sha.substring(0, 2));
+    }
+
+    private Path commit(String sha) {
+        return shard(sha).resolve(sha + SUFFIX);
+    }
+}

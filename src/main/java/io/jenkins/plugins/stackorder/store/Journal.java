@@ -1,0 +1,87 @@
+package io.jenkins.plugins.stackorder.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.tool.Folders;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Optional;
+
+/** A file of JSON lines that is only appended to, and is read from its end. */
+final class Journal {
+    private static final int BLOCK = 64 * 1024;
+
+    private final Path file;
+
+    interface Reader {
+        /** @return whether to go on with the line before */
+        boolean take(String line, long offset) throws IOException;
+    }
+
+    Journal(Path file) {
+        this.file = file;
+    }
+
+    /** The caller keeps other writers out. */
+    void append(Object value, boolean durable) throws IOException {
+        Folders.createPrivate(Objects.requireNonNull(file.getParent()));
+        try (RandomAccessFile log = new RandomAccessFile(file.toFile(), "rw")) {
+            // A crash can leave half a line. It stays, and the next entry starts below it.
+            log.seek(Math.max(0, log.length() - 1));
+            if (log.length() > 0 && log.read() != '\n') {
+                log.write('\n');
+            }
+            log.write(Documents.bytes(value));
+            if (durable) {
+                log.getFD().sync();
+            }
+        }
+    }
+
+    /**
+     * Gives the lines that begin before {@code end}, the last one first.
+     *
+     * @return the offset of the last line that was given, which is 0 when none is left
+     */
+    long readBack(long end, Reader reader) throws IOException {
+        if (!Files.exists(file)) {
+            return 0;
+        }
+        try (RandomAccessFile log = new RandomAccessFile(file.toFile(), "r")) {
+            long position = Math.min(end, log.length());
+            int size = BLOCK;
+            while (position > 0) {
+                long start = Math.max(0, position - size);
+                byte[] block = new byte[(int) (position - start)];
+                log.seek(start);
+                log.readFully(block);
+                int stop = block.length;
+                for (int i = stop - 1; i >= 0; i--) {
+                    if (i == 0 ? start == 0 : block[i - 1] == '\n') {
+                        String line = new String(block, i, stop - i, UTF_8).strip();
+                        if (!line.isEmpty() && !reader.take(line, start + i)) {
+                            return start + i;
+                        }
+                        stop = i;
+                    }
+                }
+                size = stop == block.length ? size * 2 : BLOCK;
+                position = start + stop;
+            }
+            return 0;
+        }
+    }
+
+    /** Empty for a line that is damaged, or in a newer format. */
+    static <T> Optional<T> parse(String line, Class<T> type) throws IOException {
+        try {
+            return Optional.of(Documents.parse(Location.of("a journal"), line.getBytes(UTF_8), type));
+        } catch (StoreException e) {
+            return Optional.empty();
+        }
+    }
+}

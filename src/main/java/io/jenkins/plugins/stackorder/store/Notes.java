@@ -1,0 +1,124 @@
+package io.jenkins.plugins.stackorder.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.jenkins.plugins.stackorder.graph.Affected;
+import io.jenkins.plugins.stackorder.run.Attempt;
+import io.jenkins.plugins.stackorder.tool.Diff;
+import io.jenkins.plugins.stackorder.tool.Excerpt;
+import io.jenkins.plugins.stackorder.tool.Folders;
+import io.jenkins.plugins.stackorder.tool.Slug;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** What is kept about a run for people alone. It holds no secrets, and expires with the run's plans. */
+public final class Notes {
+    private static final int LOG_LIMIT = 16 * 1024 * 1024;
+    private static final byte[] LOG_HEAD = ("{\"format\":" + Documents.FORMAT + "}\n").getBytes(UTF_8);
+
+    private final Path directory;
+
+    /** A job of a stack that another job has followed in the same run. */
+    public record Earlier(String key, Attempt attempt) {}
+
+    private record Causes(Map<String, List<String>> via) {}
+
+    Notes(Path repository, String run) {
+        if (!RunIds.isId(run)) {
+            throw new IllegalArgumentException("Not a run id: " + run);
+        }
+        this.directory = repository.resolve("plans").resolve(run);
+    }
+
+    public void putDiff(String key, Diff diff) throws IOException {
+        Documents.write(file(key, "diff.json"), diff);
+    }
+
+    public Optional<Diff> diff(String key) throws IOException {
+        return Documents.read(file(key, "diff.json"), Diff.class);
+    }
+
+    public void putVia(Collection<Affected> stacks) throws IOException {
+        Map<String, List<String>> via = new TreeMap<>();
+        stacks.stream().filter(stack -> !stack.via().isEmpty()).forEach(stack -> via.put(stack.key(), stack.via()));
+        if (!via.isEmpty()) {
+            Documents.write(directory.resolve("via.json"), new Causes(via));
+        }
+    }
+
+    /** For each stack, the modules and upstream stacks that carried the change to it. */
+    public Map<String, List<String>> via() throws IOException {
+        return Documents.read(directory.resolve("via.json"), Causes.class)
+                .map(Causes::via)
+                .orElse(Map.of());
+    }
+
+    /** The caller holds the repository. */
+    public void add(Earlier job) throws IOException {
+        new Journal(directory.resolve("jobs.jsonl")).append(job, false);
+    }
+
+    public List<Earlier> earlierJobs() throws IOException {
+        List<Earlier> jobs = new ArrayList<>();
+        new Journal(directory.resolve("jobs.jsonl")).readBack(Long.MAX_VALUE, (line, offset) -> {
+            Journal.parse(line, Earlier.class).ifPresent(jobs::add);
+            return true;
+        });
+        return jobs;
+    }
+
+    /** @param lines whole and redacted */
+    public void log(String key, String lines) throws IOException {
+        Path file = file(key, "log");
+        long size = file.toFile().length();
+        if (size > LOG_LIMIT) {
+            return;
+        }
+        Folders.createPrivate(directory);
+        byte[] bytes = (lines.endsWith("\n") ? lines : lines + "\n").getBytes(UTF_8);
+        try (OutputStream out = Files.newOutputStream(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
+            if (size == 0) {
+                out.write(LOG_HEAD);
+            }
+            out.write(bytes);
+            if (size + bytes.length > LOG_LIMIT) {
+                out.write("[cut: the rest is only in the build's log]\n".getBytes(UTF_8));
+            }
+        }
+    }
+
+    public long logSize(String key) {
+        return file(key, "log").toFile().length();
+    }
+
+    /** The last lines of a stack's log that fit into {@code limit} bytes. */
+    public Excerpt logTail(String key, int limit) throws IOException {
+        try (InputStream in = Files.newInputStream(file(key, "log"))) {
+            long skipped = Math.max(0, logSize(key) - LOG_HEAD.length - limit);
+            if (!Arrays.equals(in.readNBytes(LOG_HEAD.length), LOG_HEAD)) {
+                return new Excerpt("", false);
+            }
+            in.skipNBytes(skipped);
+            String text = new String(in.readNBytes(limit), UTF_8);
+            return new Excerpt(skipped == 0 ? text : text.substring(text.indexOf('\n') + 1), skipped > 0);
+        } catch (NoSuchFileException e) {
+            return new Excerpt("", false);
+        }
+    }
+
+    private Path file(String key, String extension) {
+        return directory.resolve(Slug.of(key) + "." + extension);
+    }
+}

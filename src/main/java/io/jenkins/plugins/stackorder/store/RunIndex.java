@@ -1,0 +1,205 @@
+package io.jenkins.plugins.stackorder.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.jenkins.plugins.stackorder.run.Digest;
+import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.tool.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * A line for each run of a repository, so that a list opens no run's record. The lines lie in files of 200, each
+ * named after its first run. All of it follows from the records, and is made again if its directory is deleted.
+ */
+public final class RunIndex {
+    private static final int LINES = 200;
+    private static final String LEAD = "{\"format\":" + Documents.FORMAT + ",\"id\":\"";
+    private static final int ID_LENGTH = 36;
+
+    /** Lines that one search looks at before it hands back a cursor. */
+    private static final int SEARCH_BUDGET = 25_000;
+
+    private final Runs runs;
+    private final Path repository;
+    private final Path directory;
+
+    /** @param fields that a wanted digest has, such as {@code "pull":7}; lines without them are not even parsed */
+    public record Search(List<String> fields, Predicate<Digest> wanted) {}
+
+    RunIndex(Runs runs, Path repository) {
+        this.runs = runs;
+        this.repository = repository;
+        this.directory = repository.resolve("index");
+    }
+
+    /** The line of a run that is going keeps the figures of its start. */
+    void put(RunRecord run) throws IOException {
+        new Mutex(repository).hold(() -> {
+            NavigableSet<String> files = files();
+            String name = Objects.requireNonNullElse(files.floor(run.id()), run.id());
+            TreeMap<String, String> lines = read(name);
+            String old = lines.get(run.id());
+            String line = line(run);
+            if (line.equals(old) || (old != null && !run.status().isOver())) {
+                return run;
+            }
+            if (old == null && lines.size() >= LINES && lines.higherKey(run.id()) == null) {
+                name = run.id();
+                lines.clear();
+            }
+            lines.put(run.id(), line);
+            write(name, lines.values());
+            return run;
+        });
+    }
+
+    private static String line(RunRecord run) throws IOException {
+        return new String(Documents.bytes(Digest.of(run)), UTF_8).strip();
+    }
+
+    private NavigableSet<String> files() throws IOException {
+        Path complete = directory.resolve(".complete");
+        if (!Files.exists(complete) && Files.isDirectory(repository)) {
+            new Mutex(repository).hold(() -> {
+                if (!Files.exists(complete)) {
+                    rebuild();
+                    Documents.write(complete, Map.of());
+                }
+                return complete;
+            });
+        }
+        return Folders.names(directory).stream()
+                .map(name -> name.replace(".jsonl", ""))
+                .filter(RunIds::isId)
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    private void rebuild() throws IOException {
+        Folders.delete(directory);
+        List<String> ids = runs.ids().stream().sorted().toList();
+        for (int from = 0; from < ids.size(); from += LINES) {
+            List<String> lines = new ArrayList<>();
+            for (String id : ids.subList(from, Math.min(ids.size(), from + LINES))) {
+                Optional<RunRecord> run = readable(id);
+                if (run.isPresent()) {
+                    lines.add(line(run.get()));
+                }
+            }
+            write(ids.get(from), lines);
+        }
+    }
+
+    private Optional<RunRecord> readable(String id) throws IOException {
+        try {
+            return runs.find(id);
+        } catch (StoreException e) {
+            return Optional.empty();
+        }
+    }
+
+    private TreeMap<String, String> read(String name) throws IOException {
+        TreeMap<String, String> lines = new TreeMap<>();
+        Path file = directory.resolve(name + ".jsonl");
+        if (Files.exists(file)) {
+            for (String line : new String(Files.readAllBytes(file), UTF_8).split("\n")) {
+                if (line.startsWith(LEAD) && line.length() > LEAD.length() + ID_LENGTH) {
+                    lines.put(line.substring(LEAD.length(), LEAD.length() + ID_LENGTH), line);
+                }
+            }
+        }
+        return lines;
+    }
+
+    private void write(String name, Collection<String> lines) throws IOException {
+        try (AtomicFile file = new AtomicFile(directory.resolve(name + ".jsonl"))) {
+            file.out().write((String.join("\n", lines) + "\n").getBytes(UTF_8));
+            file.commit();
+        }
+    }
+
+    /**
+     * The runs of several repositories, newest first.
+     *
+     * @param before the id of a run, or empty to begin with the newest
+     */
+    public static Slice<Digest> search(List<RepoStore> repos, Search search, String before, int limit)
+            throws IOException {
+        PriorityQueue<Walk> walks =
+                new PriorityQueue<>(Comparator.comparing(Walk::id).reversed());
+        for (RepoStore repo : repos) {
+            Walk walk = new Walk(repo.runs().index(), before.isEmpty() ? "z" : before);
+            if (walk.advance()) {
+                walks.add(walk);
+            }
+        }
+        List<Digest> found = new ArrayList<>();
+        String last = "";
+        for (int seen = 0; !walks.isEmpty() && found.size() < limit && seen < SEARCH_BUDGET; seen++) {
+            Walk walk = walks.remove();
+            last = walk.id();
+            walk.digest(search.fields()).filter(search.wanted()).ifPresent(found::add);
+            if (walk.advance()) {
+                walks.add(walk);
+            }
+        }
+        return new Slice<>(found, walks.isEmpty() ? "" : last);
+    }
+
+    /** Goes back through one repository's lines, a file at a time. */
+    private static final class Walk {
+        private final RunIndex index;
+        private final Iterator<String> files;
+        private Iterator<Map.Entry<String, String>> lines = Collections.emptyIterator();
+        private Map.Entry<String, String> current;
+
+        Walk(RunIndex index, String before) throws IOException {
+            this.index = index;
+            this.files = index.files().headSet(before, false).descendingIterator();
+            this.current = Map.entry(before, "");
+        }
+
+        boolean advance() throws IOException {
+            while (!lines.hasNext() && files.hasNext()) {
+                lines = index.read(files.next())
+                        .headMap(id(), false)
+                        .descendingMap()
+                        .entrySet()
+                        .iterator();
+            }
+            if (!lines.hasNext()) {
+                return false;
+            }
+            current = lines.next();
+            return true;
+        }
+
+        String id() {
+            return current.getKey();
+        }
+
+        Optional<Digest> digest(List<String> fields) throws IOException {
+            String line = current.getValue();
+            if (line.contains("\"finished_at\":null")) {
+                return index.readable(id()).map(Digest::of);
+            }
+            return fields.stream().allMatch(line::contains) ? Journal.parse(line, Digest.class) : Optional.empty();
+        }
+    }
+}

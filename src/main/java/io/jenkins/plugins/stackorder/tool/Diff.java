@@ -1,0 +1,25 @@
+package io.jenkins.plugins.stackorder.tool;
+
+import java.util.List;
+
+/**
+ * A plan for people, resource by resource. It is redacted, and holds no sensitive value.
+ *
+ * @param resources the most destructive first, and then the outputs
+ */
+public record Diff(List<Resource> resources) {
+    /**
+     * @param action {@code destroy}, {@code replace}, {@code forget}, {@code update}, {@code create}, {@code invoke},
+     *     {@code import} or {@code move}
+     * @param note why, where the tool says so, or empty
+     * @param omitted how many lines were left out for their number
+     */
+    public record Resource(String address, String action, String note, List<Line> lines, int omitted) {}
+
+    /**
+     * @param before empty where there was no value
+     * @param after empty where there will be none
+     * @param forces whether this is why the resource is replaced
+     */
+    public record Line(String path, String before, String after, boolean forces) {}
+}
