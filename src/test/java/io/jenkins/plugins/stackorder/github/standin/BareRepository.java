@@ -10,13 +10,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The git repository behind a {@link FakeRepo}. It ignores the machine's git configuration. */
@@ -32,6 +36,12 @@ final class BareRepository {
     private static final Map<Character, String> STATUS =
             Map.of('A', "added", 'D', "removed", 'M', "modified", 'R', "renamed", 'T', "changed");
 
+    private static final Set<String> QUERIES =
+            Set.of("rev-parse", "log", "merge-base", "diff-tree", "rev-list", "cat-file", "ls-tree", "merge-tree");
+    private static final Pattern BY_ID =
+            Pattern.compile("\\^?\\p{XDigit}{40}(\\.{2,3}\\p{XDigit}{40}|\\^\\{\\w+}|:.*)?");
+
+    private final Map<List<String>, Result> answers = new ConcurrentHashMap<>();
     final Path directory;
 
     BareRepository(Path directory) {
@@ -57,7 +67,26 @@ final class BareRepository {
         return result.exit() == 0 ? Optional.of(new String(result.output(), UTF_8).strip()) : Optional.empty();
     }
 
+    /** What git says of objects that are named by their ids never changes, so it is asked once. */
     private Result execute(Map<String, String> environment, byte[] input, String... arguments) {
+        List<String> words = List.of(arguments);
+        List<String> names = words.stream()
+                .skip(1)
+                .filter(word -> !word.startsWith("-") && !word.equals("blob"))
+                .toList();
+        boolean lasting = QUERIES.contains(words.get(0))
+                && !names.isEmpty()
+                && names.stream().allMatch(BY_ID.asMatchPredicate())
+                && Collections.disjoint(words, Set.of("--all", "--branches", "--tags"));
+        Result known = answers.get(words);
+        Result result = known == null ? git(environment, input, arguments) : known;
+        if (lasting && result.exit() == 0) {
+            answers.put(words, result);
+        }
+        return result;
+    }
+
+    private Result git(Map<String, String> environment, byte[] input, String... arguments) {
         List<String> command = new ArrayList<>(List.of(
                 "git",
                 "-c",
