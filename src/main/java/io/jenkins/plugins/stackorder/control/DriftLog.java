@@ -3,8 +3,12 @@ package io.jenkins.plugins.stackorder.control;
 import io.jenkins.plugins.stackorder.run.Drift;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.run.Subject;
+import io.jenkins.plugins.stackorder.store.History;
+import io.jenkins.plugins.stackorder.store.Lock;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.Shelf;
+import io.jenkins.plugins.stackorder.tool.Divergence;
 import io.jenkins.plugins.stackorder.tool.Slug;
 import java.io.IOException;
 import java.time.Duration;
@@ -12,6 +16,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -28,7 +33,8 @@ public final class DriftLog {
 
     private record Entries(List<DriftEntry> entries) {}
 
-    private record Followed(List<String> runs) {}
+    /** @param runs for each, the locks of pull requests that had applied and not merged when it began */
+    private record Followed(Map<String, List<Lock>> runs) {}
 
     private record Issues(Map<String, Integer> stacks) {}
 
@@ -64,24 +70,48 @@ public final class DriftLog {
     }
 
     /** Has a drift run entered when it ends. Only a check of the default branch says whether a stack has drifted. */
-    public void follow(String run) throws IOException {
+    public void follow(RunRecord run) throws IOException {
         repo.exclusively(() -> {
-            List<String> active = repo.runs().active();
-            shelf.write(
-                    FOLLOWED,
-                    new Followed(Stream.concat(followed().stream().filter(active::contains), Stream.of(run))
-                            .toList()));
+            Map<String, List<Lock>> runs = new TreeMap<>(followed());
+            runs.keySet().retainAll(repo.runs().active());
+            runs.put(run.id(), unmerged());
+            shelf.write(FOLLOWED, new Followed(runs));
             return run;
         });
     }
 
-    private List<String> followed() throws IOException {
-        return shelf.read(FOLLOWED, Followed.class).map(Followed::runs).orElse(List.of());
+    private Map<String, List<Lock>> followed() throws IOException {
+        return shelf.read(FOLLOWED, Followed.class).map(Followed::runs).orElse(Map.of());
+    }
+
+    private List<Lock> unmerged() throws IOException {
+        return repo.locks().stream()
+                .filter(lock -> lock.kept() == Lock.Kept.MERGE)
+                .toList();
+    }
+
+    /** What it means that a stack's plan in a drift run has changes. */
+    public Drift judge(RunRecord run, Subject stack, Divergence found) throws IOException {
+        History history = repo.histories().getOrDefault(stack.key(), History.NONE);
+        Optional<Lock> holder =
+                unmerged().stream().filter(lock -> lock.covers(stack)).findFirst();
+        boolean applying = history.changedAt().isAfter(run.terms().createdAt())
+                || (history.changedAt().isAfter(history.settledAt())
+                        && repo.runs().active().contains(history.run()));
+        // The run's commit lacks what a pull request has merged since.
+        boolean merged = holder.isEmpty()
+                && followed().getOrDefault(run.id(), List.of()).stream().anyMatch(lock -> lock.covers(stack));
+        return applying || merged
+                ? Drift.of(Drift.Kind.APPLYING)
+                : Drift.of(
+                        found.outside(),
+                        found.unapplied(),
+                        holder.map(Lock::pull).orElse(0));
     }
 
     /** Safe to repeat. */
     void enter(RunRecord run) throws IOException {
-        if (!followed().contains(run.id())) {
+        if (!followed().containsKey(run.id())) {
             return;
         }
         Map<String, DriftEntry> latest = latest();

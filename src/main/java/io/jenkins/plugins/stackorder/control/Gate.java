@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.control;
 
+import io.jenkins.plugins.stackorder.config.Gates;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.config.RunPolicy;
 import io.jenkins.plugins.stackorder.control.Objection.Layer;
@@ -33,6 +34,7 @@ public final class Gate {
     private final ApplyRequest request;
     private final Map<String, History> histories;
     private final List<Objection> failures = new ArrayList<>();
+    private final Map<String, Gates> gatesByRun = new HashMap<>();
 
     private Gate(RepoStore repo, ApplyRequest request) throws IOException {
         this.repo = repo;
@@ -256,8 +258,8 @@ public final class Gate {
                 : Optional.of("has a plan that has expired.");
     }
 
-    /** A stack is planned again first if somebody has changed outputs that it was judged against. */
-    private StackRecord admit(StackRecord stack, RunRecord plans) {
+    /** A stack is planned again first if somebody has changed outputs that it was judged against, or the gates. */
+    private StackRecord admit(StackRecord stack, RunRecord plans) throws IOException {
         Plan plan = stack.plan();
         Instant judgedAt = plan == null ? plans.terms().createdAt() : plan.begunAt();
         boolean outdated = stack.subject().reads().stream()
@@ -270,9 +272,20 @@ public final class Gate {
         boolean moved = isOvertaken(stack)
                 || pull().filter(terms -> terms.outdated().contains(stack.key()))
                         .isPresent();
-        return outdated || moved || (plan != null && !policy.fromPlan())
+        return outdated
+                        || moved
+                        || (plan != null
+                                && (!policy.fromPlan() || !gatesOf(plan).equals(policy.gates())))
                 ? admitted.withStanding(Standing.TO_CONFIRM)
                 : admitted;
+    }
+
+    private Gates gatesOf(Plan plan) throws IOException {
+        if (!gatesByRun.containsKey(plan.run())) {
+            gatesByRun.put(
+                    plan.run(), repo.runs().get(plan.run()).terms().policy().gates());
+        }
+        return gatesByRun.get(plan.run());
     }
 
     private List<String> warnings(RunRecord plans) {

@@ -183,6 +183,10 @@ public final class Lifecycle {
     public Check postCheck(String id, String key, Check check, String actor) throws IOException {
         return repo.exclusively(() -> {
             RunRecord run = repo.runs().get(id);
+            if (run.terms().policy().gates().active().keySet().stream().anyMatch(check.name()::equalsIgnoreCase)) {
+                throw new Refusal(
+                        "The check " + check.name() + " belongs to the gate of that name. Give yours another name.");
+            }
             Optional<Check> old = run.stack(key).checks().stream()
                     .filter(other -> other.name().equals(check.name()))
                     .findFirst();

@@ -56,6 +56,7 @@ final class Assignment {
     private final Notes notes;
     private final List<String> inheritedSecrets;
     private final Job job;
+    private final Assessment assessment;
 
     @CheckForNull
     private final LookAhead lookAhead;
@@ -115,6 +116,7 @@ final class Assignment {
                 secrets,
                 station.verbose(),
                 stack.subject().destroyFrom());
+        this.assessment = new Assessment(repo, site, run, job);
     }
 
     Job job() {
@@ -163,6 +165,7 @@ final class Assignment {
                 artifacts.copy(plan.run(), stack.key(), applying ? Sealed.PLAN : Sealed.CHANGES, out);
             }
         }
+        assessment.prepare();
         site.run(new JobErrands.Prepare(job, lookAhead));
     }
 
@@ -194,9 +197,7 @@ final class Assignment {
             return new Outcome.Applied();
         }
         PlanFacts facts = result.plan();
-        return facts == null
-                ? new Outcome.Failed("The job reported no plan.")
-                : new Outcome.Planned(facts, result.differences());
+        return facts == null ? new Outcome.Failed("The job reported no plan.") : assessment.of(stack, result, facts);
     }
 
     private void keep(JobFile file) throws IOException, InterruptedException {

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.engine;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
+import io.jenkins.plugins.stackorder.tool.Phase;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -49,6 +50,11 @@ public final class Console implements Progress {
         output(stack.key(), RunText.news(stack));
         if (!planText.isEmpty() || (stack.hasChanges() && stack.status() == StackStatus.PLANNED)) {
             plans.accept(RunText.plan(stack, planText));
+        }
+        if (stack.attempt() != null
+                && stack.job().phase() != Phase.APPLY
+                && !stack.status().isRunning()) {
+            RunText.findings(stack).forEach(plans);
         }
     }
 

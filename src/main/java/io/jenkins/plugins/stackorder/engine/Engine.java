@@ -5,6 +5,7 @@ import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.control.ApplyRequest;
 import io.jenkins.plugins.stackorder.control.Chronicle;
 import io.jenkins.plugins.stackorder.control.Clearance;
+import io.jenkins.plugins.stackorder.control.DriftLog;
 import io.jenkins.plugins.stackorder.control.Gate;
 import io.jenkins.plugins.stackorder.control.Lifecycle;
 import io.jenkins.plugins.stackorder.control.Proposal;
@@ -16,6 +17,7 @@ import io.jenkins.plugins.stackorder.run.Source;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
 import io.jenkins.plugins.stackorder.run.Subject;
+import io.jenkins.plugins.stackorder.run.Trigger;
 import io.jenkins.plugins.stackorder.scan.Selection;
 import io.jenkins.plugins.stackorder.store.Graphs;
 import io.jenkins.plugins.stackorder.store.History;
@@ -67,13 +69,28 @@ public final class Engine {
                     "The plans include changes that are not committed. They can be applied only while the checkout stays as it is.");
         }
         station.site().run(new JobErrands.Sweep(station.site().scratch()));
-        Proposal proposal = new Proposal(found.policy(), subjects, found.removed(), warnings);
+        DefaultBranch.Result branch =
+                station.site().run(new DefaultBranch(found.policy().gates()));
+        warnings.addAll(branch.warnings());
+        // In a GitHub project only the controller can tell a build of the default branch.
+        boolean counts = mode == Mode.DRIFT && origin.trigger() == Trigger.MANUAL && branch.is(found.source());
+        if (mode == Mode.DRIFT && !counts) {
+            warnings.add("This is not the default branch as it stands, so the results stay out of the drift history.");
+        }
+        Proposal proposal = new Proposal(
+                found.policy().withGates(branch.files().keep(records, branch.gates())),
+                subjects,
+                found.removed(),
+                warnings);
         Chronicle.keep(() -> records.graphs()
                 .put(
                         found.source().sha(),
                         found.graph(),
-                        mode == Mode.DRIFT ? Graphs.Rank.DEPLOYED : Graphs.Rank.PLANNED));
+                        counts ? Graphs.Rank.DEPLOYED : Graphs.Rank.PLANNED));
         RunRecord run = new Lifecycle(records).beginPlan(mode, found.source(), origin, proposal, station.worker());
+        if (counts) {
+            new DriftLog(records).follow(run);
+        }
         Chronicle.keep(() -> records.notes(run.id())
                 .putVia(found.targets().stream().map(Target::affected).toList()));
         return begin(records, run, found.targets());
@@ -81,6 +98,11 @@ public final class Engine {
 
     /** Plans what the controller has chosen. */
     public Worker plan(Brief brief) throws IOException, InterruptedException {
+        return plan(Mode.PLAN, brief);
+    }
+
+    /** @param mode {@code PLAN}, or {@code DRIFT} for the default branch */
+    public Worker plan(Mode mode, Brief brief) throws IOException, InterruptedException {
         RepoStore records = store.repo(brief.source().repo());
         Map<String, String> wanted = new LinkedHashMap<>();
         brief.items().forEach(item -> wanted.put(item.affected().key(), item.destroyFrom()));
@@ -98,10 +120,11 @@ public final class Engine {
         Proposal proposal = new Briefing(brief, records).propose(targets, programs, warnings);
         programs.require(proposal.subjects().stream().map(StackRecord::pending).toList(), targets);
         station.site().run(new JobErrands.Sweep(station.site().scratch()));
-        return begin(
-                records,
-                new Lifecycle(records).beginPlan(Mode.PLAN, brief.source(), origin, proposal, station.worker()),
-                targets);
+        RunRecord run = new Lifecycle(records).beginPlan(mode, brief.source(), origin, proposal, station.worker());
+        if (mode == Mode.DRIFT) {
+            new DriftLog(records).follow(run);
+        }
+        return begin(records, run, targets);
     }
 
     /**

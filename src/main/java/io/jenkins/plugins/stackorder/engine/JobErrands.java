@@ -1,9 +1,14 @@
 package io.jenkins.plugins.stackorder.engine;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.config.Gates;
+import io.jenkins.plugins.stackorder.gates.GateFiles;
+import io.jenkins.plugins.stackorder.gates.Screening;
 import io.jenkins.plugins.stackorder.lookahead.LookAhead;
 import io.jenkins.plugins.stackorder.store.RunIds;
+import io.jenkins.plugins.stackorder.tool.Divergence;
 import io.jenkins.plugins.stackorder.tool.Errand;
+import io.jenkins.plugins.stackorder.tool.Finding;
 import io.jenkins.plugins.stackorder.tool.Folders;
 import io.jenkins.plugins.stackorder.tool.Job;
 import io.jenkins.plugins.stackorder.tool.JobDirectory;
@@ -11,6 +16,7 @@ import io.jenkins.plugins.stackorder.tool.JobFile;
 import io.jenkins.plugins.stackorder.tool.JobReader;
 import io.jenkins.plugins.stackorder.tool.JobResult;
 import io.jenkins.plugins.stackorder.tool.JobStatus;
+import io.jenkins.plugins.stackorder.tool.Summary;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -65,6 +71,40 @@ final class JobErrands {
                             job,
                             Drivers.of(job.recipe()),
                             lookAhead == null ? null : lookAhead.build(root, job));
+        }
+    }
+
+    record InstallGates(Job job, Gates gates, GateFiles files) implements Chore {
+        @Override
+        public void perform(Path root) throws IOException {
+            new Screening(job, gates).install(files);
+        }
+    }
+
+    record Findings(List<Finding> all) {}
+
+    record ReadGates(Job job, Gates gates) implements Errand<Findings> {
+        @Override
+        public Findings run(Path root) throws IOException {
+            return new Findings(new Screening(job, gates).findings());
+        }
+
+        @Override
+        public Class<Findings> resultType() {
+            return Findings.class;
+        }
+    }
+
+    record Explain(String directory, Summary summary) implements Errand<Divergence> {
+        @Override
+        public Divergence run(Path root) throws IOException {
+            Path plan = JobFile.PLAN_JSON.in(Path.of(directory));
+            return Files.exists(plan) ? Divergence.read(plan) : Divergence.unexplained(summary);
+        }
+
+        @Override
+        public Class<Divergence> resultType() {
+            return Divergence.class;
         }
     }
 

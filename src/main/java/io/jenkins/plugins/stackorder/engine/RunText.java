@@ -3,13 +3,17 @@ package io.jenkins.plugins.stackorder.engine;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.run.Attempt;
 import io.jenkins.plugins.stackorder.run.Cause;
+import io.jenkins.plugins.stackorder.run.Check;
+import io.jenkins.plugins.stackorder.run.Drift;
 import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
 import io.jenkins.plugins.stackorder.tool.Phase;
 import io.jenkins.plugins.stackorder.tool.Summary;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
@@ -20,7 +24,10 @@ public final class RunText {
     /** The table of a run's stacks, and its result in one line. */
     public static String summary(RunRecord run) {
         String table = run.stacks().isEmpty() ? "" : "\n" + table(run.stacks()) + "\n";
-        return table + result(run) + "\n";
+        String costs = run.costs().stream()
+                .map(cost -> "Cost in total: " + cost + ".\n")
+                .collect(Collectors.joining());
+        return table + costs + result(run) + "\n";
     }
 
     public static String table(List<StackRecord> stacks) {
@@ -61,7 +68,13 @@ public final class RunText {
                                 ? "The apply stopped for review"
                                 : "The " + run.mode() + (run.interrupted() ? " was interrupted" : " failed");
                 };
-        return lead + " (" + counts + ").";
+        long rejected = run.stacks().stream()
+                .filter(stack -> !stack.failedChecks().isEmpty())
+                .count();
+        return lead + " (" + counts + ")."
+                + (rejected > 0 && run.status() == RunStatus.PLANNED
+                        ? " A check fails on " + stacks(rejected) + "."
+                        : "");
     }
 
     /** A plan under a heading. With no text, as under {@code plan_output: summary}, it lists the addresses. */
@@ -78,6 +91,18 @@ public final class RunText {
             block.append('\n').append(text.strip()).append('\n');
         }
         return block.append('\n').toString();
+    }
+
+    /** Each check that has found something or has a cost, under a heading. */
+    public static List<String> findings(StackRecord stack) {
+        return stack.checks().stream()
+                .filter(check -> check.status() != Check.Verdict.PASS || check.cost() != null)
+                .map(check -> "--- " + stack.key() + ": " + check.name() + " (" + check.status() + "): "
+                        + check.summary().strip() + "\n"
+                        + (check.details().isBlank()
+                                ? ""
+                                : check.details().stripTrailing().indent(4)))
+                .toList();
     }
 
     /** What a plan touches, an address to a line. */
@@ -101,8 +126,14 @@ public final class RunText {
         if (!stack.message().isEmpty()) {
             return stack.message().lines().findFirst().orElse("");
         }
+        Optional<String> drift =
+                stack.drift().filter(found -> stack.hasChanges()).map(Drift::words);
         if (!stack.failedChecks().isEmpty()) {
-            return "fails the check " + String.join(", ", stack.failedChecks());
+            return drift.map(words -> words + "; ").orElse("") + "fails the check "
+                    + String.join(", ", stack.failedChecks());
+        }
+        if (drift.isPresent()) {
+            return drift.get();
         }
         return stack.lookAhead().isEmpty() ? "" : "look-ahead on " + Cause.list(stack.lookAhead());
     }

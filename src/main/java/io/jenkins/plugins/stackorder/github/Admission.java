@@ -102,7 +102,7 @@ final class Admission {
         PullTerms terms = new PullTerms(
                 pull.head(),
                 merged,
-                policy.config().policy(),
+                policy.runPolicy(commits, office.repo()),
                 policy.config().gate().requiredChecks(),
                 outdated,
                 List.copyOf(objections),

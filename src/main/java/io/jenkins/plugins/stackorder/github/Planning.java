@@ -80,7 +80,7 @@ final class Planning {
                     : "";
             Brief brief = new Brief(
                     new Source(office.repo().name(), pull.head(), "", build.merged()),
-                    policy.config().policy(),
+                    policy.runPolicy(office.commits(client), office.repo()),
                     wanted(delta, policy, base),
                     delta.resolution().removed(),
                     warnings(delta, tip),

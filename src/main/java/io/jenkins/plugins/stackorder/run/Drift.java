@@ -17,8 +17,8 @@ public record Drift(Kind kind, List<String> outside, List<String> unapplied, int
         UNAPPLIED("code that was never applied"),
         BOTH("changed outside Terraform, and code that was never applied"),
         PULL_REQUEST("applied by a pull request that is not merged"),
-        /** An apply worked on the stack during the check, so the plan proves nothing. */
-        APPLYING("not judged, as it was being applied"),
+        /** An apply or a merge changed the stack during the check, so the plan proves nothing. */
+        APPLYING("not judged, as it was applied or merged meanwhile"),
         FAILED("the check failed");
 
         private final String words;

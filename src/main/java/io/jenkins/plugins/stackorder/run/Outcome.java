@@ -1,12 +1,24 @@
 package io.jenkins.plugins.stackorder.run;
 
+import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.tool.PlanFacts;
 import java.util.List;
 
 /** How a stack's job ended. */
 public sealed interface Outcome {
-    /** @param differences for a plan made again before an apply, how it goes beyond the reviewed one */
-    record Planned(PlanFacts facts, List<String> differences) implements Outcome {}
+    /**
+     * @param differences for a plan made again before an apply, how it goes beyond the reviewed one
+     * @param checks those of the gates, which replace what they said of an earlier plan
+     */
+    record Planned(
+            PlanFacts facts,
+            List<String> differences,
+            List<Check> checks,
+            @CheckForNull Drift drift) implements Outcome {
+        public Planned(PlanFacts facts, List<String> differences) {
+            this(facts, differences, List.of(), null);
+        }
+    }
 
     /** A look-ahead plan met a value that is not known yet, where the tool needs a known one. */
     record Deferred(String reason) implements Outcome {}

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.run;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.tool.Json;
+import java.util.List;
 import java.util.Objects;
 
 /** A run as plain maps and lists: the JSON of the command line, and the result of a Pipeline step. */
@@ -13,6 +14,7 @@ public final class RunReport {
         ObjectNode report = head(run);
         report.set("warnings", Json.MAPPER.valueToTree(run.warnings()));
         report.set("removed", Json.MAPPER.valueToTree(run.terms().removed()));
+        report.set("costs", Json.MAPPER.valueToTree(run.costs()));
         Scheduler.nextAgent(run).ifPresent(agent -> report.put("next_agent", agent));
         ArrayNode stacks = report.putArray("stacks");
         run.stacks().forEach(stack -> stacks.add(stack(stack)));
@@ -63,12 +65,14 @@ public final class RunReport {
         report.set("summary", Json.MAPPER.valueToTree(stack.summary()));
         report.set("look_ahead_causes", Json.MAPPER.valueToTree(stack.lookAhead()));
         report.set("blocked_by", Json.MAPPER.valueToTree(stack.blockedBy()));
+        report.set("cost", Json.MAPPER.valueToTree(stack.cost().orElse(null)));
+        report.set("drift", Json.MAPPER.valueToTree(stack.drift().orElse(null)));
         ArrayNode checks = report.putArray("checks");
         stack.checks().forEach(check -> checks.add(check(check)));
         return report;
     }
 
     public static ObjectNode check(Check check) {
-        return Json.MAPPER.<ObjectNode>valueToTree(check).without("details");
+        return Json.MAPPER.<ObjectNode>valueToTree(check).without(List.of("details", "cost"));
     }
 }

@@ -53,7 +53,11 @@ public final class Transitions {
 
     private static StackRecord planned(RunRecord run, StackRecord stack, Outcome.Planned outcome) {
         Attempt job = stack.job();
-        StackRecord next = stack.withPlan(new Plan(run.id(), job.startedAt(), outcome.facts(), job.lookAhead()));
+        StackRecord next =
+                stack.withPlan(new Plan(run.id(), job.startedAt(), outcome.facts(), job.lookAhead(), outcome.drift()));
+        for (Check check : outcome.checks()) {
+            next = next.withCheck(check);
+        }
         if (job.phase() == Phase.DRIFT) {
             return next.with(StackStatus.PLANNED, "");
         }

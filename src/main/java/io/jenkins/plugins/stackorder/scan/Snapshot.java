@@ -1,11 +1,14 @@
 package io.jenkins.plugins.stackorder.scan;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.graph.Affected;
 import io.jenkins.plugins.stackorder.graph.Impact;
 import io.jenkins.plugins.stackorder.graph.Resolution;
+import io.jenkins.plugins.stackorder.scan.terraform.Warnings;
 import io.jenkins.plugins.stackorder.scan.tree.FileTree;
+import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -27,6 +30,11 @@ public final class Snapshot {
     public Snapshot(FileTree files, String repo, String sha, Reach reach) {
         survey = new Survey(files, repo, ROOT, reach);
         scan = survey.scan(sha, List.of());
+    }
+
+    /** The root settings alone, with no scan. */
+    public static RootConfig config(Tree tree) {
+        return new ConfigFiles(tree, new Warnings()).root();
     }
 
     public Scan scan() {

@@ -23,6 +23,8 @@ public enum JobFile {
     OUTPUTS("outputs.json"),
     STATE("state.json"),
     SECRETS("secrets"),
+    GATES("gates"),
+    GATE_SCRIPT("gates.sh"),
     ERRORED_STATE("errored.tfstate");
 
     private final String fileName;

@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.tool;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What came of a job. All of its text is redacted.
@@ -12,6 +13,7 @@ import java.util.List;
  * @param differences how a new plan goes beyond the reviewed one
  * @param resources present when the state could be read
  * @param files which of the files that are worth keeping the job left
+ * @param findings what gates and the like say of the plan
  */
 public record JobResult(
         Ending ending,
@@ -20,7 +22,30 @@ public record JobResult(
         @CheckForNull PlanFacts plan,
         List<String> differences,
         @CheckForNull Inventory resources,
-        List<JobFile> files) {
+        List<JobFile> files,
+        List<Finding> findings) {
+    public JobResult(
+            Ending ending,
+            String step,
+            String error,
+            @CheckForNull PlanFacts plan,
+            List<String> differences,
+            @CheckForNull Inventory resources,
+            List<JobFile> files) {
+        this(ending, step, error, plan, differences, resources, files, List.of());
+    }
+
+    public JobResult withFindings(List<Finding> more) {
+        return new JobResult(
+                ending,
+                step,
+                error,
+                plan,
+                differences,
+                resources,
+                files,
+                Stream.concat(findings.stream(), more.stream()).toList());
+    }
 
     public enum Ending {
         DONE,

@@ -49,6 +49,7 @@ public final class JobScript {
         JobScript writer = new JobScript(job, driver, root, hooks, shadow);
         writer.frame();
         driver.write(writer, job);
+        writer.gates();
         writer.line("finish done 0");
         return writer.script.toString();
     }
@@ -106,6 +107,10 @@ public final class JobScript {
                 List.of(LOCK_TIMEOUT, "-detailed-exitcode", "-out=" + JobFile.PLAN.in(job.directory())));
         if (!job.destroyFrom().isEmpty()) {
             plan.add("-destroy");
+        }
+        if (job.phase() == Phase.DRIFT) {
+            // It writes nothing, and must not keep an apply waiting.
+            plan.add("-lock=false");
         }
         job.stack()
                 .varFiles()
@@ -212,6 +217,12 @@ public final class JobScript {
     private void pullState() {
         line(command(List.of("state", "pull"), true) + " >" + file(JobFile.STATE) + " 2>/dev/null || rm -f "
                 + file(JobFile.STATE));
+    }
+
+    private void gates() {
+        line("root=" + quote(root));
+        line("if [ -f " + file(JobFile.GATE_SCRIPT) + " ] && [ -f " + file(JobFile.PLAN_JSON) + " ]; then . "
+                + file(JobFile.GATE_SCRIPT) + "; fi");
     }
 
     public void hook(Hook hook) {

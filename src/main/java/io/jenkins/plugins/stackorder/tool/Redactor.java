@@ -40,9 +40,21 @@ public final class Redactor {
             new Shape("((?:PASSWORD|PASSWD|SECRET|TOKEN)=)[^\\s\"']++", "$1" + MASK));
 
     private final List<String> forms;
+    private final List<Pattern> words;
 
     /** @param secrets values to hide wherever they appear */
     public Redactor(Collection<String> secrets) {
+        this(secrets, List.of());
+    }
+
+    /** @param certain secrets to hide even if they are short or numbers, wherever they stand as a word */
+    public Redactor(Collection<String> secrets, Collection<String> certain) {
+        words = certain.stream()
+                .filter(word -> word.length() < SHORTEST_SECRET
+                        || HARMLESS.matcher(word).matches())
+                .filter(word -> word.codePoints().anyMatch(Character::isLetterOrDigit))
+                .map(word -> Pattern.compile("(?<!\\w)" + Pattern.quote(word) + "(?!\\w)"))
+                .toList();
         forms = secrets.stream()
                 .flatMap(secret -> Stream.concat(
                         Stream.of(
@@ -70,6 +82,9 @@ public final class Redactor {
         String result = withoutKeys(text);
         for (String form : forms) {
             result = result.replace(form, MASK);
+        }
+        for (Pattern word : words) {
+            result = word.matcher(result).replaceAll(MASK);
         }
         for (Shape shape : SHAPES) {
             result = shape.pattern().matcher(result).replaceAll(shape.replacement());

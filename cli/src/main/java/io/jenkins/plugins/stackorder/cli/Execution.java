@@ -21,6 +21,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
@@ -124,6 +125,13 @@ final class Execution implements AutoCloseable {
         session.print(() -> RunReport.of(run), () -> RunText.summary(run));
         if (run.status() == RunStatus.FAILED) {
             return run.needsReview() ? Exit.REFUSED : Exit.ERROR;
+        }
+        Set<String> gates = run.terms().policy().gates().active().keySet();
+        if (run.mode() == Mode.PLAN
+                && run.stacks().stream()
+                        .flatMap(stack -> stack.failedChecks().stream())
+                        .anyMatch(gates::contains)) {
+            return Exit.REFUSED;
         }
         return run.mode() == Mode.DRIFT && run.hasChanges() ? Exit.FOUND : Exit.OK;
     }

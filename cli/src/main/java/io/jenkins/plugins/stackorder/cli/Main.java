@@ -48,7 +48,7 @@ import picocli.CommandLine.Mixin;
             "0:success, also for a plan with changes",
             "1:an error of usage, configuration, tool or hook, or a cycle",
             "2:affected found stacks, or drift found drift",
-            "3:refused, or stopped for review"
+            "3:refused, stopped for review, or an enforced gate fails"
         })
 public final class Main {
     @Mixin

@@ -84,6 +84,7 @@ final class RunsCommand extends Subcommand {
             if (stack.hasChanges()) {
                 text.append(RunText.plan(stack, plan.orElse("")));
             }
+            RunText.findings(stack).forEach(text::append);
             if (stack.status().isSetback() && !stack.message().isEmpty()) {
                 text.append('\n')
                         .append(stack.key())

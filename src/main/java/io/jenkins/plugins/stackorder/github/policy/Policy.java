@@ -4,15 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jenkins.plugins.stackorder.config.Instances;
 import io.jenkins.plugins.stackorder.config.RootConfig;
+import io.jenkins.plugins.stackorder.config.RunPolicy;
 import io.jenkins.plugins.stackorder.config.StackConfig;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.config.StackSettings;
+import io.jenkins.plugins.stackorder.gates.GateFiles;
 import io.jenkins.plugins.stackorder.github.api.Blob;
 import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.run.StageTerms;
 import io.jenkins.plugins.stackorder.scan.Scan;
 import io.jenkins.plugins.stackorder.scan.Snapshot;
+import io.jenkins.plugins.stackorder.scan.tree.Tree;
+import io.jenkins.plugins.stackorder.store.RepoStore;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -67,6 +71,15 @@ public final class Policy {
 
     public RootConfig config() {
         return scan.config();
+    }
+
+    /** What steers a run, with the files of its gates put into the store. */
+    public RunPolicy runPolicy(Commits commits, RepoStore repo) throws IOException {
+        RunPolicy policy = config().policy();
+        RemoteTree tree = new RemoteTree(commits, policy.gates().active().isEmpty() ? Map.of() : commits.files(commit));
+        GateFiles files = GateFiles.read(policy.gates(), new Tree(tree));
+        tree.requireWhole();
+        return policy.withGates(files.keep(repo, policy.gates()));
     }
 
     public Graph graph() {

@@ -29,7 +29,10 @@ final class ApplyComment {
         String head = "<!-- stackorder:run:" + run.id() + " -->\n### Stackorder: " + title(run) + "\n\nCommit "
                 + Markdown.commit(run.terms().source().sha()) + " · asked for by "
                 + Markdown.brief(run.terms().origin().actor()) + " · " + Markdown.link("build", url) + "\n\n"
-                + waiting(run, url);
+                + waiting(run, url)
+                + CheckText.checks(stacks.stream()
+                        .filter(stack -> !stack.failedChecks().isEmpty())
+                        .toList());
         int room = Markdown.COMMENT_BYTES - Markdown.bytes(head) - 100;
         String table = stacks.isEmpty() ? "" : StackText.table(stacks, StackText::status, room / 2) + "\n";
         return head

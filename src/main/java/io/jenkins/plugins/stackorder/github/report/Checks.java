@@ -121,6 +121,10 @@ final class Checks {
                         stack,
                         round.rules().lockAtPlan() ? situation.obstacle(stack) : Optional.empty(),
                         round.url());
+            }
+            // A plan that was made again before its apply has verdicts of its own.
+            for (StackRecord stack :
+                    plans.stacks().size() > MOST_STACKS ? List.<StackRecord>of() : situation.stacks()) {
                 stack.checks().forEach(check -> named(head, stack.key(), check, round.url()));
             }
         }

@@ -2,7 +2,6 @@ package io.jenkins.plugins.stackorder.github.report;
 
 import io.jenkins.plugins.stackorder.github.ledger.Round;
 import io.jenkins.plugins.stackorder.github.ledger.Situation;
-import io.jenkins.plugins.stackorder.run.Check;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.StackRecord;
@@ -44,7 +43,7 @@ final class StickyComment {
         }
         String head = MARKER + "### Stackorder: " + headline(plans, stacks) + "\n\n" + commit + " · "
                 + Markdown.link("plan", round.url()) + applies() + "\n\n" + caution() + list("Locks", locks())
-                + list("Removed stacks", removed(plans)) + list("Checks", checks());
+                + list("Removed stacks", removed(plans)) + CheckText.checks(stacks) + CheckText.cost(stacks);
         String tail = list("Warnings", warnings(plans)) + next();
         List<StackRecord> detailed = stacks.stream()
                 .filter(StackText::hasDetail)
@@ -129,15 +128,6 @@ final class StickyComment {
                                         + Markdown.code("stackorder destroy "
                                                 + (key.matches("[^\\s,]+") ? key : '"' + key + '"'))
                                         + "."))
-                .toList();
-    }
-
-    private List<String> checks() {
-        return stacks.stream()
-                .flatMap(stack -> stack.checks().stream()
-                        .filter(check -> check.status() != Check.Verdict.PASS)
-                        .map(check -> "**" + check.status() + "** " + Markdown.code(check.name()) + " on "
-                                + Markdown.code(stack.key()) + " " + Markdown.brief(check.summary())))
                 .toList();
     }
 

@@ -121,15 +121,23 @@ public final class Repository {
         return git.require("rev-parse", "--is-shallow-repository").equals("true");
     }
 
-    private String defaultBranch() throws IOException {
+    /** The tip of the default branch, if this clone knows which that is. */
+    public Optional<String> defaultCommit() throws IOException {
         for (String branch : DEFAULT_BRANCHES) {
             Optional<String> commit = commit(branch);
             if (commit.isPresent()) {
-                return commit.get();
+                return commit;
             }
         }
-        throw new DiagnosticException("The default branch is not known: this clone has no origin/HEAD, main or master."
-                + " Give the base to compare with, or fetch the branch and run \"git remote set-head origin --auto\".");
+        return Optional.empty();
+    }
+
+    private String defaultBranch() throws IOException {
+        return defaultCommit()
+                .orElseThrow(
+                        () -> new DiagnosticException(
+                                "The default branch is not known: this clone has no origin/HEAD, main or master."
+                                        + " Give the base to compare with, or fetch the branch and run \"git remote set-head origin --auto\"."));
     }
 
     /** A build's clone often has a branch only as {@code origin/<name>}. */

@@ -1,0 +1,100 @@
+package io.jenkins.plugins.stackorder.gates;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.jenkins.plugins.stackorder.config.Gates;
+import io.jenkins.plugins.stackorder.graph.TreePath;
+import io.jenkins.plugins.stackorder.tool.Finding;
+import io.jenkins.plugins.stackorder.tool.Job;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** It is never shown the code, so comments that skip a check have no effect. */
+record Checkov(Gates.Checkov settings) implements Examiner {
+    @Override
+    public String name() {
+        return Gates.CHECKOV;
+    }
+
+    @Override
+    public List<String> command(String planJson) {
+        List<String> command = new ArrayList<>(List.of(
+                "checkov",
+                "--file",
+                planJson,
+                "--framework",
+                "terraform_plan",
+                "--output",
+                "json",
+                "--quiet",
+                "--compact",
+                "--skip-download"));
+        settings.policies().forEach(path -> command.add("--external-checks-dir=./" + path));
+        if (!settings.checks().isEmpty()) {
+            command.add("--check=" + String.join(",", settings.checks()));
+        }
+        if (!settings.skip().isEmpty()) {
+            command.add("--skip-check=" + String.join(",", settings.skip()));
+        }
+        return command;
+    }
+
+    @Override
+    public Map<String, String> variables(Job job) {
+        return Map.of("CKV_SKIP_PACKAGE_UPDATE_CHECK", "true", "LOG_LEVEL", "WARNING");
+    }
+
+    @Override
+    public Optional<String> objection(Set<String> files) {
+        Optional<String> notDirectory = settings.policies().stream()
+                .filter(files::contains)
+                .map(file -> file + " is a file, and Checkov takes only directories. Name its directory.")
+                .findFirst();
+        return notDirectory.or(() -> files.stream()
+                .filter(file -> file.endsWith(".py")
+                        && settings.policies().stream().anyMatch(path -> file.startsWith(path + "/")))
+                .filter(file -> !files.contains(TreePath.parent(file) + "/__init__.py"))
+                .sorted()
+                .map(file -> "Checkov does not load " + file + ", as its directory has no __init__.py. Add one.")
+                .findFirst());
+    }
+
+    @Override
+    public Finding read(Output output) throws Unjudged {
+        JsonNode report = Examiner.json(output, name());
+        // With nothing to check, the report is its summary alone.
+        JsonNode summary = report.has("summary") ? report.get("summary") : report;
+        List<String> failures = report.at("/results/failed_checks")
+                .valueStream()
+                .map(check -> check.path("check_id").asText() + " " + resource(check) + ": "
+                        + check.path("check_name").asText())
+                .sorted()
+                .toList();
+        if (!summary.path("failed").isInt()
+                || summary.get("failed").asInt() != failures.size()
+                || output.code() > (failures.isEmpty() ? 0 : 1)) {
+            throw Examiner.crashed(output, name());
+        }
+        if (summary.path("parsing_errors").asInt() > 0) {
+            throw new Unjudged("Checkov could not read the plan.");
+        }
+        if (output.errors().contains("Cannot load external check")) {
+            throw new Unjudged("Checkov could not load one of the repository's checks.");
+        }
+        String passed = Examiner.count(summary.path("passed").asLong(), "check") + " passed";
+        return failures.isEmpty()
+                ? new Finding(name(), Finding.Result.CLEAN, passed, "")
+                : new Finding(
+                        name(),
+                        Finding.Result.VIOLATED,
+                        Examiner.count(failures.size(), "finding") + ", " + passed,
+                        String.join("\n", failures));
+    }
+
+    private static String resource(JsonNode check) {
+        return check.path(check.hasNonNull("resource_address") ? "resource_address" : "resource")
+                .asText();
+    }
+}

@@ -1,0 +1,103 @@
+package io.jenkins.plugins.stackorder.tool;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.jenkins.plugins.stackorder.config.PlanOutput;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The values of a plan that must not be repeated by whatever reads its JSON, where all of them stand in the clear. */
+public final class Confidences {
+    private final boolean everyValue;
+    private final Set<String> sensitive = new HashSet<>();
+    private final Set<String> ordinary = new HashSet<>();
+    private final Set<String> addresses = new HashSet<>();
+    private JsonNode variables = MissingNode.getInstance();
+    private JsonNode declarations = MissingNode.getInstance();
+
+    private Confidences(boolean everyValue) {
+        this.everyValue = everyValue;
+    }
+
+    /** Hides the job's secrets and the plan's sensitive values; under {@code plan_output: summary}, its other texts too. */
+    public static Redactor redactor(Path planJson, Job job) throws IOException {
+        Confidences found = new Confidences(job.stack().planOutput() == PlanOutput.SUMMARY);
+        JsonFields.ofFile(planJson, "show -json", found::field);
+        found.variables
+                .properties()
+                .forEach(variable -> found.collect(
+                        variable.getValue().path("value"),
+                        found.declarations.path(variable.getKey()).path("sensitive")));
+        String names = String.join("\n", found.addresses);
+        found.ordinary.removeIf(names::contains);
+        List<String> secrets = new ArrayList<>(job.secrets());
+        secrets.addAll(Secrets.masksOf(job.directory()));
+        Stream.concat(found.sensitive.stream(), found.ordinary.stream()).forEach(value -> {
+            secrets.add(value);
+            if (value.matches("(?s).*[<>&].*")) {
+                secrets.add(asGoWritesIt(value));
+            }
+        });
+        return new Redactor(secrets, found.sensitive);
+    }
+
+    private static String asGoWritesIt(String value) {
+        String quoted = TextNode.valueOf(value).toString();
+        return quoted.substring(1, quoted.length() - 1)
+                .replace("<", "\\u003c")
+                .replace(">", "\\u003e")
+                .replace("&", "\\u0026");
+    }
+
+    private void field(String name, JsonParser parser) throws IOException {
+        switch (name) {
+            case "variables" -> variables = parser.readValueAsTree();
+            case "resource_changes", "resource_drift" ->
+                JsonFields.ofArray(parser, entry -> {
+                    addresses.add(entry.path("address").asText());
+                    change(entry.path("change"));
+                });
+            case "action_invocations" ->
+                JsonFields.ofArray(
+                        parser, entry -> collect(entry.path("config_values"), entry.path("config_sensitive")));
+            case "output_changes" -> parser.<JsonNode>readValueAsTree().forEach(this::change);
+            case "prior_state" -> module(parser.<JsonNode>readValueAsTree().at("/values/root_module"));
+            case "configuration" ->
+                declarations = parser.<JsonNode>readValueAsTree().at("/root_module/variables");
+            default -> {}
+        }
+    }
+
+    private void change(JsonNode change) {
+        collect(change.path("before"), change.path("before_sensitive"));
+        collect(change.path("after"), change.path("after_sensitive"));
+    }
+
+    /** Only here are the values of data sources. */
+    private void module(JsonNode module) {
+        module.path("resources")
+                .forEach(resource -> collect(resource.path("values"), resource.path("sensitive_values")));
+        module.path("child_modules").forEach(this::module);
+    }
+
+    private void collect(JsonNode value, JsonNode flags) {
+        boolean whole = flags.booleanValue();
+        if (value.isObject()) {
+            value.properties().forEach(field -> collect(field.getValue(), whole ? flags : flags.path(field.getKey())));
+        } else if (value.isArray()) {
+            IntStream.range(0, value.size()).forEach(i -> collect(value.get(i), whole ? flags : flags.path(i)));
+        } else if (whole && (value.isTextual() || value.isNumber())) {
+            sensitive.add(value.isBigDecimal() ? value.decimalValue().toPlainString() : value.asText());
+        } else if (everyValue && value.isTextual()) {
+            ordinary.add(value.asText());
+        }
+    }
+}

@@ -1,0 +1,156 @@
+package io.jenkins.plugins.stackorder.tool;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Sorts the changes of a plan by their cause, attribute by attribute. What only follows from another change, and so is
+ * not known before the apply, has no cause of its own.
+ *
+ * @param outside the resources whose refresh found a difference that the plan undoes or passes on
+ * @param unapplied the resources and outputs that would change even without such a difference
+ */
+public record Divergence(List<String> outside, List<String> unapplied) {
+    public static Divergence read(Path planJson) throws IOException {
+        Reading reading = new Reading();
+        JsonFields.ofFile(planJson, "show -json", reading::field);
+        return reading.sort();
+    }
+
+    /** For a tool that does not say what it found changed. */
+    public static Divergence unexplained(Summary summary) {
+        return new Divergence(
+                List.of(),
+                Stream.of(summary.added(), summary.changed(), summary.replaced(), summary.destroyed())
+                        .flatMap(List::stream)
+                        .sorted()
+                        .toList());
+    }
+
+    private static final class Reading {
+        private final Map<String, JsonNode> refreshed = new HashMap<>();
+        private final List<JsonNode> planned = new ArrayList<>();
+        private final List<JsonNode> relevant = new ArrayList<>();
+        private final SortedSet<String> outside = new TreeSet<>();
+        private final SortedSet<String> unapplied = new TreeSet<>();
+        private final SortedSet<String> following = new TreeSet<>();
+
+        void field(String name, JsonParser parser) throws IOException {
+            switch (name) {
+                case "resource_drift" ->
+                    JsonFields.ofArray(
+                            parser, entry -> refreshed.put(entry.path("address").asText(), entry.path("change")));
+                case "resource_changes" ->
+                    JsonFields.ofArray(parser, entry -> {
+                        if (entry.path("mode").asText().equals("managed")
+                                && Change.of("", entry, entry.path("change")).doesSomething()) {
+                            planned.add(entry);
+                        }
+                    });
+                case "relevant_attributes" -> JsonFields.ofArray(parser, relevant::add);
+                case "output_changes" ->
+                    parser.<JsonNode>readValueAsTree().properties().stream()
+                            .filter(output -> Action.of(output.getValue().path("actions")) != Action.NONE)
+                            .forEach(output -> following.add("output." + output.getKey()));
+                default -> {}
+            }
+        }
+
+        Divergence sort() {
+            planned.forEach(this::judge);
+            for (JsonNode use : relevant) {
+                JsonNode drift = refreshed.get(use.path("resource").asText());
+                if (drift != null
+                        && !use.path("attribute").isEmpty()
+                        && differs(at(drift.path("before"), use), at(drift.path("after"), use))) {
+                    outside.add(use.path("resource").asText());
+                }
+            }
+            if (outside.isEmpty()) {
+                unapplied.addAll(following);
+            }
+            return new Divergence(List.copyOf(outside), List.copyOf(unapplied));
+        }
+
+        private static JsonNode at(JsonNode values, JsonNode use) {
+            JsonNode value = values;
+            for (JsonNode step : use.path("attribute")) {
+                value = step.isNumber() ? value.path(step.asInt()) : value.path(step.asText());
+            }
+            return value;
+        }
+
+        private void judge(JsonNode entry) {
+            String address = entry.path("address").asText();
+            JsonNode change = entry.path("change");
+            JsonNode drift = refreshed.getOrDefault(address, MissingNode.getInstance());
+            Action action = Action.of(change.path("actions"));
+            if (action == Action.CREATE && drift.path("after").isNull()) {
+                outside.add(address);
+            } else if (List.of(Action.UPDATE, Action.REPLACE, Action.REPLACE_CREATING_FIRST)
+                            .contains(action)
+                    && !entry.path("action_reason").asText().equals("replace_because_tainted")) {
+                JsonNode recorded = drift.isMissingNode() ? change.path("before") : drift.path("before");
+                compare(address, recorded, change.path("before"), change.path("after"), change.path("after_unknown"));
+                following.add(address);
+            } else {
+                unapplied.add(address);
+            }
+        }
+
+        /** @param recorded the value in the state, before the refresh */
+        private void compare(String address, JsonNode recorded, JsonNode real, JsonNode wanted, JsonNode unknown) {
+            if (unknown.booleanValue() || !differs(real, wanted)) {
+                return;
+            }
+            if (Stream.of(recorded, real, wanted)
+                    .noneMatch(value -> value.isArray() || (value.isValueNode() && !value.isNull()))) {
+                Stream.of(real, wanted)
+                        .flatMap(JsonNode::propertyStream)
+                        .map(Map.Entry::getKey)
+                        .distinct()
+                        .forEach(name -> compare(
+                                address, recorded.path(name), real.path(name), wanted.path(name), unknown.path(name)));
+            } else if (real.isArray()
+                    && wanted.isArray()
+                    && real.size() == wanted.size()
+                    && recorded.size() == real.size()) {
+                IntStream.range(0, real.size())
+                        .forEach(
+                                i -> compare(address, recorded.path(i), real.path(i), wanted.path(i), unknown.path(i)));
+            } else {
+                boolean changedOutside = differs(recorded, real);
+                if (changedOutside) {
+                    outside.add(address);
+                }
+                if (!changedOutside || (differs(recorded, wanted) && !Flags.any(unknown))) {
+                    unapplied.add(address);
+                }
+            }
+        }
+
+        /** Providers turn null into an empty value and back when they refresh. */
+        private static boolean differs(JsonNode a, JsonNode b) {
+            return !a.equals(b) && !(isNothing(a) && isNothing(b));
+        }
+
+        private static boolean isNothing(JsonNode value) {
+            return value.isNull()
+                    || value.isMissingNode()
+                    || (value.isContainerNode()
+                            ? value.isEmpty()
+                            : value.asText().isEmpty());
+        }
+    }
+}
