@@ -83,10 +83,7 @@ public final class Engine {
                 found.removed(),
                 warnings);
         Chronicle.keep(() -> records.graphs()
-                .put(
-                        found.source().sha(),
-                        found.graph(),
-                        counts ? Graphs.Rank.DEPLOYED : Graphs.Rank.PLANNED));
+                .put(found.source().sha(), found.graph(), counts ? Graphs.Rank.DEPLOYED : Graphs.Rank.PLANNED));
         RunRecord run = new Lifecycle(records).beginPlan(mode, found.source(), origin, proposal, station.worker());
         if (counts) {
             new DriftLog(records).follow(run);
