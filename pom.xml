@@ -263,7 +263,7 @@
             <CHECKPOINT_DISABLE>1</CHECKPOINT_DISABLE>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
             <!-- Every JVM that a test starts inherits this, so no controller or agent can reach beyond loopback by name. -->
-            <JAVA_TOOL_OPTIONS>"-Djdk.net.hosts.file=${project.basedir}/config/offline/hosts" -Dhudson.model.UpdateCenter.updateCenterUrl=${project.baseUri}config/offline/ -Dhudson.model.UpdateCenter.never=true -Dhudson.model.DownloadService.never=true -Dhudson.model.UsageStatistics.disabled=true -Djenkins.model.Jenkins.slaveAgentPort=-1 -XX:TieredStopAtLevel=1</JAVA_TOOL_OPTIONS>
+            <JAVA_TOOL_OPTIONS>"-Djdk.net.hosts.file=${project.basedir}/config/offline/hosts" -Dhudson.model.UpdateCenter.updateCenterUrl=${project.baseUri}config/offline/ -Dhudson.model.UpdateCenter.never=true -Dhudson.model.DownloadService.never=true -Dhudson.model.UsageStatistics.disabled=true -Djenkins.model.Jenkins.slaveAgentPort=-1 -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</JAVA_TOOL_OPTIONS>
           </environmentVariables>
         </configuration>
       </plugin>
