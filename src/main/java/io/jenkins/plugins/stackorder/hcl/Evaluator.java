@@ -13,8 +13,14 @@ public final class Evaluator {
     private final Scope scope;
     private final FileAccess files;
     private final Budget budget;
+    private final Dialect dialect;
 
     public Evaluator(Scope scope, FileAccess files, Budget budget) {
+ this(scope, files, budget, Dialect.NONE);
+}
+
+public Evaluator(Scope scope, FileAccess files, Budget budget, Dialect dialect) {
+this.dialect = dialect;
         this.scope = scope;
         this.files = files;
         this.budget = budget;
@@ -104,7 +110,7 @@ public final class Evaluator {
     }
 
     Evaluator in(Scope other) {
-        return new Evaluator(other, files, budget);
+        return new Evaluator(other, files, budget, dialect);
     }
 
     Conversion conversion(Range at) {
@@ -122,4 +128,8 @@ public final class Evaluator {
     Budget budget() {
         return budget;
     }
+
+Dialect dialect() {
+return dialect;
+}
 }

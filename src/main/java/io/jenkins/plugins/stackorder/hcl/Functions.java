@@ -31,7 +31,8 @@ final class Functions {
         if (catches && !call.expand()) {
             return name.equals("try") ? firstSuccess(call, evaluator) : succeeds(call, evaluator);
         }
-        if (!TABLE.has(name)) {
+        boolean foreign = evaluator.dialect().knows(name);
+if (!foreign && !TABLE.has(name)) {
             throw new Undecidable(name
                     + (IMPURE.contains(name)
                             ? "() changes with every run"
@@ -48,7 +49,8 @@ final class Functions {
             }
             arguments.addAll(sequence.values());
         }
-        return TABLE.invoke(new Invocation(name, arguments, call.range(), evaluator));
+        Optional<Value> own = foreign ? evaluator.dialect().call(call, arguments) : Optional.empty();
+return own.orElseGet(() -> TABLE.invoke(new Invocation(name, arguments, call.range(), evaluator)));
     }
 
     private static Value firstSuccess(Expression.Call call, Evaluator evaluator) {
