@@ -58,6 +58,7 @@ public final class RootConfig {
     private final RunPolicy policy;
     private final Gate gate;
     private final Drift drift;
+private final Optional<Terragrunt> terragrunt;
     private final boolean propagateDependents;
     private final boolean planOtherRepositories;
     private final Environments environments;
@@ -68,7 +69,7 @@ public final class RootConfig {
             root.fail("This file is empty. Write \"version: 1\" in it, or delete it to use the defaults.");
         }
         root.section(("version tool tool_version plan_output stacks modules environments env backend_config var_files"
-                        + " outputs apply propagate drift locks gates gate_ignore")
+                        + " outputs apply propagate drift locks gates terragrunt gate_ignore")
                 .split(" "));
         Field version = root.get("version");
         if (version.count().orElse(1) != 1) {
@@ -90,6 +91,7 @@ public final class RootConfig {
         planOtherRepositories = isSecond(propagate.get("cross_repo"), "off", "plan");
         environments = new Environments(root.get("environments"));
         level = Level.read(root);
+terragrunt = Terragrunt.read(root.get("terragrunt").section("root", "include_dependents", "exclude"));
     }
 
     /**
@@ -178,7 +180,11 @@ public final class RootConfig {
         return drift;
     }
 
-    /** {@code propagate.dependents}. */
+    public Optional<Terragrunt> terragrunt() {
+return terragrunt;
+}
+
+/** {@code propagate.dependents}. */
     public boolean propagateDependents() {
         return propagateDependents;
     }

@@ -6,6 +6,7 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.StackSettings;
 import io.jenkins.plugins.stackorder.control.Chronicle;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.lookahead.LookAhead;
 import io.jenkins.plugins.stackorder.lookahead.Upstream;
 import io.jenkins.plugins.stackorder.run.Cause;
@@ -70,7 +71,7 @@ final class Assignment {
         this.notes = repo.notes(run.id());
         this.inheritedSecrets = upstreamSecrets(repo.histories());
         this.lookAhead =
-                stack.job().lookAhead().isEmpty() ? null : new LookAhead(upstreams(), target.reads(), target.modules());
+                stack.job().lookAhead().isEmpty() ? null : new LookAhead(upstreams(target), target.reads(), target.modules());
         Map<String, String> environment = site.environment();
         Programs programs = new Programs(site);
         StackSettings own = target.settings();
@@ -139,9 +140,17 @@ final class Assignment {
         return List.copyOf(secrets);
     }
 
-    private List<Upstream> upstreams() throws IOException {
-        List<Upstream> upstreams = new ArrayList<>();
-        for (Cause cause : stack.job().lookAhead()) {
+    private List<Upstream> upstreams(Target target) throws IOException {
+List<Upstream> upstreams = new ArrayList<>();
+List<Cause> causes = new ArrayList<>(stack.job().lookAhead());
+// To fetch a unit's outputs, Terragrunt may evaluate its inputs, and so need the outputs behind those.
+for (int i = 0; i < causes.size() && target.recipe().kind() == Recipe.Kind.TERRAGRUNT; i++) {
+run.stack(causes.get(i).stack()).lookAhead().stream()
+.filter(further -> !further.mock() && causes.stream().noneMatch(known -> known.stack().equals(further.stack())))
+.filter(further -> run.find(further.stack()).map(StackRecord::plan).isPresent())
+.forEach(causes::add);
+}
+for (Cause cause : causes) {
             Outputs outputs = artifacts
                     .outputs(
                             Objects.requireNonNull(run.stack(cause.stack()).plan())
@@ -174,8 +183,10 @@ final class Assignment {
         JobErrands.Report report = site.run(new JobErrands.Collect(job, inheritedSecrets, lookAhead));
         JobResult result = report.result();
         for (JobFile file : result.files()) {
-            keep(file);
-        }
+            if (file != JobFile.PLAN || report.mocked().isEmpty()) {
+keep(file);
+}
+}
         Inventory resources = result.resources();
         if (resources != null) {
             artifacts.putResources(run.id(), stack.key(), resources);
@@ -197,7 +208,11 @@ final class Assignment {
             return new Outcome.Applied();
         }
         PlanFacts facts = result.plan();
-        return facts == null ? new Outcome.Failed("The job reported no plan.") : assessment.of(stack, result, facts);
+        if (facts == null) {
+            return new Outcome.Failed("The job reported no plan.");
+        }
+        Outcome.Planned planned = assessment.of(stack, result, facts);
+        return report.mocked().isEmpty() ? planned : new Outcome.Mocked(planned, report.mocked());
     }
 
     private void keep(JobFile file) throws IOException, InterruptedException {

@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.engine;
 
 import io.jenkins.plugins.stackorder.graph.Recipe;
+import io.jenkins.plugins.stackorder.terragrunt.UnitDriver;
 import io.jenkins.plugins.stackorder.tool.Driver;
 
 /** The driver of each kind of recipe. */
@@ -9,7 +10,7 @@ final class Drivers {
 
     static Driver of(Recipe recipe) {
         return switch (recipe.kind()) {
-            case TERRAGRUNT -> Driver.PLAIN;
+            case TERRAGRUNT -> new UnitDriver();
 
             case PLAIN -> Driver.PLAIN;
 

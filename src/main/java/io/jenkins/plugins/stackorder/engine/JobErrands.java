@@ -4,9 +4,12 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.Gates;
 import io.jenkins.plugins.stackorder.gates.GateFiles;
 import io.jenkins.plugins.stackorder.gates.Screening;
+import io.jenkins.plugins.stackorder.lookahead.Foresight;
 import io.jenkins.plugins.stackorder.lookahead.LookAhead;
+import io.jenkins.plugins.stackorder.run.Cause;
 import io.jenkins.plugins.stackorder.store.RunIds;
 import io.jenkins.plugins.stackorder.tool.Divergence;
+import io.jenkins.plugins.stackorder.tool.Driver;
 import io.jenkins.plugins.stackorder.tool.Errand;
 import io.jenkins.plugins.stackorder.tool.Finding;
 import io.jenkins.plugins.stackorder.tool.Folders;
@@ -17,6 +20,7 @@ import io.jenkins.plugins.stackorder.tool.JobReader;
 import io.jenkins.plugins.stackorder.tool.JobResult;
 import io.jenkins.plugins.stackorder.tool.JobStatus;
 import io.jenkins.plugins.stackorder.tool.Summary;
+import io.jenkins.plugins.stackorder.tool.Shadow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -65,12 +69,14 @@ final class JobErrands {
             if (!job.destroyFrom().isEmpty()) {
                 Retrospection.git(root).checkOut(job.destroyFrom(), code(root, job));
             }
-            new JobDirectory(job.directory())
-                    .prepare(
-                            code(root, job),
-                            job,
-                            Drivers.of(job.recipe()),
-                            lookAhead == null ? null : lookAhead.build(root, job));
+            Driver driver = Drivers.of(job.recipe());
+Shadow shadow = null;
+if (lookAhead != null && driver instanceof Foresight own) {
+own.offer(lookAhead, root, job);
+} else if (lookAhead != null) {
+shadow = lookAhead.build(root, job);
+}
+new JobDirectory(job.directory()).prepare(code(root, job), job, driver, shadow);
         }
     }
 
@@ -155,8 +161,15 @@ final class JobErrands {
         }
     }
 
-    /** @param deferral why a look-ahead plan has to wait, or empty */
-    record Report(JobResult result, String error, String deferral) {}
+    /**
+ * @param deferral why a look-ahead plan has to wait, or empty
+ * @param mocked the mock outputs that a plan was made on
+ */
+record Report(JobResult result, String error, String deferral, List<Cause> mocked) {
+Report(JobResult result, String error, String deferral) {
+this(result, error, deferral, List.of());
+}
+}
 
     record Collect(
             Job job,
@@ -166,7 +179,15 @@ final class JobErrands {
         public Report run(Path root) throws IOException {
             JobResult result =
                     Drivers.of(job.recipe()).read(new JobReader(job, inheritedSecrets), code(root, job), job);
-            if (lookAhead == null || !result.step().equals("plan")) {
+            if (Drivers.of(job.recipe()) instanceof Foresight own) {
+List<Cause> mocked = new ArrayList<>();
+if (result.plan() != null) {
+own.mocked(code(root, job), job).forEach((key, names) -> mocked.add(new Cause(key, names, true)));
+}
+String deferral = lookAhead != null && result.step().equals("plan") ? own.deferral(lookAhead, result.error(), job).orElse("") : "";
+return new Report(result, result.error(), deferral, mocked);
+}
+if (lookAhead == null || !result.step().equals("plan")) {
                 return new Report(result, result.error(), "");
             }
             String error = lookAhead.restore(result.error(), root, job);

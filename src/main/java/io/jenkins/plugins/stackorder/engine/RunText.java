@@ -81,9 +81,7 @@ public final class RunText {
     public static String plan(StackRecord stack, String text) {
         StringBuilder block = new StringBuilder("\n=== " + stack.key() + ": " + changes(stack) + " ===\n");
         if (!stack.lookAhead().isEmpty()) {
-            block.append("Look-ahead plan: made against what ")
-                    .append(Cause.list(stack.lookAhead()))
-                    .append(" will output. It is planned again before it is applied.\n");
+            block.append(Cause.explain(stack.lookAhead())).append('\n');
         }
         if (text.isEmpty()) {
             block.append(addresses(stack.summary()));

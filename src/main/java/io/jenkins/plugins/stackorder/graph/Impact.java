@@ -16,6 +16,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Works out which stacks of a graph a change or a request is about. */
@@ -50,11 +51,19 @@ public final class Impact {
 
     /** Adds everything that depends on or reads a stack added so far, at any distance. */
     public void propagate() {
+propagate(edge -> true);
+}
+
+/** The same, along some edges only. */
+public void propagate(Predicate<Edge> carries) {
         Deque<String> queue = new ArrayDeque<>(reasons.keySet());
         while (!queue.isEmpty()) {
             String upstream = queue.remove();
             for (Edge edge : graph.edgesTo(Node.stack(upstream))) {
-                String dependent = edge.from().key();
+                if (!carries.test(edge)) {
+continue;
+}
+String dependent = edge.from().key();
                 if (!reasons.containsKey(dependent)) {
                     queue.add(dependent);
                 }

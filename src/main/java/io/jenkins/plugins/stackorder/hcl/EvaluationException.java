@@ -2,8 +2,10 @@ package io.jenkins.plugins.stackorder.hcl;
 
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
 import java.io.Serial;
 import java.util.List;
+import java.util.Objects;
 
 /** An expression that Terraform would refuse too. Unlike an unknown value, {@code try} and {@code can} catch it. */
 public final class EvaluationException extends DiagnosticException {
@@ -22,7 +24,12 @@ public final class EvaluationException extends DiagnosticException {
         return diagnostics().get(0);
     }
 
-    // A try() in a loop throws many of these, and the trace is never shown.
+    /** For a scan, which one bad expression must not stop: the tool will report it. */
+public Value.Unknown asUnknown() {
+return new Value.Unknown("an expression fails: " + diagnostic().message().replaceFirst("\\.$", ""), Objects.requireNonNullElse(diagnostic().location(), Location.of(".")));
+}
+
+// A try() in a loop throws many of these, and the trace is never shown.
     @Override
     public synchronized Throwable fillInStackTrace() {
         return this;

@@ -3,6 +3,8 @@ package io.jenkins.plugins.stackorder.run;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.tool.Phase;
 import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** How the start and the end of a job change a run's record. */
 public final class Transitions {
@@ -33,7 +35,10 @@ public final class Transitions {
         if (outcome instanceof Outcome.Planned planned) {
             return run.with(planned(run, stack, planned));
         }
-        if (outcome instanceof Outcome.Deferred deferred) {
+        if (outcome instanceof Outcome.Mocked mocked) {
+return run.with(onMocks(run, stack, mocked));
+}
+if (outcome instanceof Outcome.Deferred deferred) {
             return run.with(stack.with(StackStatus.DEFERRED, deferred.reason()).withStanding(Standing.TO_CONFIRM));
         }
         if (outcome instanceof Outcome.Skipped skipped) {
@@ -85,7 +90,18 @@ public final class Transitions {
         return next.with(StackStatus.CHANGED, message.toString()).withStanding(Standing.EXACT);
     }
 
-    private static StackRecord lost(RunRecord run, StackRecord stack, String reason) {
+    private static StackRecord onMocks(RunRecord run, StackRecord stack, Outcome.Mocked outcome) {
+Attempt job = stack.job();
+if (job.phase() == Phase.REPLAN) {
+return stack.with(StackStatus.FAILED, "Not applied: its plan still rests on the mock outputs of " + Cause.list(outcome.causes()) + ". Apply that first, or take out the mocks of outputs that it does not have.");
+}
+StackRecord planned = planned(run, stack, outcome.plan());
+List<Cause> causes = Stream.concat(job.lookAhead().stream(), outcome.causes().stream()).toList();
+StackRecord marked = planned.withPlan(new Plan(run.id(), job.startedAt(), outcome.plan().facts(), causes));
+return job.phase() == Phase.PLAN ? marked.withStanding(Standing.TO_CONFIRM) : marked;
+}
+
+private static StackRecord lost(RunRecord run, StackRecord stack, String reason) {
         if (stack.job().committed()) {
             return stack.with(
                     StackStatus.UNKNOWN,

@@ -4,8 +4,10 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.Glob;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.StackConfig;
+import io.jenkins.plugins.stackorder.config.Terragrunt;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.graph.Edge;
 import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.Impact;
 import io.jenkins.plugins.stackorder.graph.Recipe;
@@ -191,7 +193,13 @@ final class ChangeSet {
                             + StackConfig.FILE_NAME + "."));
         }
         if (configs.stream().anyMatch(RootConfig::propagateDependents)) {
-            impact.propagate();
+            boolean units = configs.stream().anyMatch(config -> config.terragrunt().filter(Terragrunt::includeDependents).isPresent());
+impact.propagate(edge -> units || !isBetweenUnits(edge));
         }
     }
+
+
+private boolean isBetweenUnits(Edge edge) {
+return head.graph().stack(edge.from().key()).recipe().kind() == Recipe.Kind.TERRAGRUNT && !edge.inferred() && !FileNames.isConfig(edge.location().file());
+}
 }

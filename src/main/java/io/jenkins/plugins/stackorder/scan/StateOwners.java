@@ -50,7 +50,10 @@ final class StateOwners {
 
     /** A Consul address with no datacenter means that of the agent, which may be any. */
     SortedSet<String> of(StateAddress address) {
-        SortedSet<String> exact = owners.get(absolute(address));
+        if (address.type().equals(StateAddress.STACK)) {
+return new TreeSet<>(Set.of(String.valueOf(address.object())));
+}
+SortedSet<String> exact = owners.get(absolute(address));
         if (exact != null) {
             return exact;
         }

@@ -31,6 +31,7 @@ public final class JobReader {
     private final List<String> inheritedSecrets;
     private final List<JobFile> files = new ArrayList<>();
     private final Redactor redactor;
+private Placeholders placeholders = Placeholders.NONE;
 
     /** @param inheritedSecrets those of the job's secrets that come from the outputs of its upstreams */
     public JobReader(Job job, List<String> inheritedSecrets) throws IOException {
@@ -41,7 +42,12 @@ public final class JobReader {
                 .toList());
     }
 
-    public JobResult read(Path root) throws IOException {
+    public JobReader withPlaceholders(Placeholders given) {
+placeholders = given;
+return this;
+}
+
+public JobResult read(Path root) throws IOException {
         new ProviderCache(root, job).harvest();
         String[] exit = text(JobFile.EXIT).strip().split(" ");
         String step = exit[0];
@@ -52,7 +58,7 @@ public final class JobReader {
         if (job.phase() == Phase.APPLY) {
             return new JobResult(JobResult.Ending.DONE, step, "", null, List.of(), resources, files);
         }
-        PlanJson plan = PlanJson.read(JobFile.PLAN_JSON.in(directory));
+        PlanJson plan = PlanJson.read(JobFile.PLAN_JSON.in(directory)).given(placeholders);
         Changes changes = plan.changes();
         if (job.phase() != Phase.DRIFT) {
             files.add(JobFile.PLAN);

@@ -24,6 +24,7 @@ final class PlanJson {
     private JsonNode priorOutputs = MissingNode.getInstance();
     private String toolVersion = "";
     private boolean recognised;
+private Placeholders placeholders = Placeholders.NONE;
 
     private PlanJson() {}
 
@@ -85,7 +86,13 @@ final class PlanJson {
         return outputs;
     }
 
-    String toolVersion() {
+    PlanJson given(Placeholders values) {
+placeholders = values;
+resources.replaceAll(values::mark);
+return this;
+}
+
+String toolVersion() {
         return toolVersion;
     }
 
@@ -94,7 +101,7 @@ final class PlanJson {
                 resources,
                 outputChanges
                         .propertyStream()
-                        .map(output -> Change.of(output.getKey(), MissingNode.getInstance(), output.getValue()))
+                        .map(output -> Change.of(output.getKey(), MissingNode.getInstance(), output.getValue())).map(placeholders::mark)
                         .toList());
     }
 

@@ -104,8 +104,7 @@ final class StackText {
                 && (stack.status() == StackStatus.CHANGED || !stack.status().isSetback());
         String note = stack.status() == StackStatus.BLOCKED ? RunText.note(stack) : stack.message();
         if (note.isEmpty() && withPlan && !stack.lookAhead().isEmpty()) {
-            note = "Look-ahead plan: made against what " + Cause.list(stack.lookAhead())
-                    + " will output. It is planned again before it is applied.";
+            note = Cause.explain(stack.lookAhead());
         }
         if (!note.isEmpty()) {
             text.append(Markdown.block("text", note, withPlan ? limit / 3 : limit));

@@ -3,10 +3,14 @@ package io.jenkins.plugins.stackorder.scan.terraform;
 import io.jenkins.plugins.stackorder.config.StackInstance;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.graph.Edge;
 import io.jenkins.plugins.stackorder.graph.ModuleNode;
+import io.jenkins.plugins.stackorder.graph.Node;
 import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.graph.TreePath;
+import io.jenkins.plugins.stackorder.hcl.HclFile;
+import io.jenkins.plugins.stackorder.hcl.Value;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import java.util.Collection;
 import java.util.Collections;
@@ -54,12 +58,30 @@ public final class Codebase {
         graph.reach(directory, tool, new HashSet<>());
     }
 
-    public Findings examine(StackInstance stack) {
-        RootModule root =
-                new RootModule(tree, tree.resolve(stack.settings().path()).path(), absoluteRoot);
+    /** Adds the edge from a stack to the git or registry module that is its whole code. */
+public void useRemote(String key, String source, String version, Location location) {
+ModuleSource.remote(source, version).ifPresent(module -> graph.use(Node.stack(key), module, source, location));
+}
+
+/** A file that does not parse warns, and comes back with what could be read. */
+public HclFile parse(String path) {
+return files.parse(path);
+}
+
+public Findings examine(StackInstance stack) {
+return examine(stack, stack.settings().path(), Value.NULL);
+}
+
+/**
+ * @param directory where its code is
+ * @param inputs an object with the weakest values of its variables
+ */
+public Findings examine(StackInstance stack, String directory, Value inputs) {
+RootModule root = new RootModule(tree, tree.resolve(directory).path(), absoluteRoot);
         Trail trail = new Trail(stack.key(), warnings);
         Evaluation evaluation = new Evaluation(this, stack, root, trail);
-        ModuleInstance top = new ModuleInstance(evaluation, evaluation.module(root.directory()), null);
+        evaluation.inputs().fallBackOn(inputs);
+ModuleInstance top = new ModuleInstance(evaluation, evaluation.module(root.directory()), null);
         OwnBackend backend = new OwnBackend(top, errors::add);
         Readers readers = new Readers(evaluation);
         List<ModuleInstance> instances = new ModuleWalk(graph, evaluation, readers).from(top);

@@ -14,11 +14,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Turns the calls of {@code file()} and its kin in one instance of a module into watches. */
-final class FileReads {
+public final class FileReads {
     private final ModuleInstance module;
     private final RootModule root;
     private final Trail trail;
@@ -115,12 +116,16 @@ final class FileReads {
 
     /** The text of a template up to its first part that is unknown. */
     static String knownStart(Expression expression, ModuleInstance module, Scope scope) {
+return knownStart(expression, part -> module.evaluate(part, scope));
+}
+
+public static String knownStart(Expression expression, Function<Expression, Value> evaluate) {
         Expression inner = expression instanceof Expression.JsonString json ? json.template() : expression;
         if (!(inner instanceof Expression.Template template)) {
             return "";
         }
         return template.parts().stream()
-                .map(part -> module.evaluate(part, scope).asString())
+                .map(part -> evaluate.apply(part).asString())
                 .takeWhile(Optional::isPresent)
                 .map(Optional::orElseThrow)
                 .collect(Collectors.joining());

@@ -16,11 +16,11 @@ import java.util.Set;
  * @param loops the {@code for} expressions around it, innermost first
  * @param block the block whose {@code count} or {@code for_each} repeats it
  */
-record FileUse(
+public record FileUse(
         Expression.Call call,
         List<Expression.For> loops,
         @CheckForNull Declaration block) {
-    private static final Set<String> FUNCTIONS = Set.of(
+    public static final Set<String> FUNCTIONS = Set.of(
             "file",
             "filebase64",
             "filebase64sha256",

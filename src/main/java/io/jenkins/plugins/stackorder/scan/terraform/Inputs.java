@@ -59,7 +59,11 @@ final class Inputs {
         stack.varFiles().forEach(entry -> addListed(entry, root, trail));
     }
 
-    private void addListed(Entry entry, RootModule root, Trail trail) {
+    void fallBackOn(Value object) {
+strongestFirst.addLast((variable, plainText) -> object instanceof Value.Mapping given ? Optional.ofNullable(given.entries().get(variable)) : object.firstUnknown().map(Value.class::cast));
+}
+
+private void addListed(Entry entry, RootModule root, Trail trail) {
         Tree.Target target = root.resolve(entry.value());
         trail.watch(target, "var_files", entry.location());
         if (target.status() == Tree.Status.FILE) {

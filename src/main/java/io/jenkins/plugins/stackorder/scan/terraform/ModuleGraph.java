@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.scan.terraform;
 
 import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.graph.Edge;
 import io.jenkins.plugins.stackorder.graph.ModuleNode;
 import io.jenkins.plugins.stackorder.graph.Node;
@@ -72,7 +73,7 @@ final class ModuleGraph {
         if (!ModuleSource.isLocal(source)) {
             ModuleSource.remote(source, version)
                     .ifPresentOrElse(
-                            module -> connect(from, add(module), call, Map.of("ref", module.ref(), "source", shown)),
+                            module -> use(from, module, source, call.location()),
                             () -> skip(
                                     call,
                                     source.isEmpty()
@@ -93,7 +94,11 @@ final class ModuleGraph {
         return Optional.of(target);
     }
 
-    private void connect(Node from, Node to, Declaration call, Map<String, String> meta) {
+    void use(Node from, ModuleNode remote, String source, Location location) {
+edges.add(new Edge(from, add(remote), Edge.Type.USES_MODULE, location, Map.of("ref", remote.ref(), "source", ModuleSource.withoutCredentials(source))));
+}
+
+private void connect(Node from, Node to, Declaration call, Map<String, String> meta) {
         edges.add(new Edge(from, to, Edge.Type.USES_MODULE, call.location(), meta));
     }
 

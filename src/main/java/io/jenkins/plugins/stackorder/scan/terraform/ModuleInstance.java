@@ -70,10 +70,7 @@ final class ModuleInstance implements Scope {
         try {
             return work.get();
         } catch (EvaluationException e) {
-            Diagnostic problem = e.diagnostic();
-            return new Value.Unknown(
-                    "an expression fails: " + problem.message().replaceFirst("\\.$", ""),
-                    Objects.requireNonNullElse(problem.location(), Location.of(TreePath.ROOT)));
+            return e.asUnknown();
         }
     }
 

@@ -11,13 +11,13 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The directory that the tool runs in, and the files as it sees them from there. */
-final class RootModule implements FileAccess {
+public final class RootModule implements FileAccess {
     private final Tree tree;
     private final String directory;
     private final String absoluteRoot;
 
     /** @param directory with no link in it */
-    RootModule(Tree tree, String directory, String absoluteRoot) {
+    public RootModule(Tree tree, String directory, String absoluteRoot) {
         this.tree = tree;
         this.directory = directory;
         this.absoluteRoot = absoluteRoot;

@@ -12,7 +12,7 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 
 /** What turns up on the way through one stack's code, other than what it reads: watches, modules and doubts. */
-final class Trail {
+public final class Trail {
     private final String key;
     private final Warnings warnings;
     private final Set<Watch> watches = new LinkedHashSet<>();
@@ -20,33 +20,33 @@ final class Trail {
     private final Set<Location> doubted = new HashSet<>();
     private boolean incomplete;
 
-    Trail(String key, Warnings warnings) {
+    public Trail(String key, Warnings warnings) {
         this.key = key;
         this.warnings = warnings;
     }
 
     /** Watches where a path leads, and each link on the way. */
-    void watch(Tree.Target target, String cause, Location location) {
+    public void watch(Tree.Target target, String cause, Location location) {
         watchLinks(target, cause, location);
         if (target.inside()) {
             watch(new Watch(target.path(), null, cause, location));
         }
     }
 
-    void watchLinks(Tree.Target target, String cause, Location location) {
+    public void watchLinks(Tree.Target target, String cause, Location location) {
         target.links().forEach(link -> watch(new Watch(link, null, cause, location)));
     }
 
-    void watch(Watch watch) {
+    public void watch(Watch watch) {
         watches.add(watch);
     }
 
-    void warn(Location location, String message) {
+    public void warn(Location location, String message) {
         warnings.add(key, location, message);
     }
 
     /** Warns about a place once, however many instances of it are unknown. */
-    void warn(Location location, String consequence, Value.Unknown cause, String wayOut) {
+    public void warn(Location location, String consequence, Value.Unknown cause, String wayOut) {
         if (doubted.add(location)) {
             Location at = cause.location();
             boolean here = at.file().equals(location.file()) && at.line() == location.line();
@@ -56,15 +56,15 @@ final class Trail {
     }
 
     /** Notes that the stack may read more than was found. */
-    void markIncomplete() {
+    public void markIncomplete() {
         incomplete = true;
     }
 
-    boolean isIncomplete() {
+    public boolean isIncomplete() {
         return incomplete;
     }
 
-    List<Watch> watches() {
+    public List<Watch> watches() {
         return List.copyOf(watches);
     }
 

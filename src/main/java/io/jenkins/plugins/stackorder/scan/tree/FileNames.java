@@ -8,7 +8,10 @@ import java.util.stream.Stream;
 /** What the name of a file says about it. */
 public final class FileNames {
 
-    private FileNames() {}
+    /** The file that makes a directory a Terragrunt unit. */
+public static final String UNIT = "terragrunt.hcl";
+
+private FileNames() {}
 
     /** A file that Terraform or OpenTofu loads as part of a module. */
     public static boolean isCode(String path) {

@@ -20,7 +20,7 @@ import java.util.TreeMap;
 
 /** A {@link FileTree} with links resolved. It lists each directory once, and follows no link out of the root. */
 public final class Tree {
-    private static final Set<String> NEVER_ENTERED = Set.of(".git", ".terraform", "node_modules");
+    private static final Set<String> NEVER_ENTERED = Set.of(".git", ".terraform", ".terragrunt-cache", "node_modules");
     private static final int MAX_LINKS = 40;
 
     public enum Status {

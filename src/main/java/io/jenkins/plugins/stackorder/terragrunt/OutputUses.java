@@ -1,0 +1,59 @@
+package io.jenkins.plugins.stackorder.terragrunt;
+
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.hcl.Expression;
+import io.jenkins.plugins.stackorder.hcl.Range;
+import io.jenkins.plugins.stackorder.hcl.Step;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+
+/** Finds which outputs a unit takes from each dependency. Any use that is not understood counts as a use of all. */
+final class OutputUses {
+    private final Map<String, Set<String>> used = new HashMap<>();
+    private final Set<String> whole = new HashSet<>();
+    private final Set<Range> understood = new HashSet<>();
+    private boolean opaque;
+
+    OutputUses(List<Document> documents) {
+        for (Document document : documents) {
+            opaque |= document.isBroken();
+            document.body().allAttributes().forEach(attribute -> attribute.expression().walk(this::visit));
+        }
+    }
+
+    private void visit(Expression expression, Predicate<String> bound) {
+        if (expression instanceof Expression.Variable variable) {
+            opaque |= (variable.name().equals("dependency") || variable.name().equals("include"))
+                    && !understood.contains(variable.range());
+        } else if (expression instanceof Expression.Traversal traversal
+                && traversal.target() instanceof Expression.Variable root) {
+            List<String> names = traversal.steps().stream()
+                    .map(Step::staticName)
+                    .takeWhile(Optional::isPresent)
+                    .map(Optional::orElseThrow)
+                    .toList();
+            if (root.name().equals("dependency") && !names.isEmpty()) {
+                understood.add(root.range());
+                if (names.size() > 2 && names.get(1).equals("outputs")) {
+                    used.computeIfAbsent(names.get(0), name -> new TreeSet<>()).add(names.get(2));
+                } else {
+                    whole.add(names.get(0));
+                }
+            } else if (root.name().equals("include") && names.size() > 1 && !names.contains("dependency")) {
+                understood.add(root.range());
+            }
+        }
+    }
+
+    /** Null when it may take any. */
+    @CheckForNull
+    Set<String> of(String dependency) {
+        return opaque || whole.contains(dependency) ? null : used.getOrDefault(dependency, Set.of());
+    }
+}

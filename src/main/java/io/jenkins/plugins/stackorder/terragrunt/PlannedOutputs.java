@@ -1,0 +1,82 @@
+package io.jenkins.plugins.stackorder.terragrunt;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.jenkins.plugins.stackorder.lookahead.Upstream;
+import io.jenkins.plugins.stackorder.tool.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * An upstream's planned outputs as {@code output -json} would print them. Terragrunt has no unknown values, so each
+ * gets a stand-in: the unit's own mock, which its providers accept, or else a text that names the output.
+ */
+final class PlannedOutputs {
+    private final ObjectNode json = Json.MAPPER.createObjectNode();
+    private final List<JsonNode> standIns = new ArrayList<>();
+
+    PlannedOutputs(Upstream upstream, JsonNode mocks) {
+        upstream.outputs().values().forEach((name, output) -> {
+            JsonNode value = fill(output.value(), output.unknown(), mocks.path(name), upstream.key() + "." + name);
+            ObjectNode entry = json.putObject(name).put("sensitive", output.sensitive());
+            entry.set("type", output.whollyKnown() && !output.type().isNull() ? output.type() : typeOf(value));
+            entry.set("value", value);
+        });
+    }
+
+    JsonNode json() {
+        return json;
+    }
+
+    List<JsonNode> standIns() {
+        return standIns;
+    }
+
+    private JsonNode fill(JsonNode value, JsonNode unknown, JsonNode mock, String name) {
+        if (unknown.booleanValue()) {
+            JsonNode standIn = mock.isMissingNode() || mock.isNull()
+                    ? new TextNode("known-after-apply:" + name)
+                    : mock;
+            standIns.add(standIn);
+            return standIn;
+        }
+        if (value.isArray()) {
+            ArrayNode array = Json.MAPPER.createArrayNode();
+            for (int i = 0; i < value.size(); i++) {
+                array.add(fill(value.get(i), unknown.path(i), mock.path(i), name + "." + i));
+            }
+            return array;
+        }
+        if (value.isObject()) {
+            ObjectNode object = Json.MAPPER.createObjectNode();
+            Stream.concat(value.propertyStream(), unknown.propertyStream())
+                    .map(Map.Entry::getKey)
+                    .distinct()
+                    .forEach(key ->
+                            object.set(key, fill(value.path(key), unknown.path(key), mock.path(key), name + "." + key)));
+            return object;
+        }
+        return value.isMissingNode() ? NullNode.getInstance() : value;
+    }
+
+    private static JsonNode typeOf(JsonNode value) {
+        if (value.isArray()) {
+            ArrayNode type = Json.MAPPER.createArrayNode().add("tuple");
+            type.addArray()
+                    .addAll(value.valueStream().map(PlannedOutputs::typeOf).toList());
+            return type;
+        }
+        if (value.isObject()) {
+            ArrayNode type = Json.MAPPER.createArrayNode().add("object");
+            ObjectNode attributes = type.addObject();
+            value.forEachEntry((name, part) -> attributes.set(name, typeOf(part)));
+            return type;
+        }
+        return new TextNode(value.isNumber() ? "number" : value.isBoolean() ? "bool" : "string");
+    }
+}

@@ -1,0 +1,192 @@
+package io.jenkins.plugins.stackorder.terragrunt;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import io.jenkins.plugins.stackorder.config.RepoPath;
+import io.jenkins.plugins.stackorder.lookahead.Foresight;
+import io.jenkins.plugins.stackorder.lookahead.LookAhead;
+import io.jenkins.plugins.stackorder.lookahead.Upstream;
+import io.jenkins.plugins.stackorder.scan.terraform.StateAddress;
+import io.jenkins.plugins.stackorder.tool.Driver;
+import io.jenkins.plugins.stackorder.tool.Job;
+import io.jenkins.plugins.stackorder.tool.JobFile;
+import io.jenkins.plugins.stackorder.tool.JobReader;
+import io.jenkins.plugins.stackorder.tool.JobResult;
+import io.jenkins.plugins.stackorder.tool.JobScript;
+import io.jenkins.plugins.stackorder.tool.Json;
+import io.jenkins.plugins.stackorder.tool.Phase;
+import io.jenkins.plugins.stackorder.tool.Placeholders;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Runs a unit through Terragrunt, with {@code unit.sh} on both sides of it: the job calls the script as its tool, and
+ * so does Terragrunt. That is how the job learns which outputs Terragrunt fetched, and gives it planned ones.
+ */
+public final class UnitDriver implements Driver, Foresight {
+    static final String STATE_IN_CACHE = "The unit would keep its state in Terragrunt's cache, where it is lost, so it"
+            + " is not planned. Give it a remote_state; a local one needs an absolute path.";
+
+    private static final String SCRIPT = "unit.sh";
+    private static final String REFUSAL = "unit.refusal";
+    private static final String STAND_INS = "unit.stand-ins";
+    private static final String READS_STATE = "A unit cannot be given planned outputs through terraform_remote_state.";
+
+    @Override
+    public List<String> programs(String tool) {
+        return List.of(tool, "terragrunt", "bash");
+    }
+
+    @Override
+    public void prepare(Path root, Job job) throws IOException {
+        Path place = job.place(root).toRealPath();
+        String head = "#!/usr/bin/env bash\n"
+                + Stream.of(
+                                "job=" + JobScript.quote(job.directory()),
+                                "unit=" + JobScript.quote(place),
+                                "data=" + JobScript.quote(place.resolve(job.dataDirectory())),
+                                "program=" + JobScript.quote(job.program()),
+                                "state_in_cache=" + JobScript.quote(STATE_IN_CACHE))
+                        .collect(Collectors.joining("\n", "", "\n"));
+        Path script = file(job, SCRIPT);
+        try (InputStream body = Objects.requireNonNull(UnitDriver.class.getResourceAsStream(SCRIPT))) {
+            Files.writeString(script, head + new String(body.readAllBytes(), UTF_8));
+        }
+        Files.setPosixFilePermissions(script, PosixFilePermissions.fromString("rwx------"));
+    }
+
+    @Override
+    public List<String> command(Job job, List<String> arguments) {
+        return JobScript.words(List.of("bash", file(job, SCRIPT).toString(), "--job"), arguments);
+    }
+
+    @Override
+    public void offer(LookAhead lookAhead, Path root, Job job) throws IOException {
+        List<Mocks> mocks = UnitRecipe.of(job).mocks();
+        List<JsonNode> standIns = new ArrayList<>();
+        for (Upstream upstream : lookAhead.upstreams()) {
+            if (lookAhead.reads().stream()
+                    .anyMatch(read -> read.target().equals(upstream.key())
+                            && !read.backend().equals(StateAddress.STACK))) {
+                Files.writeString(file(job, REFUSAL), READS_STATE);
+            }
+            PlannedOutputs outputs = new PlannedOutputs(
+                    upstream,
+                    mocks.stream()
+                            .filter(own -> own.unit().equals(upstream.key()))
+                            .map(Mocks::values)
+                            .findFirst()
+                            .orElse(NullNode.getInstance()));
+            Path directory = Files.createDirectories(exchange(root, upstream.key(), job));
+            Json.MAPPER.writeValue(directory.resolve("planned.json").toFile(), outputs.json());
+            standIns.addAll(outputs.standIns());
+        }
+        Json.MAPPER.writeValue(file(job, STAND_INS).toFile(), standIns);
+    }
+
+    /** A provider or a function may refuse a stand-in in any words. */
+    @Override
+    public Optional<String> deferral(LookAhead lookAhead, String error, Job job) throws IOException {
+        String ending = "It is planned after "
+                + lookAhead.upstreams().stream().map(Upstream::key).collect(Collectors.joining(", "))
+                + " is applied, and then waits for review.";
+        if (Files.exists(file(job, REFUSAL))) {
+            return Optional.of(READS_STATE + " " + ending);
+        }
+        boolean ownFault = Files.exists(JobFile.STOP.in(Path.of(job.directory())))
+                || (Files.exists(file(job, "unit.errors")) && !Files.exists(file(job, "unit.env")));
+        return standIns(job).isEmpty() || ownFault
+                ? Optional.empty()
+                : Optional.of("It cannot be planned with stand-ins for values that are known only after the apply. "
+                        + ending + "\n" + error);
+    }
+
+    @Override
+    public JobResult read(JobReader reader, Path root, Job job) throws IOException {
+        if (job.phase() == Phase.APPLY) {
+            return reader.read(root);
+        }
+List<JsonNode> placeholders = new ArrayList<>(standIns(job));
+mocksInUse(root, job).values().forEach(values -> placeholders.addAll(values.values()));
+return reader.withPlaceholders(new Placeholders(placeholders)).read(root);
+}
+
+@Override
+public Map<String, List<String>> mocked(Path root, Job job) throws IOException {
+Map<String, List<String>> names = new TreeMap<>();
+mocksInUse(root, job).forEach((unit, values) -> names.put(unit, List.copyOf(values.keySet())));
+return names;
+}
+
+private static Map<String, Map<String, JsonNode>> mocksInUse(Path root, Job job) throws IOException {
+Map<String, Map<String, JsonNode>> inUse = new TreeMap<>();
+UnitRecipe recipe = UnitRecipe.of(job);
+for (Mocks mocks : recipe.mocks()) {
+Path fetched = exchange(root, mocks.unit(), job).resolve("fetched.json");
+if (Files.exists(fetched) || mocks.certain()) {
+mocks.inUse(outputs(fetched)).ifPresent(values -> inUse.put(mocks.unit(), values));
+}
+}
+if (recipe.doubtful()) {
+withoutOutputs(root, job).forEach(unit -> inUse.putIfAbsent(unit, Map.of()));
+}
+return inUse;
+}
+
+    private static List<String> withoutOutputs(Path root, Job job) throws IOException {
+        Path base = exchange(root, ".", job);
+        Path all = file(job, "units");
+        List<String> units = new ArrayList<>();
+        try (Stream<Path> files = Files.exists(all) ? Files.walk(all) : Stream.empty()) {
+            for (Path file : files.filter(path -> path.endsWith("fetched.json")).toList()) {
+                if (outputs(file).isEmpty()) {
+                    units.add(RepoPath.parent(base.relativize(file).toString()));
+                }
+            }
+        }
+        return units;
+    }
+
+    /** What cannot be read counts as no outputs, so that a plan in doubt is not applied. */
+    private static JsonNode outputs(Path fetched) throws IOException {
+        String text = Files.exists(fetched) ? new String(Files.readAllBytes(fetched), UTF_8) : "";
+        try (JsonParser parser = Json.MAPPER.createParser(text.substring(Math.max(0, text.indexOf('{'))))) {
+            return Objects.requireNonNullElse(parser.<JsonNode>readValueAsTree(), NullNode.getInstance());
+        } catch (JsonProcessingException e) {
+            return NullNode.getInstance();
+        }
+    }
+
+    private static List<JsonNode> standIns(Job job) throws IOException {
+        Path file = file(job, STAND_INS);
+        return Files.exists(file)
+                ? Json.MAPPER.readTree(file.toFile()).valueStream().toList()
+                : List.of();
+    }
+
+    /** Where the script looks for an upstream's planned outputs, and leaves those that it gave to Terragrunt. */
+    private static Path exchange(Path root, String unit, Job job) throws IOException {
+        Path directory = root.resolve(unit);
+        Path real = Files.exists(directory) ? directory.toRealPath() : directory.normalize();
+        return Path.of(job.directory(), "units", real.toString());
+    }
+
+    private static Path file(Job job, String name) {
+        return Path.of(job.directory(), name);
+    }
+}

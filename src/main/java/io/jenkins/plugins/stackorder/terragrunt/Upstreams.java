@@ -1,0 +1,143 @@
+package io.jenkins.plugins.stackorder.terragrunt;
+
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.config.Entry;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.graph.TreePath;
+import io.jenkins.plugins.stackorder.hcl.Value;
+import io.jenkins.plugins.stackorder.scan.terraform.Findings;
+import io.jenkins.plugins.stackorder.scan.terraform.StateAddress;
+import io.jenkins.plugins.stackorder.scan.tree.Tree;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The units that one unit waits for, and those whose outputs it reads. */
+final class Upstreams {
+    private final Reading reading;
+    private final Set<String> units;
+    private final List<Entry> edges = new ArrayList<>();
+    private final List<Findings.RemoteState> reads = new ArrayList<>();
+    private final List<Mocks> mocks = new ArrayList<>();
+
+    Upstreams(Reading reading, Configuration configuration, Set<String> units) {
+        this.reading = reading;
+        this.units = units;
+        OutputUses uses = new OutputUses(configuration.documents());
+        for (List<Section> parts : configuration.dependencies()) {
+            dependency(configuration, parts, uses.of(parts.get(0).name())).ifPresent(edges::add);
+        }
+        for (Section block : configuration.all("dependencies", 0)) {
+            for (Value path : Section.elements(block.get("paths"))) {
+                target(configuration, path, "", block.location())
+                        .filter(units::contains)
+                        .ifPresent(unit -> edges.add(new Entry(unit, block.location())));
+            }
+        }
+        // Terragrunt does not order by the dependencies of a file that is only read, but it does fetch their outputs.
+        List<Configuration> read = reading.configurationsRead();
+        for (int i = 0; i < read.size(); i++) {
+            Configuration other = read.get(i);
+            other.documents().forEach(Document::watchReads);
+            other.dependencies().forEach(parts -> dependency(other, parts, null));
+        }
+    }
+
+    List<Entry> edges() {
+        return edges;
+    }
+
+    List<Findings.RemoteState> reads() {
+        return reads;
+    }
+
+    List<Mocks> mocks() {
+        return mocks;
+    }
+
+    /** @param parts the blocks of one name, the strongest first */
+    private Optional<Entry> dependency(Configuration owner, List<Section> parts, @CheckForNull Set<String> outputs) {
+        Section enabled = giving(parts, "enabled");
+        if (enabled.is("enabled", false)) {
+            return Optional.empty();
+        }
+        Section block = parts.stream()
+                .filter(part -> part.sets("config_path") && !part.get("config_path").equals(Value.of("")))
+                .findFirst()
+                .orElse(parts.get(0));
+        Optional<String> target =
+                target(owner, block.get("config_path"), block.knownStart("config_path"), block.location());
+        Section skip = giving(parts, "skip_outputs");
+        if (target.isPresent() && !skip.is("skip_outputs", true)) {
+            boolean certain = !(enabled.get("enabled") instanceof Value.Unknown)
+                    && !(skip.get("skip_outputs") instanceof Value.Unknown);
+            read(target.get(), parts, certain, outputs);
+        }
+        return target.filter(units::contains).map(unit -> new Entry(unit, block.location()));
+    }
+
+    private void read(String unit, List<Section> parts, boolean certain, @CheckForNull Set<String> outputs) {
+        Section block = parts.get(0);
+        if (units.contains(unit)) {
+            reads.add(new Findings.RemoteState(
+                    StateAddress.ofStack(unit),
+                    block.location(),
+                    reading.relative(reading.unitDirectory()),
+                    block.name(),
+                    Map.of(),
+                    "default",
+                    outputs));
+        }
+        String strategy = "mock_outputs_merge_strategy_with_state";
+        String older = "mock_outputs_merge_with_state";
+        Value written = giving(parts, strategy).get(strategy);
+        boolean merged = written instanceof Value.Null
+                ? giving(parts, older).sets(older) && !giving(parts, older).is(older, false)
+                : !written.equals(Value.of("no_merge"));
+        parts.stream()
+                .filter(part -> part.sets("mock_outputs"))
+                .map(part -> part.get("mock_outputs"))
+                .reduce((stronger, weaker) -> Configuration.merge(weaker, stronger, true))
+                .ifPresent(values -> mocks.add(new Mocks(
+                        unit,
+                        Mocks.json(values),
+                        merged,
+                        written.equals(Value.of("deep_map_only")),
+                        certain,
+                        outputs)));
+    }
+
+    private static Section giving(List<Section> parts, String setting) {
+        return parts.stream().filter(part -> part.sets(setting)).findFirst().orElse(parts.get(0));
+    }
+
+    /** The directory that a path means, from the root of the repository. */
+    private Optional<String> target(Configuration owner, Value path, String start, Location location) {
+        if (path instanceof Value.Unknown unknown) {
+            reading.trail().markIncomplete();
+            reading.overSelect("a dependency", owner.directory(), start, unknown, location);
+        }
+        return path.asString().filter(text -> !text.isEmpty()).map(text -> {
+            String absolute = Reading.join(owner.directory(), text);
+            Tree.Target place = reading.resolve(absolute);
+            String directory = !place.inside()
+                    ? reading.relative(absolute)
+                    : place.status() == Tree.Status.FILE ? TreePath.parent(place.path()) : place.path();
+            reading.trail().watchLinks(place, "dependency", location);
+            if (!units.contains(directory)) {
+                reading.trail().watch(place, "dependency", location);
+                reading.trail()
+                        .warn(
+                                location,
+                                "The dependency " + directory
+                                        + (place.status() == Tree.Status.MISSING
+                                                ? " does not exist. Correct the path."
+                                                : " is no unit of the graph, so it sets no order. Check"
+                                                        + " terragrunt.root and what is excluded."));
+            }
+            return directory;
+        });
+    }
+}

@@ -1,0 +1,70 @@
+package io.jenkins.plugins.stackorder.tool;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+
+/**
+ * Values that a plan was given in place of ones that are not known yet. Wherever one shows up in the plan, that part
+ * counts as unknown. What cannot be recognised, such as a number or a hash of one, stays known, so the plan before the
+ * apply differs and waits for review.
+ */
+public record Placeholders(List<JsonNode> values) {
+    public static final Placeholders NONE = new Placeholders(List.of());
+
+    /** A shorter text is found inside others by chance. */
+    private static final int SHORTEST_PART = 6;
+
+    /** The flags of a value, with those parts set that hold a placeholder. */
+    JsonNode mark(JsonNode value, JsonNode unknown) {
+        if (unknown.booleanValue() || values.stream().anyMatch(placeholder -> stands(placeholder, value))) {
+            return BooleanNode.TRUE;
+        }
+        if (value.isObject()) {
+            ObjectNode flags = unknown.isObject() ? unknown.deepCopy() : Json.MAPPER.createObjectNode();
+            value.forEachEntry((name, part) -> flags.set(name, mark(part, unknown.path(name))));
+            return flags;
+        }
+        if (value.isArray()) {
+            ArrayNode flags = Json.MAPPER.createArrayNode();
+            for (int i = 0; i < value.size(); i++) {
+                flags.add(mark(value.get(i), unknown.path(i)));
+            }
+            return flags;
+        }
+        return BooleanNode.FALSE;
+    }
+
+    Change mark(Change change) {
+        return values.isEmpty() || !change.doesSomething()
+                ? change
+                : new Change(
+                        change.address(),
+                        change.deposed(),
+                        change.action(),
+                        change.movedFrom(),
+                        change.importing(),
+                        change.after(),
+                        mark(change.after(), change.unknown()),
+                        change.sensitive());
+    }
+
+    private static boolean stands(JsonNode placeholder, JsonNode value) {
+        if (placeholder.isTextual()) {
+            String text = placeholder.asText();
+            return value.isTextual()
+                    && !text.isEmpty()
+                    && (text.length() < SHORTEST_PART
+                            ? value.asText().equals(text)
+                            : value.asText().contains(text));
+        }
+        return (placeholder.equals(value) && holdsText(placeholder))
+                || placeholder.valueStream().anyMatch(part -> stands(part, value));
+    }
+
+    private static boolean holdsText(JsonNode node) {
+        return (node.isTextual() && !node.asText().isEmpty()) || node.valueStream().anyMatch(Placeholders::holdsText);
+    }
+}
