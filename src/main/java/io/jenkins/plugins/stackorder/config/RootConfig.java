@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A valid {@code stackorder.yaml}, with its defaults filled in and its templates parsed. Safe between threads. */
 public final class RootConfig {
@@ -58,13 +59,15 @@ public final class RootConfig {
     private final RunPolicy policy;
     private final Gate gate;
     private final Drift drift;
-private final Optional<Terragrunt> terragrunt;
+    private final Optional<Terragrunt> terragrunt;
+    private final ProjectsFile projects;
     private final boolean propagateDependents;
     private final boolean planOtherRepositories;
     private final Environments environments;
     private final Level level;
 
-    private RootConfig(Field root) {
+    private RootConfig(Field root, ProjectsFile projects) {
+        this.projects = projects;
         if (!root.isWritten()) {
             root.fail("This file is empty. Write \"version: 1\" in it, or delete it to use the defaults.");
         }
@@ -81,9 +84,9 @@ private final Optional<Terragrunt> terragrunt;
                         .split(" "));
         Field propagate = root.get("propagate").section("dependents", "cross_repo", "look_ahead", "prune");
         Field driftKeys = root.get("drift").section("schedule", "open_issue");
-        discovery = readDiscovery(root);
-        policy = readPolicy(apply, propagate).withGates(GateKeys.read(root.get("gates")));
-        gate = readGate(root, apply);
+        discovery = readDiscovery(root, projects);
+        policy = readPolicy(apply, propagate).withGates(projects.addTo(GateKeys.read(root.get("gates"))));
+        gate = readGate(root, apply, projects);
         drift = new Drift(
                 driftKeys.get("schedule").unlessBlank(Cron::check),
                 driftKeys.get("open_issue").flag(false));
@@ -91,7 +94,8 @@ private final Optional<Terragrunt> terragrunt;
         planOtherRepositories = isSecond(propagate.get("cross_repo"), "off", "plan");
         environments = new Environments(root.get("environments"));
         level = Level.read(root);
-terragrunt = Terragrunt.read(root.get("terragrunt").section("root", "include_dependents", "exclude"));
+        terragrunt = Terragrunt.read(root.get("terragrunt").section("root", "include_dependents", "exclude"))
+                .or(projects::terragrunt);
     }
 
     /**
@@ -99,10 +103,19 @@ terragrunt = Terragrunt.read(root.get("terragrunt").section("root", "include_dep
      * @throws DiagnosticException with every violation in the file
      */
     public static RootConfig parse(String file, byte[] bytes) {
-        return Field.read(file, bytes, RootConfig::new);
+        return parse(file, bytes, ProjectsFile.NONE);
     }
 
-    private static Discovery readDiscovery(Field root) {
+    public static RootConfig parse(String file, byte[] bytes, ProjectsFile projects) {
+        return Field.read(file, bytes, root -> new RootConfig(root, projects));
+    }
+
+    /** What holds in a repository that has {@code projects.yml} alone. */
+    public static RootConfig of(ProjectsFile projects) {
+        return parse(FILE_NAME, "{}".getBytes(UTF_8), projects);
+    }
+
+    private static Discovery readDiscovery(Field root, ProjectsFile projects) {
         Field stacks = root.get("stacks")
                 .section("discover", "include", "exclude", "ignore", "ignore_lockfile", "backends", "instances");
         Field ignoreKey = stacks.get("ignore");
@@ -123,7 +136,8 @@ terragrunt = Terragrunt.read(root.get("terragrunt").section("root", "include_dep
         Field modulePaths = root.get("modules").section("paths").get("paths");
         return new Discovery(
                 orElse(Field.each(stacks.get("discover").filledItems(), Rules::glob), Glob.compile("stacks/**")),
-                include,
+                Stream.concat(projects.projects().stream().map(ProjectsFile.Project::directory), include.stream())
+                        .toList(),
                 Field.each(stacks.get("exclude").filledItems(), Rules::repositoryGlob),
                 List.copyOf(ignore),
                 orElse(backends, "s3"),
@@ -144,7 +158,7 @@ terragrunt = Terragrunt.read(root.get("terragrunt").section("root", "include_dep
                 propagate.get("prune").flag(defaults.prune()));
     }
 
-    private static Gate readGate(Field root, Field apply) {
+    private static Gate readGate(Field root, Field apply, ProjectsFile projects) {
         return new Gate(
                 isSecond(apply.get("mode"), "before_merge", "on_merge"),
                 apply.get("require_approvals").count().orElse(0),
@@ -153,7 +167,10 @@ terragrunt = Terragrunt.read(root.get("terragrunt").section("root", "include_dep
                 Field.each(apply.get("required_checks").filledItems(), Rules::check),
                 apply.get("auto_merge").choice(List.of("merge", "squash", "rebase")),
                 isSecond(root.get("locks").section("at").get("at"), "apply", "plan"),
-                Field.each(root.get("gate_ignore").filledItems(), Rules::repositoryGlob));
+                Stream.concat(
+                                Field.each(root.get("gate_ignore").filledItems(), Rules::repositoryGlob).stream(),
+                                projects.gateIgnore().stream())
+                        .toList());
     }
 
     private static boolean isSecond(Field field, String first, String second) {
@@ -180,11 +197,15 @@ terragrunt = Terragrunt.read(root.get("terragrunt").section("root", "include_dep
         return drift;
     }
 
-    public Optional<Terragrunt> terragrunt() {
-return terragrunt;
-}
+    public ProjectsFile projects() {
+        return projects;
+    }
 
-/** {@code propagate.dependents}. */
+    public Optional<Terragrunt> terragrunt() {
+        return terragrunt;
+    }
+
+    /** {@code propagate.dependents}. */
     public boolean propagateDependents() {
         return propagateDependents;
     }

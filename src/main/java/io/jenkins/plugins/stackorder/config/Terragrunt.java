@@ -17,12 +17,12 @@ public record Terragrunt(Entry root, boolean includeDependents, List<Glob> exclu
             return Optional.empty();
         }
         Field root = key.get("root");
-        if (!root.isSet() && (key.isMap() || !key.isSet())) {
+        if (root.isBlank() && (key.isMap() || !key.isSet())) {
             key.fail("Name the directory that holds the units under root; \".\" is the whole repository.");
         }
         boolean dependents = key.get("include_dependents").flag(true);
         List<Glob> exclude = Field.each(key.get("exclude").filledItems(), Rules::repositoryGlob);
-        return root.as(Rules::insideRepository)
+        return root.unlessBlank(Rules::insideRepository)
                 .map(path -> new Terragrunt(new Entry(path, root.location()), dependents, exclude));
     }
 }

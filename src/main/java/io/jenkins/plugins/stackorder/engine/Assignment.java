@@ -70,8 +70,9 @@ final class Assignment {
         this.artifacts = repo.artifacts();
         this.notes = repo.notes(run.id());
         this.inheritedSecrets = upstreamSecrets(repo.histories());
-        this.lookAhead =
-                stack.job().lookAhead().isEmpty() ? null : new LookAhead(upstreams(target), target.reads(), target.modules());
+        this.lookAhead = stack.job().lookAhead().isEmpty()
+                ? null
+                : new LookAhead(upstreams(target), target.reads(), target.modules());
         Map<String, String> environment = site.environment();
         Programs programs = new Programs(site);
         StackSettings own = target.settings();
@@ -141,16 +142,18 @@ final class Assignment {
     }
 
     private List<Upstream> upstreams(Target target) throws IOException {
-List<Upstream> upstreams = new ArrayList<>();
-List<Cause> causes = new ArrayList<>(stack.job().lookAhead());
-// To fetch a unit's outputs, Terragrunt may evaluate its inputs, and so need the outputs behind those.
-for (int i = 0; i < causes.size() && target.recipe().kind() == Recipe.Kind.TERRAGRUNT; i++) {
-run.stack(causes.get(i).stack()).lookAhead().stream()
-.filter(further -> !further.mock() && causes.stream().noneMatch(known -> known.stack().equals(further.stack())))
-.filter(further -> run.find(further.stack()).map(StackRecord::plan).isPresent())
-.forEach(causes::add);
-}
-for (Cause cause : causes) {
+        List<Upstream> upstreams = new ArrayList<>();
+        List<Cause> causes = new ArrayList<>(stack.job().lookAhead());
+        // To fetch a unit's outputs, Terragrunt may evaluate its inputs, and so need the outputs behind those.
+        for (int i = 0; i < causes.size() && target.recipe().kind() == Recipe.Kind.TERRAGRUNT; i++) {
+            run.stack(causes.get(i).stack()).lookAhead().stream()
+                    .filter(further -> !further.mock()
+                            && causes.stream().noneMatch(known -> known.stack().equals(further.stack())))
+                    .filter(further ->
+                            run.find(further.stack()).map(StackRecord::plan).isPresent())
+                    .forEach(causes::add);
+        }
+        for (Cause cause : causes) {
             Outputs outputs = artifacts
                     .outputs(
                             Objects.requireNonNull(run.stack(cause.stack()).plan())
@@ -184,9 +187,9 @@ for (Cause cause : causes) {
         JobResult result = report.result();
         for (JobFile file : result.files()) {
             if (file != JobFile.PLAN || report.mocked().isEmpty()) {
-keep(file);
-}
-}
+                keep(file);
+            }
+        }
         Inventory resources = result.resources();
         if (resources != null) {
             artifacts.putResources(run.id(), stack.key(), resources);

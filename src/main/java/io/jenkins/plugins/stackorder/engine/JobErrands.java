@@ -70,13 +70,13 @@ final class JobErrands {
                 Retrospection.git(root).checkOut(job.destroyFrom(), code(root, job));
             }
             Driver driver = Drivers.of(job.recipe());
-Shadow shadow = null;
-if (lookAhead != null && driver instanceof Foresight own) {
-own.offer(lookAhead, root, job);
-} else if (lookAhead != null) {
-shadow = lookAhead.build(root, job);
-}
-new JobDirectory(job.directory()).prepare(code(root, job), job, driver, shadow);
+            Shadow shadow = null;
+            if (lookAhead != null && driver instanceof Foresight own) {
+                own.offer(lookAhead, root, job);
+            } else if (lookAhead != null) {
+                shadow = lookAhead.build(root, job);
+            }
+            new JobDirectory(job.directory()).prepare(code(root, job), job, driver, shadow);
         }
     }
 
@@ -162,14 +162,14 @@ new JobDirectory(job.directory()).prepare(code(root, job), job, driver, shadow);
     }
 
     /**
- * @param deferral why a look-ahead plan has to wait, or empty
- * @param mocked the mock outputs that a plan was made on
- */
-record Report(JobResult result, String error, String deferral, List<Cause> mocked) {
-Report(JobResult result, String error, String deferral) {
-this(result, error, deferral, List.of());
-}
-}
+     * @param deferral why a look-ahead plan has to wait, or empty
+     * @param mocked the mock outputs that a plan was made on
+     */
+    record Report(JobResult result, String error, String deferral, List<Cause> mocked) {
+        Report(JobResult result, String error, String deferral) {
+            this(result, error, deferral, List.of());
+        }
+    }
 
     record Collect(
             Job job,
@@ -180,14 +180,16 @@ this(result, error, deferral, List.of());
             JobResult result =
                     Drivers.of(job.recipe()).read(new JobReader(job, inheritedSecrets), code(root, job), job);
             if (Drivers.of(job.recipe()) instanceof Foresight own) {
-List<Cause> mocked = new ArrayList<>();
-if (result.plan() != null) {
-own.mocked(code(root, job), job).forEach((key, names) -> mocked.add(new Cause(key, names, true)));
-}
-String deferral = lookAhead != null && result.step().equals("plan") ? own.deferral(lookAhead, result.error(), job).orElse("") : "";
-return new Report(result, result.error(), deferral, mocked);
-}
-if (lookAhead == null || !result.step().equals("plan")) {
+                List<Cause> mocked = new ArrayList<>();
+                if (result.plan() != null) {
+                    own.mocked(code(root, job), job).forEach((key, names) -> mocked.add(new Cause(key, names, true)));
+                }
+                String deferral = lookAhead != null && result.step().equals("plan")
+                        ? own.deferral(lookAhead, result.error(), job).orElse("")
+                        : "";
+                return new Report(result, result.error(), deferral, mocked);
+            }
+            if (lookAhead == null || !result.step().equals("plan")) {
                 return new Report(result, result.error(), "");
             }
             String error = lookAhead.restore(result.error(), root, job);

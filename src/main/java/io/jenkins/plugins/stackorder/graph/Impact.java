@@ -51,19 +51,19 @@ public final class Impact {
 
     /** Adds everything that depends on or reads a stack added so far, at any distance. */
     public void propagate() {
-propagate(edge -> true);
-}
+        propagate(edge -> true);
+    }
 
-/** The same, along some edges only. */
-public void propagate(Predicate<Edge> carries) {
+    /** The same, along some edges only. */
+    public void propagate(Predicate<Edge> carries) {
         Deque<String> queue = new ArrayDeque<>(reasons.keySet());
         while (!queue.isEmpty()) {
             String upstream = queue.remove();
             for (Edge edge : graph.edgesTo(Node.stack(upstream))) {
                 if (!carries.test(edge)) {
-continue;
-}
-String dependent = edge.from().key();
+                    continue;
+                }
+                String dependent = edge.from().key();
                 if (!reasons.containsKey(dependent)) {
                     queue.add(dependent);
                 }

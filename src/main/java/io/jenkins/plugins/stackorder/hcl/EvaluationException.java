@@ -25,11 +25,13 @@ public final class EvaluationException extends DiagnosticException {
     }
 
     /** For a scan, which one bad expression must not stop: the tool will report it. */
-public Value.Unknown asUnknown() {
-return new Value.Unknown("an expression fails: " + diagnostic().message().replaceFirst("\\.$", ""), Objects.requireNonNullElse(diagnostic().location(), Location.of(".")));
-}
+    public Value.Unknown asUnknown() {
+        return new Value.Unknown(
+                "an expression fails: " + diagnostic().message().replaceFirst("\\.$", ""),
+                Objects.requireNonNullElse(diagnostic().location(), Location.of(".")));
+    }
 
-// A try() in a loop throws many of these, and the trace is never shown.
+    // A try() in a loop throws many of these, and the trace is never shown.
     @Override
     public synchronized Throwable fillInStackTrace() {
         return this;

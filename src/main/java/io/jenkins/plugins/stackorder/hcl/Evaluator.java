@@ -16,11 +16,11 @@ public final class Evaluator {
     private final Dialect dialect;
 
     public Evaluator(Scope scope, FileAccess files, Budget budget) {
- this(scope, files, budget, Dialect.NONE);
-}
+        this(scope, files, budget, Dialect.NONE);
+    }
 
-public Evaluator(Scope scope, FileAccess files, Budget budget, Dialect dialect) {
-this.dialect = dialect;
+    public Evaluator(Scope scope, FileAccess files, Budget budget, Dialect dialect) {
+        this.dialect = dialect;
         this.scope = scope;
         this.files = files;
         this.budget = budget;
@@ -129,7 +129,7 @@ this.dialect = dialect;
         return budget;
     }
 
-Dialect dialect() {
-return dialect;
-}
+    Dialect dialect() {
+        return dialect;
+    }
 }

@@ -32,7 +32,7 @@ final class Functions {
             return name.equals("try") ? firstSuccess(call, evaluator) : succeeds(call, evaluator);
         }
         boolean foreign = evaluator.dialect().knows(name);
-if (!foreign && !TABLE.has(name)) {
+        if (!foreign && !TABLE.has(name)) {
             throw new Undecidable(name
                     + (IMPURE.contains(name)
                             ? "() changes with every run"
@@ -50,7 +50,7 @@ if (!foreign && !TABLE.has(name)) {
             arguments.addAll(sequence.values());
         }
         Optional<Value> own = foreign ? evaluator.dialect().call(call, arguments) : Optional.empty();
-return own.orElseGet(() -> TABLE.invoke(new Invocation(name, arguments, call.range(), evaluator)));
+        return own.orElseGet(() -> TABLE.invoke(new Invocation(name, arguments, call.range(), evaluator)));
     }
 
     private static Value firstSuccess(Expression.Call call, Evaluator evaluator) {

@@ -15,7 +15,6 @@ public interface Foresight {
     /** Why a plan that failed has to wait for the upstream's apply, if it does. */
     Optional<String> deferral(LookAhead lookAhead, String error, Job job) throws IOException;
 
-
-/** The names of the mock outputs that the job's plan was made on, by upstream. Such a plan is never applied. */
-Map<String, List<String>> mocked(Path root, Job job) throws IOException;
+    /** The names of the mock outputs that the job's plan was made on, by upstream. Such a plan is never applied. */
+    Map<String, List<String>> mocked(Path root, Job job) throws IOException;
 }

@@ -21,9 +21,9 @@ public sealed interface Outcome {
     }
 
     /** A plan that rests on mock outputs, and so counts as a look-ahead plan. */
-record Mocked(Planned plan, List<Cause> causes) implements Outcome {}
+    record Mocked(Planned plan, List<Cause> causes) implements Outcome {}
 
-/** A look-ahead plan met a value that is not known yet, where the tool needs a known one. */
+    /** A look-ahead plan met a value that is not known yet, where the tool needs a known one. */
     record Deferred(String reason) implements Outcome {}
 
     record Applied() implements Outcome {}

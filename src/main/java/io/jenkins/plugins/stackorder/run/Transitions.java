@@ -36,9 +36,9 @@ public final class Transitions {
             return run.with(planned(run, stack, planned));
         }
         if (outcome instanceof Outcome.Mocked mocked) {
-return run.with(onMocks(run, stack, mocked));
-}
-if (outcome instanceof Outcome.Deferred deferred) {
+            return run.with(onMocks(run, stack, mocked));
+        }
+        if (outcome instanceof Outcome.Deferred deferred) {
             return run.with(stack.with(StackStatus.DEFERRED, deferred.reason()).withStanding(Standing.TO_CONFIRM));
         }
         if (outcome instanceof Outcome.Skipped skipped) {
@@ -91,17 +91,22 @@ if (outcome instanceof Outcome.Deferred deferred) {
     }
 
     private static StackRecord onMocks(RunRecord run, StackRecord stack, Outcome.Mocked outcome) {
-Attempt job = stack.job();
-if (job.phase() == Phase.REPLAN) {
-return stack.with(StackStatus.FAILED, "Not applied: its plan still rests on the mock outputs of " + Cause.list(outcome.causes()) + ". Apply that first, or take out the mocks of outputs that it does not have.");
-}
-StackRecord planned = planned(run, stack, outcome.plan());
-List<Cause> causes = Stream.concat(job.lookAhead().stream(), outcome.causes().stream()).toList();
-StackRecord marked = planned.withPlan(new Plan(run.id(), job.startedAt(), outcome.plan().facts(), causes));
-return job.phase() == Phase.PLAN ? marked.withStanding(Standing.TO_CONFIRM) : marked;
-}
+        Attempt job = stack.job();
+        if (job.phase() == Phase.REPLAN) {
+            return stack.with(
+                    StackStatus.FAILED,
+                    "Not applied: its plan still rests on the mock outputs of " + Cause.list(outcome.causes())
+                            + ". Apply that first, or take out the mocks of outputs that it does not have.");
+        }
+        StackRecord planned = planned(run, stack, outcome.plan());
+        List<Cause> causes = Stream.concat(job.lookAhead().stream(), outcome.causes().stream())
+                .toList();
+        StackRecord marked = planned.withPlan(
+                new Plan(run.id(), job.startedAt(), outcome.plan().facts(), causes));
+        return job.phase() == Phase.PLAN ? marked.withStanding(Standing.TO_CONFIRM) : marked;
+    }
 
-private static StackRecord lost(RunRecord run, StackRecord stack, String reason) {
+    private static StackRecord lost(RunRecord run, StackRecord stack, String reason) {
         if (stack.job().committed()) {
             return stack.with(
                     StackStatus.UNKNOWN,

@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.scan;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.Glob;
+import io.jenkins.plugins.stackorder.config.ProjectsFile;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.StackConfig;
 import io.jenkins.plugins.stackorder.config.Terragrunt;
@@ -47,6 +48,10 @@ final class ChangeSet {
         this.paths = paths;
         this.impact = impact;
         configs.add(head.config());
+        if (!head.config().projects().equals(ProjectsFile.NONE)
+                || !survey.files().containsKey(ProjectsFile.FILE_NAME)) {
+            rootConfigPaths.add(ProjectsFile.FILE_NAME);
+        }
         Tree.Target rootConfig = survey.tree().resolve(RootConfig.FILE_NAME);
         if (rootConfig.inside()) {
             rootConfigPaths.add(rootConfig.path());
@@ -193,13 +198,17 @@ final class ChangeSet {
                             + StackConfig.FILE_NAME + "."));
         }
         if (configs.stream().anyMatch(RootConfig::propagateDependents)) {
-            boolean units = configs.stream().anyMatch(config -> config.terragrunt().filter(Terragrunt::includeDependents).isPresent());
-impact.propagate(edge -> units || !isBetweenUnits(edge));
+            boolean units = configs.stream()
+                    .anyMatch(config -> config.terragrunt()
+                            .filter(Terragrunt::includeDependents)
+                            .isPresent());
+            impact.propagate(edge -> units || !isBetweenUnits(edge));
         }
     }
 
-
-private boolean isBetweenUnits(Edge edge) {
-return head.graph().stack(edge.from().key()).recipe().kind() == Recipe.Kind.TERRAGRUNT && !edge.inferred() && !FileNames.isConfig(edge.location().file());
-}
+    private boolean isBetweenUnits(Edge edge) {
+        return head.graph().stack(edge.from().key()).recipe().kind() == Recipe.Kind.TERRAGRUNT
+                && !edge.inferred()
+                && !FileNames.isConfig(edge.location().file());
+    }
 }

@@ -1,14 +1,17 @@
 package io.jenkins.plugins.stackorder.scan;
 
+import io.jenkins.plugins.stackorder.config.ProjectsFile;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.StackConfig;
 import io.jenkins.plugins.stackorder.config.YamlFile;
+import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.scan.terraform.Warnings;
 import io.jenkins.plugins.stackorder.scan.tree.FileTree;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,8 +28,29 @@ final class ConfigFiles {
     }
 
     RootConfig root() {
-        return read(TreePath.ROOT, RootConfig.FILE_NAME, StackConfig.FILE_NAME, RootConfig::parse)
-                .orElse(RootConfig.DEFAULT);
+        ProjectsFile projects = projects();
+        RootConfig config = read(
+                        TreePath.ROOT,
+                        RootConfig.FILE_NAME,
+                        StackConfig.FILE_NAME,
+                        (file, bytes) -> RootConfig.parse(file, bytes, projects))
+                .orElseGet(() -> RootConfig.of(projects));
+        projects.terragrunt()
+                .filter(unused -> !config.terragrunt().equals(Optional.of(unused)))
+                .ifPresent(unused -> warnings.add(
+                        unused.root().location(),
+                        "terragrunt: The one in " + RootConfig.FILE_NAME + " counts. Remove one of them."));
+        return config;
+    }
+
+    private ProjectsFile projects() {
+        if (!tree.list(TreePath.ROOT).containsKey(ProjectsFile.FILE_NAME)) {
+            return ProjectsFile.NONE;
+        }
+        List<Diagnostic> found = new ArrayList<>();
+        ProjectsFile projects = ProjectsFile.parse(tree.read(ProjectsFile.FILE_NAME, YamlFile.MAX_BYTES + 1), found);
+        found.forEach(warnings::add);
+        return projects;
     }
 
     StackConfig stack(String directory) {

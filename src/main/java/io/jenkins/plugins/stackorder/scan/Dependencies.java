@@ -150,7 +150,9 @@ final class Dependencies {
             }
             Map<String, String> meta = address.type().equals("s3")
                     ? Map.of("bucket", String.valueOf(address.store()), "key", String.valueOf(address.object()))
-                    : address.type().equals(StateAddress.STACK) ? Map.of("source", "dependency") : Map.of("state", String.valueOf(address.id()));
+                    : address.type().equals(StateAddress.STACK)
+                            ? Map.of("source", "dependency")
+                            : Map.of("state", String.valueOf(address.id()));
             for (String target : targets) {
                 if (infer(target, state.location(), meta)) {
                     reads.add(state.of(target));

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.scan;
 import io.jenkins.plugins.stackorder.config.Entry;
 import io.jenkins.plugins.stackorder.config.Glob;
 import io.jenkins.plugins.stackorder.config.Instances;
+import io.jenkins.plugins.stackorder.config.ProjectsFile;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.StackInstance;
 import io.jenkins.plugins.stackorder.config.StackKey;
@@ -117,16 +118,18 @@ final class Discovery {
         if (claimed.contains(directory) || !included.add(directory) || Glob.anyMatches(rules.exclude(), directory)) {
             return;
         }
+        boolean project = entry.location().file().equals(ProjectsFile.FILE_NAME);
         Tree.Target target = tree.resolve(directory);
         if (directory.equals(TreePath.ROOT)) {
             warnAboutRoot(entry.location());
         } else if (target.status() != Status.DIRECTORY) {
             warnings.add(
                     entry.location(),
-                    "stacks.include: " + directory + " " + target.problem() + ". Correct or remove the entry.");
+                    (project ? "projects: " : "stacks.include: ") + directory + " " + target.problem()
+                            + ". Correct or remove the entry.");
         } else {
             String type = backend(directory).map(BackendBlock::type).orElse("local");
-            if (!rules.backends().contains(type)) {
+            if (!project && !rules.backends().contains(type)) {
                 warnings.add(
                         entry.location(),
                         "stacks.include: " + directory + " keeps its state in a " + type + " backend, which"

@@ -51,9 +51,9 @@ final class StateOwners {
     /** A Consul address with no datacenter means that of the agent, which may be any. */
     SortedSet<String> of(StateAddress address) {
         if (address.type().equals(StateAddress.STACK)) {
-return new TreeSet<>(Set.of(String.valueOf(address.object())));
-}
-SortedSet<String> exact = owners.get(absolute(address));
+            return new TreeSet<>(Set.of(String.valueOf(address.object())));
+        }
+        SortedSet<String> exact = owners.get(absolute(address));
         if (exact != null) {
             return exact;
         }

@@ -29,8 +29,8 @@ final class Configuration {
         this.own = own;
         own.includes().stream()
                 .filter(include -> !include.strategy().equals("no_merge"))
-                .forEach(include ->
-                        layers.add(new Layer(include.document(), include.strategy().equals("deep"))));
+                .forEach(include -> layers.add(
+                        new Layer(include.document(), include.strategy().equals("deep"))));
         layers.add(new Layer(own, false));
     }
 
@@ -111,8 +111,7 @@ final class Configuration {
     static Value merge(Value weaker, Value stronger, boolean deep) {
         if (weaker instanceof Value.Mapping under && stronger instanceof Value.Mapping over) {
             Map<String, Value> entries = new HashMap<>(under.entries());
-            over.entries()
-                    .forEach((name, value) -> entries.merge(name, value, (a, b) -> deep ? merge(a, b, true) : b));
+            over.entries().forEach((name, value) -> entries.merge(name, value, (a, b) -> deep ? merge(a, b, true) : b));
             return Value.object(entries);
         }
         if (weaker instanceof Value.Sequence first && stronger instanceof Value.Sequence second) {
@@ -141,12 +140,15 @@ final class Configuration {
         all.put(
                 "generate",
                 Value.object(generated().stream().collect(Collectors.toMap(Section::name, Section::value))));
-        all("dependency", 1).forEach(block -> all.put(
-                "dependency", new Value.Unknown("a dependency's outputs are known only when it runs", block.location())));
-        all("feature", 1).forEach(block -> all.merge(
-                "feature",
-                Value.object(Map.of(block.name(), Value.object(Map.of("value", block.get("default"))))),
-                (a, b) -> merge(a, b, false)));
+        all("dependency", 1)
+                .forEach(block -> all.put(
+                        "dependency",
+                        new Value.Unknown("a dependency's outputs are known only when it runs", block.location())));
+        all("feature", 1)
+                .forEach(block -> all.merge(
+                        "feature",
+                        Value.object(Map.of(block.name(), Value.object(Map.of("value", block.get("default"))))),
+                        (a, b) -> merge(a, b, false)));
         return Value.object(all);
     }
 }

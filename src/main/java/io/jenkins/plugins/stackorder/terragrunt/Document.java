@@ -52,7 +52,8 @@ final class Document implements Scope {
         evaluator = new Evaluator(this, reading.filesFrom(ownDirectory()), reading.budget(), functions);
         file.body()
                 .blocks("locals", 0)
-                .forEach(block -> block.body().attributes().forEach(local -> locals.put(local.name(), local.expression())));
+                .forEach(block ->
+                        block.body().attributes().forEach(local -> locals.put(local.name(), local.expression())));
     }
 
     /** Terragrunt allows one level of includes. */
@@ -76,7 +77,8 @@ final class Document implements Scope {
                             block.is("expose", true)));
                 } else {
                     reading.trail().markIncomplete();
-                    reading.trail().warn(block.location(), "The included file " + place.problem() + ". Correct the path.");
+                    reading.trail()
+                            .warn(block.location(), "The included file " + place.problem() + ". Correct the path.");
                 }
             });
         }

@@ -23,7 +23,9 @@ final class OutputUses {
     OutputUses(List<Document> documents) {
         for (Document document : documents) {
             opaque |= document.isBroken();
-            document.body().allAttributes().forEach(attribute -> attribute.expression().walk(this::visit));
+            document.body()
+                    .allAttributes()
+                    .forEach(attribute -> attribute.expression().walk(this::visit));
         }
     }
 

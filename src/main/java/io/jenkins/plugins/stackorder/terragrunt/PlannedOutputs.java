@@ -39,9 +39,7 @@ final class PlannedOutputs {
 
     private JsonNode fill(JsonNode value, JsonNode unknown, JsonNode mock, String name) {
         if (unknown.booleanValue()) {
-            JsonNode standIn = mock.isMissingNode() || mock.isNull()
-                    ? new TextNode("known-after-apply:" + name)
-                    : mock;
+            JsonNode standIn = mock.isMissingNode() || mock.isNull() ? new TextNode("known-after-apply:" + name) : mock;
             standIns.add(standIn);
             return standIn;
         }
@@ -57,8 +55,8 @@ final class PlannedOutputs {
             Stream.concat(value.propertyStream(), unknown.propertyStream())
                     .map(Map.Entry::getKey)
                     .distinct()
-                    .forEach(key ->
-                            object.set(key, fill(value.path(key), unknown.path(key), mock.path(key), name + "." + key)));
+                    .forEach(key -> object.set(
+                            key, fill(value.path(key), unknown.path(key), mock.path(key), name + "." + key)));
             return object;
         }
         return value.isMissingNode() ? NullNode.getInstance() : value;

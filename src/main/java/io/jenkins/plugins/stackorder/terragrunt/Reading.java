@@ -7,11 +7,9 @@ import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.graph.Watch;
 import io.jenkins.plugins.stackorder.hcl.Budget;
-import io.jenkins.plugins.stackorder.hcl.FileAccess;
 import io.jenkins.plugins.stackorder.hcl.HclFile;
 import io.jenkins.plugins.stackorder.hcl.Value;
 import io.jenkins.plugins.stackorder.scan.Terrain;
-import io.jenkins.plugins.stackorder.scan.terraform.Codebase;
 import io.jenkins.plugins.stackorder.scan.terraform.RootModule;
 import io.jenkins.plugins.stackorder.scan.terraform.Trail;
 import io.jenkins.plugins.stackorder.scan.tree.FileNames;
@@ -55,8 +53,7 @@ final class Reading {
         while (shared < start.size() && shared < end.size() && start.get(shared).equals(end.get(shared))) {
             shared++;
         }
-        return RepoPath.clean(
-                "../".repeat(start.size() - shared) + String.join("/", end.subList(shared, end.size())));
+        return RepoPath.clean("../".repeat(start.size() - shared) + String.join("/", end.subList(shared, end.size())));
     }
 
     private static List<String> segments(String path) {

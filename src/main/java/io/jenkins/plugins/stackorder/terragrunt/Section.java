@@ -99,7 +99,9 @@ final class Section {
     List<Section> inner(String type) {
         return body == null
                 ? List.of()
-                : body.blocks(type, 1).stream().map(block -> of(document, block)).toList();
+                : body.blocks(type, 1).stream()
+                        .map(block -> of(document, block))
+                        .toList();
     }
 
     Value value() {

@@ -68,7 +68,8 @@ final class Unit {
                         .last("exclude")
                         .filter(block -> block.is("if", true))
                         .filter(block -> Section.elements(block.get("actions")).stream()
-                                .anyMatch(action -> OUR_ACTIONS.contains(action.asString().orElse(""))))
+                                .anyMatch(action ->
+                                        OUR_ACTIONS.contains(action.asString().orElse(""))))
                         .isPresent();
     }
 
@@ -91,7 +92,8 @@ final class Unit {
                 .toList();
         GivenBackend backend = new UnitBackend(reading, configuration, declared).find(code, seen);
         Upstreams upstreams = new Upstreams(reading, configuration, units);
-        boolean doubtful = trail.isIncomplete() || configuration.documents().stream().anyMatch(Document::isBroken);
+        boolean doubtful =
+                trail.isIncomplete() || configuration.documents().stream().anyMatch(Document::isBroken);
         return new Findings(
                 instance(upstreams.edges(), List.of()),
                 backend.backend(),
@@ -169,7 +171,8 @@ final class Unit {
         Matcher registry = REGISTRY.matcher(source);
         if (registry.matches()) {
             String host = registry.group(1).isEmpty() ? "" : registry.group(1) + "/";
-            terrain.code().useRemote(key(), host + registry.group(2), Objects.toString(registry.group(3), ""), location);
+            terrain.code()
+                    .useRemote(key(), host + registry.group(2), Objects.toString(registry.group(3), ""), location);
         } else {
             terrain.code().useRemote(key(), source, "", location);
         }
@@ -195,12 +198,14 @@ final class Unit {
                 if (path instanceof Value.Unknown unknown) {
                     reading.overSelect("a var file", configuration.directory(), "", unknown, block.location());
                 }
-                path.asString().map(text -> Reading.join(configuration.directory(), text)).ifPresent(file -> {
-                    reading.watch(file, "extra_arguments", block.location());
-                    if (reading.resolve(file).status() == Tree.Status.FILE) {
-                        files.add(new Entry(file, block.location()));
-                    }
-                });
+                path.asString()
+                        .map(text -> Reading.join(configuration.directory(), text))
+                        .ifPresent(file -> {
+                            reading.watch(file, "extra_arguments", block.location());
+                            if (reading.resolve(file).status() == Tree.Status.FILE) {
+                                files.add(new Entry(file, block.location()));
+                            }
+                        });
             }
         }
         return files;
@@ -229,11 +234,14 @@ final class Unit {
         configuration.documents().stream()
                 .flatMap(document -> document.body().attribute("terraform_binary").stream())
                 .findFirst()
-                .filter(attribute -> !RepoPath.name(
-                                configuration.attribute("terraform_binary").asString().orElse(tool))
+                .filter(attribute -> !RepoPath.name(configuration
+                                .attribute("terraform_binary")
+                                .asString()
+                                .orElse(tool))
                         .equals(tool))
                 .ifPresent(attribute -> trail.warn(
                         attribute.location(),
-                        "terraform_binary has no effect: " + tool + " runs. Set tool in " + RootConfig.FILE_NAME + "."));
+                        "terraform_binary has no effect: " + tool + " runs. Set tool in " + RootConfig.FILE_NAME
+                                + "."));
     }
 }

@@ -121,32 +121,32 @@ public final class UnitDriver implements Driver, Foresight {
         if (job.phase() == Phase.APPLY) {
             return reader.read(root);
         }
-List<JsonNode> placeholders = new ArrayList<>(standIns(job));
-mocksInUse(root, job).values().forEach(values -> placeholders.addAll(values.values()));
-return reader.withPlaceholders(new Placeholders(placeholders)).read(root);
-}
+        List<JsonNode> placeholders = new ArrayList<>(standIns(job));
+        mocksInUse(root, job).values().forEach(values -> placeholders.addAll(values.values()));
+        return reader.withPlaceholders(new Placeholders(placeholders)).read(root);
+    }
 
-@Override
-public Map<String, List<String>> mocked(Path root, Job job) throws IOException {
-Map<String, List<String>> names = new TreeMap<>();
-mocksInUse(root, job).forEach((unit, values) -> names.put(unit, List.copyOf(values.keySet())));
-return names;
-}
+    @Override
+    public Map<String, List<String>> mocked(Path root, Job job) throws IOException {
+        Map<String, List<String>> names = new TreeMap<>();
+        mocksInUse(root, job).forEach((unit, values) -> names.put(unit, List.copyOf(values.keySet())));
+        return names;
+    }
 
-private static Map<String, Map<String, JsonNode>> mocksInUse(Path root, Job job) throws IOException {
-Map<String, Map<String, JsonNode>> inUse = new TreeMap<>();
-UnitRecipe recipe = UnitRecipe.of(job);
-for (Mocks mocks : recipe.mocks()) {
-Path fetched = exchange(root, mocks.unit(), job).resolve("fetched.json");
-if (Files.exists(fetched) || mocks.certain()) {
-mocks.inUse(outputs(fetched)).ifPresent(values -> inUse.put(mocks.unit(), values));
-}
-}
-if (recipe.doubtful()) {
-withoutOutputs(root, job).forEach(unit -> inUse.putIfAbsent(unit, Map.of()));
-}
-return inUse;
-}
+    private static Map<String, Map<String, JsonNode>> mocksInUse(Path root, Job job) throws IOException {
+        Map<String, Map<String, JsonNode>> inUse = new TreeMap<>();
+        UnitRecipe recipe = UnitRecipe.of(job);
+        for (Mocks mocks : recipe.mocks()) {
+            Path fetched = exchange(root, mocks.unit(), job).resolve("fetched.json");
+            if (Files.exists(fetched) || mocks.certain()) {
+                mocks.inUse(outputs(fetched)).ifPresent(values -> inUse.put(mocks.unit(), values));
+            }
+        }
+        if (recipe.doubtful()) {
+            withoutOutputs(root, job).forEach(unit -> inUse.putIfAbsent(unit, Map.of()));
+        }
+        return inUse;
+    }
 
     private static List<String> withoutOutputs(Path root, Job job) throws IOException {
         Path base = exchange(root, ".", job);

@@ -64,7 +64,8 @@ final class UnitFunctions implements Dialect {
             return Optional.empty();
         }
         List<String> texts = new ArrayList<>();
-        for (Value argument : arguments.subList(0, READERS.contains(call.name()) ? Math.min(1, arguments.size()) : arguments.size())) {
+        for (Value argument : arguments.subList(
+                0, READERS.contains(call.name()) ? Math.min(1, arguments.size()) : arguments.size())) {
             if (argument instanceof Value.Unknown) {
                 return Optional.of(argument);
             }
@@ -126,7 +127,8 @@ final class UnitFunctions implements Dialect {
         return includes.stream()
                 .filter(include -> includes.size() == 1 || texts.equals(List.of(include.name())))
                 .findFirst()
-                .orElseThrow(() -> new EvaluationException(call.range(), call.name() + "() needs the name of an include."))
+                .orElseThrow(
+                        () -> new EvaluationException(call.range(), call.name() + "() needs the name of an include."))
                 .document()
                 .ownDirectory();
     }
@@ -141,7 +143,8 @@ final class UnitFunctions implements Dialect {
             return arguments.stream()
                     .skip(1)
                     .findFirst()
-                    .orElseThrow(() -> new EvaluationException(call.range(), call.name() + "() finds no file at this path."));
+                    .orElseThrow(() ->
+                            new EvaluationException(call.range(), call.name() + "() finds no file at this path."));
         }
         if (call.name().equals("read_tfvars_file")) {
             return new Evaluator((name, at) -> document.constants(file), FileAccess.NONE, reading.budget())
@@ -179,7 +182,11 @@ final class UnitFunctions implements Dialect {
                     watchMatches(
                             Reading.join(
                                     path,
-                                    arguments.stream().skip(1).findFirst().flatMap(Value::asString).orElse("")),
+                                    arguments.stream()
+                                            .skip(1)
+                                            .findFirst()
+                                            .flatMap(Value::asString)
+                                            .orElse("")),
                             cause,
                             call.location());
                 default -> reading.watch(path, cause, call.location());

@@ -42,10 +42,12 @@ public final class Units implements StackSource {
                     .add(
                             settings.root().location(),
                             "terragrunt.root: There is no " + FileNames.UNIT + " in or below "
-                                    + settings.root().value() + ". Write the directory from the root of the repository.");
+                                    + settings.root().value()
+                                    + ". Write the directory from the root of the repository.");
         }
         List<Unit> candidates = directories.stream()
-                .filter(directory -> !Glob.anyMatches(terrain.config().discovery().exclude(), directory))
+                .filter(directory ->
+                        !Glob.anyMatches(terrain.config().discovery().exclude(), directory))
                 .filter(directory -> TreePath.lineage(directory).stream()
                         .noneMatch(above -> Glob.anyMatches(settings.exclude(), above)))
                 .filter(directory -> !directory.equals(TreePath.ROOT))

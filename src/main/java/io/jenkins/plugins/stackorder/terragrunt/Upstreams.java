@@ -64,7 +64,8 @@ final class Upstreams {
             return Optional.empty();
         }
         Section block = parts.stream()
-                .filter(part -> part.sets("config_path") && !part.get("config_path").equals(Value.of("")))
+                .filter(part ->
+                        part.sets("config_path") && !part.get("config_path").equals(Value.of("")))
                 .findFirst()
                 .orElse(parts.get(0));
         Optional<String> target =

@@ -31,7 +31,7 @@ public final class JobReader {
     private final List<String> inheritedSecrets;
     private final List<JobFile> files = new ArrayList<>();
     private final Redactor redactor;
-private Placeholders placeholders = Placeholders.NONE;
+    private Placeholders placeholders = Placeholders.NONE;
 
     /** @param inheritedSecrets those of the job's secrets that come from the outputs of its upstreams */
     public JobReader(Job job, List<String> inheritedSecrets) throws IOException {
@@ -43,11 +43,11 @@ private Placeholders placeholders = Placeholders.NONE;
     }
 
     public JobReader withPlaceholders(Placeholders given) {
-placeholders = given;
-return this;
-}
+        placeholders = given;
+        return this;
+    }
 
-public JobResult read(Path root) throws IOException {
+    public JobResult read(Path root) throws IOException {
         new ProviderCache(root, job).harvest();
         String[] exit = text(JobFile.EXIT).strip().split(" ");
         String step = exit[0];

@@ -65,6 +65,7 @@ public record Placeholders(List<JsonNode> values) {
     }
 
     private static boolean holdsText(JsonNode node) {
-        return (node.isTextual() && !node.asText().isEmpty()) || node.valueStream().anyMatch(Placeholders::holdsText);
+        return (node.isTextual() && !node.asText().isEmpty())
+                || node.valueStream().anyMatch(Placeholders::holdsText);
     }
 }

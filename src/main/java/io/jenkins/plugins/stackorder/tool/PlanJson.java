@@ -24,7 +24,7 @@ final class PlanJson {
     private JsonNode priorOutputs = MissingNode.getInstance();
     private String toolVersion = "";
     private boolean recognised;
-private Placeholders placeholders = Placeholders.NONE;
+    private Placeholders placeholders = Placeholders.NONE;
 
     private PlanJson() {}
 
@@ -87,12 +87,12 @@ private Placeholders placeholders = Placeholders.NONE;
     }
 
     PlanJson given(Placeholders values) {
-placeholders = values;
-resources.replaceAll(values::mark);
-return this;
-}
+        placeholders = values;
+        resources.replaceAll(values::mark);
+        return this;
+    }
 
-String toolVersion() {
+    String toolVersion() {
         return toolVersion;
     }
 
@@ -101,7 +101,8 @@ String toolVersion() {
                 resources,
                 outputChanges
                         .propertyStream()
-                        .map(output -> Change.of(output.getKey(), MissingNode.getInstance(), output.getValue())).map(placeholders::mark)
+                        .map(output -> Change.of(output.getKey(), MissingNode.getInstance(), output.getValue()))
+                        .map(placeholders::mark)
                         .toList());
     }
 

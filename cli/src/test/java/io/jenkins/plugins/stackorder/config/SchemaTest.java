@@ -54,6 +54,9 @@ class SchemaTest {
             stackorder | false | gates: {conftest: {policies: [../a]}}
             stackorder | false | gates: {infracost: {max_monthly_increase: -1}}
             stackorder | false | gates: {protect: {addresses: [main]}}
+            stackorder | true  | terragrunt: {root: ., include_dependents: false, exclude: [a/*]}
+            stackorder | false | terragrunt: {include_dependents: true}
+            stackorder | false | terragrunt: {root: ../a}
             stackorder | false | version: 2
             stackorder | false | tool: pulumi
             stackorder | false | workspace: a

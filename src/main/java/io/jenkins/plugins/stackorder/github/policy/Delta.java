@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.github.policy;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.Glob;
+import io.jenkins.plugins.stackorder.config.ProjectsFile;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.github.api.Blob;
 import io.jenkins.plugins.stackorder.github.api.Pull;
@@ -117,6 +118,7 @@ public final class Delta {
                 .filter(path -> StackSource.isInput(path)
                         || (files.containsKey(path) && files.get(path).isSubmodule()))
                 .filter(path -> !path.equals(RootConfig.FILE_NAME)
+                        && !path.equals(ProjectsFile.FILE_NAME)
                         && !Glob.anyMatches(policy.config().gate().ignore(), path))
                 .toList();
     }

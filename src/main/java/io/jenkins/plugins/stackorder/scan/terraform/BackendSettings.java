@@ -115,11 +115,11 @@ final class BackendSettings {
     }
 
     /** Takes the settings of a value. */
-void read(Value object) {
-described().forEach(name -> set(name, pick(object, name.split("\\."), 0)));
-}
+    void read(Value object) {
+        described().forEach(name -> set(name, pick(object, name.split("\\."), 0)));
+    }
 
-/** A nested block may be written as an object or as a list of one. */
+    /** A nested block may be written as an object or as a list of one. */
     private static Value pick(Value from, String[] steps, int next) {
         if (next == steps.length || from instanceof Value.Unknown) {
             return from;

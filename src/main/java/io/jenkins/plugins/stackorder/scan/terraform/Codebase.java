@@ -59,29 +59,29 @@ public final class Codebase {
     }
 
     /** Adds the edge from a stack to the git or registry module that is its whole code. */
-public void useRemote(String key, String source, String version, Location location) {
-ModuleSource.remote(source, version).ifPresent(module -> graph.use(Node.stack(key), module, source, location));
-}
+    public void useRemote(String key, String source, String version, Location location) {
+        ModuleSource.remote(source, version).ifPresent(module -> graph.use(Node.stack(key), module, source, location));
+    }
 
-/** A file that does not parse warns, and comes back with what could be read. */
-public HclFile parse(String path) {
-return files.parse(path);
-}
+    /** A file that does not parse warns, and comes back with what could be read. */
+    public HclFile parse(String path) {
+        return files.parse(path);
+    }
 
-public Findings examine(StackInstance stack) {
-return examine(stack, stack.settings().path(), Value.NULL);
-}
+    public Findings examine(StackInstance stack) {
+        return examine(stack, stack.settings().path(), Value.NULL);
+    }
 
-/**
- * @param directory where its code is
- * @param inputs an object with the weakest values of its variables
- */
-public Findings examine(StackInstance stack, String directory, Value inputs) {
-RootModule root = new RootModule(tree, tree.resolve(directory).path(), absoluteRoot);
+    /**
+     * @param directory where its code is
+     * @param inputs an object with the weakest values of its variables
+     */
+    public Findings examine(StackInstance stack, String directory, Value inputs) {
+        RootModule root = new RootModule(tree, tree.resolve(directory).path(), absoluteRoot);
         Trail trail = new Trail(stack.key(), warnings);
         Evaluation evaluation = new Evaluation(this, stack, root, trail);
         evaluation.inputs().fallBackOn(inputs);
-ModuleInstance top = new ModuleInstance(evaluation, evaluation.module(root.directory()), null);
+        ModuleInstance top = new ModuleInstance(evaluation, evaluation.module(root.directory()), null);
         OwnBackend backend = new OwnBackend(top, errors::add);
         Readers readers = new Readers(evaluation);
         List<ModuleInstance> instances = new ModuleWalk(graph, evaluation, readers).from(top);

@@ -116,10 +116,10 @@ public final class FileReads {
 
     /** The text of a template up to its first part that is unknown. */
     static String knownStart(Expression expression, ModuleInstance module, Scope scope) {
-return knownStart(expression, part -> module.evaluate(part, scope));
-}
+        return knownStart(expression, part -> module.evaluate(part, scope));
+    }
 
-public static String knownStart(Expression expression, Function<Expression, Value> evaluate) {
+    public static String knownStart(Expression expression, Function<Expression, Value> evaluate) {
         Expression inner = expression instanceof Expression.JsonString json ? json.template() : expression;
         if (!(inner instanceof Expression.Template template)) {
             return "";

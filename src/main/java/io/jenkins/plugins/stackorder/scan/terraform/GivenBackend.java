@@ -17,7 +17,8 @@ import java.util.Optional;
 /** A backend that is configured outside the code that uses it. */
 public record GivenBackend(Backend backend, StateAddress address, Location location) {
     /** @param settings an object, which may be unknown in whole or in part */
-    public static GivenBackend of(String type, Value settings, StackInstance stack, RootModule root, Location location) {
+    public static GivenBackend of(
+            String type, Value settings, StackInstance stack, RootModule root, Location location) {
         BackendSettings given = new BackendSettings(type, ExtraArguments.environment(stack));
         given.read(settings);
         return of(given, root, location);

@@ -60,10 +60,12 @@ final class Inputs {
     }
 
     void fallBackOn(Value object) {
-strongestFirst.addLast((variable, plainText) -> object instanceof Value.Mapping given ? Optional.ofNullable(given.entries().get(variable)) : object.firstUnknown().map(Value.class::cast));
-}
+        strongestFirst.addLast((variable, plainText) -> object instanceof Value.Mapping given
+                ? Optional.ofNullable(given.entries().get(variable))
+                : object.firstUnknown().map(Value.class::cast));
+    }
 
-private void addListed(Entry entry, RootModule root, Trail trail) {
+    private void addListed(Entry entry, RootModule root, Trail trail) {
         Tree.Target target = root.resolve(entry.value());
         trail.watch(target, "var_files", entry.location());
         if (target.status() == Tree.Status.FILE) {

@@ -95,10 +95,15 @@ final class ModuleGraph {
     }
 
     void use(Node from, ModuleNode remote, String source, Location location) {
-edges.add(new Edge(from, add(remote), Edge.Type.USES_MODULE, location, Map.of("ref", remote.ref(), "source", ModuleSource.withoutCredentials(source))));
-}
+        edges.add(new Edge(
+                from,
+                add(remote),
+                Edge.Type.USES_MODULE,
+                location,
+                Map.of("ref", remote.ref(), "source", ModuleSource.withoutCredentials(source))));
+    }
 
-private void connect(Node from, Node to, Declaration call, Map<String, String> meta) {
+    private void connect(Node from, Node to, Declaration call, Map<String, String> meta) {
         edges.add(new Edge(from, to, Edge.Type.USES_MODULE, call.location(), meta));
     }
 

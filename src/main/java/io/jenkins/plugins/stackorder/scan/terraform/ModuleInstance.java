@@ -1,9 +1,6 @@
 package io.jenkins.plugins.stackorder.scan.terraform;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
-import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
-import io.jenkins.plugins.stackorder.diagnostic.Location;
-import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.hcl.Binding;
 import io.jenkins.plugins.stackorder.hcl.Budget;
 import io.jenkins.plugins.stackorder.hcl.EvaluationException;

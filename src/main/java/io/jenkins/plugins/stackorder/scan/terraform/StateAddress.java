@@ -13,13 +13,13 @@ public record StateAddress(
         @CheckForNull String store,
         @CheckForNull String object) {
     /** The type of an address that names a stack, and so means its state wherever that is. */
-public static final String STACK = "stack";
+    public static final String STACK = "stack";
 
-public static StateAddress ofStack(String key) {
-return new StateAddress(STACK, "", key);
-}
+    public static StateAddress ofStack(String key) {
+        return new StateAddress(STACK, "", key);
+    }
 
-/** The identity of the object, or null when a part of it is unknown. */
+    /** The identity of the object, or null when a part of it is unknown. */
     @CheckForNull
     public String id() {
         if (store == null || object == null) {

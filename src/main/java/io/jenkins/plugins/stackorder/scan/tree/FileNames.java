@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.scan.tree;
 
+import io.jenkins.plugins.stackorder.config.ProjectsFile;
 import io.jenkins.plugins.stackorder.config.RepoPath;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.StackConfig;
@@ -9,9 +10,9 @@ import java.util.stream.Stream;
 public final class FileNames {
 
     /** The file that makes a directory a Terragrunt unit. */
-public static final String UNIT = "terragrunt.hcl";
+    public static final String UNIT = "terragrunt.hcl";
 
-private FileNames() {}
+    private FileNames() {}
 
     /** A file that Terraform or OpenTofu loads as part of a module. */
     public static boolean isCode(String path) {
@@ -20,7 +21,9 @@ private FileNames() {}
     }
 
     public static boolean isConfig(String path) {
-        return path.equals(RootConfig.FILE_NAME) || RepoPath.name(path).equals(StackConfig.FILE_NAME);
+        return path.equals(RootConfig.FILE_NAME)
+                || path.equals(ProjectsFile.FILE_NAME)
+                || RepoPath.name(path).equals(StackConfig.FILE_NAME);
     }
 
     /** A Terraform, var, backend or Stackorder file. */

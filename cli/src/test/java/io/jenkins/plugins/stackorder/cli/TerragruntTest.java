@@ -1,0 +1,179 @@
+package io.jenkins.plugins.stackorder.cli;
+
+import static io.jenkins.plugins.stackorder.testing.Repo.output;
+import static io.jenkins.plugins.stackorder.testing.Repo.resource;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.testing.Repo;
+import io.jenkins.plugins.stackorder.testing.Shell;
+import io.jenkins.plugins.stackorder.tool.Json;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class TerragruntTest extends CliTestBase {
+    private static final String INCLUDE = "include \"root\" {\n  path = find_in_parent_folders(\"root.hcl\")\n}\n";
+    private static final String SOURCE = "terraform {\n  source = \"../../modules//link\"\n}\n";
+
+    /** A module whose resource is replaced when its input changes. The hyphen is lost in most shells. */
+    private void openUnits(Tool tool, String... config) {
+        open(tool, "terragrunt: {root: stacks}", String.join("\n", config))
+                .write("stacks/root.hcl", """
+                        remote_state {
+                          backend  = "local"
+                          generate = { path = "backend.tf", if_exists = "overwrite" }
+                          config   = { path = "${get_repo_root()}/../states/${path_relative_to_include()}.tfstate" }
+                        }
+                        """)
+                .write(
+                        "modules/link/main.tf",
+                        "variable \"up-stream\" { default = \"unset\" }\nvariable \"label\" { default = \"one\" }\n",
+                        resource("link", "var.up-stream"),
+                        output("id", "terraform_data.link.id"),
+                        output("label", "var.label"));
+    }
+
+    private void unit(String name, String... parts) {
+        repo.write("stacks/" + name + "/terragrunt.hcl", INCLUDE, SOURCE, String.join("\n", parts), "\n");
+    }
+
+    private static String needs(String name, String... more) {
+        return "dependency \"%1$s\" {\n  config_path = \"../%1$s\"\n%2$s\n}\n".formatted(name, String.join("\n", more));
+    }
+
+    private JsonNode state(String name) throws IOException {
+        return Json.MAPPER.readTree(repo.read("../states/" + name + ".tfstate"));
+    }
+
+    private void assertLinked(String name, String upstream) throws IOException {
+        assertThat(state(name)
+                        .at("/resources/0/instances/0/attributes/triggers_replace/value")
+                        .asText())
+                .isEqualTo("after " + state(upstream).at("/outputs/id/value").asText());
+    }
+
+    @ParameterizedTest
+    @EnumSource(Tool.class)
+    void aChainOfThreeIsPlannedOnWhatItsUpstreamsWillOutputAndApplied(Tool tool) throws IOException {
+        openUnits(tool);
+        unit("a", "inputs = { up-stream = 1 }");
+        // With no remote_state, Terragrunt evaluates all of this unit to fetch its outputs.
+        repo.write("stacks/b/terragrunt.hcl", SOURCE, needs("a"), """
+                generate "backend" {
+                  path      = "backend.tf"
+                  if_exists = "overwrite"
+                  contents  = "terraform {\\n backend \\"local\\" { path = \\"${get_repo_root()}/../states/b.tfstate\\" }\\n}"
+                }
+                inputs = { up-stream = "after ${dependency.a.outputs.id}", label = dependency.a.outputs.label }
+                """);
+        unit(
+                "c",
+                needs(
+                        "b",
+                        "mock_outputs = { id = \"mock-id\" }",
+                        "mock_outputs_allowed_terraform_commands = [\"plan\"]"),
+                "inputs = { up-stream = \"after ${dependency.b.outputs.id}\" }");
+        repo.commit();
+
+        Cli.Result first = cli.planAll();
+        assertThat(first.statuses()).isEqualTo("a planned, b planned, c planned");
+        assertThat(first.json().findValuesAsText("look_ahead")).containsExactly("false", "true", "true");
+        assertThat(cli.apply().exits(0).statuses()).isEqualTo("a applied, b applied, c applied");
+        assertLinked("b", "a");
+        assertLinked("c", "b");
+        assertThat(repo.git("status", "--porcelain")).isEmpty();
+        if (tool == Tool.TOFU) {
+            return;
+        }
+
+        unit("a", "inputs = { up-stream = 2, label = \"two\" }");
+        repo.commit();
+        assertThat(cli.run("plan", "--base", "HEAD~1").exits(0).out())
+                .contains("=== stacks/c: 1 to replace", "after known-after-apply:stacks/a.id", "after mock-id")
+                .containsPattern("(?s)=== stacks/b.*\"one\" -> \"two\".*=== stacks/c");
+        assertThat(cli.apply().exits(0).statuses()).isEqualTo("a applied, b applied, c applied");
+        assertLinked("c", "b");
+    }
+
+    @Test
+    void aPlanOnMocksIsNeverAppliedAndConvergesOnceTheUpstreamIs() throws IOException {
+        openUnits(Tool.TERRAFORM, "propagate: {look_ahead: false}");
+        repo.executable("auth.sh", "#!/bin/sh\necho '{\"envs\": {\"TF_VAR_label\": \"from auth\"}}'\n")
+                .hook("pre-apply", "grep -q resource_changes \"$STACKORDER_PLAN_JSON\"");
+        cli.with("TG_AUTH_PROVIDER_CMD", repo.root() + "/auth.sh");
+        unit("a");
+        unit(
+                "b",
+                needs("a", "mock_outputs = { id = \"mock-id\" }"),
+                "inputs = { up-stream = \"after ${dependency.a.outputs.id}\" }");
+        repo.commit();
+
+        assertThat(cli.run("plan", "--stack", "stacks/b").exits(0).out())
+                .contains("made on the mock outputs of stacks/a (mocked: id).");
+        assertThat(storeFiles()).noneMatch(file -> file.getFileName().toString().contains("tfplan"));
+        assertThat(cli.apply().exits(1).error("b")).contains("still rests on the mock outputs of stacks/a");
+        assertThat(repo.read("../states/b.tfstate")).isEmpty();
+
+        assertThat(cli.deployAll().statuses()).isEqualTo("a applied, b applied");
+        assertLinked("b", "a");
+        assertThat(state("b").at("/outputs/label/value").asText()).isEqualTo("from auth");
+    }
+
+    @Test
+    void whatAStandInCannotShowWaitsForReview() {
+        openUnits(Tool.TERRAFORM);
+        unit("a");
+        unit("hashed", needs("a"), "inputs = { up-stream = md5(dependency.a.outputs.id) }");
+        unit("parsed", needs("a"), "inputs = { up-stream = parseint(substr(dependency.a.outputs.id, 0, 4), 16) }");
+        repo.commit();
+
+        assertThat(cli.planAll().statuses()).isEqualTo("a planned, hashed planned, parsed deferred");
+        assertThat(cli.apply().statuses()).isEqualTo("a applied, hashed changed, parsed changed");
+        assertThat(repo.read("../states/hashed.tfstate")).isEmpty();
+    }
+
+    @Test
+    void errorsAreTheToolsOrTerragruntsOwnAndAnIgnoredOneStillFails() {
+        openUnits(Tool.TERRAFORM);
+        repo.write("stacks/cached/terragrunt.hcl", SOURCE)
+                .write("stacks/failing/main.tf", Repo.running("fails", "echo try >> " + temp + "/trace; exit 1"))
+                .write("stacks/failing/terragrunt.hcl", INCLUDE, """
+                        errors {
+                          ignore "all" {
+                            ignorable_errors = [".*"]
+                          }
+                        }
+                        """);
+        unit("typo", "inputs = { label = local.nowhere }");
+        repo.commit();
+
+        Cli.Result plan = cli.json("plan", "--stack", "stacks/cached", "--stack", "stacks/typo")
+                .exits(1);
+        assertThat(plan.error("cached")).contains("would keep its state in Terragrunt's cache");
+        assertThat(plan.error("typo")).contains("terragrunt.hcl", "local");
+
+        cli.json("plan", "--stack", "stacks/failing").exits(0);
+        assertThat(cli.apply().exits(1).error("failing")).containsOnlyOnce("local-exec provisioner error");
+        assertThat(trace()).containsExactly("try");
+    }
+
+    @Test
+    void anInterruptReachesTheToolOnceAndItsStateIsSaved() throws Exception {
+        openUnits(Tool.TERRAFORM);
+        repo.write("stacks/a/terragrunt.hcl", INCLUDE)
+                .write("stacks/a/main.tf", Repo.running("slow", "echo a >> " + temp + "/trace; sleep 120"))
+                .commit();
+        cli.planAll();
+
+        Process apply = cli.start(temp.resolve("log"), "apply", "--yes");
+        Shell.await("the apply has begun", () -> !trace().isEmpty() || !apply.isAlive());
+        apply.destroy();
+        apply.waitFor();
+
+        assertThat(repo.read("../log")).contains("apply was interrupted").doesNotContain("Two interrupts");
+        assertThat(state("a").at("/resources/0/instances/0/status").asText()).isEqualTo("tainted");
+    }
+}
