@@ -101,8 +101,12 @@ public final class Transitions {
         StackRecord planned = planned(run, stack, outcome.plan());
         List<Cause> causes = Stream.concat(job.lookAhead().stream(), outcome.causes().stream())
                 .toList();
-        StackRecord marked = planned.withPlan(
-                new Plan(run.id(), job.startedAt(), outcome.plan().facts(), causes));
+        StackRecord marked = planned.withPlan(new Plan(
+                run.id(),
+                job.startedAt(),
+                outcome.plan().facts(),
+                causes,
+                outcome.plan().drift()));
         return job.phase() == Phase.PLAN ? marked.withStanding(Standing.TO_CONFIRM) : marked;
     }
 

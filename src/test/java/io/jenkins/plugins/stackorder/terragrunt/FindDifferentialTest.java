@@ -72,8 +72,7 @@ class FindDifferentialTest {
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
-    @Test
-    void agreesOnATreeAsPeopleWriteIt() throws IOException {
+    private UnitTree withSharedFiles() {
         UnitTree tree = new UnitTree(temp.resolve("repo"));
         tree.write("modules/app/main.tf", "")
                 .write("live/_common/app.hcl", """
@@ -107,6 +106,12 @@ class FindDifferentialTest {
                 .unit("global/.hidden", dependency("dns", "\"../dns\""))
                 .unit("global/naïve name", "dependencies {\n  paths = [\"../dns/\", \"./../.hidden\"]\n}")
                 .unit("global/dns/records", dependency("zone", "\"..\""));
+        return tree;
+    }
+
+    @Test
+    void agreesOnATreeAsPeopleWriteIt() throws IOException {
+        UnitTree tree = withSharedFiles();
         String common =
                 "include \"app\" {\n  path = \"${dirname(find_in_parent_folders(\"root.hcl\"))}/_common/app.hcl\"\n%s\n}";
         for (String env : List.of("prod", "test")) {

@@ -113,7 +113,9 @@ class TerragruntTest extends CliTestBase {
 
         assertThat(cli.run("plan", "--stack", "stacks/b").exits(0).out())
                 .contains("made on the mock outputs of stacks/a (mocked: id).");
-        assertThat(storeFiles()).noneMatch(file -> file.getFileName().toString().contains("tfplan"));
+        assertThat(storeFiles())
+                .anyMatch(file -> file.toString().endsWith(".changes.enc"))
+                .noneMatch(file -> file.toString().endsWith(".plan.enc"));
         assertThat(cli.apply().exits(1).error("b")).contains("still rests on the mock outputs of stacks/a");
         assertThat(repo.read("../states/b.tfstate")).isEmpty();
 
