@@ -1,9 +1,14 @@
 package io.jenkins.plugins.stackorder.deployment;
 
 import java.util.Locale;
+import java.util.Set;
 
 public record Locking(boolean enabled, Strategy strategy, long waitSeconds, long staleSeconds) {
     public static final Locking OFF = new Locking(false, Strategy.WRAP, 30 * 60, 8 * 3600);
+
+    /** The types of backend that hold a lock for several machines. */
+    public static final Set<String> SHARED_BACKENDS =
+            Set.of("consul", "azurerm", "s3", "gcs", "terraform_cloud", "remote", "cloud");
 
     public enum Strategy {
         WRAP,

@@ -1,6 +1,13 @@
 package io.jenkins.plugins.stackorder.deployment;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.jenkins.plugins.stackorder.diagnostic.Location;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -14,6 +21,20 @@ public record Script(Place file, int priority, Location location) {
             "js", List.of("node"),
             "mjs", List.of("node"),
             "go", List.of("go", "run"));
+
+    /** The command that runs a script: by its {@code #!} line, else by its extension. It need not be executable. */
+    public static List<String> command(Path script) throws IOException {
+        String first;
+        try (InputStream in = Files.newInputStream(script)) {
+            first = new String(in.readNBytes(256), UTF_8).lines().findFirst().orElse("");
+        }
+        List<String> words = new ArrayList<>(
+                first.matches("#!\\s*\\S.*")
+                        ? List.of(first.substring(2).strip().split("\\s+", 2))
+                        : interpreter(script.toString()));
+        words.add(script.toString());
+        return words;
+    }
 
     /** The words that go before the path of a script to run it; empty for an unknown extension. */
     public static List<String> interpreter(String path) {

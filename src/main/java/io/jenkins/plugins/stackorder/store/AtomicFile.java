@@ -13,13 +13,13 @@ import java.nio.file.StandardOpenOption;
 import java.util.Objects;
 
 /** A file that is replaced whole or not at all, whenever the machine stops or the disk fills. */
-final class AtomicFile implements AutoCloseable {
+public final class AtomicFile implements AutoCloseable {
     private final Path target;
     private final Path directory;
     private final Path draft;
     private final FileOutputStream out;
 
-    AtomicFile(Path target) throws IOException {
+    public AtomicFile(Path target) throws IOException {
         this.target = target;
         this.directory = Objects.requireNonNull(target.toAbsolutePath().getParent());
         Folders.createPrivate(directory);
@@ -28,11 +28,11 @@ final class AtomicFile implements AutoCloseable {
         this.out = new FileOutputStream(draft.toFile());
     }
 
-    OutputStream out() {
+    public OutputStream out() {
         return out;
     }
 
-    void commit() throws IOException {
+    public void commit() throws IOException {
         out.getFD().sync();
         out.close();
         Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);

@@ -14,7 +14,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /** JSON files that carry their format version. One that cannot be read whole is refused, so it is never replaced. */
-final class Documents {
+public final class Documents {
     static final int FORMAT = 1;
 
     private Documents() {}
@@ -27,7 +27,7 @@ final class Documents {
         }
     }
 
-    static <T> T parse(Location location, byte[] bytes, Class<T> type) throws IOException {
+    public static <T> T parse(Location location, byte[] bytes, Class<T> type) throws IOException {
         try {
             if (!(Json.STRICT.readTree(bytes) instanceof ObjectNode document)
                     || !document.path("format").isInt()) {
@@ -59,7 +59,7 @@ final class Documents {
                         + ". Restore it from a backup, or move it away to go on without what it held. The file was left as it is.");
     }
 
-    static byte[] bytes(Object value) throws JsonProcessingException {
+    public static byte[] bytes(Object value) throws JsonProcessingException {
         ObjectNode document = Json.STRICT.createObjectNode().put("format", FORMAT);
         document.setAll(Json.STRICT.<ObjectNode>valueToTree(value));
         return (Json.STRICT.writeValueAsString(document) + "\n").getBytes(UTF_8);

@@ -20,11 +20,11 @@ public final class Mutex {
         T run() throws IOException;
     }
 
-    Mutex(Path directory) {
+    public Mutex(Path directory) {
         this.directory = directory;
     }
 
-    <T> T hold(Section<T> section) throws IOException {
+    public <T> T hold(Section<T> section) throws IOException {
         Folders.createPrivate(directory);
         ReentrantLock threads = THREADS.computeIfAbsent(directory.toRealPath(), path -> new ReentrantLock());
         threads.lock();

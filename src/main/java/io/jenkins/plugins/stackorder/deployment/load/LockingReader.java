@@ -11,7 +11,6 @@ import java.util.Set;
 /** Reads {@code locking}. */
 final class LockingReader {
     private static final Set<String> CLOUD = Set.of("terraform_cloud", "remote", "cloud");
-    private static final Set<String> OTHERS = Set.of("local", "consul", "azurerm", "s3", "gcs");
 
     private LockingReader() {}
 
@@ -37,7 +36,7 @@ final class LockingReader {
                 field.get("strategy")
                         .warn("Nothing keeps two runs apart: delegate relies on the queue of Terraform"
                                 + " Cloud, and the backend is " + type + ". Use wrap.");
-            } else if (!CLOUD.contains(type) && !OTHERS.contains(type)) {
+            } else if (!type.equals("local") && !Locking.SHARED_BACKENDS.contains(type)) {
                 field.warn("A backend of the type " + type + " cannot hold the lock, so it is a file on one machine.");
             }
         }

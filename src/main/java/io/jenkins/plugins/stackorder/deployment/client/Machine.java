@@ -1,0 +1,185 @@
+package io.jenkins.plugins.stackorder.deployment.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.jenkins.plugins.stackorder.diagnostic.SourceText;
+import io.jenkins.plugins.stackorder.tool.Redactor;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+
+/** The place from which services are reached. Its environment is all that it knows: never this process's own. */
+public final class Machine {
+    private static final int MAX_OUTPUT = 16 << 20;
+    private static final int MAX_COMPLAINT = 600;
+
+    private final Map<String, String> environment;
+    private final Path directory;
+
+    /** @param complaint the end of its standard error, on one line, without the environment's secrets */
+    public record Result(int exit, byte[] out, String complaint) {
+        public String text() {
+            return new String(out, UTF_8).strip();
+        }
+    }
+
+    public Machine(Map<String, String> environment, Path directory) {
+        this.environment = Map.copyOf(environment);
+        this.directory = directory;
+    }
+
+    public Machine in(Path other) {
+        return new Machine(environment, other);
+    }
+
+    public Machine with(Map<String, String> more) {
+        Map<String, String> all = new HashMap<>(environment);
+        all.putAll(more);
+        return new Machine(all, directory);
+    }
+
+    public Machine without(Collection<String> names) {
+        Map<String, String> rest = new HashMap<>(environment);
+        rest.keySet().removeAll(names);
+        return new Machine(rest, directory);
+    }
+
+    /** The first of these variables that is not blank. */
+    public Optional<String> variable(String... names) {
+        return Stream.of(names)
+                .map(name -> environment.getOrDefault(name, "").strip())
+                .filter(value -> !value.isEmpty())
+                .findFirst();
+    }
+
+    public String require(String name) throws IOException {
+        return variable(name).orElseThrow(() -> new IOException("Set the variable " + name + "."));
+    }
+
+    public Path path(String path) {
+        return directory.resolve(path);
+    }
+
+    /** The text of a file in the home directory. */
+    public Optional<String> homeFile(String name) throws IOException {
+        Optional<Path> file =
+                variable("HOME").map(home -> path(home).resolve(name)).filter(Files::isRegularFile);
+        return file.isPresent() ? Optional.of(read(file.get().toString())) : Optional.empty();
+    }
+
+    public String read(String file) throws IOException {
+        try {
+            return SourceText.decodeLeniently(Files.readAllBytes(path(file))).strip();
+        } catch (IOException e) {
+            throw new IOException("The file " + file + " cannot be read.", e);
+        }
+    }
+
+    /** The output of a command that must succeed. */
+    public String output(Duration limit, String... command) throws IOException {
+        Result result = run(limit, List.of(command));
+        if (result.exit() != 0) {
+            throw new IOException(command[0] + " " + command[1] + " failed: " + result.complaint());
+        }
+        return result.text();
+    }
+
+    public Result run(Duration limit, List<String> command) throws IOException {
+        List<String> words = new ArrayList<>(command);
+        words.set(0, locate(command.get(0)));
+        ProcessBuilder builder = new ProcessBuilder(words).directory(directory.toFile());
+        builder.environment().clear();
+        builder.environment().putAll(environment);
+        Process process = builder.start();
+        try {
+            process.getOutputStream().close();
+            Future<byte[]> out = drain(process.getInputStream());
+            Future<byte[]> error = drain(process.getErrorStream());
+            long deadline = System.nanoTime() + limit.toNanos();
+            byte[] printed = out.get(limit.toNanos(), TimeUnit.NANOSECONDS);
+            String complaint = complaint(error.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS));
+            if (!process.waitFor(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
+                throw new TimeoutException();
+            }
+            return new Result(process.exitValue(), printed, complaint);
+        } catch (TimeoutException e) {
+            throw new IOException(command.get(0) + " did not end within " + limit.toSeconds() + " s, the limit.", e);
+        } catch (ExecutionException e) {
+            throw new IOException(command.get(0) + ": " + e.getCause().getMessage(), e);
+        } catch (InterruptedException e) {
+            throw interrupted();
+        } finally {
+            if (process.isAlive()) {
+                process.descendants().forEach(ProcessHandle::destroyForcibly);
+                process.destroyForcibly();
+            }
+        }
+    }
+
+    /** The JDK would search this process's PATH. */
+    private String locate(String program) throws IOException {
+        if (program.contains("/")) {
+            return program;
+        }
+        return Stream.of(environment.getOrDefault("PATH", "").split(File.pathSeparator))
+                .filter(entry -> !entry.isEmpty())
+                .map(entry -> path(entry).resolve(program))
+                .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
+                .findFirst()
+                .orElseThrow(() -> new IOException("The program " + program + " is not on PATH. Install it."))
+                .toString();
+    }
+
+    private static Future<byte[]> drain(InputStream stream) {
+        FutureTask<byte[]> task = new FutureTask<>(() -> {
+            try (stream) {
+                byte[] bytes = stream.readNBytes(MAX_OUTPUT + 1);
+                if (bytes.length > MAX_OUTPUT) {
+                    throw new IOException("It printed more than 16 MiB, the limit.");
+                }
+                return bytes;
+            }
+        });
+        Thread thread = new Thread(task, "stackorder output");
+        thread.setDaemon(true);
+        thread.start();
+        return task;
+    }
+
+    private String complaint(byte[] error) {
+        String text = new Redactor(Redactor.secretsOf(environment))
+                .redact(new String(error, UTF_8))
+                .replaceAll("[\\s\\p{Cntrl}]+", " ")
+                .strip();
+        return text.substring(Math.max(0, text.length() - MAX_COMPLAINT));
+    }
+
+    public static void pause(long millis) throws InterruptedIOException {
+        try {
+            Thread.sleep(millis);
+        } catch (InterruptedException e) {
+            throw interrupted();
+        }
+    }
+
+    static InterruptedIOException interrupted() {
+        Thread.currentThread().interrupt();
+        return new InterruptedIOException("Interrupted.");
+    }
+}

@@ -1,0 +1,121 @@
+package io.jenkins.plugins.stackorder.deployment.lock;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.jenkins.plugins.stackorder.deployment.client.Endpoint;
+import io.jenkins.plugins.stackorder.deployment.client.Machine;
+import io.jenkins.plugins.stackorder.deployment.client.Options;
+import io.jenkins.plugins.stackorder.tool.Json;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import software.amazon.awssdk.http.ContentStreamProvider;
+import software.amazon.awssdk.http.SdkHttpMethod;
+import software.amazon.awssdk.http.SdkHttpRequest;
+import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
+import software.amazon.awssdk.identity.spi.AwsCredentialsIdentity;
+import software.amazon.awssdk.identity.spi.AwsSessionCredentialsIdentity;
+
+/** Signs requests to S3. The SDK's own search for credentials is of no use: it reads this process's environment. */
+final class AwsSignature implements Endpoint.Signature {
+    private final String region;
+    private final AwsCredentialsIdentity identity;
+
+    private AwsSignature(Options options, String region) throws IOException {
+        this.region = region;
+        this.identity = identity(options, region);
+    }
+
+    static Endpoint.Signature of(Options options, String region) throws IOException {
+        return new AwsSignature(options, region);
+    }
+
+    private static AwsCredentialsIdentity identity(Options options, String region) throws IOException {
+        Machine machine = options.machine();
+        if (options.get("access_key").isPresent()) {
+            return identity(
+                    options.require("access_key"),
+                    options.require("secret_key"),
+                    options.get("token").orElse(""));
+        }
+        Optional<String> profile = options.get("profile");
+        if (profile.isEmpty() && machine.variable("AWS_ACCESS_KEY_ID").isPresent()) {
+            return identity(
+                    machine.require("AWS_ACCESS_KEY_ID"),
+                    machine.require("AWS_SECRET_ACCESS_KEY"),
+                    machine.variable("AWS_SESSION_TOKEN").orElse(""));
+        }
+        if (profile.isEmpty() && machine.variable("AWS_WEB_IDENTITY_TOKEN_FILE").isPresent()) {
+            return webIdentity(machine, region);
+        }
+        List<String> command =
+                new ArrayList<>(List.of("aws", "configure", "export-credentials", "--format", "process"));
+        profile.ifPresent(name -> command.add("--profile=" + name));
+        try {
+            JsonNode keys = Json.MAPPER.readTree(machine.output(Duration.ofMinutes(2), command.toArray(String[]::new)));
+            return identity(
+                    keys.path("AccessKeyId").asText(),
+                    keys.path("SecretAccessKey").asText(),
+                    keys.path("SessionToken").asText(""));
+        } catch (JsonProcessingException e) {
+            throw new IOException("aws configure export-credentials did not print JSON.");
+        }
+    }
+
+    private static AwsCredentialsIdentity webIdentity(Machine machine, String region) throws IOException {
+        String sts =
+                machine.variable("AWS_ENDPOINT_URL_STS", "AWS_ENDPOINT_URL").orElse(S3Cell.host("sts", region));
+        String xml = Endpoint.at(sts, machine)
+                .form(
+                        "/",
+                        Map.of(
+                                "Action", "AssumeRoleWithWebIdentity",
+                                "Version", "2011-06-15",
+                                "RoleArn", machine.require("AWS_ROLE_ARN"),
+                                "RoleSessionName",
+                                        machine.variable("AWS_ROLE_SESSION_NAME")
+                                                .orElse("stackorder-lock"),
+                                "WebIdentityToken", machine.read(machine.require("AWS_WEB_IDENTITY_TOKEN_FILE"))))
+                .ok()
+                .text();
+        return identity(element(xml, "AccessKeyId"), element(xml, "SecretAccessKey"), element(xml, "SessionToken"));
+    }
+
+    private static String element(String xml, String name) throws IOException {
+        Matcher element = Pattern.compile("<" + name + ">([^<]+)<").matcher(xml);
+        if (!element.find()) {
+            throw new IOException("STS answered without " + name + ".");
+        }
+        return element.group(1).strip();
+    }
+
+    private static AwsCredentialsIdentity identity(String id, String secret, String token) {
+        return token.isEmpty()
+                ? AwsCredentialsIdentity.create(id, secret)
+                : AwsSessionCredentialsIdentity.create(id, secret, token);
+    }
+
+    @Override
+    public void add(String method, URI uri, Map<String, String> headers, byte[] body) {
+        SdkHttpRequest.Builder request =
+                SdkHttpRequest.builder().method(SdkHttpMethod.fromValue(method)).uri(uri);
+        headers.forEach(request::putHeader);
+        AwsV4HttpSigner.create()
+                .sign(signing -> signing.identity(identity)
+                        .request(request.build())
+                        .payload(ContentStreamProvider.fromByteArray(body))
+                        .putProperty(AwsV4HttpSigner.SERVICE_SIGNING_NAME, "s3")
+                        .putProperty(AwsV4HttpSigner.REGION_NAME, region)
+                        .putProperty(AwsV4HttpSigner.DOUBLE_URL_ENCODE, false)
+                        .putProperty(AwsV4HttpSigner.NORMALIZE_PATH, false))
+                .request()
+                .forEachHeader((name, values) -> headers.put(name, values.get(0)));
+        headers.remove("Host");
+    }
+}

@@ -1,0 +1,83 @@
+package io.jenkins.plugins.stackorder.deployment.values;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.jenkins.plugins.stackorder.deployment.Reference;
+import io.jenkins.plugins.stackorder.deployment.Stage;
+import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What the stores hold.
+ *
+ * @param secrets only those that were asked for
+ * @param provisional the secrets that were generated and not stored, which a later look-up will not give again
+ */
+public record Values(
+        Map<String, JsonNode> variables,
+        Map<String, JsonNode> features,
+        Map<String, String> secrets,
+        Set<String> provisional,
+        List<Diagnostic> warnings) {
+
+    private static final Set<String> OFF = Set.of("", "0", "false", "no", "off");
+
+    /** As a program gets it: text as it is, null as nothing, and the rest as JSON. */
+    public static String text(JsonNode value) {
+        return value.isTextual() ? value.asText() : value.isNull() ? "" : value.toString();
+    }
+
+    static boolean isOn(String text) {
+        return !OFF.contains(text.strip().toLowerCase(Locale.ROOT));
+    }
+
+    /** @throws DiagnosticException at the location, for a reference to a key that is not here */
+    public String expand(String text, Location location) {
+        return Reference.replace(text, reference -> {
+            Optional<String> value =
+                    switch (reference.section()) {
+                        case VARIABLES ->
+                            Optional.ofNullable(variables.get(reference.key())).map(Values::text);
+                        case FEATURES ->
+                            Optional.ofNullable(features.get(reference.key())).map(Values::text);
+                        case SECRETS -> Optional.ofNullable(secrets.get(reference.key()));
+                    };
+            return value.orElseThrow(() -> new DiagnosticException(
+                    location, reference + " is not among the " + reference.section() + " that can be used here."));
+        });
+    }
+
+    /** A copy with the strings at any depth expanded. */
+    public JsonNode expand(JsonNode value, Location location) {
+        if (value.isObject()) {
+            ObjectNode copy = JsonNodeFactory.instance.objectNode();
+            value.properties().forEach(pair -> copy.set(pair.getKey(), expand(pair.getValue(), location)));
+            return copy;
+        }
+        if (value.isArray()) {
+            return JsonNodeFactory.instance
+                    .arrayNode()
+                    .addAll(value.valueStream()
+                            .map(item -> expand(item, location))
+                            .toList());
+        }
+        return value.isTextual() ? TextNode.valueOf(expand(value.asText(), location)) : value;
+    }
+
+    public boolean enabled(Stage stage) {
+        return isOn(expand(stage.enabled(), stage.location()));
+    }
+
+    @Override
+    public String toString() {
+        return "variables " + variables.keySet() + ", features " + features.keySet() + ", secrets " + secrets.keySet();
+    }
+}
