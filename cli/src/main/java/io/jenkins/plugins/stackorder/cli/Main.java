@@ -24,6 +24,7 @@ import picocli.CommandLine.Mixin;
             ValidateCommand.class,
             GraphCommand.class,
             WhyCommand.class,
+            ValuesCommand.class,
             AffectedCommand.class,
             ResolveCommand.class,
             PlanCommand.class,

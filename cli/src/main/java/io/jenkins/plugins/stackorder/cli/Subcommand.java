@@ -5,17 +5,18 @@ import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.Callable;
-import picocli.CommandLine.ParentCommand;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
 
 /** What all commands share. */
 abstract class Subcommand implements Callable<Integer> {
-    @ParentCommand
+    @Spec
     @CheckForNull
-    private Main main;
+    private CommandSpec spec;
 
     @Override
     public final Integer call() throws IOException, InterruptedException {
-        Session session = Objects.requireNonNull(main).session();
+        Session session = ((Main) Objects.requireNonNull(spec).root().userObject()).session();
         if (!draws() && session.format() != Format.TEXT && session.format() != Format.JSON) {
             throw new DiagnosticException(
                     "--format " + session.format() + " is for graph and affected. Use text or json here.");

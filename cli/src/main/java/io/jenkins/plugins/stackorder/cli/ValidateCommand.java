@@ -2,12 +2,16 @@ package io.jenkins.plugins.stackorder.cli;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.jenkins.plugins.stackorder.deployment.load.Deployments;
+import io.jenkins.plugins.stackorder.deployment.load.Sources;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
+import java.util.SortedSet;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -16,9 +20,25 @@ final class ValidateCommand extends Subcommand {
     @Option(names = "--strict", description = "Fail on warnings too.")
     private boolean strict;
 
+    @Option(
+            names = "--fetch",
+            description = "Also fetch the layers of deployments, and run the scripts that make them.")
+    private boolean fetch;
+
+    private List<Diagnostic> diagnostics(Session session) throws IOException {
+        SortedSet<Diagnostic> found = DeploymentFile.fetching(
+                session,
+                (tree, sources) -> Deployments.validate(
+                        tree,
+                        Deployments.find(tree, tree.walk(TreePath.ROOT).keySet()),
+                        fetch ? sources : Sources.NONE));
+        found.addAll(session.checkout().validate());
+        return List.copyOf(found);
+    }
+
     @Override
     int run(Session session) throws IOException {
-        List<Diagnostic> found = session.checkout().validate();
+        List<Diagnostic> found = diagnostics(session);
         long errors = found.stream()
                 .filter(diagnostic -> diagnostic.severity() == Diagnostic.Severity.ERROR)
                 .count();
