@@ -30,6 +30,19 @@ need() {
   return 1
 }
 
+# need_npm PROGRAM PACKAGE: the same for a program that its makers publish on npm.
+need_npm() {
+  command -v "$1" >/dev/null && return 0
+  need npm nodejs || return 1
+  if [ ! -x "$cache/$1/bin/$1" ]; then
+    echo "Installing $2 from npm into $cache/$1" >&2
+    mkdir -p "$cache"
+    npm install --global --prefix "$cache/$1" --ignore-scripts --no-audit --no-fund --no-update-notifier "$2" >"$cache/$1.log" 2>&1 ||
+      { tail -n 20 "$cache/$1.log" >&2; return 1; }
+  fi
+  export PATH=$PATH:$cache/$1/bin
+}
+
 # Prints the path of a Maven that is new enough for the Jenkins parent POM, which needs 3.9.6.
 plugin_maven() {
   local version wanted=3.9.11

@@ -158,8 +158,11 @@ public record ProjectsFile(
         return all;
     }
 
-    /** The directories of the projects that have this name, or this {@code dir/name} as their label. */
+    /** The directories of the projects with this name, or this {@code dir/name} as their label. A directory wins. */
     public List<String> directoriesNamed(String word) {
+        if (projects.stream().anyMatch(project -> project.directory().value().equals(word))) {
+            return List.of(word);
+        }
         return projects.stream()
                 .filter(project -> word.equals(project.name())
                         || word.equals(project.directory().value() + "/" + project.name()))

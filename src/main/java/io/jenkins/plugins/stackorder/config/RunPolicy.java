@@ -2,18 +2,29 @@ package io.jenkins.plugins.stackorder.config;
 
 /** The root settings that steer a run: {@code apply.*}, {@code propagate.*} and {@code gates}. */
 public record RunPolicy(
-        int maxParallel, OnFailure onFailure, boolean fromPlan, boolean lookAhead, boolean prune, Gates gates) {
+        int maxParallel,
+        OnFailure onFailure,
+        boolean fromPlan,
+        boolean lookAhead,
+        boolean prune,
+        Gates gates,
+        boolean force) {
     public static final RunPolicy DEFAULT = new RunPolicy(6, OnFailure.CONTINUE, true, true, true);
 
     public RunPolicy(int maxParallel, OnFailure onFailure, boolean fromPlan, boolean lookAhead, boolean prune) {
-        this(maxParallel, onFailure, fromPlan, lookAhead, prune, Gates.NONE);
+        this(maxParallel, onFailure, fromPlan, lookAhead, prune, Gates.NONE, false);
     }
 
     public RunPolicy withMaxParallel(int limit) {
-        return new RunPolicy(limit, onFailure, fromPlan, lookAhead, prune, gates);
+        return new RunPolicy(limit, onFailure, fromPlan, lookAhead, prune, gates, force);
     }
 
     public RunPolicy withGates(Gates next) {
-        return new RunPolicy(maxParallel, onFailure, fromPlan, lookAhead, prune, next);
+        return new RunPolicy(maxParallel, onFailure, fromPlan, lookAhead, prune, next, force);
+    }
+
+    /** For one apply that goes on where a new plan goes beyond the reviewed one. */
+    public RunPolicy forcing(boolean forced) {
+        return new RunPolicy(maxParallel, onFailure, fromPlan, lookAhead, prune, gates, forced);
     }
 }

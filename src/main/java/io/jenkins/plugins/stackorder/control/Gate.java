@@ -289,6 +289,9 @@ public final class Gate {
     }
 
     private List<String> warnings(RunRecord plans) {
+        if (pull().filter(terms -> terms.policy().force()).isPresent()) {
+            return List.of("This apply is forced: a plan that has changed since its review is applied all the same.");
+        }
         return plans.terms().source().uncommitted().equals(request.source().uncommitted())
                 ? List.of()
                 : List.of(

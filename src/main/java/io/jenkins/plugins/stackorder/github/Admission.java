@@ -102,7 +102,7 @@ final class Admission {
         PullTerms terms = new PullTerms(
                 pull.head(),
                 merged,
-                policy.runPolicy(commits, office.repo()),
+                policy.runPolicy(commits, office.repo()).forcing(order.force()),
                 policy.config().gate().requiredChecks(),
                 outdated,
                 List.copyOf(objections),

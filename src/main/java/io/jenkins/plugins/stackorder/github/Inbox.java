@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.github;
 
 import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.config.ProjectsFile;
 import io.jenkins.plugins.stackorder.control.Gate;
 import io.jenkins.plugins.stackorder.control.Locks;
 import io.jenkins.plugins.stackorder.control.Objection;
@@ -85,6 +86,9 @@ final class Inbox {
                 String.valueOf(remark.id()),
                 "verb",
                 instruction.verb().toString()));
+        if (instruction.force()) {
+            details.put("force", "true");
+        }
         Instant minuteAgo = remark.createdAt().minus(Duration.ofMinutes(1));
         long recent =
                 dossier.heard().values().stream().filter(minuteAgo::isBefore).count();
@@ -116,11 +120,16 @@ final class Inbox {
     /** @return why the command was refused, or empty */
     private String answer(Remark remark, Instruction instruction) throws IOException {
         try {
+            Instruction named = instruction.keys().isEmpty()
+                            || office.ledger().get(number).pull().fork()
+                    ? instruction
+                    : instruction.naming(office.commits(client)
+                            .projects(office.ledger().get(number).pull().head()));
             switch (instruction.verb()) {
                 case HELP -> office.say(number, Replies.help(id(remark), instruction.problem()));
-                case UNLOCK -> unlock(remark, instruction);
-                case APPLY -> apply(remark, instruction);
-                default -> plan(remark, instruction);
+                case UNLOCK -> unlock(remark, named);
+                case APPLY -> apply(remark, named);
+                default -> plan(remark, named);
             }
             return instruction.problem();
         } catch (Refusal e) {
@@ -177,6 +186,7 @@ final class Inbox {
             keys = destroy
                     ? instruction.select(delta.resolution().removed(), "a stack that this pull request removes")
                     : instruction.select(planned, "a stack");
+            keys = instruction.withDependents() ? delta.graph().withDependents(keys) : keys;
         }
         Order order = office.order(instruction.verb(), Trigger.COMMENT, remark.author(), pull, keys, remark.id());
         office.ledger().update(number, dossier -> dossier.with(order));
@@ -192,6 +202,10 @@ final class Inbox {
         Situation situation = office.situation(number);
         Pull pull = situation.pull();
         Policy policy = office.policy(client);
+        if (instruction.force() && policy.config().projects().equals(ProjectsFile.NONE)) {
+            throw new Refusal("--force is only for repositories with a " + ProjectsFile.FILE_NAME
+                    + " on the default branch. Apply without it; if a plan changes, review it and apply again.");
+        }
         Admission admission = new Admission(office, client, situation, policy);
         Set<String> keys = situation.plans() == null
                 ? Set.of()
@@ -209,7 +223,8 @@ final class Inbox {
         }
         String commit = Admission.followsMerge(situation, policy) ? client.tip(policy.branch()) : "";
         Order order = office.order(Verb.APPLY, Trigger.COMMENT, remark.author(), pull, keys, remark.id())
-                .granting(basis.map(RunRecord::id).orElse(""), commit);
+                .granting(basis.map(RunRecord::id).orElse(""), commit)
+                .forcing(instruction.force());
         Gate.clear(
                 office.repo(),
                 admission.request(
@@ -243,6 +258,9 @@ final class Inbox {
                 freed.isEmpty()
                         ? Replies.plain(id(remark), "Nothing to unlock.", "This pull request holds no locks.")
                         : Replies.about(
-                                id(remark), "Unlocked", freed, "Other pull requests can now apply these stacks."));
+                                id(remark),
+                                "Unlocked " + freed.size() + (freed.size() == 1 ? " stack:" : " stacks:"),
+                                freed,
+                                "Other pull requests can now apply these stacks."));
     }
 }

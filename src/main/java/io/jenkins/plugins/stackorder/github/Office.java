@@ -123,6 +123,7 @@ record Office(RepoStore repo, Ledger ledger, Outbox outbox, Library library, Clo
                 "",
                 "",
                 comment,
+                false,
                 false);
     }
 

@@ -4,8 +4,10 @@ import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
+import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -185,6 +187,19 @@ public final class Graph {
 
     public List<Edge> edgesTo(Node node) {
         return incoming.getOrDefault(node, List.of());
+    }
+
+    /** These stacks, and all that depend on or read them, at any distance. */
+    public SortedSet<String> withDependents(Collection<String> keys) {
+        SortedSet<String> found = new TreeSet<>(keys);
+        Deque<String> queue = new ArrayDeque<>(keys);
+        while (!queue.isEmpty()) {
+            edgesTo(Node.stack(queue.remove())).stream()
+                    .map(edge -> edge.from().key())
+                    .filter(found::add)
+                    .forEach(queue::add);
+        }
+        return found;
     }
 
     /** Whether this is an inferred edge that ordering does without, to break a cycle. */

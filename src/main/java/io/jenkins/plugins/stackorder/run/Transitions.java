@@ -71,7 +71,7 @@ public final class Transitions {
             boolean exact = job.lookAhead().isEmpty() && stack.subject().stage() == null;
             return next.with(StackStatus.PLANNED, "").withStanding(exact ? Standing.EXACT : Standing.TO_CONFIRM);
         }
-        if (outcome.differences().isEmpty() || stack.subject().unreviewed()) {
+        if (outcome.differences().isEmpty() || stack.subject().unreviewed() || isForced(run, stack)) {
             return next.with(StackStatus.PENDING, "").withStanding(Standing.EXACT);
         }
         StringBuilder message = new StringBuilder(
@@ -88,6 +88,15 @@ public final class Transitions {
                     .append(" more");
         }
         return next.with(StackStatus.CHANGED, message.toString()).withStanding(Standing.EXACT);
+    }
+
+    /** Force does not stand in for a first plan, or for those who have approved the old one. */
+    private static boolean isForced(RunRecord run, StackRecord stack) {
+        return run.terms().policy().force()
+                && stack.plan() != null
+                && run.checkpoints().stream()
+                        .noneMatch(checkpoint -> checkpoint.stacks().contains(stack.key())
+                                && (checkpoint.guarded() || checkpoint.gate() != null));
     }
 
     private static StackRecord onMocks(RunRecord run, StackRecord stack, Outcome.Mocked outcome) {

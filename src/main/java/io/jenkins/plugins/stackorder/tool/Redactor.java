@@ -33,6 +33,7 @@ public final class Redactor {
             new Shape("((?i:secret[_-]?access[_-]?key)\"?[ \\t]*+[=:][ \\t]*+\"?)[A-Za-z0-9/+=]{16,}+", "$1" + MASK),
             new Shape("((?i:secret[_-]?access[_-]?key)\"?[ \\t]*+=[ \\t]*+" + QUOTED + " -> )" + QUOTED, "$1\"***\""),
             new Shape("(?:gh[pousr]_|github_pat_)\\w{30,}+", MASK),
+            new Shape("((?:AccountKey|SharedAccessKey)=|[?&]sig=)[A-Za-z0-9/+=%]{16,}+", "$1" + MASK),
             new Shape("xox[abprs]-[A-Za-z0-9-]{10,}+", MASK),
             new Shape("(" + SECRET_FIELD + ")" + QUOTED, "$1\"***\""),
             new Shape("(" + SECRET_FIELD + "(?:" + QUOTED + "|null) -> )" + QUOTED, "$1\"***\""),

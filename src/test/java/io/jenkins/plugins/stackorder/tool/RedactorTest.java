@@ -43,6 +43,9 @@ class RedactorTest {
                         "-----BEGIN EC PRIVATE KEY-----***-----END EC PRIVATE KEY-----\nrest"),
                 Arguments.of("a\n-----BEGIN PRIVATE KEY-----\nbody\nmore", "a\n-----BEGIN PRIVATE KEY-----***"),
                 Arguments.of("Bearer eyJhbGciOiJ9.eyJzdWIiOiJ9.c2ln-_x end", "Bearer *** end"),
+                Arguments.of(
+                        "a;AccountKey=" + "a/+9".repeat(10) + "==;b ?sv=1&sig=" + "x%2B".repeat(9) + "&se=2",
+                        "a;AccountKey=***;b ?sv=1&sig=***&se=2"),
                 Arguments.of("id AKIA" + "X".repeat(16) + ".", "id ***."),
                 Arguments.of("aws_secret_access_key = " + "a/+9".repeat(10), "aws_secret_access_key = ***"),
                 Arguments.of("ghs_" + "a".repeat(36) + " ghs_short xoxb-1234-567890", "*** ghs_short ***"),

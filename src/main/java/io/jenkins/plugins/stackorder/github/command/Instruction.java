@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.github.command;
 
 import io.jenkins.plugins.stackorder.config.Glob;
+import io.jenkins.plugins.stackorder.config.ProjectsFile;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
@@ -23,12 +24,14 @@ import java.util.stream.Stream;
  *
  * @param keys stack keys or globs, in their normal spelling; none means all
  * @param problem why it cannot be understood, or empty. With a problem the verb is {@code help}.
+ * @param withDependents whether the stacks that need those of the keys are meant too, as in {@code plan -p KEY}
+ * @param force whether an apply goes on where a new plan goes beyond the reviewed one
  */
-public record Instruction(Verb verb, List<String> keys, String problem) {
+public record Instruction(Verb verb, List<String> keys, String problem, boolean withDependents, boolean force) {
     private static final int MOST_KEYS = 1000;
     private static final int MOST_WORDS_OF_A_TYPO = 2;
     private static final Pattern START =
-            Pattern.compile("(?i)(?:(/?stackorder)(?:\\h+(\\H+))?|/([a-z]+))(?:\\h+(.*))?", Pattern.DOTALL);
+            Pattern.compile("(?i)(?:(/?stackorder|tfpr)(?:\\h+(\\H+))?|/([a-z]+))(?:\\h+(.*))?", Pattern.DOTALL);
 
     /** The first line of a comment that is a command. What is quoted, fenced, indented or hidden is not. */
     public static Optional<Instruction> in(String comment) {
@@ -64,6 +67,8 @@ public record Instruction(Verb verb, List<String> keys, String problem) {
     private static Instruction read(Verb verb, String arguments) {
         Set<String> keys = new LinkedHashSet<>();
         boolean keyDue = false;
+        boolean flagged = false;
+        boolean force = false;
         try {
             for (Words.Word word : Words.of(arguments)) {
                 String text = word.text();
@@ -72,8 +77,11 @@ public record Instruction(Verb verb, List<String> keys, String problem) {
                     keyDue = false;
                 } else if (text.equals("-p") && !keyDue) {
                     keyDue = true;
+                    flagged = true;
+                } else if (text.equals("--force") && !keyDue && verb == Verb.APPLY) {
+                    force = true;
                 } else {
-                    return malformed("\"" + text + "\" is not an option. The only one is -p KEY.");
+                    return malformed("\"" + text + "\" is not an option here. There is -p KEY, and --force for apply.");
                 }
             }
         } catch (IllegalArgumentException e) {
@@ -84,7 +92,7 @@ public record Instruction(Verb verb, List<String> keys, String problem) {
         }
         return keys.size() > MOST_KEYS
                 ? malformed("A command takes at most " + MOST_KEYS + " keys. Use a glob.")
-                : new Instruction(verb, List.copyOf(keys), "");
+                : new Instruction(verb, List.copyOf(keys), "", flagged && verb == Verb.PLAN, force);
     }
 
     /** An empty key must not turn into no keys, which would mean all. */
@@ -96,7 +104,21 @@ public record Instruction(Verb verb, List<String> keys, String problem) {
     }
 
     private static Instruction malformed(String problem) {
-        return new Instruction(Verb.HELP, List.of(), problem);
+        return new Instruction(Verb.HELP, List.of(), problem, false, false);
+    }
+
+    /** With each name or label of a project replaced by its directory. */
+    public Instruction naming(ProjectsFile projects) {
+        List<String> renamed = new ArrayList<>();
+        for (String key : keys) {
+            List<String> directories = projects.directoriesNamed(key);
+            if (directories.size() > 1) {
+                throw new DiagnosticException("Several projects are named \"" + key + "\". Name one of "
+                        + String.join(", ", directories) + ".");
+            }
+            renamed.add(directories.isEmpty() ? key : directories.get(0));
+        }
+        return new Instruction(verb, renamed, problem, withDependents, force);
     }
 
     /**

@@ -13,6 +13,7 @@ import java.util.List;
  * @param basis for an apply, the run whose plans were on show
  * @param commit for a merged pull request, the commit of the default branch to build; else empty
  * @param comment the comment that asked for it, or 0
+ * @param force whether it was {@code apply --force}
  */
 public record Order(
         String id,
@@ -24,12 +25,18 @@ public record Order(
         String basis,
         String commit,
         long comment,
-        boolean queued) {
+        boolean queued,
+        boolean force) {
+
+    public Order forcing(boolean forced) {
+        return new Order(id, verb, trigger, actor, head, keys, basis, commit, comment, queued, forced);
+    }
+
     public Order granting(String plans, String onCommit) {
-        return new Order(id, verb, trigger, actor, head, keys, plans, onCommit, comment, queued);
+        return new Order(id, verb, trigger, actor, head, keys, plans, onCommit, comment, queued, force);
     }
 
     public Order asQueued() {
-        return new Order(id, verb, trigger, actor, head, keys, basis, commit, comment, true);
+        return new Order(id, verb, trigger, actor, head, keys, basis, commit, comment, true, force);
     }
 }

@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.github.policy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.jenkins.plugins.stackorder.config.ProjectsFile;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.github.api.Blob;
 import io.jenkins.plugins.stackorder.github.api.Client;
@@ -64,6 +65,13 @@ public final class Commits {
         } catch (DiagnosticException e) {
             return Optional.empty();
         }
+    }
+
+    /** The commit's {@code projects.yml}. An invalid one names nothing. */
+    public ProjectsFile projects(String commit) throws IOException {
+        return files(commit).containsKey(ProjectsFile.FILE_NAME)
+                ? scanIfValid(commit).map(scan -> scan.config().projects()).orElse(ProjectsFile.NONE)
+                : ProjectsFile.NONE;
     }
 
     /** The scanner only warns of a file that it cannot read. Here that would drop rules, so it is an error. */

@@ -22,7 +22,7 @@ public final class Replies {
             | `stackorder unlock [KEY...]` | Frees this pull request's locks. |
             | `stackorder help` | Shows this. |
 
-            The short forms are `/plan`, `/apply`, `/destroy`, `/unlock` and `/help`, with `-p KEY` for each stack. A key may be quoted, or be a glob.
+            The short forms are `/plan`, `/apply`, `/destroy`, `/unlock` and `/help`, with `-p KEY` for each stack; `/plan -p KEY` also plans its dependents. `tfpr` stands for `stackorder`. A key may be quoted, or be a glob.
             """;
 
     private Replies() {}

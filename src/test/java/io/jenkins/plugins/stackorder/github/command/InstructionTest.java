@@ -29,6 +29,8 @@ class InstructionTest {
         return Stream.of(
                 Arguments.of("stackorder apply", "apply []"),
                 Arguments.of("\uFEFF  StackOrder\u00A0PLAN  ./a/ , `b`,a", "plan [a, b]"),
+                Arguments.of("tfpr apply --force -p a", "apply [a]"),
+                Arguments.of("TFPR unlock", "unlock []"),
                 Arguments.of("Fine by me.\r\n\r\n/apply -p a -p \"b c\"\r\n\r\n<!-- x -->", "apply [a, b c]"),
                 Arguments.of("/destroy \u201Ca b\u201D stacks/{c,d} <!-- e -->", "destroy [a b, stacks/{c,d}]"),
                 Arguments.of("stackorder unlock a\\b:default", "unlock [a/b]"),
@@ -47,7 +49,10 @@ class InstructionTest {
                 Arguments.of("Stackorder is what we use for this.", "nothing"),
                 Arguments.of("stackorder deploy a", "\"deploy\" is not a command."),
                 Arguments.of("/apply -p", "-p needs a stack key after it."),
-                Arguments.of("/apply --all", "\"--all\" is not an option. The only one is -p KEY."),
+                Arguments.of(
+                        "/apply --all", "\"--all\" is not an option here. There is -p KEY, and --force for apply."),
+                Arguments.of(
+                        "/plan --force", "\"--force\" is not an option here. There is -p KEY, and --force for apply."),
                 Arguments.of("/apply \"a", "The quote \" is not closed."),
                 Arguments.of("/apply -p ''", "A stack key cannot be empty."));
     }
@@ -136,7 +141,7 @@ class InstructionTest {
     @Property(seed = "5", tries = 500)
     void bothSpellingsGiveBackTheirKeys(
             @ForAll Verb verb, @ForAll("keys") List<String> keys, @ForAll("noise") String trailer) {
-        Instruction expected = new Instruction(verb, keys, "");
+        Instruction expected = new Instruction(verb, keys, "", false, false);
         assertThat(Instruction.in("stackorder " + verb
                         + keys.stream().map(key -> " \"" + key + "\"").collect(Collectors.joining(",")) + "\n"
                         + trailer))
@@ -144,6 +149,6 @@ class InstructionTest {
         assertThat(Instruction.in("/" + verb
                         + keys.stream().map(key -> " -p `" + key + "`").collect(Collectors.joining()) + "\r\n"
                         + trailer))
-                .contains(expected);
+                .contains(new Instruction(verb, keys, "", verb == Verb.PLAN && !keys.isEmpty(), false));
     }
 }
