@@ -106,6 +106,21 @@ public final class Locks {
         });
     }
 
+    /** Frees the locks that were to last for a run which is no longer going. */
+    public void sweep() throws IOException {
+        repo.exclusively(() -> {
+            List<String> active = repo.runs().active();
+            return unlock(
+                    repo.locks().stream()
+                            .filter(lock -> lock.kept() == Lock.Kept.RUN && !active.contains(lock.runId()))
+                            .map(Lock::stackKey)
+                            .toList(),
+                    "stackorder",
+                    "its run is gone",
+                    false);
+        });
+    }
+
     public boolean holds(String runId, String key) throws IOException {
         return repo.locks().stream()
                 .anyMatch(lock -> lock.runId().equals(runId) && lock.stackKey().equals(key));

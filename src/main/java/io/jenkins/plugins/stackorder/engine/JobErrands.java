@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.engine;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.Gates;
 import io.jenkins.plugins.stackorder.gates.GateFiles;
+import io.jenkins.plugins.stackorder.gates.Scope;
 import io.jenkins.plugins.stackorder.gates.Screening;
 import io.jenkins.plugins.stackorder.lookahead.Foresight;
 import io.jenkins.plugins.stackorder.lookahead.LookAhead;
@@ -83,7 +84,7 @@ final class JobErrands {
     record InstallGates(Job job, Gates gates, GateFiles files) implements Chore {
         @Override
         public void perform(Path root) throws IOException {
-            new Screening(job, gates).install(files);
+            new Screening(Scope.of(job), gates).install(files);
         }
     }
 
@@ -92,7 +93,7 @@ final class JobErrands {
     record ReadGates(Job job, Gates gates) implements Errand<Findings> {
         @Override
         public Findings run(Path root) throws IOException {
-            return new Findings(new Screening(job, gates).findings());
+            return new Findings(new Screening(Scope.of(job), gates).findings());
         }
 
         @Override

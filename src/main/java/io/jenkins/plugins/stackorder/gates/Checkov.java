@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.jenkins.plugins.stackorder.config.Gates;
 import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.tool.Finding;
-import io.jenkins.plugins.stackorder.tool.Job;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +41,7 @@ record Checkov(Gates.Checkov settings) implements Examiner {
     }
 
     @Override
-    public Map<String, String> variables(Job job) {
+    public Map<String, String> variables(Scope job) {
         return Map.of("CKV_SKIP_PACKAGE_UPDATE_CHECK", "true", "LOG_LEVEL", "WARNING");
     }
 

@@ -3,7 +3,6 @@ package io.jenkins.plugins.stackorder.gates;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.jenkins.plugins.stackorder.config.Gates;
 import io.jenkins.plugins.stackorder.tool.Finding;
-import io.jenkins.plugins.stackorder.tool.Job;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -33,7 +32,7 @@ record Conftest(Gates.Conftest settings) implements Examiner {
     }
 
     @Override
-    public Map<String, String> variables(Job job) {
+    public Map<String, String> variables(Scope job) {
         return Map.of();
     }
 

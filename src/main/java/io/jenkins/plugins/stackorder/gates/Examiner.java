@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.jenkins.plugins.stackorder.config.Gates;
 import io.jenkins.plugins.stackorder.tool.Finding;
-import io.jenkins.plugins.stackorder.tool.Job;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.Serial;
 import java.util.List;
@@ -41,7 +40,7 @@ sealed interface Examiner permits Conftest, Checkov, Infracost, ShellGate {
     /** The command, which runs among the default branch's files. */
     List<String> command(String planJson);
 
-    Map<String, String> variables(Job job);
+    Map<String, String> variables(Scope job);
 
     /** Why it would pass over some of these files without a word. */
     default Optional<String> objection(Set<String> files) {

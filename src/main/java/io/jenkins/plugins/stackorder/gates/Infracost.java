@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.jenkins.plugins.stackorder.config.Gates;
 import io.jenkins.plugins.stackorder.tool.Cost;
 import io.jenkins.plugins.stackorder.tool.Finding;
-import io.jenkins.plugins.stackorder.tool.Job;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
@@ -33,7 +32,7 @@ record Infracost(Gates.Infracost settings) implements Examiner {
     }
 
     @Override
-    public Map<String, String> variables(Job job) {
+    public Map<String, String> variables(Scope job) {
         return Map.of(
                 "INFRACOST_SKIP_UPDATE_CHECK",
                 "true",

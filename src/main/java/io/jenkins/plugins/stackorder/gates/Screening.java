@@ -9,7 +9,6 @@ import io.jenkins.plugins.stackorder.scan.tree.DirectoryTree;
 import io.jenkins.plugins.stackorder.tool.Confidences;
 import io.jenkins.plugins.stackorder.tool.Excerpt;
 import io.jenkins.plugins.stackorder.tool.Finding;
-import io.jenkins.plugins.stackorder.tool.Job;
 import io.jenkins.plugins.stackorder.tool.JobFile;
 import io.jenkins.plugins.stackorder.tool.JobScript;
 import io.jenkins.plugins.stackorder.tool.Redactor;
@@ -34,14 +33,14 @@ public final class Screening {
     private static final int DETAIL_BYTES = 64 * 1024;
     private static final int ERROR_LINES = 20;
 
-    private final Job job;
+    private final Scope job;
     private final List<Examiner> examiners;
     private final Path directory;
 
     @CheckForNull
     private Redactor redactor;
 
-    public Screening(Job job, Gates gates) {
+    public Screening(Scope job, Gates gates) {
         this.job = job;
         this.examiners = Examiner.of(gates);
         this.directory = JobFile.GATES.in(Path.of(job.directory()));
@@ -128,7 +127,8 @@ public final class Screening {
     private String redact(String text) throws IOException {
         Redactor known = redactor;
         if (known == null) {
-            known = Confidences.redactor(JobFile.PLAN_JSON.in(Path.of(job.directory())), job);
+            known = Confidences.redactor(
+                    JobFile.PLAN_JSON.in(Path.of(job.directory())), job.directory(), job.planOutput(), job.secrets());
             redactor = known;
         }
         return known.redact(text);

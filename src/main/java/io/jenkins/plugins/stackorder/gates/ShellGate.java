@@ -2,7 +2,6 @@ package io.jenkins.plugins.stackorder.gates;
 
 import io.jenkins.plugins.stackorder.config.Gates;
 import io.jenkins.plugins.stackorder.tool.Finding;
-import io.jenkins.plugins.stackorder.tool.Job;
 import io.jenkins.plugins.stackorder.tool.JobFile;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +19,7 @@ record ShellGate(Gates.Command settings) implements Examiner {
     }
 
     @Override
-    public Map<String, String> variables(Job job) {
+    public Map<String, String> variables(Scope job) {
         Map<String, String> variables = new TreeMap<>(job.env());
         variables.put("STACKORDER_PLAN_FILE", JobFile.PLAN.in(job.directory()));
         variables.put("STACKORDER_PLAN_JSON", JobFile.PLAN_JSON.in(job.directory()));

@@ -5,7 +5,7 @@ import java.util.List;
 /**
  * What the controller itself knows of a build. Nothing in it comes from a Jenkinsfile or an agent.
  *
- * @param pull the pull request that it is about
+ * @param pull the pull request that it is about, or 0 for a build of the default branch that is about none
  * @param commits every commit that its script or its checkout was taken from; that of the checkout first
  * @param merged the commit of the base branch that its checkout merges in, or empty
  * @param order the id of the order that it carries, or empty

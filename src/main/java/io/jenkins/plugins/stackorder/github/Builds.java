@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.github;
 
 import io.jenkins.plugins.stackorder.github.api.Pull;
+import io.jenkins.plugins.stackorder.github.ledger.Commission;
 import io.jenkins.plugins.stackorder.github.ledger.Order;
 import java.io.IOException;
 
@@ -9,6 +10,9 @@ public interface Builds {
     /** @return false if there is no job to build yet */
     boolean schedule(Pull pull, Order order) throws IOException;
 
-    /** Whether a build that carries the order is in the queue or running. */
-    boolean carries(Order order);
+    /** @return false if the branch has no job */
+    boolean schedule(Commission commission, String branch) throws IOException;
+
+    /** Whether a build that carries the order or the commission with this id is in the queue or running. */
+    boolean carries(String id);
 }

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.github;
 
+import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.control.Refusal;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.engine.NothingToDo;
@@ -10,6 +11,7 @@ import io.jenkins.plugins.stackorder.github.api.Connection;
 import io.jenkins.plugins.stackorder.github.api.Pull;
 import io.jenkins.plugins.stackorder.github.api.Trouble;
 import io.jenkins.plugins.stackorder.github.command.Verb;
+import io.jenkins.plugins.stackorder.github.ledger.Commission;
 import io.jenkins.plugins.stackorder.github.ledger.Ledger;
 import io.jenkins.plugins.stackorder.github.ledger.Order;
 import io.jenkins.plugins.stackorder.github.ledger.Round;
@@ -19,6 +21,7 @@ import io.jenkins.plugins.stackorder.github.outbox.Outbox;
 import io.jenkins.plugins.stackorder.github.outbox.Pace;
 import io.jenkins.plugins.stackorder.github.policy.Delta;
 import io.jenkins.plugins.stackorder.github.policy.Library;
+import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.run.Origin;
 import io.jenkins.plugins.stackorder.run.Source;
 import io.jenkins.plugins.stackorder.run.StackRecord;
@@ -32,6 +35,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,6 +60,10 @@ public final class Desk {
     private final Intake intake;
     private final Dispatch dispatch;
     private final Courier courier;
+    private final Commissions commissions;
+    private final DriftIssues issues;
+    private final TagWatch tags;
+    private final Patrol patrol;
 
     /** Those with something under way. The others are looked at when a poll is due or a lock changes. */
     private final Set<Integer> lively = ConcurrentHashMap.newKeySet();
@@ -83,6 +91,25 @@ public final class Desk {
         this.intake = new Intake(office);
         this.dispatch = new Dispatch(office, builds);
         this.courier = new Courier(office);
+        this.commissions = new Commissions(office, shelf, builds);
+        this.issues = new DriftIssues(office, shelf);
+        this.tags = new TagWatch(office, server);
+        this.patrol = new Patrol(office, shelf, commissions, issues, tags);
+    }
+
+    /** The default branch may have moved. */
+    public void hintPush() {
+        patrol.hint();
+    }
+
+    /** A tag of a repository on this server, which may hold modules, may have changed. */
+    public void hintTag(String repo) {
+        tags.hint(repo);
+    }
+
+    /** Asks for a build of the default branch that plans these stacks, or checks them for drift. */
+    public void commission(Mode mode, Trigger trigger, String actor, Collection<String> keys) throws IOException {
+        commissions.add(mode, trigger, actor, keys);
     }
 
     /** Something may have happened to a pull request. What it was is read from the API. */
@@ -122,9 +149,13 @@ public final class Desk {
         touch(number);
     }
 
-    /** The records of a pull request have changed. */
+    /** The records of a pull request have changed; with 0, those of the default branch. */
     public void touch(int number) {
-        lively.add(number);
+        if (number == 0) {
+            issues.wake();
+        } else {
+            lively.add(number);
+        }
     }
 
     /**
@@ -136,7 +167,11 @@ public final class Desk {
     public synchronized boolean tick(Duration polling) throws IOException {
         try (Client client = new Client(connection, office.repo().name())) {
             List<Lock> locks = office.repo().locks();
-            if (intake.startPollIfDue(polling) || !locks.equals(knownLocks)) {
+            boolean polled = intake.startPollIfDue(polling);
+            if (polled) {
+                patrol.hint();
+            }
+            if (polled || !locks.equals(knownLocks)) {
                 lively.addAll(office.ledger().tracked());
                 knownLocks = locks;
             }
@@ -150,6 +185,9 @@ public final class Desk {
             }
             for (Situation situation : situations) {
                 conclude(client, situation, outstanding.get(situation.pull().number()));
+            }
+            if (!office.clock().instant().isBefore(retryAt)) {
+                patrol.tick(client);
             }
         }
         return !lively.isEmpty() || intake.hasWork();
@@ -230,6 +268,9 @@ public final class Desk {
      */
     public Worker begin(BuildFacts build, Store store, Station station) throws IOException, InterruptedException {
         int number = build.pull();
+        if (number == 0) {
+            return carryOut(build, store, station);
+        }
         synchronized (turns.computeIfAbsent(number, same -> new Object())) {
             try (Client client = new Client(connection, office.repo().name())) {
                 Optional<Order> order = office.refresh(client, number).order(build.order());
@@ -251,6 +292,55 @@ public final class Desk {
             } finally {
                 touch(number);
             }
+        }
+    }
+
+    private Worker carryOut(BuildFacts build, Store store, Station station) throws IOException, InterruptedException {
+        Commission commission = commissions
+                .take(build.order(), station.worker())
+                .orElseThrow(() -> new NothingToDo("What this build was started for is used up."));
+        try (Client client = new Client(connection, office.repo().name())) {
+            issues.linkTo(station.serverUrl());
+            return new BranchRun(office, client, build)
+                    .begin(
+                            commission.mode(),
+                            commission.trigger(),
+                            commission.actor(),
+                            commission.keys(),
+                            store,
+                            station);
+        } catch (IOException | DiagnosticException e) {
+            commissions.fail(commission, Trouble.describe(e));
+            throw e;
+        }
+    }
+
+    /**
+     * Begins the drift check that a build of the default branch asks for by itself.
+     *
+     * @param typed stack keys; none for those that the schedule started the build for, or else for all
+     * @return nothing if a key is not one of the branch's stacks, as that of an ad hoc workspace is not
+     */
+    public Optional<Worker> checkDrift(
+            BuildFacts build, Trigger trigger, List<String> typed, Store store, Station station)
+            throws IOException, InterruptedException {
+        if (typed.isEmpty()
+                && commissions.open().stream()
+                        .anyMatch(open -> open.id().equals(build.order()) && open.mode() == Mode.DRIFT)) {
+            return Optional.of(carryOut(build, store, station));
+        }
+        try (Client client = new Client(connection, office.repo().name())) {
+            BranchRun run = new BranchRun(office, client, build);
+            List<String> keys;
+            try {
+                keys = typed.isEmpty()
+                        ? run.graph().stacks().stream().map(Stack::key).toList()
+                        : typed.stream().map(run.graph()::requireKey).toList();
+            } catch (DiagnosticException e) {
+                return Optional.empty();
+            }
+            issues.linkTo(station.serverUrl());
+            return Optional.of(run.begin(Mode.DRIFT, trigger, build.actor(), keys, store, station));
         }
     }
 
@@ -294,6 +384,11 @@ public final class Desk {
         int number = build.pull();
         String reason = "The build " + (failed ? "failed" : "ended") + " before it called stackorder(). See "
                 + (build.url().isEmpty() ? build.id() : build.url()) + " for why, and put that right.";
+        if (number == 0) {
+            commissions.close(build.order(), reason);
+            touch(0);
+            return;
+        }
         dispatch.giveUp(number, build.order(), reason);
         if (failed && build.order().isEmpty()) {
             intake.hint(new Intake.Failure(build, reason));

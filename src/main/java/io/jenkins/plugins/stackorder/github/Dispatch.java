@@ -8,28 +8,20 @@ import io.jenkins.plugins.stackorder.github.ledger.Situation;
 import io.jenkins.plugins.stackorder.github.report.Replies;
 import io.jenkins.plugins.stackorder.metrics.Metric;
 import java.io.IOException;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Gets a build for each order, and answers for those that get none. */
 final class Dispatch {
-    private static final Duration WAIT_FOR_JOB = Duration.ofMinutes(10);
-
-    /** Between the queue and its start a build is in neither place. */
-    private static final Duration WAIT_FOR_BUILD = Duration.ofSeconds(30);
-
     private final Office office;
     private final Builds builds;
-    private final Map<String, Instant> missingSince = new HashMap<>();
+    private final Patience patience;
 
     Dispatch(Office office, Builds builds) {
         this.office = office;
         this.builds = builds;
+        this.patience = new Patience(office.clock());
     }
 
     /** Merges are applied one at a time, in the order in which they were made. */
@@ -63,8 +55,8 @@ final class Dispatch {
                             pull.number(),
                             dossier ->
                                     dossier.order(order.id()).isPresent() ? dossier.with(order.asQueued()) : dossier);
-            missingSince.remove(order.id());
-        } else if (isMissingFor(order, WAIT_FOR_JOB)) {
+            patience.reset(order.id());
+        } else if (patience.isOver(order.id(), Patience.FOR_JOB)) {
             count(order, "no_job");
             giveUp(
                     pull.number(),
@@ -74,9 +66,9 @@ final class Dispatch {
     }
 
     private void watch(Pull pull, Order order) throws IOException {
-        if (builds.carries(order)) {
-            missingSince.remove(order.id());
-        } else if (isMissingFor(order, WAIT_FOR_BUILD)) {
+        if (builds.carries(order.id())) {
+            patience.reset(order.id());
+        } else if (patience.isOver(order.id(), Patience.FOR_BUILD)) {
             count(order, "lost");
             giveUp(pull.number(), order.id(), "Its build was cancelled or lost before it began.");
         }
@@ -84,15 +76,6 @@ final class Dispatch {
 
     private static void count(Order order, String result) {
         Metric.DISPATCHES_TOTAL.count(order.verb() == Verb.APPLY ? Mode.APPLY : Mode.PLAN, result);
-    }
-
-    private boolean isMissingFor(Order order, Duration patience) {
-        Instant now = office.clock().instant();
-        return missingSince
-                        .computeIfAbsent(order.id(), id -> now)
-                        .plus(patience)
-                        .isBefore(now)
-                && missingSince.remove(order.id()) != null;
     }
 
     /** Any thread may call it. */

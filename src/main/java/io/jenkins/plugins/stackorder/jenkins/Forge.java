@@ -38,6 +38,14 @@ public abstract class Forge implements ExtensionPoint {
      */
     public abstract Worker begin(StepScope scope, Station station) throws IOException, InterruptedException;
 
+    /**
+     * Begins a drift check whose results count, if the build is of the default branch.
+     *
+     * @param keys as the user typed them, or none for all
+     */
+    public abstract Optional<Worker> checkDrift(StepScope scope, Station station, List<String> keys)
+            throws IOException, InterruptedException;
+
     /** What the host says now of an apply that a build has begun for a pull request. */
     public abstract Testimony testify(Run<?, ?> build, Origin origin, Source source, List<StackRecord> stacks)
             throws IOException;

@@ -9,6 +9,7 @@ public enum Trigger {
     PULL_REQUEST,
     COMMENT,
     PUSH,
+    SCHEDULE,
     REREQUEST;
 
     @Override

@@ -29,7 +29,12 @@ public final class Confidences {
 
     /** Hides the job's secrets and the plan's sensitive values; under {@code plan_output: summary}, its other texts too. */
     public static Redactor redactor(Path planJson, Job job) throws IOException {
-        Confidences found = new Confidences(job.stack().planOutput() == PlanOutput.SUMMARY);
+        return redactor(planJson, job.directory(), job.stack().planOutput(), job.secrets());
+    }
+
+    public static Redactor redactor(Path planJson, String jobDirectory, PlanOutput output, List<String> known)
+            throws IOException {
+        Confidences found = new Confidences(output == PlanOutput.SUMMARY);
         JsonFields.ofFile(planJson, "show -json", found::field);
         found.variables
                 .properties()
@@ -38,8 +43,8 @@ public final class Confidences {
                         found.declarations.path(variable.getKey()).path("sensitive")));
         String names = String.join("\n", found.addresses);
         found.ordinary.removeIf(names::contains);
-        List<String> secrets = new ArrayList<>(job.secrets());
-        secrets.addAll(Secrets.masksOf(job.directory()));
+        List<String> secrets = new ArrayList<>(known);
+        secrets.addAll(Secrets.masksOf(jobDirectory));
         Stream.concat(found.sensitive.stream(), found.ordinary.stream()).forEach(value -> {
             secrets.add(value);
             if (value.matches("(?s).*[<>&].*")) {

@@ -6,8 +6,10 @@ import io.jenkins.plugins.stackorder.control.Lifecycle;
 import io.jenkins.plugins.stackorder.engine.Console;
 import io.jenkins.plugins.stackorder.engine.LocalSite;
 import io.jenkins.plugins.stackorder.engine.Station;
+import io.jenkins.plugins.stackorder.engine.Worker;
 import io.jenkins.plugins.stackorder.github.api.Connection;
 import io.jenkins.plugins.stackorder.github.api.Pull;
+import io.jenkins.plugins.stackorder.github.ledger.Commission;
 import io.jenkins.plugins.stackorder.github.ledger.Order;
 import io.jenkins.plugins.stackorder.github.outbox.Pace;
 import io.jenkins.plugins.stackorder.github.standin.FakeComment;
@@ -45,6 +47,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.kohsuke.github.GitHub;
 import org.kohsuke.github.GitHubBuilder;
 
@@ -65,6 +68,8 @@ final class Rig implements Connection, Builds, AutoCloseable {
 
     /** The orders that were given a build, oldest first. */
     final Deque<Order> queue = new ArrayDeque<>();
+
+    final Deque<Commission> commissions = new ArrayDeque<>();
 
     Function<String, String> planText = key -> "  + resource \"terraform_data\" \"new\" {}";
 
@@ -160,6 +165,35 @@ final class Rig implements Connection, Builds, AutoCloseable {
     RunRecord begin(FakePull pull) throws Exception {
         Optional<Order> order = Optional.ofNullable(queue.poll());
         String commit = order.map(Order::commit).filter(sha -> !sha.isEmpty()).orElse(pull.head());
+        return begin(pull.number(), commit, order.map(Order::id).orElse("")).run();
+    }
+
+    /** Runs the build of the oldest commission to its end, with the real tool. */
+    RunRecord carryOut() throws Exception {
+        String id = commissions.element().id();
+        Worker worker = begin(0, scene.repo.sha("main"), id);
+        while (!worker.run().status().isOver()) {
+            Thread.sleep(worker.tick() ? 0 : 20);
+        }
+        endBuild();
+        return worker.run();
+    }
+
+    /** Ends the build of the oldest commission. */
+    void endBuild() throws IOException {
+        desk.buildEnded(
+                new BuildFacts(
+                        "job#1",
+                        "",
+                        "jenkins",
+                        0,
+                        List.of(),
+                        "",
+                        commissions.remove().id()),
+                false);
+    }
+
+    private Worker begin(int pull, String commit, String order) throws Exception {
         Path checkout = Files.createTempDirectory(directory, "checkout");
         Map<String, String> environment = Shell.environment(directory);
         String url = scene.repo.cloneUrl().replace("://", "://ann:" + scene.ann.token() + "@");
@@ -181,17 +215,9 @@ final class Rig implements Connection, Builds, AutoCloseable {
                 "",
                 new Console(text -> {}, text -> {}));
         return desk.begin(
-                        new BuildFacts(
-                                "job#1",
-                                "http://jenkins.example/job/1/",
-                                "jenkins",
-                                pull.number(),
-                                List.of(commit),
-                                "",
-                                order.map(Order::id).orElse("")),
-                        store,
-                        station)
-                .run();
+                new BuildFacts("job#1", "http://jenkins.example/job/1/", "jenkins", pull, List.of(commit), "", order),
+                store,
+                station);
     }
 
     /** @param each how long each stack takes, during which the desk works */
@@ -251,8 +277,14 @@ final class Rig implements Connection, Builds, AutoCloseable {
     }
 
     @Override
-    public boolean carries(Order order) {
-        return queue.stream().anyMatch(queued -> queued.id().equals(order.id()));
+    public boolean schedule(Commission commission, String branch) {
+        return commissions.add(commission);
+    }
+
+    @Override
+    public boolean carries(String id) {
+        return Stream.concat(queue.stream().map(Order::id), commissions.stream().map(Commission::id))
+                .anyMatch(id::equals);
     }
 
     @Override

@@ -1,9 +1,19 @@
 package io.jenkins.plugins.stackorder.cli;
 
 import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.control.DriftEntry;
+import io.jenkins.plugins.stackorder.control.DriftLog;
+import io.jenkins.plugins.stackorder.engine.Table;
+import io.jenkins.plugins.stackorder.graph.Graph;
+import io.jenkins.plugins.stackorder.scan.Selection;
 import java.io.IOException;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
         name = "drift",
@@ -13,10 +23,43 @@ final class DriftCommand extends Subcommand {
     @Mixin
     private final RunOptions options = new RunOptions();
 
+    @Option(
+            names = "--history",
+            description = "Plan nothing. Show the last check of each stack, or all checks of those given with --stack.")
+    private boolean history;
+
     @Override
     int run(Session session) throws IOException, InterruptedException {
+        if (history) {
+            return show(session);
+        }
         try (Execution execution = options.open(session)) {
             return execution.report(execution.complete(execution.engine().plan(Mode.DRIFT, options.selection())));
         }
+    }
+
+    private int show(Session session) throws IOException {
+        DriftLog log = new DriftLog(session.records());
+        List<DriftEntry> entries = new ArrayList<>();
+        if (options.selection() instanceof Selection.Named named) {
+            Graph graph = session.checkout().scan().graph();
+            for (String key : named.keys()) {
+                entries.addAll(log.history(log.history(key).isEmpty() ? graph.requireKey(key) : key));
+            }
+        } else {
+            entries.addAll(log.latest().values());
+        }
+        Table table = new Table("STACK", "CHECKED", "RESULT", "DETAIL");
+        entries.forEach(entry -> table.add(
+                entry.key(),
+                entry.at().truncatedTo(ChronoUnit.SECONDS).toString(),
+                entry.drift().words(),
+                entry.note()));
+        session.print(
+                () -> Map.of("checks", entries),
+                () -> entries.isEmpty()
+                        ? "No drift check is on record. \"stackorder drift\" on the default branch makes one.\n"
+                        : table.toString());
+        return Exit.OK;
     }
 }

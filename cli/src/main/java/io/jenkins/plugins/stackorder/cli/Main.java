@@ -25,6 +25,7 @@ import picocli.CommandLine.Mixin;
             GraphCommand.class,
             WhyCommand.class,
             ValuesCommand.class,
+            ModulesCommand.class,
             AffectedCommand.class,
             ResolveCommand.class,
             PlanCommand.class,

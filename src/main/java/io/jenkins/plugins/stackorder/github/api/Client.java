@@ -33,6 +33,7 @@ import org.kohsuke.github.GHPermissionType;
 import org.kohsuke.github.GHPullRequest;
 import org.kohsuke.github.GHPullRequestReview;
 import org.kohsuke.github.GHRepository;
+import org.kohsuke.github.GHTag;
 import org.kohsuke.github.GHTree;
 import org.kohsuke.github.GHTreeEntry;
 import org.kohsuke.github.GHUser;
@@ -135,6 +136,26 @@ public final class Client implements AutoCloseable {
                 merged ? login(pull.getMergedBy()) : "",
                 open || closedAt == null ? Instant.EPOCH : closedAt.toInstant(),
                 pull.getUpdatedAt().toInstant());
+    }
+
+    public boolean hasPull(int number) throws IOException {
+        repository();
+        try {
+            handle(number);
+            return true;
+        } catch (FileNotFoundException e) {
+            return false;
+        }
+    }
+
+    /** The tags of any repository of the server, each with its commit. */
+    public Map<String, String> tags(String repo) throws IOException {
+        Map<String, String> tags = new TreeMap<>();
+        for (GHTag tag :
+                github().getRepository(repo).listTags().withPageSize(PAGE).toList()) {
+            tags.put(tag.getName(), tag.getCommit().getSHA1());
+        }
+        return tags;
     }
 
     /** Gives GitHub a few seconds to find out whether the pull request has conflicts. */

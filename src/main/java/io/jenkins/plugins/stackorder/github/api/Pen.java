@@ -8,11 +8,14 @@ import java.util.Optional;
 import org.kohsuke.github.GHCheckRun;
 import org.kohsuke.github.GHCheckRunBuilder;
 import org.kohsuke.github.GHCommitState;
+import org.kohsuke.github.GHIssue;
 import org.kohsuke.github.GHIssueComment;
+import org.kohsuke.github.GHIssueState;
+import org.kohsuke.github.GHIssueStateReason;
 import org.kohsuke.github.GHPullRequest;
 import org.kohsuke.github.ReactionContent;
 
-/** The writes to a repository. Each method makes one, and can be repeated after a failure. */
+/** The writes to a repository. Each method can be repeated after a failure. */
 public final class Pen {
     private static final int DESCRIPTION_BYTES = 140;
 
@@ -24,15 +27,84 @@ public final class Pen {
 
     /** Edits Stackorder's own comment that has the same first line, or else posts a new one. */
     public void comment(int pull, String body) throws IOException {
+        comment(client.handle(pull), body);
+    }
+
+    private void comment(GHIssue issue, String body) throws IOException {
         Optional<String> marker = body.lines().findFirst();
-        for (GHIssueComment comment : client.commentHandles(pull)) {
+        for (GHIssueComment comment :
+                issue.listComments().withPageSize(Client.PAGE).toList()) {
             if (Objects.toString(comment.getBody(), "").lines().findFirst().equals(marker)
                     && client.isSelf(Client.author(comment))) {
                 comment.update(body);
                 return;
             }
         }
-        client.handle(pull).comment(body);
+        issue.comment(body);
+    }
+
+    /**
+     * Edits Stackorder's own open issue that has the same first line, or else opens one.
+     *
+     * @param number the one that it had, or 0
+     * @return its number
+     */
+    public int openIssue(int number, String label, String title, String body) throws IOException {
+        Optional<GHIssue> issue = findIssue(number, label, body);
+        if (issue.isEmpty()) {
+            return client.repository()
+                    .createIssue(title)
+                    .body(body)
+                    .label(label)
+                    .create()
+                    .getNumber();
+        }
+        issue.get().setBody(body);
+        return issue.get().getNumber();
+    }
+
+    /** @return the issue's number, or 0 if none was open */
+    public int closeIssue(int number, String label, String comment) throws IOException {
+        Optional<GHIssue> issue = findIssue(number, label, comment);
+        if (issue.isPresent()) {
+            comment(issue.get(), comment);
+            issue.get().close(GHIssueStateReason.COMPLETED);
+        }
+        return issue.map(GHIssue::getNumber).orElse(0);
+    }
+
+    private Optional<GHIssue> findIssue(int number, String label, String text) throws IOException {
+        try {
+            GHIssue known = number == 0 ? null : client.repository().getIssue(number);
+            // GitHub redirects to an issue that was transferred to another repository.
+            if (known != null
+                    && known.getState() == GHIssueState.OPEN
+                    && String.valueOf(known.getUrl()).equals(client.repository().getUrl() + "/issues/" + number)) {
+                return Optional.of(known);
+            }
+        } catch (IOException e) {
+            // Somebody may have deleted it.
+            if (Trouble.of(e) != Trouble.DENIED) {
+                throw e;
+            }
+        }
+        for (GHIssue issue : client.repository()
+                .queryIssues()
+                .label(label)
+                .state(GHIssueState.OPEN)
+                .list()
+                .withPageSize(Client.PAGE)
+                .toList()) {
+            if (!issue.isPullRequest()
+                    && Objects.toString(issue.getBody(), "")
+                            .lines()
+                            .findFirst()
+                            .equals(text.lines().findFirst())
+                    && client.isSelf(issue.getUser().getLogin())) {
+                return Optional.of(issue);
+            }
+        }
+        return Optional.empty();
     }
 
     /** @param content {@code eyes} or {@code rocket} */

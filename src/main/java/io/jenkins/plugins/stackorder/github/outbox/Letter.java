@@ -28,6 +28,21 @@ public sealed interface Letter {
         }
     }
 
+    /**
+     * @param text its first line is a hidden marker. It is the issue's body, or else the comment that it is closed with.
+     */
+    record Issue(String title, String label, String text, boolean open) implements Letter {
+        @Override
+        public String key() {
+            return text.substring(0, text.indexOf('\n'));
+        }
+
+        @Override
+        public Urgency urgency() {
+            return Urgency.DETAIL;
+        }
+    }
+
     record Mark(CheckRun check, Urgency urgency) implements Letter {
         @Override
         public String key() {

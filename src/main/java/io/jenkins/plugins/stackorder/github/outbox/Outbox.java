@@ -165,6 +165,13 @@ public final class Outbox {
                     || (mark.check().result() == CheckRun.Result.PENDING && before.result() != CheckRun.Result.PENDING);
             return pen.check(mark.check(), afresh ? 0 : last.id());
         }
+        if (letter instanceof Letter.Issue issue) {
+            Receipt last = receipts(pull).get(letter.key());
+            int number = last == null ? 0 : (int) last.id();
+            return issue.open()
+                    ? pen.openIssue(number, issue.label(), issue.title(), issue.text())
+                    : pen.closeIssue(number, issue.label(), issue.text());
+        }
         if (letter instanceof Letter.Comment comment) {
             pen.comment(pull, comment.body());
         } else if (letter instanceof Letter.Note note && note.comment() == 0) {
@@ -179,6 +186,10 @@ public final class Outbox {
     public void keepOnly(int pull, List<Letter> letters) throws IOException {
         Set<String> keys = letters.stream().map(Letter::key).collect(Collectors.toSet());
         change(pull, tray -> tray.receipts().keySet().retainAll(keys));
+    }
+
+    public void forget(int pull, Letter letter) throws IOException {
+        change(pull, tray -> tray.receipts().remove(letter.key()));
     }
 
     private static String digest(Letter letter) {

@@ -9,7 +9,7 @@ import java.time.Instant;
  * What GitHub was last given under one key.
  *
  * @param check the check without its summary, or null for a comment
- * @param id of the check run, or 0
+ * @param id of the check run, the number of the issue, or 0
  */
 public record Receipt(
         String digest,

@@ -125,8 +125,7 @@ final class StickyComment {
                         + (plans.find(key).isPresent()
                                 ? ": its destruction is a part of this plan."
                                 : ": its resources live on. To plan their destruction, comment "
-                                        + Markdown.code("stackorder destroy "
-                                                + (key.matches("[^\\s,]+") ? key : '"' + key + '"'))
+                                        + Markdown.code("stackorder destroy " + StackText.quoted(key))
                                         + "."))
                 .toList();
     }

@@ -7,10 +7,8 @@ import hudson.model.TaskListener;
 import hudson.model.listeners.RunListener;
 import hudson.security.ACL;
 import hudson.security.ACLContext;
-import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.control.Refusal;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
-import io.jenkins.plugins.stackorder.engine.Engine;
 import io.jenkins.plugins.stackorder.engine.NothingToDo;
 import io.jenkins.plugins.stackorder.engine.Station;
 import io.jenkins.plugins.stackorder.engine.Worker;
@@ -23,7 +21,6 @@ import io.jenkins.plugins.stackorder.run.Origin;
 import io.jenkins.plugins.stackorder.run.Source;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.Trigger;
-import io.jenkins.plugins.stackorder.scan.Selection;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -75,13 +72,10 @@ public final class GitHubForge extends Forge {
             Post post = Posts.get().enrol(project);
             Optional<BuildFacts> facts = facts(build, scope.origin().actor());
             if (facts.isEmpty()) {
-                if (StackorderStep.isScheduled(build)
-                        && build.getParent().getAction(PrimaryInstanceMetadataAction.class) != null) {
-                    return new Engine(scope.store(), station, scope.origin(), project.repo())
-                            .plan(Mode.DRIFT, new Selection.All());
-                }
-                throw new NothingToDo(
-                        "Nothing to do in this build: stacks are planned and applied through pull requests.");
+                Optional<Worker> drift =
+                        StackorderStep.isScheduled(build) ? checkDrift(scope, station, List.of()) : Optional.empty();
+                return drift.orElseThrow(() -> new NothingToDo(
+                        "Nothing to do in this build: stacks are planned and applied through pull requests."));
             }
             if (facts.get().order().isEmpty()
                     && !isChosen(project, build.getParent(), facts.get().pull())) {
@@ -93,6 +87,29 @@ public final class GitHubForge extends Forge {
             } finally {
                 changed(build);
             }
+        }
+    }
+
+    @Override
+    public Optional<Worker> checkDrift(StepScope scope, Station station, List<String> keys)
+            throws IOException, InterruptedException {
+        Run<?, ?> build = scope.build();
+        try (ACLContext system = ACL.as2(ACL.SYSTEM2)) {
+            Objects.requireNonNull(system);
+            Optional<Project> project = Project.of(build.getParent());
+            if (project.isEmpty()
+                    || isReplay(build)
+                    || build.getParent().getAction(PrimaryInstanceMetadataAction.class) == null) {
+                return Optional.empty();
+            }
+            // A project that only checks for drift must not take the repository's pull requests from another.
+            Optional<Post> post = postOf(build);
+            Trigger trigger = StackorderStep.isScheduled(build) ? Trigger.SCHEDULE : Trigger.PUSH;
+            return post.isEmpty()
+                    ? Optional.empty()
+                    : post.get()
+                            .desk()
+                            .checkDrift(facts(build, scope.origin().actor(), 0), trigger, keys, scope.store(), station);
         }
     }
 
@@ -109,8 +126,9 @@ public final class GitHubForge extends Forge {
 
     @Override
     public void changed(Run<?, ?> build) {
-        facts(build, "")
-                .ifPresent(facts -> postOf(build).ifPresent(post -> post.desk().touch(facts.pull())));
+        postOf(build)
+                .ifPresent(post ->
+                        post.desk().touch(facts(build, "").map(BuildFacts::pull).orElse(0)));
     }
 
     private static Optional<Post> postOf(Run<?, ?> build) {
@@ -135,8 +153,16 @@ public final class GitHubForge extends Forge {
                 : Optional.empty();
     }
 
-    /** Empty for the build of a branch that no pull request has asked for. */
+    /** Empty for the build of a branch that Stackorder has not asked for. */
     private static Optional<BuildFacts> facts(Run<?, ?> build, String actor) {
+        return pullOf(build)
+                .map(PullRequestSCMHead::getNumber)
+                .or(() ->
+                        Optional.ofNullable(build.getAction(OrderAction.class)).map(OrderAction::pull))
+                .map(pull -> facts(build, actor, pull));
+    }
+
+    private static BuildFacts facts(Run<?, ?> build, String actor, int number) {
         Optional<OrderAction> order = Optional.ofNullable(build.getAction(OrderAction.class));
         Optional<PullRequestSCMHead> head = pullOf(build);
         // The script comes from the commit that was the tip when the build started, which need not be the checkout's.
@@ -149,16 +175,14 @@ public final class GitHubForge extends Forge {
                 ? first.getBaseHash()
                 : "";
         String root = Jenkins.get().getRootUrl();
-        return head.map(PullRequestSCMHead::getNumber)
-                .or(() -> order.map(OrderAction::pull))
-                .map(pull -> new BuildFacts(
-                        build.getExternalizableId(),
-                        root == null ? "" : root + build.getUrl(),
-                        actor,
-                        pull,
-                        revisions.stream().map(GitHubForge::commit).toList(),
-                        merged,
-                        order.map(OrderAction::id).orElse("")));
+        return new BuildFacts(
+                build.getExternalizableId(),
+                root == null ? "" : root + build.getUrl(),
+                actor,
+                number,
+                revisions.stream().map(GitHubForge::commit).toList(),
+                merged,
+                order.map(OrderAction::id).orElse(""));
     }
 
     private static String commit(SCMRevision revision) {
@@ -173,6 +197,9 @@ public final class GitHubForge extends Forge {
         public void onCompleted(Run<?, ?> build, TaskListener listener) {
             Optional<Post> post = postOf(build);
             Optional<BuildFacts> facts = facts(build, "");
+            if (facts.isEmpty()) {
+                post.ifPresent(serving -> serving.desk().touch(0));
+            }
             if (post.isEmpty() || facts.isEmpty() || isReplay(build)) {
                 return;
             }

@@ -29,14 +29,19 @@ public final class HookSubscriber extends GHEventsSubscriber {
 
     @Override
     protected Set<GHEvent> events() {
-        return Set.of(GHEvent.ISSUE_COMMENT, GHEvent.PULL_REQUEST, GHEvent.CHECK_RUN, GHEvent.CHECK_SUITE);
+        return Set.of(
+                GHEvent.ISSUE_COMMENT, GHEvent.PULL_REQUEST, GHEvent.CHECK_RUN, GHEvent.CHECK_SUITE, GHEvent.PUSH);
     }
 
     @Override
     protected void onEvent(GHSubscriberEvent event) {
         try {
             JsonNode payload = Json.MAPPER.readTree(event.getPayload());
-            Posts.get().find(payload.at("/repository/full_name").asText()).ifPresent(post -> pass(payload, post));
+            String repo = payload.at("/repository/full_name").asText();
+            if (payload.path("ref").asText().startsWith("refs/tags/")) {
+                Posts.get().serving().forEach(post -> post.desk().hintTag(repo));
+            }
+            Posts.get().find(repo).ifPresent(post -> pass(payload, post));
         } catch (JsonProcessingException e) {
             LOGGER.log(Level.FINE, "A webhook is not JSON", e);
         }
@@ -52,6 +57,10 @@ public final class HookSubscriber extends GHEventsSubscriber {
                             check.path("head_sha").asText(),
                             payload.at("/check_run/id").asLong(),
                             sender);
+        } else if (payload.path("ref")
+                .asText()
+                .equals("refs/heads/" + payload.at("/repository/default_branch").asText())) {
+            post.desk().hintPush();
         } else if (payload.has("pull_request")) {
             post.desk().hint(payload.at("/pull_request/number").asInt());
         } else if (action.equals("created")

@@ -11,6 +11,7 @@ import io.jenkins.plugins.stackorder.github.Desk;
 import io.jenkins.plugins.stackorder.github.api.AppAccess;
 import io.jenkins.plugins.stackorder.github.api.Connection;
 import io.jenkins.plugins.stackorder.github.api.Pull;
+import io.jenkins.plugins.stackorder.github.ledger.Commission;
 import io.jenkins.plugins.stackorder.github.ledger.Order;
 import io.jenkins.plugins.stackorder.github.outbox.Pace;
 import io.jenkins.plugins.stackorder.store.RepoStore;
@@ -151,7 +152,12 @@ final class Post implements Connection, Builds {
     }
 
     @Override
-    public boolean carries(Order order) {
-        return project.carries(order);
+    public boolean schedule(Commission commission, String branch) {
+        return project.schedule(commission, branch);
+    }
+
+    @Override
+    public boolean carries(String id) {
+        return project.carries(id);
     }
 }

@@ -11,6 +11,7 @@ import hudson.model.Queue;
 import hudson.model.Run;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.github.api.Pull;
+import io.jenkins.plugins.stackorder.github.ledger.Commission;
 import io.jenkins.plugins.stackorder.github.ledger.Order;
 import io.jenkins.plugins.stackorder.jenkins.trust.TrustConfiguration;
 import java.util.ArrayList;
@@ -105,11 +106,21 @@ record Project(SCMSourceOwner owner, GitHubSCMSource source) {
     }
 
     private Optional<Job<?, ?>> jobFor(Pull pull, Order order) {
-        return order.commit().isEmpty()
-                ? jobOf(pull.number())
-                : jobs().filter(job -> SCMHead.HeadByItem.findHead(job) instanceof BranchSCMHead head
-                                && head.getName().equals(pull.baseRef()))
-                        .findFirst();
+        return order.commit().isEmpty() ? jobOf(pull.number()) : jobOf(pull.baseRef());
+    }
+
+    private Optional<Job<?, ?>> jobOf(String branch) {
+        return jobs().filter(job -> SCMHead.HeadByItem.findHead(job) instanceof BranchSCMHead head
+                        && head.getName().equals(branch))
+                .findFirst();
+    }
+
+    /** The build takes the tip of the branch when it starts. */
+    boolean schedule(Commission commission, String branch) {
+        return jobOf(branch)
+                .map(job -> ParameterizedJobMixIn.scheduleBuild2(
+                        job, 0, new OrderAction(0, commission.id()), new CauseAction(new OrderCause(commission))))
+                .isPresent();
     }
 
     boolean schedule(Pull pull, Order order) {
@@ -127,14 +138,14 @@ record Project(SCMSourceOwner owner, GitHubSCMSource source) {
         return ParameterizedJobMixIn.scheduleBuild2(job.get(), 0, actions.toArray(Action[]::new)) != null;
     }
 
-    boolean carries(Order order) {
+    boolean carries(String id) {
         Stream<OrderAction> queued = Stream.of(Jenkins.get().getQueue().getItems())
                 .map((Queue.Item item) -> item.getAction(OrderAction.class));
         Stream<OrderAction> running = owner.getAllJobs().stream()
                 .flatMap(job -> building(job).stream())
                 .map(build -> build.getAction(OrderAction.class));
         return Stream.concat(queued, running)
-                .anyMatch(action -> action != null && action.id().equals(order.id()));
+                .anyMatch(action -> action != null && action.id().equals(id));
     }
 
     /** A build that is running is always in memory, so none is read from disk. */

@@ -3,12 +3,15 @@ package io.jenkins.plugins.stackorder.jenkins.steps;
 import hudson.Extension;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.engine.Engine;
+import io.jenkins.plugins.stackorder.engine.Station;
 import io.jenkins.plugins.stackorder.engine.Worker;
+import io.jenkins.plugins.stackorder.jenkins.Forge;
 import io.jenkins.plugins.stackorder.jenkins.StepScope;
 import io.jenkins.plugins.stackorder.run.Source;
 import io.jenkins.plugins.stackorder.scan.Selection;
 import java.io.IOException;
 import java.io.Serial;
+import java.util.Optional;
 import org.kohsuke.stapler.DataBoundConstructor;
 
 /** Plans stacks to see whether they still agree with their code. */
@@ -18,6 +21,14 @@ public final class DriftStep extends RunStep {
 
     @DataBoundConstructor
     public DriftStep() {}
+
+    @Override
+    Worker begin(StepScope scope, Station station, Source source) throws IOException, InterruptedException {
+        Optional<Forge.Binding> binding = Forge.of(scope.build());
+        Optional<Worker> briefed =
+                binding.isEmpty() ? Optional.empty() : binding.get().forge().checkDrift(scope, station, keys());
+        return briefed.isPresent() ? briefed.get() : super.begin(scope, station, source);
+    }
 
     @Override
     Worker begin(StepScope scope, Engine engine, Source source) throws IOException, InterruptedException {

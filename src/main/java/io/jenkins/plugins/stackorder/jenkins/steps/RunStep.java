@@ -73,6 +73,10 @@ public abstract class RunStep extends StacksStep {
 
     abstract Worker begin(StepScope scope, Engine engine, Source source) throws IOException, InterruptedException;
 
+    Worker begin(StepScope scope, Station station, Source source) throws IOException, InterruptedException {
+        return begin(scope, new Engine(scope.store(), station, scope.origin(), source.repo()), source);
+    }
+
     boolean isBaseline() {
         return false;
     }
@@ -102,7 +106,7 @@ public abstract class RunStep extends StacksStep {
         @Override
         protected Worker begin(StepScope scope, Station station) throws IOException, InterruptedException {
             Source source = scope.source(step.getRepo());
-            return step.begin(scope, new Engine(scope.store(), station, scope.origin(), source.repo()), source);
+            return step.begin(scope, station, source);
         }
 
         @Override

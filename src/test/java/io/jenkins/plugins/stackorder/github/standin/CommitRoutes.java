@@ -4,12 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Comparator;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.function.Function;
 
 /** Branches, refs, commits and comparisons. */
 final class CommitRoutes {
+    private static final String TAGS = "refs/tags/";
+
     private CommitRoutes() {}
 
     static void addTo(Routes routes) {
@@ -24,6 +27,16 @@ final class CommitRoutes {
                     branch(repo, call.part("name")), "commit", CommitJson.commit(repo, repo.git.commit(sha))));
         });
         routes.get("~/git/(?<form>refs|ref|matching-refs)(?:/{name*})?", CommitRoutes::refs);
+        routes.get("~/tags", call -> {
+            FakeRepo repo = call.read("metadata");
+            return call.page(
+                    repo.git.refs().keySet().stream()
+                            .filter(ref -> ref.startsWith(TAGS))
+                            .sorted(Comparator.reverseOrder())
+                            .toList(),
+                    ref -> Json.of(
+                            "name", ref.substring(TAGS.length()), "commit", CommitJson.pointer(repo, repo.sha(ref))));
+        });
         routes.get("~/git/commits/{ref}", call -> {
             FakeRepo repo = call.read("contents");
             return Reply.ok(CommitJson.gitCommit(repo, repo.git.commit(existing(repo, call.part("ref")))));
@@ -73,7 +86,7 @@ final class CommitRoutes {
                 "url",
                 repo.url() + "/git/" + Json.urlPath(ref),
                 "object",
-                Json.of("type", "commit", "sha", refs.get(ref), "url", repo.url() + "/git/commits/" + refs.get(ref)));
+                target(repo, ref, refs.get(ref)));
         if (!"matching-refs".equals(form) && refs.containsKey(name)) {
             return Reply.ok(render.apply(name));
         }
@@ -83,6 +96,12 @@ final class CommitRoutes {
             throw Refusal.notFound();
         }
         return call.page(matching, render);
+    }
+
+    /** The ref of an annotated tag points at the tag, not at its commit. */
+    private static ObjectNode target(FakeRepo repo, String ref, String sha) {
+        String type = ref.startsWith(TAGS) ? repo.git.run("cat-file", "-t", sha) : "commit";
+        return Json.of("type", type, "sha", sha, "url", repo.url() + "/git/" + type + "s/" + sha);
     }
 
     private static Reply commit(Call call) {

@@ -51,7 +51,7 @@ public final class FakePull {
         this.headBranch = headBranch;
         this.author = author;
         this.id = site.wideId();
-        this.number = repo.pulls.size() + 1;
+        this.number = repo.nextNumber();
         this.created = site.now();
     }
 

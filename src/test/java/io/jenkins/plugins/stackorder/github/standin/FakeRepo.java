@@ -30,6 +30,7 @@ public final class FakeRepo {
     final long id;
     final BareRepository git;
     final List<FakePull> pulls = new ArrayList<>();
+    final List<FakeIssue> issues = new ArrayList<>();
     final List<CheckSuite> suites = new ArrayList<>();
     final List<FakeStatus> statuses = new ArrayList<>();
     final Map<FakeTeam, FakeRole> teamRoles = new LinkedHashMap<>();
@@ -180,6 +181,43 @@ public final class FakeRepo {
     public FakeCheck check(FakeApp app, String sha, String checkName, String result) {
         String field = FakeCheck.STATUSES.contains(result) ? "status" : "conclusion";
         return site.act(() -> CheckSuite.of(this, app, sha).create(Json.of("name", checkName, field, result)));
+    }
+
+    /** Those that are no pull requests, oldest first. */
+    public List<FakeIssue> issues() {
+        return site.read(() -> List.copyOf(issues));
+    }
+
+    public FakeIssue openIssue(FakeUser author, String title, String body, String... labels) {
+        return site.act(() -> {
+            FakeIssue issue = new FakeIssue(this, author, title, body, List.of(labels));
+            issues.add(issue);
+            return issue;
+        });
+    }
+
+    /** Tags the default branch. With a message the tag is annotated, and so an object of its own. */
+    public void tag(FakeUser actor, String tag, String message) {
+        site.run(() -> {
+            String target = sha(DEFAULT_BRANCH);
+            if (!message.isEmpty()) {
+                String object = "object %s\ntype commit\ntag %s\ntagger %s <%s> %d +0000\n\n%s\n"
+                        .formatted(
+                                target,
+                                tag,
+                                actor.login(),
+                                BareRepository.email(actor.login()),
+                                site.now().getEpochSecond(),
+                                message);
+                target = new String(git.bytes(Map.of(), object.getBytes(UTF_8), "mktag"), UTF_8).strip();
+            }
+            git.run("update-ref", "refs/tags/" + tag, target);
+            pushed(actor);
+        });
+    }
+
+    int nextNumber() {
+        return pulls.size() + issues.size() + 1;
     }
 
     FakeRole role(FakeUser user) {

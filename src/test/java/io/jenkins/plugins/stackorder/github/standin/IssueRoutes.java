@@ -6,7 +6,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Comments, reactions and events. Every issue here is a pull request, so an App needs that permission: GitHub goes by
+ * Comments, reactions and events of pull requests, for which an App needs that permission: GitHub goes by
  * what a comment belongs to, although its manual lists reactions under {@code issues}.
  */
 final class IssueRoutes {
@@ -19,10 +19,15 @@ final class IssueRoutes {
         routes.get(
                 "~/issues",
                 call -> call.page(
-                        PullRoutes.list(call)
-                                .filter(pull -> !pull.updated.isBefore(call.since()))
+                        Stream.concat(
+                                        FakeIssue.list(call),
+                                        PullRoutes.list(call)
+                                                .filter(pull -> !pull.updated.isBefore(call.since())
+                                                        && call.query("labels", "")
+                                                                .isEmpty())
+                                                .map(PullJson::issue))
                                 .toList(),
-                        PullJson::issue));
+                        json -> json));
         routes.get("~/issues/{id}", call -> Reply.ok(PullJson.issue(PullRoutes.pull(call))));
         routes.get("~/issues/{id}/events", call -> call.page(PullRoutes.pull(call).events, json -> json));
         routes.get("~/issues/events", IssueRoutes::events);

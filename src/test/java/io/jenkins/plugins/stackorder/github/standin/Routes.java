@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.github.standin;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
@@ -12,12 +13,17 @@ final class Routes {
 
     private final List<Route> routes = new ArrayList<>();
 
+    private Routes(Consumer<Routes> some) {
+        some.accept(this);
+    }
+
     Routes() {
         AccountRoutes.addTo(this);
         AppRoutes.addTo(this);
         CheckRoutes.addTo(this);
         StatusRoutes.addTo(this);
         PullRoutes.addTo(this);
+        FakeIssue.addTo(this, new Routes(IssueRoutes::addTo));
         IssueRoutes.addTo(this);
         CommitRoutes.addTo(this);
         ContentRoutes.addTo(this);

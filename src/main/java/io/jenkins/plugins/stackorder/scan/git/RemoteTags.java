@@ -1,0 +1,40 @@
+package io.jenkins.plugins.stackorder.scan.git;
+
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** Asks the repository of a git module for its tags, with the user's own credentials. */
+public final class RemoteTags {
+    private static final Pattern LINE = Pattern.compile("(?m)^(\\p{XDigit}+)\\trefs/tags/(\\S+?)(\\^\\{})?$");
+
+    private RemoteTags() {}
+
+    /** What git is given for a module's {@code source}. */
+    static String url(String source) {
+        String url = source.replaceFirst("^git::", "").replaceFirst("\\?.*", "").replaceFirst("(?<![:/])//.*", "");
+        return url.replaceFirst("^((?:github\\.com|bitbucket\\.org)/[^/]+/[^/]+).*", "https://$1");
+    }
+
+    /**
+     * Each tag with its commit.
+     *
+     * @throws DiagnosticException if they cannot be read
+     */
+    public static Map<String, String> of(String source, Path directory) throws IOException {
+        String url = url(source);
+        // Other forms name a helper program for git to run.
+        if (!url.matches("(?:https?|ssh|git|file)://[^-].*|\\w[\\w.-]*@\\w[\\w.-]*:[^:].*")) {
+            throw new DiagnosticException(url + " is not an https, ssh, git or file address.");
+        }
+        Map<String, String> tags = new TreeMap<>();
+        // An annotated tag is listed twice: as itself, and then as its commit.
+        LINE.matcher(new Git("git", directory).require("ls-remote", "--tags", "--", url))
+                .results()
+                .forEach(line -> tags.put(line.group(2), line.group(1)));
+        return tags;
+    }
+}
