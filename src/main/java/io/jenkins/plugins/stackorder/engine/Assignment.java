@@ -62,6 +62,9 @@ final class Assignment {
     @CheckForNull
     private final LookAhead lookAhead;
 
+    @CheckForNull
+    private final Staging staging;
+
     Assignment(RepoStore repo, Station station, RunRecord run, StackRecord stack, Target target)
             throws IOException, InterruptedException {
         this.run = run;
@@ -70,9 +73,7 @@ final class Assignment {
         this.artifacts = repo.artifacts();
         this.notes = repo.notes(run.id());
         this.inheritedSecrets = upstreamSecrets(repo.histories());
-        this.lookAhead = stack.job().lookAhead().isEmpty()
-                ? null
-                : new LookAhead(upstreams(target), target.reads(), target.modules());
+        this.lookAhead = causes().isEmpty() ? null : new LookAhead(upstreams(target), target.reads(), target.modules());
         Map<String, String> environment = site.environment();
         Programs programs = new Programs(site);
         StackSettings own = target.settings();
@@ -119,6 +120,7 @@ final class Assignment {
                 station.verbose(),
                 stack.subject().destroyFrom());
         this.assessment = new Assessment(repo, site, run, job);
+        this.staging = stack.subject().stage() == null ? null : new Staging(artifacts, station, run, stack, job);
     }
 
     Job job() {
@@ -141,9 +143,23 @@ final class Assignment {
         return List.copyOf(secrets);
     }
 
+    /** Those whose state it reads. A stage is handed the outputs of the others. */
+    private List<Cause> causes() {
+        return stack.job().lookAhead().stream()
+                .filter(cause -> stack.subject().stage() == null
+                        || stack.subject().reads().stream()
+                                .anyMatch(read -> read.key().equals(cause.stack())))
+                .toList();
+    }
+
+    /** Whether the ended job can be collected now. */
+    boolean isJudged() throws IOException, InterruptedException {
+        return staging == null || staging.isJudged();
+    }
+
     private List<Upstream> upstreams(Target target) throws IOException {
         List<Upstream> upstreams = new ArrayList<>();
-        List<Cause> causes = new ArrayList<>(stack.job().lookAhead());
+        List<Cause> causes = new ArrayList<>(causes());
         // To fetch a unit's outputs, Terragrunt may evaluate its inputs, and so need the outputs behind those.
         for (int i = 0; i < causes.size() && target.recipe().kind() == Recipe.Kind.TERRAGRUNT; i++) {
             run.stack(causes.get(i).stack()).lookAhead().stream()
@@ -178,6 +194,9 @@ final class Assignment {
             }
         }
         assessment.prepare();
+        if (staging != null) {
+            staging.prepare();
+        }
         site.run(new JobErrands.Prepare(job, lookAhead));
     }
 
@@ -193,6 +212,10 @@ final class Assignment {
         Inventory resources = result.resources();
         if (resources != null) {
             artifacts.putResources(run.id(), stack.key(), resources);
+        }
+        Optional<Outcome> special = staging == null ? Optional.empty() : staging.conclude(result);
+        if (special.isPresent()) {
+            return special.get();
         }
         if (result.ending() == JobResult.Ending.UNKNOWN) {
             return new Outcome.Lost(report.error()
@@ -220,7 +243,7 @@ final class Assignment {
 
     private void keep(JobFile file) throws IOException, InterruptedException {
         // A look-ahead plan is not even stored, so nothing can apply it.
-        if (file == JobFile.PLAN && lookAhead != null) {
+        if (file == JobFile.PLAN && !stack.job().lookAhead().isEmpty()) {
             return;
         }
         try (InputStream in = site.read(file.in(job.directory()))) {

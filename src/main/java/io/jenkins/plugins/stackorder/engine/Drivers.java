@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.engine;
 
 import io.jenkins.plugins.stackorder.graph.Recipe;
+import io.jenkins.plugins.stackorder.provision.StageDriver;
 import io.jenkins.plugins.stackorder.terragrunt.UnitDriver;
 import io.jenkins.plugins.stackorder.tool.Driver;
 
@@ -16,7 +17,7 @@ final class Drivers {
 
             case AUTHORED -> Driver.PLAIN;
 
-            case STAGE -> Driver.PLAIN;
+            case STAGE -> new StageDriver(recipe);
         };
     }
 }

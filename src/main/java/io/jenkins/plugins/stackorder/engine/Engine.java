@@ -16,6 +16,7 @@ import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.Source;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
+import io.jenkins.plugins.stackorder.run.Standing;
 import io.jenkins.plugins.stackorder.run.Subject;
 import io.jenkins.plugins.stackorder.run.Trigger;
 import io.jenkins.plugins.stackorder.scan.Selection;
@@ -30,10 +31,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** Begins runs on a checkout. The command line and the Pipeline steps both come in here. */
 public final class Engine {
+    private static final String UNCOMMITTED =
+            "The plans include changes that are not committed. They can be applied only while the checkout stays as it is.";
+
     private final Store store;
     private final Station station;
     private final Origin origin;
@@ -51,6 +57,22 @@ public final class Engine {
 
     /** @param mode {@code PLAN} or {@code DRIFT} */
     public Worker plan(Mode mode, Selection selection) throws IOException, InterruptedException {
+        return plan(mode, selection, warning -> true, UnaryOperator.identity());
+    }
+
+    /** @throws DiagnosticException if the deployment cannot be run as asked */
+    public Deploying deployment(DeployRequest request) throws IOException, InterruptedException {
+        return new Deploying(
+                this,
+                station,
+                store.repo(station.site().run(new Identification(repo)).repo()),
+                origin,
+                request);
+    }
+
+    /** @param relevant tells which of the scan's warnings concern the run */
+    Worker plan(Mode mode, Selection selection, Predicate<String> relevant, UnaryOperator<Proposal> shape)
+            throws IOException, InterruptedException {
         Inspection.Result found = station.site()
                 .run(new Inspection(repo, selection, station.site().environment(), true));
         RepoStore records = store.repo(found.source().repo());
@@ -62,11 +84,11 @@ public final class Engine {
         List<Subject> subjects = found.targets().stream()
                 .map(target -> target.subject(programs.tool(target.settings()), keys, named, histories))
                 .toList();
-        programs.require(subjects.stream().map(StackRecord::pending).toList(), found.targets());
-        List<String> warnings = new ArrayList<>(found.warnings());
+
+        List<String> warnings =
+                new ArrayList<>(found.warnings().stream().filter(relevant).toList());
         if (mode == Mode.PLAN && !found.source().uncommitted().isEmpty() && !keys.isEmpty()) {
-            warnings.add(
-                    "The plans include changes that are not committed. They can be applied only while the checkout stays as it is.");
+            warnings.add(UNCOMMITTED);
         }
         station.site().run(new JobErrands.Sweep(station.site().scratch()));
         DefaultBranch.Result branch =
@@ -77,11 +99,17 @@ public final class Engine {
         if (mode == Mode.DRIFT && !counts) {
             warnings.add("This is not the default branch as it stands, so the results stay out of the drift history.");
         }
-        Proposal proposal = new Proposal(
+        Proposal proposal = shape.apply(new Proposal(
                 found.policy().withGates(branch.files().keep(records, branch.gates())),
                 subjects,
                 found.removed(),
-                warnings);
+                warnings));
+        programs.require(
+                proposal.subjects().stream()
+                        .map(subject -> proposal.kept().getOrDefault(subject.key(), StackRecord.pending(subject)))
+                        .filter(stack -> stack.standing() != Standing.SETTLED)
+                        .toList(),
+                found.targets());
         Chronicle.keep(() -> records.graphs()
                 .put(found.source().sha(), found.graph(), counts ? Graphs.Rank.DEPLOYED : Graphs.Rank.PLANNED));
         RunRecord run = new Lifecycle(records).beginPlan(mode, found.source(), origin, proposal, station.worker());
@@ -233,7 +261,15 @@ public final class Engine {
     }
 
     private Worker begin(RepoStore records, RunRecord run, List<Target> targets) {
-        station.progress().began(run);
+        if (run.mode() == Mode.PLAN
+                && run.stacks().stream().anyMatch(stack -> stack.subject().unreviewed())) {
+            // It plans nothing, and only leads to its apply.
+            run.warnings().stream()
+                    .filter(warning -> !warning.equals(UNCOMMITTED))
+                    .forEach(warning -> station.progress().notice("Warning: " + warning));
+        } else {
+            station.progress().began(run);
+        }
         return new Worker(records, station, run, targets);
     }
 }

@@ -68,16 +68,17 @@ final class JobErrands {
         @Override
         public void perform(Path root) throws IOException {
             if (!job.destroyFrom().isEmpty()) {
-                Retrospection.git(root).checkOut(job.destroyFrom(), code(root, job));
+                new CheckOut(job.destroyFrom(), code(root, job).toString()).perform(root);
             }
             Driver driver = Drivers.of(job.recipe());
+            Job settled = driver.settle(job);
             Shadow shadow = null;
             if (lookAhead != null && driver instanceof Foresight own) {
                 own.offer(lookAhead, root, job);
             } else if (lookAhead != null) {
-                shadow = lookAhead.build(root, job);
+                shadow = lookAhead.build(root, settled);
             }
-            new JobDirectory(job.directory()).prepare(code(root, job), job, driver, shadow);
+            new JobDirectory(job.directory()).prepare(code(root, job), settled, driver, shadow);
         }
     }
 
@@ -112,6 +113,15 @@ final class JobErrands {
         @Override
         public Class<Divergence> resultType() {
             return Divergence.class;
+        }
+    }
+
+    record CheckOut(String commit, String directory) implements Chore {
+        @Override
+        public void perform(Path root) throws IOException {
+            if (!Files.exists(Path.of(directory))) {
+                Retrospection.git(root).checkOut(commit, Path.of(directory));
+            }
         }
     }
 
@@ -178,8 +188,9 @@ final class JobErrands {
             @CheckForNull LookAhead lookAhead) implements Errand<Report> {
         @Override
         public Report run(Path root) throws IOException {
-            JobResult result =
-                    Drivers.of(job.recipe()).read(new JobReader(job, inheritedSecrets), code(root, job), job);
+            Driver driver = Drivers.of(job.recipe());
+            Job settled = driver.settle(job);
+            JobResult result = driver.read(new JobReader(settled, inheritedSecrets), code(root, job), settled);
             if (Drivers.of(job.recipe()) instanceof Foresight own) {
                 List<Cause> mocked = new ArrayList<>();
                 if (result.plan() != null) {

@@ -39,6 +39,7 @@ public final class Worker {
     private final Station station;
     private final Map<String, Target> targets;
     private final Narrator narrator;
+    private final Custody custody;
     private final Map<String, Watch> watches = new LinkedHashMap<>();
     private volatile boolean stopAsked;
     private volatile RunRecord run;
@@ -49,6 +50,7 @@ public final class Worker {
         this.repo = repo;
         this.lifecycle = new Lifecycle(repo);
         this.station = station;
+        this.custody = new Custody(station, run.terms().origin());
         this.run = run;
         this.targets = targets.stream().collect(Collectors.toMap(Target::key, Function.identity()));
         this.narrator = new Narrator(station, repo, run);
@@ -84,7 +86,13 @@ public final class Worker {
             active |= adopt();
         }
         narrator.idle(run);
+        custody.release(run);
         return active;
+    }
+
+    /** Gives back the locks of the run's deployments if it is over. A tick that sees it end does so too. */
+    public synchronized void release() throws InterruptedException {
+        custody.release(run);
     }
 
     /** Whether all that can start needs another agent. Nothing is running then, so this worker's executor can be freed. */
@@ -184,11 +192,14 @@ public final class Worker {
     private boolean advance(String key, Watch watch, JobStatus.Stage stage, boolean gone)
             throws IOException, InterruptedException {
         if (stage == JobStatus.Stage.ENDED) {
+            if (!watch.assignment().isJudged()) {
+                return false;
+            }
             collect(key, watch);
         } else if (stage == JobStatus.Stage.ABSENT && (watch.launched() || committed(key))) {
             finish(key, new Outcome.Lost("The job's directory is gone, and its result with it."));
         } else if (!watch.launched()) {
-            launch(key, watch);
+            return launch(key, watch);
         } else if (watch.silent() || (gone && watch.quietFor(SUSPICION))) {
             finish(key, new Outcome.Lost("The job ended without a result."));
             watch.supply().withdraw();
@@ -199,7 +210,8 @@ public final class Worker {
         return true;
     }
 
-    private void launch(String key, Watch watch) throws IOException, InterruptedException {
+    /** @return false while it waits for a lock */
+    private boolean launch(String key, Watch watch) throws IOException, InterruptedException {
         try {
             // A committed job that is prepared and has not started has provably never run.
             if (committed(key)) {
@@ -207,6 +219,9 @@ public final class Worker {
             } else {
                 if (stopping()) {
                     throw new Refusal("Not started: the run was interrupted.");
+                }
+                if (!custody.covers(run, run.stack(key))) {
+                    return false;
                 }
                 watch.assignment().prepare();
                 watch.supply().issue(run);
@@ -220,6 +235,7 @@ public final class Worker {
             finish(key, new Outcome.Failed(e.getMessage()));
             station.site().run(new JobErrands.Remove(watch.directory()));
         }
+        return true;
     }
 
     private void collect(String key, Watch watch) throws IOException, InterruptedException {

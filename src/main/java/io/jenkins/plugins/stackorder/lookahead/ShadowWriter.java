@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.lookahead;
 
 import io.jenkins.plugins.stackorder.config.ModuleFiles;
 import io.jenkins.plugins.stackorder.diagnostic.SourceText;
+import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.graph.StateRead;
 import io.jenkins.plugins.stackorder.hcl.Block;
 import io.jenkins.plugins.stackorder.hcl.Hcl;
@@ -60,8 +61,8 @@ final class ShadowWriter {
                     .add(read);
         }
         Map<Path, List<HclFile>> modules = new TreeMap<>();
-        for (String directory : Stream.concat(Stream.of(job.stack().path()), lookAhead.modules().stream())
-                .toList()) {
+        for (String directory :
+                Stream.concat(Stream.of(own()), lookAhead.modules().stream()).toList()) {
             modules.put(real(directory), parse(real(directory)));
         }
         boolean ephemeral = modules.values().stream()
@@ -74,15 +75,20 @@ final class ShadowWriter {
                     readsByModule.getOrDefault(module.getKey(), List.of()),
                     ephemeral);
         }
-        return new Shadow(
-                shadowOf(real(job.stack().path()), job), List.copyOf(modules.keySet()), rewritten, mirrors, unmarked());
+        return new Shadow(shadowOf(real(own()), job), List.copyOf(modules.keySet()), rewritten, mirrors, unmarked());
+    }
+
+    /** A stage's key names its deployment, and not its code. */
+    private String own() {
+        return job.recipe().kind() == Recipe.Kind.STAGE
+                ? job.recipe().directory()
+                : job.stack().path();
     }
 
     private void writeModule(Path directory, List<HclFile> files, List<StateRead> reads, boolean ephemeral)
             throws IOException {
         Path shadow = mirror(directory);
-        List<StandIn> standIns =
-                standIns(files, reads, directory.equals(real(job.stack().path())));
+        List<StandIn> standIns = standIns(files, reads, directory.equals(real(own())));
         Rewriter rewriter = new Rewriter(
                 standIns.stream().map(StandIn::name).collect(Collectors.toSet()),
                 standIns.stream()

@@ -312,11 +312,11 @@ public final class Scheduler {
         return start(stack, foreign ? Phase.REPLAN : Phase.APPLY, List.of());
     }
 
-    /** A gate holds the apply alone, so that its approvers see the preview that will be applied. */
+    /** A stage that has no preview yet makes one before its gates, so that their approvers have it to look at. */
     @CheckForNull
     private Checkpoint inTheWay(StackRecord stack, Phase phase) {
         Checkpoint own = checkpoints.get(stack.key());
-        if (phase != Phase.APPLY || (own != null && !own.passed())) {
+        if ((phase != Phase.APPLY && stack.plan() == null) || (own != null && !own.passed())) {
             return own;
         }
         return run.checkpoints().stream()

@@ -46,9 +46,9 @@ public record StageTerms(
                 : Optional.empty();
     }
 
-    public StageTerms asked(boolean toDestroy, boolean withoutReview) {
+    public StageTerms asked(int place, boolean toDestroy, boolean withoutReview) {
         return new StageTerms(
-                deployment, position, provisioner, needs, tolerant, approvals, locked, toDestroy, withoutReview);
+                deployment, place, provisioner, needs, tolerant, approvals, locked, toDestroy, withoutReview);
     }
 
     public boolean isWith(Subject other) {

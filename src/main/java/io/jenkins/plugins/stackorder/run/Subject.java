@@ -81,7 +81,7 @@ public record Subject(
 
     /** The name of what runs it. */
     public String program() {
-        return stage == null ? tool.toString() : stage.provisioner();
+        return stage == null ? tool.toString() : stage.provisioner().isEmpty() ? "stage" : stage.provisioner();
     }
 
     public boolean unreviewed() {

@@ -157,8 +157,10 @@ final class ChangeSet {
     }
 
     /** Adds the stacks that make something else of their changed inputs, and returns the inputs of all stacks. */
-    private Set<String> compareRecipes() {
+    private Set<String> compareRecipes(List<String> counted) {
         Set<String> changed = new HashSet<>(paths);
+        // An input may be a directory.
+        counted.forEach(path -> changed.addAll(TreePath.lineage(path)));
         Set<String> all = new HashSet<>();
         Graph base = before;
         for (Stack stack : head.graph().stacks()) {
@@ -184,7 +186,7 @@ final class ChangeSet {
                 .filter(path -> !configs.stream()
                         .allMatch(config -> Glob.anyMatches(config.discovery().ignore(), path)))
                 .toList();
-        Set<String> inputs = compareRecipes();
+        Set<String> inputs = compareRecipes(counted);
         List<String> unmatched = impact.change(counted).stream()
                 .filter(path -> !inputs.contains(path))
                 .filter(path -> !rootConfigPaths.contains(path))

@@ -28,6 +28,11 @@ public interface StackSource {
     /** Whether editing this file can add or remove one of its stacks, or belongs to the code of one. */
     boolean reads(String path);
 
+    /** Whether it looks into a file to see if it is one of its own. That does not make the file an input. */
+    default boolean examines(String path) {
+        return false;
+    }
+
     static boolean anyReads(String path) {
         return ALL.stream().anyMatch(source -> source.reads(path));
     }

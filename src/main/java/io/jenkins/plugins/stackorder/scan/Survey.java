@@ -57,7 +57,7 @@ final class Survey {
     Scan scan(String sha, Collection<StackKey> requested) {
         RootConfig config = config();
         Codebase code = new Codebase(tree, repo, absoluteRoot, warnings);
-        Terrain terrain = new Terrain(tree, files, config, repo, absoluteRoot, reach, code, warnings);
+        Terrain terrain = new Terrain(tree, files, config, repo, absoluteRoot, reach, code, warnings, requested);
         List<Findings> findings = new ArrayList<>();
         Set<String> claimed = new HashSet<>();
         for (StackSource source : StackSource.ALL) {

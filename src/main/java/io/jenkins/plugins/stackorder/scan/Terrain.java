@@ -3,10 +3,12 @@ package io.jenkins.plugins.stackorder.scan;
 import io.jenkins.plugins.stackorder.config.Instances;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.StackInstance;
+import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.scan.terraform.Codebase;
 import io.jenkins.plugins.stackorder.scan.terraform.Warnings;
 import io.jenkins.plugins.stackorder.scan.tree.FileTree;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
+import java.util.Collection;
 import java.util.List;
 import java.util.SortedMap;
 
@@ -24,7 +26,8 @@ public record Terrain(
         String absoluteRoot,
         Reach reach,
         Codebase code,
-        Warnings warnings) {
+        Warnings warnings,
+        Collection<StackKey> requested) {
 
     /** The instances that the configuration files give a directory, with their settings. */
     public List<StackInstance> instances(String directory) {

@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.tool.Inventory;
 import io.jenkins.plugins.stackorder.tool.Json;
 import io.jenkins.plugins.stackorder.tool.Outputs;
 import io.jenkins.plugins.stackorder.tool.Slug;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -72,6 +73,28 @@ public final class Artifacts {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         copy(run, key, kind, bytes);
         return Optional.of(Json.MAPPER.readValue(bytes.toByteArray(), Outputs.class));
+    }
+
+    /** What a stage's last apply output. Later stages need it for as long as they exist, so it never expires. */
+    public Optional<Outputs> latestOutputs(String key) throws IOException {
+        if (!Files.exists(latest(key))) {
+            return Optional.empty();
+        }
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        vault.get(latest(key), "outputs/" + key, bytes);
+        return Optional.of(Json.MAPPER.readValue(bytes.toByteArray(), Outputs.class));
+    }
+
+    public void putLatestOutputs(String key, Outputs outputs) throws IOException {
+        vault.put(latest(key), "outputs/" + key, new ByteArrayInputStream(Json.MAPPER.writeValueAsBytes(outputs)));
+    }
+
+    public void forgetLatestOutputs(String key) throws IOException {
+        Files.deleteIfExists(latest(key));
+    }
+
+    private Path latest(String key) {
+        return directory.resolve("stage-outputs").resolve(Slug.of(key) + ".enc");
     }
 
     public void delete(String run, String key, Sealed kind) throws IOException {

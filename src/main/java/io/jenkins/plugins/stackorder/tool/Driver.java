@@ -15,6 +15,14 @@ public interface Driver {
         return List.of(tool);
     }
 
+    /** The job with what became known only as it was begun, before it is prepared or read. */
+    default Job settle(Job job) throws IOException {
+        return job;
+    }
+
+    /** Writes what follows {@code init}. */
+    default void initialised(JobScript script, Job job) {}
+
     /** Writes what the job needs into the checkout or the job's directory, before its script is made. */
     default void prepare(Path root, Job job) throws IOException {}
 

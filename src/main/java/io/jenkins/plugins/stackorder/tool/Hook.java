@@ -35,8 +35,7 @@ public enum Hook {
                         Location.of(hook.file()),
                         "This hook is not executable. Run \"chmod +x " + hook.file() + "\" and commit it."));
             }
-            String start = new String(Files.readAllBytes(file), StandardCharsets.ISO_8859_1).split("\n", 2)[0];
-            if (start.endsWith("\r") || start.startsWith("\u00ef\u00bb\u00bf") || start.contains("\0")) {
+            if (!isPlain(file)) {
                 errors.add(
                         Diagnostic.error(
                                 new Location(hook.file(), 1, 0),
@@ -47,6 +46,12 @@ public enum Hook {
             throw new DiagnosticException(errors);
         }
         return present;
+    }
+
+    /** Whether a shell can read the script as it is saved. */
+    public static boolean isPlain(Path script) throws IOException {
+        String start = new String(Files.readAllBytes(script), StandardCharsets.ISO_8859_1).split("\n", 2)[0];
+        return !(start.endsWith("\r") || start.startsWith("\u00ef\u00bb\u00bf") || start.contains("\0"));
     }
 
     String file() {

@@ -41,7 +41,28 @@ public record Job(
 
     /** Relative, and the same on every machine: a plan records the paths of downloaded modules. */
     public String dataDirectory() {
+        if (recipe.kind() == Recipe.Kind.STAGE) {
+            // Deployments share their code.
+            return ".terraform/stackorder/" + Slug.of(stack.key());
+        }
         return ".terraform/stackorder/" + (stack.instance().isEmpty() ? "default" : stack.instance());
+    }
+
+    /** With another recipe, which gives the backend too. */
+    public Job with(Recipe other) {
+        return new Job(
+                directory,
+                phase,
+                stack,
+                program,
+                providerCache,
+                List.of(),
+                backend,
+                other,
+                variables,
+                secrets,
+                verbose,
+                destroyFrom);
     }
 
     public Map<String, String> env() {

@@ -179,6 +179,7 @@ public final class JobScript {
                     "workspace",
                     tool(List.of("workspace", "select", "-no-color", "-or-create", workspace), false) + " >/dev/null");
         }
+        driver.initialised(this, job);
     }
 
     /**

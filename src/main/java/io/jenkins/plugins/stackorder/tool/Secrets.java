@@ -64,7 +64,7 @@ public record Secrets(Map<String, String> variables, Set<String> unset, Map<Stri
         Files.move(draft, folder.resolve(name), StandardCopyOption.ATOMIC_MOVE);
     }
 
-    static List<String> masksOf(String jobDirectory) throws IOException {
+    public static List<String> masksOf(String jobDirectory) throws IOException {
         Path file = Path.of(folder(jobDirectory), MASKS);
         return Files.exists(file) ? List.of(Json.MAPPER.readValue(file.toFile(), String[].class)) : List.of();
     }

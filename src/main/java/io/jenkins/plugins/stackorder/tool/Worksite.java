@@ -26,6 +26,11 @@ public interface Worksite {
         return Optional.empty();
     }
 
+    /** The secret text of a Jenkins credential, if this is a build that may use it. */
+    default Optional<String> credential(String id) throws IOException, InterruptedException {
+        return Optional.empty();
+    }
+
     <T> T run(Errand<T> errand) throws IOException, InterruptedException;
 
     InputStream read(String file) throws IOException, InterruptedException;

@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.deployment.load.Fetcher;
 import io.jenkins.plugins.stackorder.deployment.load.Loaded;
 import io.jenkins.plugins.stackorder.deployment.load.Sources;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.provision.Access;
 import io.jenkins.plugins.stackorder.scan.tree.DirectoryTree;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import io.jenkins.plugins.stackorder.tool.Folders;
@@ -37,12 +38,21 @@ final class DeploymentFile {
         T from(Tree tree, Sources sources) throws IOException;
     }
 
+    String path(Session session) throws IOException {
+        return inRepository(session, file);
+    }
+
+    /** The directory that its paths are written from, if the user has named one. */
+    Optional<String> workRoot(Session session) throws IOException {
+        Optional<String> given =
+                Optional.ofNullable(workPath).or(() -> session.terminal().variable(Access.WORK_PATH));
+        return given.isPresent() ? Optional.of(inRepository(session, given.get())) : Optional.empty();
+    }
+
     /** With its sources fetched and generated. Its warnings are printed. */
     Deployment load(Session session) throws IOException {
-        String path = inRepository(session, file);
-        Optional<String> given =
-                Optional.ofNullable(workPath).or(() -> session.terminal().variable("STRATA_WORK_PATH"));
-        String workRoot = given.isPresent() ? inRepository(session, given.get()) : null;
+        String path = path(session);
+        String workRoot = workRoot(session).orElse(null);
         Loaded loaded = fetching(session, (tree, sources) -> Deployments.load(tree, path, workRoot, sources));
         Deployment deployment = loaded.require();
         session.warn(loaded.warnings());

@@ -13,6 +13,7 @@ import io.jenkins.plugins.stackorder.run.Origin;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunReport;
 import io.jenkins.plugins.stackorder.run.RunStatus;
+import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.store.Store;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
@@ -38,6 +39,11 @@ final class Execution implements AutoCloseable {
 
     /** @param parallel how many stacks run at once, or null for {@code apply.max_parallel} */
     Execution(Session session, @CheckForNull Integer parallel) throws IOException {
+        this(session, parallel, Map.of());
+    }
+
+    /** @param variables further ones for the jobs */
+    Execution(Session session, @CheckForNull Integer parallel, Map<String, String> variables) throws IOException {
         if (parallel != null && parallel < 1) {
             throw new DiagnosticException("--parallel is " + parallel + ". Give 1 or more.");
         }
@@ -55,6 +61,7 @@ final class Execution implements AutoCloseable {
         Path home = session.home();
         Map<String, String> environment = new HashMap<>(terminal.environment());
         environment.put("STACKORDER_HOME", home.toString());
+        environment.putAll(variables);
         for (String name : List.of("STACKORDER_TERRAFORM_BIN", "STACKORDER_TOFU_BIN")) {
             // Jobs run in other directories.
             environment.computeIfPresent(
@@ -124,7 +131,9 @@ final class Execution implements AutoCloseable {
     int report(RunRecord run) throws IOException {
         session.print(() -> RunReport.of(run), () -> RunText.summary(run));
         if (run.status() == RunStatus.FAILED) {
-            return run.needsReview() ? Exit.REFUSED : Exit.ERROR;
+            return run.needsReview() || run.stacks().stream().anyMatch(StackRecord::lockedOut)
+                    ? Exit.REFUSED
+                    : Exit.ERROR;
         }
         Set<String> gates = run.terms().policy().gates().active().keySet();
         if (run.mode() == Mode.PLAN

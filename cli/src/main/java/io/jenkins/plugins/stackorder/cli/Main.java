@@ -24,6 +24,7 @@ import picocli.CommandLine.Mixin;
             ValidateCommand.class,
             GraphCommand.class,
             WhyCommand.class,
+            DeployCommand.class,
             ValuesCommand.class,
             ModulesCommand.class,
             AffectedCommand.class,

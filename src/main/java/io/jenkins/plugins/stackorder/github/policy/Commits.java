@@ -91,7 +91,8 @@ public final class Commits {
     /** One request instead of thousands. A file is filed under its own hash, so a changed one is never used. */
     private void fetchAhead(String commit, Map<String, Blob> files) throws IOException {
         Set<String> missing = files.entrySet().stream()
-                .filter(file -> StackSource.isInput(file.getKey())
+                .filter(file -> (StackSource.isInput(file.getKey())
+                                || StackSource.ALL.stream().anyMatch(source -> source.examines(file.getKey())))
                         && library.blobs.find(file.getValue().sha()).isEmpty())
                 .map(Map.Entry::getKey)
                 .collect(Collectors.toSet());

@@ -178,6 +178,12 @@ public final class Repository {
         return differences;
     }
 
+    /** The files at or below these paths that git tracks. */
+    public List<String> tracked(List<String> paths) throws IOException {
+        return git.fields(Stream.concat(Stream.of("--literal-pathspecs", "ls-files", "-z", "--"), paths.stream())
+                .toArray(String[]::new));
+    }
+
     /** The parents of HEAD, in order. */
     public List<String> parents() throws IOException {
         return git.require("rev-parse", "HEAD^@").lines().toList();

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.scan.terraform;
 
+import io.jenkins.plugins.stackorder.config.Entry;
 import io.jenkins.plugins.stackorder.config.StackInstance;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.graph.Backend;
@@ -10,6 +11,7 @@ import io.jenkins.plugins.stackorder.hcl.FileAccess;
 import io.jenkins.plugins.stackorder.hcl.HclFile;
 import io.jenkins.plugins.stackorder.hcl.Scope;
 import io.jenkins.plugins.stackorder.hcl.Value;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -38,6 +40,14 @@ public record GivenBackend(Backend backend, StateAddress address, Location locat
             });
             return of(given, root, location);
         });
+    }
+
+    /** @param pairs {@code name=value}, with a nested setting named {@code outer.inner} */
+    public static GivenBackend of(
+            String type, List<Entry> pairs, StackInstance stack, RootModule root, Location location) {
+        BackendSettings given = new BackendSettings(type, ExtraArguments.environment(stack));
+        pairs.stream().map(pair -> pair.value().split("=", 2)).forEach(pair -> given.set(pair[0], Value.of(pair[1])));
+        return of(given, root, location);
     }
 
     private static GivenBackend of(BackendSettings settings, RootModule root, Location location) {

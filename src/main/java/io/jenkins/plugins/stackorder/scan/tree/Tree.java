@@ -23,6 +23,9 @@ public final class Tree {
     private static final Set<String> NEVER_ENTERED = Set.of(".git", ".terraform", ".terragrunt-cache", "node_modules");
     private static final int MAX_LINKS = 40;
 
+    /** How the names of the directories begin that jobs put beside a deployment's sources. */
+    public static final String WORK_COPY = ".stackorder-work-";
+
     public enum Status {
         FILE,
         DIRECTORY,
@@ -88,7 +91,7 @@ public final class Tree {
         while (!queue.isEmpty()) {
             String parent = queue.remove();
             list(parent).forEach((name, kind) -> {
-                if (!NEVER_ENTERED.contains(name)) {
+                if (!NEVER_ENTERED.contains(name) && !name.startsWith(WORK_COPY)) {
                     String path = TreePath.child(parent, name);
                     found.put(path, kind);
                     if (kind == Kind.DIRECTORY) {

@@ -1,0 +1,93 @@
+package io.jenkins.plugins.stackorder.cli;
+
+import io.jenkins.plugins.stackorder.engine.DeployRequest;
+import io.jenkins.plugins.stackorder.engine.Deploying;
+import io.jenkins.plugins.stackorder.engine.Worker;
+import io.jenkins.plugins.stackorder.provision.Access;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "deploy",
+        description = "Run or destroy a deployment, stage by stage, or see to its lock.",
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = {DeployCommand.Run.class, DeployCommand.Destroy.class, DeployLockCommand.class})
+final class DeployCommand {
+    private static final long PAUSE_MILLIS = 250;
+
+    @Command(
+            name = "run",
+            description = "Preview and apply each stage in turn. Exits 3 if a lock or a gate is in the way.")
+    static final class Run extends Stages {
+        Run() {
+            super(false);
+        }
+    }
+
+    @Command(
+            name = "destroy",
+            description = "Destroy what the stages have made, the last stage first. It does not ask.")
+    static final class Destroy extends Stages {
+        Destroy() {
+            super(true);
+        }
+    }
+
+    private abstract static class Stages extends Subcommand {
+        private final boolean destroy;
+
+        @Mixin
+        private final DeploymentFile file = new DeploymentFile();
+
+        @Option(names = "--scope", paramLabel = "SCOPE", description = "Only the stages with this scope.")
+        private String scope = "";
+
+        @Option(names = "--stage", paramLabel = "NAME", arity = "1..*", description = "Only these stages.")
+        private List<String> stages = new ArrayList<>();
+
+        @Option(
+                names = "--dry-run",
+                description = "Only preview, and take no lock. \"stackorder apply\" then applies what was shown.")
+        private boolean dryRun;
+
+        @Option(names = "--approve", paramLabel = "GATE", description = "Approve this gate.")
+        private List<String> approved = new ArrayList<>();
+
+        @Option(
+                names = {"-y", "--yes"},
+                hidden = true)
+        private boolean yes;
+
+        Stages(boolean destroy) {
+            this.destroy = destroy;
+        }
+
+        @Override
+        int run(Session session) throws IOException, InterruptedException {
+            DeployRequest request = new DeployRequest(file.path(session), destroy, scope, stages, Set.copyOf(approved));
+            try (Execution execution = new Execution(
+                    session,
+                    null,
+                    file.workRoot(session)
+                            .map(root -> Map.of(Access.WORK_PATH, root))
+                            .orElse(Map.of()))) {
+                Deploying deployment = execution.engine().deployment(request);
+                Instant since = Instant.now();
+                Optional<Worker> worker = dryRun ? Optional.of(deployment.preview()) : deployment.run(since);
+                while (worker.isEmpty()) {
+                    Thread.sleep(PAUSE_MILLIS);
+                    worker = deployment.run(since);
+                }
+                return execution.report(execution.complete(worker.get()));
+            }
+        }
+    }
+}

@@ -1,0 +1,151 @@
+package io.jenkins.plugins.stackorder.engine;
+
+import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.config.StackKey;
+import io.jenkins.plugins.stackorder.control.Refusal;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.provision.Access;
+import io.jenkins.plugins.stackorder.provision.StageErrands;
+import io.jenkins.plugins.stackorder.run.Origin;
+import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.run.StackStatus;
+import io.jenkins.plugins.stackorder.run.StageTerms;
+import io.jenkins.plugins.stackorder.tool.Slug;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Takes and gives back the locks of deployments, which other machines and stores see too. A lock belongs to the build
+ * or the command, so a step that resumes after a restart finds it to be its own.
+ */
+final class Custody {
+    private static final Duration PAUSE = Duration.ofSeconds(2);
+
+    private final Station station;
+    private final Origin origin;
+    private final Map<String, Instant> nextTry = new HashMap<>();
+    private final Set<String> said = new HashSet<>();
+    private boolean released;
+
+    Custody(Station station, Origin origin) {
+        this.station = station;
+        this.origin = origin;
+    }
+
+    /** Whether the stack's job may start, as far as its deployment's lock goes. */
+    boolean covers(RunRecord run, StackRecord stack) throws IOException, InterruptedException {
+        return !locks(run, stack) || take(access(run, stack), stack.job().startedAt(), "");
+    }
+
+    private static boolean locks(RunRecord run, StackRecord stack) {
+        StageTerms stage = stack.subject().stage();
+        return run.mode() == Mode.APPLY && stage != null && stage.locked();
+    }
+
+    private Access access(RunRecord run, StackRecord stack) throws IOException, InterruptedException {
+        String commit = stack.subject().destroyFrom();
+        return Staging.access(
+                station.site(),
+                StackKey.parse(stack.key()).path(),
+                commit,
+                station.site().scratch() + "/" + run.id() + "-" + Slug.of(commit));
+    }
+
+    /**
+     * Tries once, unless the last try was a moment ago.
+     *
+     * @param rival another run of this store that has the deployment's stages, or empty
+     * @throws Refusal once {@code wait_timeout} has passed since {@code since}
+     */
+    boolean take(Access access, Instant since, String rival) throws IOException, InterruptedException {
+        if (Instant.now().isBefore(nextTry.getOrDefault(access.file(), Instant.EPOCH))) {
+            return false;
+        }
+        StageErrands.Description deployment = station.site().run(new StageErrands.Describe(access));
+        StageErrands.Custody answer =
+                rival.isEmpty() ? ask(access, deployment, false) : new StageErrands.Custody(false, rival);
+        if (answer.taken()) {
+            say(answer.note());
+            say("Holding the lock of " + deployment.name() + ".");
+            return true;
+        }
+        long patience = deployment.locking().waitSeconds();
+        if (!Instant.now().isBefore(since.plusSeconds(patience))) {
+            throw new Refusal(StageTerms.LOCKED_OUT + " by " + answer.note() + ", and was not released within "
+                    + patience + " s. Try again later, or see \"stackorder deploy lock status -f " + access.file()
+                    + "\".");
+        }
+        say("Waiting up to " + patience + " s for the lock of " + deployment.name() + ", held by " + answer.note()
+                + ".");
+        nextTry.put(access.file(), Instant.now().plus(PAUSE));
+        return false;
+    }
+
+    private StageErrands.Custody ask(Access access, StageErrands.Description deployment, boolean release)
+            throws IOException, InterruptedException {
+        Map<String, String> environment = access.environment();
+        String home = environment.getOrDefault(
+                "STACKORDER_HOME",
+                environment.containsKey("HOME") ? environment.get("HOME") + "/.stackorder" : access.scratch());
+        boolean build = !origin.build().isEmpty();
+        return station.site()
+                .run(new StageErrands.Lock(
+                        access.with(Staging.credentials(station.site(), deployment.lockCredentials())),
+                        home,
+                        Slug.of(build ? station.serverUrl() + origin.build() : station.worker()),
+                        origin.actor(),
+                        build ? origin.build() : "stackorder deploy",
+                        release));
+    }
+
+    /** Once the run is over. A stage that may still be running keeps its deployment locked. */
+    void release(RunRecord run) throws InterruptedException {
+        if (released || !run.status().isOver()) {
+            return;
+        }
+        released = true;
+        Map<String, List<StackRecord>> byFile = run.stacks().stream()
+                .filter(stack -> locks(run, stack)
+                        && (stack.attempt() != null || stack.subject().unreviewed()))
+                .collect(Collectors.groupingBy(
+                        stack -> StackKey.parse(stack.key()).path()));
+        for (Map.Entry<String, List<StackRecord>> deployment : byFile.entrySet()) {
+            try {
+                if (deployment.getValue().stream().anyMatch(stack -> stack.status() == StackStatus.UNKNOWN)) {
+                    warn(deployment.getKey(), "Nobody knows what one of its stages did.");
+                } else {
+                    release(access(run, deployment.getValue().get(0)));
+                }
+            } catch (IOException | DiagnosticException e) {
+                warn(deployment.getKey(), String.valueOf(e.getMessage()));
+            }
+        }
+    }
+
+    void release(Access access) throws InterruptedException {
+        try {
+            ask(access, station.site().run(new StageErrands.Describe(access)), true);
+        } catch (IOException | DiagnosticException e) {
+            warn(access.file(), String.valueOf(e.getMessage()));
+        }
+    }
+
+    private void warn(String file, String reason) {
+        say("Warning: " + file + " stays locked. " + reason
+                + " To free it, run \"stackorder deploy lock release --force -f " + file + "\".");
+    }
+
+    private void say(String message) {
+        if (!message.isEmpty() && said.add(message)) {
+            station.progress().notice(message);
+        }
+    }
+}

@@ -1,0 +1,194 @@
+package io.jenkins.plugins.stackorder.engine;
+
+import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.config.StackKey;
+import io.jenkins.plugins.stackorder.provision.Access;
+import io.jenkins.plugins.stackorder.provision.Handover;
+import io.jenkins.plugins.stackorder.provision.Health;
+import io.jenkins.plugins.stackorder.provision.StageDriver;
+import io.jenkins.plugins.stackorder.provision.StageErrands;
+import io.jenkins.plugins.stackorder.run.Cause;
+import io.jenkins.plugins.stackorder.run.Outcome;
+import io.jenkins.plugins.stackorder.run.Plan;
+import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.run.StackStatus;
+import io.jenkins.plugins.stackorder.run.StageTerms;
+import io.jenkins.plugins.stackorder.run.Standing;
+import io.jenkins.plugins.stackorder.store.Artifacts;
+import io.jenkins.plugins.stackorder.tool.Job;
+import io.jenkins.plugins.stackorder.tool.JobResult;
+import io.jenkins.plugins.stackorder.tool.Outputs;
+import io.jenkins.plugins.stackorder.tool.Phase;
+import io.jenkins.plugins.stackorder.tool.PlanFacts;
+import io.jenkins.plugins.stackorder.tool.Redactor;
+import io.jenkins.plugins.stackorder.tool.Worksite;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
+/** What the job of a deployment's stage gets and leaves beyond any other: the outputs of stages, and credentials. */
+final class Staging {
+    private static final Duration HEALTH_PAUSE = Duration.ofSeconds(1);
+
+    private final Artifacts artifacts;
+    private final Station station;
+    private final RunRecord run;
+    private final StackRecord stack;
+    private final StageTerms terms;
+    private final Job job;
+
+    private Instant nextCheck = Instant.EPOCH;
+
+    Staging(Artifacts artifacts, Station station, RunRecord run, StackRecord stack, Job job) {
+        this.artifacts = artifacts;
+        this.station = station;
+        this.run = run;
+        this.stack = stack;
+        this.terms = Objects.requireNonNull(stack.subject().stage());
+        this.job = job;
+    }
+
+    /** @param commit to read the deployment from, checked out in {@code directory}; empty for the checkout itself */
+    static Access access(Worksite site, String file, String commit, String directory)
+            throws IOException, InterruptedException {
+        if (!commit.isEmpty()) {
+            site.run(new JobErrands.CheckOut(commit, directory));
+        }
+        return new Access(file, commit.isEmpty() ? "" : directory, site.scratch(), site.environment(), Map.of());
+    }
+
+    static Map<String, String> credentials(Worksite site, Collection<String> ids)
+            throws IOException, InterruptedException {
+        Map<String, String> found = new HashMap<>();
+        for (String id : ids) {
+            site.credential(id).ifPresent(text -> found.put(id, text));
+        }
+        return found;
+    }
+
+    void prepare() throws IOException, InterruptedException {
+        Worksite site = station.site();
+        Access access = access(site, job.stack().path(), job.destroyFrom(), job.directory() + "/code");
+        Map<String, Outputs> applied = new HashMap<>();
+        Map<String, Outputs> planned = new HashMap<>();
+        Set<String> changing = new HashSet<>();
+        String program = job.program();
+        for (StageErrands.Outline stage :
+                site.run(new StageErrands.Describe(access)).stages()) {
+            // The agent names the stages, and gets the outputs of this deployment alone.
+            String key =
+                    StackKey.normalize(job.stack().path() + ":" + stage.name().replaceAll("[^\\w-]", ""));
+            artifacts.latestOutputs(key).ifPresent(outputs -> applied.put(stage.name(), outputs));
+            StackRecord earlier = run.find(key)
+                    .filter(found -> terms.follows(found.subject()))
+                    .orElse(null);
+            Plan plan = earlier == null ? null : earlier.plan();
+            if (plan != null
+                    && run.mode() == Mode.PLAN
+                    && !stack.subject().destroys()
+                    && earlier.standing() != Standing.SETTLED) {
+                artifacts
+                        .outputs(plan.run(), key, Artifacts.Sealed.PLANNED_OUTPUTS)
+                        .ifPresent(outputs -> planned.put(stage.name(), outputs));
+                changing.addAll(earlier.hasChanges() ? Set.of(stage.name()) : Set.of());
+            }
+            if (key.equals(stack.key())) {
+                access = access.with(credentials(site, stage.credentials()));
+                program = terms.provisioner().isEmpty()
+                        ? new Programs(site).program(stage.tool(), stage.version())
+                        : program;
+            }
+        }
+        List<StackRecord> others = run.stacks().stream()
+                .filter(other -> terms.isWith(other.subject()) && !other.key().equals(stack.key()))
+                .toList();
+        Handover handover = new Handover(
+                access,
+                program,
+                applied,
+                planned,
+                changing,
+                stack.subject().destroys(),
+                others.stream()
+                        .noneMatch(
+                                other -> other.attempt() != null && other.job().committed()),
+                others.stream().noneMatch(other -> other.status() == StackStatus.PENDING));
+        List<String> warnings =
+                site.run(new StageErrands.Furnish(job, handover)).names();
+        if (job.phase() != Phase.APPLY) {
+            warnings.forEach(warning -> station.progress().output(stack.key(), "Warning: " + warning));
+        }
+    }
+
+    /** Whether the ended job can be collected: its health checks have passed, or have had their time. */
+    boolean isJudged() throws IOException, InterruptedException {
+        if (job.phase() != Phase.APPLY) {
+            return true;
+        }
+        if (Instant.now().isBefore(nextCheck)) {
+            return false;
+        }
+        boolean judged = station.site().run(new Health(job.directory()));
+        nextCheck = Instant.now().plus(judged ? Duration.ZERO : HEALTH_PAUSE);
+        return judged;
+    }
+
+    /** Keeps the stage's outputs for later stages and later runs, and gives an outcome that only a stage can have. */
+    Optional<Outcome> conclude(JobResult result) throws IOException {
+        boolean done = result.ending() == JobResult.Ending.DONE;
+        if (done && result.step().equals(StageDriver.SKIPPED)) {
+            return Optional.of(new Outcome.Skipped(result.error()));
+        }
+        PlanFacts plan = result.plan();
+        if (job.phase() == Phase.APPLY && done && stack.subject().destroys()) {
+            artifacts.forgetLatestOutputs(stack.key());
+        } else if (job.phase() == Phase.APPLY && !stack.subject().destroys()) {
+            Optional<Outputs> outputs = artifacts.outputs(run.id(), stack.key(), Artifacts.Sealed.APPLIED_OUTPUTS);
+            if (outputs.isPresent()) {
+                artifacts.putLatestOutputs(stack.key(), outputs.get());
+                tell(outputs.get());
+            }
+        } else if (plan != null
+                && !plan.hasChanges()
+                && !stack.subject().destroys()
+                && run.terms().origin().pull() == 0
+                && artifacts.latestOutputs(stack.key()).isEmpty()) {
+            // It was applied through another store.
+            Optional<Outputs> outputs = artifacts.outputs(run.id(), stack.key(), Artifacts.Sealed.PLANNED_OUTPUTS);
+            if (outputs.isPresent()) {
+                artifacts.putLatestOutputs(stack.key(), outputs.get());
+            }
+        }
+        List<Cause> causes = stack.job().lookAhead();
+        if (result.ending() == JobResult.Ending.FAILED && result.step().equals("plan") && !causes.isEmpty()) {
+            return Optional.of(new Outcome.Deferred(
+                    "It cannot be previewed until " + Cause.list(causes) + " is applied.\n" + result.error()));
+        }
+        return Optional.empty();
+    }
+
+    private void tell(Outputs outputs) {
+        long sensitive = outputs.values().values().stream()
+                .filter(Outputs.Output::sensitive)
+                .count();
+        if (!outputs.values().isEmpty()) {
+            station.progress()
+                    .output(
+                            stack.key(),
+                            "Collected " + (outputs.values().size() - sensitive) + " output(s) and " + sensitive
+                                    + " sensitive for later stages: "
+                                    + new Redactor(job.secrets())
+                                            .redact(String.join(
+                                                    ", ", outputs.values().keySet())));
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package io.jenkins.plugins.stackorder.provision;
+
+import io.jenkins.plugins.stackorder.tool.Outputs;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What a stage's job is given by the run. It holds secrets, and is never written down.
+ *
+ * @param program Terraform or OpenTofu, if the stage needs one
+ * @param applied the outputs of each stage's last apply, by the stage's name
+ * @param planned in a preview, the outputs that earlier stages will have
+ * @param changing in a preview, the earlier stages that have changes to apply
+ * @param first whether no stage of the deployment was applied in this run before
+ * @param last whether none will be after it
+ */
+public record Handover(
+        Access access,
+        String program,
+        Map<String, Outputs> applied,
+        Map<String, Outputs> planned,
+        Set<String> changing,
+        boolean destroy,
+        boolean first,
+        boolean last) {
+    @Override
+    public String toString() {
+        return "the outputs of " + applied.keySet();
+    }
+}

@@ -1,0 +1,135 @@
+package io.jenkins.plugins.stackorder.provision;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.jenkins.plugins.stackorder.deployment.HealthCheck;
+import io.jenkins.plugins.stackorder.deployment.Reference;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
+import io.jenkins.plugins.stackorder.tool.Errand;
+import io.jenkins.plugins.stackorder.tool.JobFile;
+import java.io.IOException;
+import java.net.HttpURLConnection;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/**
+ * Tries the health checks of an applied stage once, and says whether there is a verdict. Each has until its timeout,
+ * counted from the job's end, to pass. Nothing waits here, so the worker goes on with its other jobs.
+ */
+public record Health(String jobDirectory) implements Errand<Boolean> {
+    /** A line for each check that has failed. */
+    static final String VERDICT = "health";
+
+    private static final int LONGEST_TRY_MILLIS = 10_000;
+
+    @Override
+    public Boolean run(Path root) throws IOException {
+        Path job = Path.of(jobDirectory);
+        WorkOrder order = WorkOrder.read(job);
+        if (order.healthChecks().isEmpty()
+                || !order.skip().isEmpty()
+                || Files.exists(job.resolve(VERDICT))
+                || !Printed.text(job, "exit").startsWith("done")) {
+            return true;
+        }
+        Map<String, JsonNode> values = new TreeMap<>(order.context());
+        try {
+            if (order.terraform()) {
+                Printed.json(Printed.text(job, "state.json"), "The state")
+                        .forEach(state -> state.path("outputs")
+                                .properties()
+                                .forEach(output -> values.put(
+                                        output.getKey(), output.getValue().path("value"))));
+            } else {
+                values.putAll(Tooling.of(order.type()).outputs(job));
+            }
+        } catch (DiagnosticException unreadable) {
+            return true;
+        }
+        long waited = System.currentTimeMillis()
+                - Files.getLastModifiedTime(JobFile.EXIT.in(job)).toMillis();
+        StringBuilder verdict = new StringBuilder();
+        for (HealthCheck check : order.healthChecks()) {
+            Optional<String> problem;
+            boolean last = waited > check.timeoutSeconds() * 1000L || Files.exists(JobFile.STOP.in(job));
+            try {
+                problem = problem(check, values);
+            } catch (IllegalArgumentException e) {
+                problem = Optional.of(e.getMessage());
+                last = true;
+            }
+            if (problem.isPresent() && !last) {
+                return false;
+            }
+            problem.ifPresent(text -> verdict.append("The health check " + check.name() + " " + text + "\n"));
+        }
+        Files.writeString(job.resolve(VERDICT), verdict);
+        return true;
+    }
+
+    /** Its target may be a sensitive output, so no message names it. */
+    private static Optional<String> problem(HealthCheck check, Map<String, JsonNode> values) {
+        Function<String, String> value = key -> Optional.ofNullable(values.get(key))
+                .map(Inputs::text)
+                .orElseThrow(() -> new IllegalArgumentException("needs " + key + ", which no stage has output."
+                        + Suggestions.didYouMean(key, values.keySet())));
+        boolean http = check.type() == HealthCheck.Type.HTTP;
+        String target = check.outputKey().isEmpty()
+                ? Reference.replace(http ? check.url() : check.host(), reference -> value.apply(reference.key()))
+                : value.apply(check.outputKey());
+        URI address = address(target, http ? "http" : "tcp");
+        int patience = Math.min(LONGEST_TRY_MILLIS, Math.max(1, check.timeoutSeconds()) * 1000);
+        try {
+            if (http) {
+                HttpURLConnection connection =
+                        (HttpURLConnection) address.toURL().openConnection();
+                connection.setConnectTimeout(patience);
+                connection.setReadTimeout(patience);
+                connection.setInstanceFollowRedirects(check.expectStatus() / 100 != 3);
+                int status = connection.getResponseCode();
+                connection.disconnect();
+                return status == check.expectStatus()
+                        ? Optional.empty()
+                        : Optional.of("got the status " + status + ", and expects " + check.expectStatus() + ".");
+            }
+            int port = check.port() > 0 ? check.port() : address.getPort();
+            if (port < 1) {
+                throw new IllegalArgumentException("has no port. Set port, or output host:port.");
+            }
+            try (Socket socket = new Socket()) {
+                socket.connect(new InetSocketAddress(address.getHost(), port), patience);
+            }
+            return Optional.empty();
+        } catch (IOException e) {
+            return Optional.of("got no answer within " + check.timeoutSeconds() + " s ("
+                    + e.getClass().getSimpleName().replace("Exception", "") + ").");
+        }
+    }
+
+    private static URI address(String target, String scheme) {
+        try {
+            URI address = new URI(target.contains("://") ? target.strip() : scheme + "://" + target.strip());
+            if (address.getHost() != null
+                    && (scheme.equals("tcp") || address.getScheme().matches("(?i)https?"))) {
+                return address;
+            }
+        } catch (URISyntaxException e) {
+            throw new IllegalArgumentException("has a target that is no address: " + e.getReason() + ".", e);
+        }
+        throw new IllegalArgumentException(
+                "has a target that is no " + (scheme.equals("tcp") ? "host." : "http or https URL."));
+    }
+
+    @Override
+    public Class<Boolean> resultType() {
+        return Boolean.class;
+    }
+}

@@ -1,0 +1,72 @@
+package io.jenkins.plugins.stackorder.provision;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.MappingIterator;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.tool.Json;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** What the commands of a stage wrote into the job's directory. */
+final class Printed {
+    /** The words of a preview. */
+    static final String PREVIEW = "preview.txt";
+    /** Where a script writes its outputs. */
+    static final String OUTPUTS = "stage-outputs";
+
+    private static final int LIMIT = 32 * 1024 * 1024;
+
+    private Printed() {}
+
+    /** Empty if there is no such file. */
+    static String text(Path job, String name) throws IOException {
+        if (!Files.exists(job.resolve(name))) {
+            return "";
+        }
+        try (InputStream in = Files.newInputStream(job.resolve(name))) {
+            return new String(in.readNBytes(LIMIT), UTF_8);
+        }
+    }
+
+    /** One document after another. A parser's message could quote a secret, so none is passed on. */
+    static List<JsonNode> json(String text, String printer) {
+        try (MappingIterator<JsonNode> documents =
+                Json.MAPPER.readerFor(JsonNode.class).readValues(text)) {
+            return documents.readAll();
+        } catch (IOException e) {
+            throw new DiagnosticException(printer + " is not valid JSON.");
+        }
+    }
+
+    /** JSON objects, or lines of {@code KEY=text}. */
+    static Map<String, JsonNode> outputs(String written) {
+        String text = written.replaceFirst("^\ufeff", "");
+        Map<String, JsonNode> outputs = new TreeMap<>();
+        if (text.strip().startsWith("{")) {
+            json(text, "What the stage wrote to $STACKORDER_OUTPUTS")
+                    .forEach(
+                            object -> object.properties().forEach(each -> outputs.put(each.getKey(), each.getValue())));
+            return outputs;
+        }
+        List<String> lines = text.lines().toList();
+        for (int i = 0; i < lines.size(); i++) {
+            String[] pair = lines.get(i).split("=", 2);
+            if (pair.length == 2 && pair[0].strip().matches("[\\w.-]+")) {
+                outputs.put(pair[0].strip(), TextNode.valueOf(pair[1]));
+            } else if (!lines.get(i).isBlank()) {
+                throw new DiagnosticException(
+                        "Line " + (i + 1)
+                                + " of $STACKORDER_OUTPUTS is not KEY=value. For a value of several lines, write one JSON object instead.");
+            }
+        }
+        return outputs;
+    }
+}

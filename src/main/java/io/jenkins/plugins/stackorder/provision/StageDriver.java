@@ -1,0 +1,92 @@
+package io.jenkins.plugins.stackorder.provision;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.jenkins.plugins.stackorder.graph.Recipe;
+import io.jenkins.plugins.stackorder.run.StageTerms;
+import io.jenkins.plugins.stackorder.tool.Driver;
+import io.jenkins.plugins.stackorder.tool.Job;
+import io.jenkins.plugins.stackorder.tool.JobReader;
+import io.jenkins.plugins.stackorder.tool.JobResult;
+import io.jenkins.plugins.stackorder.tool.JobScript;
+import io.jenkins.plugins.stackorder.tool.Json;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+
+/** Runs a stage as its {@link WorkOrder} says. */
+public final class StageDriver implements Driver {
+    /** The step with which a job ends that had nothing to do. Its error is the reason. */
+    public static final String SKIPPED = "skipped";
+
+    private final Recipe recipe;
+
+    /** @param recipe as the scan gave it, or that of a settled job */
+    public StageDriver(Recipe recipe) {
+        this.recipe = recipe;
+    }
+
+    @Override
+    public List<String> programs(String tool) {
+        String type = StageTerms.of(recipe).orElseThrow().provisioner();
+        return type.equals("terraform") || type.equals("opentofu") ? List.of(tool) : Tooling.programs(type);
+    }
+
+    @Override
+    public Job settle(Job job) throws IOException {
+        WorkOrder order = WorkOrder.read(Path.of(job.directory()));
+        // Only Terraform needs a data directory, so the others keep theirs out of the checkout.
+        return job.with(new Recipe(
+                Recipe.Kind.STAGE,
+                order.terraform() ? order.directory() : job.directory(),
+                List.of(),
+                "",
+                Json.MAPPER.writeValueAsString(order)));
+    }
+
+    private static WorkOrder order(Job job) {
+        return Json.parse(job.recipe().details(), WorkOrder.class);
+    }
+
+    @Override
+    public void write(JobScript script, Job job) {
+        WorkOrder order = order(job);
+        try (InputStream functions = Objects.requireNonNull(StageDriver.class.getResourceAsStream("stage.sh"))) {
+            script.line(new String(functions.readAllBytes(), UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        script.line(order.before());
+        if (order.terraform()) {
+            script.terraform();
+            script.line(order.after());
+        }
+        script.line("rm -f \"$job/limit\"");
+    }
+
+    @Override
+    public void initialised(JobScript script, Job job) {
+        script.line(order(job).within());
+    }
+
+    @Override
+    public List<String> command(Job job, List<String> arguments) {
+        WorkOrder order = order(job);
+        String command = arguments.stream()
+                .filter(word -> !word.startsWith("-"))
+                .findFirst()
+                .orElse("");
+        return Steps.sourcing(
+                Bench.toolVariables(job),
+                JobScript.words(
+                        List.of(order.program()), arguments, order.arguments().getOrDefault(command, List.of())));
+    }
+
+    @Override
+    public JobResult read(JobReader reader, Path root, Job job) throws IOException {
+        return new StageReader(reader, root, job, order(job)).read();
+    }
+}

@@ -1,0 +1,203 @@
+package io.jenkins.plugins.stackorder.provision;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.config.PlanOutput;
+import io.jenkins.plugins.stackorder.deployment.Provisioner;
+import io.jenkins.plugins.stackorder.deployment.Stage;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.tool.Excerpt;
+import io.jenkins.plugins.stackorder.tool.Job;
+import io.jenkins.plugins.stackorder.tool.JobFile;
+import io.jenkins.plugins.stackorder.tool.JobReader;
+import io.jenkins.plugins.stackorder.tool.JobResult;
+import io.jenkins.plugins.stackorder.tool.JobScript;
+import io.jenkins.plugins.stackorder.tool.Json;
+import io.jenkins.plugins.stackorder.tool.Outputs;
+import io.jenkins.plugins.stackorder.tool.Phase;
+import io.jenkins.plugins.stackorder.tool.Redactor;
+import io.jenkins.plugins.stackorder.tool.Secrets;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Says what came of a stage's job. */
+final class StageReader {
+    private static final int LAST_LINES = 25;
+    private static final int ERROR_LIMIT = 16 * 1024;
+    private static final int KILLED = 128 + 9;
+
+    private final JobReader reader;
+    private final Path root;
+    private final Job job;
+    private final Path directory;
+    private final WorkOrder order;
+    private final Redactor redactor;
+
+    StageReader(JobReader reader, Path root, Job job, WorkOrder order) throws IOException {
+        this.reader = reader;
+        this.root = root;
+        this.job = job;
+        this.directory = Path.of(job.directory());
+        this.order = order;
+        this.redactor = new Redactor(JobScript.words(job.secrets(), Secrets.masksOf(job.directory())));
+    }
+
+    JobResult read() throws IOException {
+        String[] exit = Printed.text(directory, "exit").strip().split(" ");
+        boolean done = exit[0].equals("done");
+        if (done && !order.skip().isEmpty()) {
+            return new JobResult(
+                    JobResult.Ending.DONE, StageDriver.SKIPPED, order.skip(), null, List.of(), null, List.of());
+        }
+        if (done && job.phase() != Phase.APPLY) {
+            leavePlan();
+        } else if (done && !order.terraform()) {
+            try {
+                leaveState();
+            } catch (DiagnosticException e) {
+                return failed(null, "apply", "The stage ran, but its outputs cannot be read. " + e.getMessage());
+            }
+        }
+        JobResult result = reader.read(root);
+        if (order.terraform()) {
+            // It holds the settings of the backend, and every job writes it anew.
+            Files.deleteIfExists(job.place(root).resolve(job.dataDirectory()).resolve("terraform.tfstate"));
+        } else {
+            // Gates would take it for Terraform's own.
+            Files.deleteIfExists(JobFile.PLAN_JSON.in(directory));
+        }
+        if (result.files().contains(JobFile.OUTPUTS)) {
+            markEchoes();
+        }
+        if (!done) {
+            return failure(result, exit[0], Integer.parseInt(exit[1]));
+        }
+        String unhealthy = Printed.text(directory, Health.VERDICT);
+        return unhealthy.isEmpty()
+                ? result
+                : failed(result, "health", "The stage was applied, but is not healthy.\n" + unhealthy);
+    }
+
+    private void leavePlan() throws IOException {
+        if (order.terraform()) {
+            if (Printed.text(directory, "secrets/tool.sh").contains(Unknown.TEXT)
+                    || order.context().toString().contains(Unknown.TEXT)) {
+                markUnknown();
+            }
+        } else {
+            Preview preview = order.previewed() || order.type() == Provisioner.Type.SCRIPT
+                    ? Tooling.of(order.type()).preview(directory, order)
+                    : new Preview(
+                            List.of(Preview.Item.named(order.type().toString(), !order.drift())),
+                            "The stage's steps leave its preview out.\n");
+            preview.write(directory, order);
+            if (job.stack().planOutput() == PlanOutput.FULL) {
+                Files.writeString(JobFile.PLAN_TEXT.in(directory), preview.text());
+            }
+        }
+        Path text = JobFile.PLAN_TEXT.in(directory);
+        if (Files.exists(text)) {
+            Files.writeString(
+                    text,
+                    Printed.text(directory, String.valueOf(text.getFileName()))
+                            .replace("\"" + Unknown.TEXT + "\"", Unknown.TEXT)
+                            .replace(Unknown.TEXT, "(known after apply)"));
+        }
+    }
+
+    /** What Terraform made of a stand-in is as unknown as the output that it stood for. */
+    private void markUnknown() throws IOException {
+        JsonNode plan = Json.MAPPER.readTree(JobFile.PLAN_JSON.in(directory).toFile());
+        Stream.concat(
+                        plan.path("resource_changes").valueStream().map(entry -> entry.path("change")),
+                        plan.path("output_changes").valueStream())
+                .filter(JsonNode::isObject)
+                .forEach(change -> ((ObjectNode) change)
+                        .set("after_unknown", Unknown.flags(change.path("after"), change.path("after_unknown"))));
+        Json.MAPPER.writeValue(JobFile.PLAN_JSON.in(directory).toFile(), plan);
+    }
+
+    /** A state of Terraform's that has only outputs. */
+    private void leaveState() throws IOException {
+        ObjectNode state = Json.MAPPER.createObjectNode();
+        ObjectNode outputs = state.putObject("outputs");
+        if (!order.destroy()) {
+            Tooling.of(order.type())
+                    .outputs(directory)
+                    .forEach((name, value) -> outputs.putObject(name)
+                            .put("sensitive", name.startsWith("_"))
+                            .put("type", "dynamic")
+                            .set("value", value));
+        }
+        Json.MAPPER.writeValue(JobFile.STATE.in(directory).toFile(), state);
+    }
+
+    /** An output that holds one of the stage's secrets is sensitive, or it would carry the secret to every later stage. */
+    private void markEchoes() throws IOException {
+        Path file = JobFile.OUTPUTS.in(directory);
+        Outputs outputs = Json.MAPPER.readValue(file.toFile(), Outputs.class);
+        List<String> secrets = JobScript.words(Secrets.masksOf(job.directory()), outputs.secrets()).stream()
+                .filter(secret -> secret.length() >= 4 && !secret.equals(Unknown.TEXT))
+                .toList();
+        Map<String, Outputs.Output> values = new TreeMap<>();
+        outputs.values()
+                .forEach((name, output) -> values.put(
+                        name,
+                        new Outputs.Output(
+                                output.value(),
+                                output.type(),
+                                output.unknown(),
+                                output.sensitive()
+                                        || Inputs.texts(output.value())
+                                                .anyMatch(
+                                                        text -> secrets.stream().anyMatch(text::contains)))));
+        Json.MAPPER.writeValue(file.toFile(), new Outputs(values, outputs.secrets()));
+    }
+
+    private JobResult failure(JobResult result, String step, int code) throws IOException {
+        String[] timeout = Printed.text(directory, "timeout").strip().split(" ");
+        String late = timeout.length == 2
+                ? "The " + timeout[0] + " step was stopped after its timeout of " + timeout[1] + " s. "
+                : "";
+        if (!step.startsWith(Steps.PREFIX)) {
+            String error = step.equals("stopped") && !order.terraform() ? "The run was interrupted." : result.error();
+            return ended(result, result.ending(), step, late + error);
+        }
+        WorkOrder.Command command = order.commands().get(Integer.parseInt(step.substring(Steps.PREFIX.length())));
+        boolean stopped = Files.exists(JobFile.STOP.in(directory));
+        String printed = command.step() == Stage.Step.PLAN ? Printed.text(directory, Printed.PREVIEW) : "";
+        List<String> lines = redactor.redact(Printed.text(directory, "log") + printed)
+                .lines()
+                .filter(line -> !line.isBlank())
+                .toList();
+        String error = late + command.label() + (stopped ? " was interrupted." : " failed with exit code " + code + ".")
+                + "\n" + String.join("\n", lines.subList(Math.max(0, lines.size() - LAST_LINES), lines.size()));
+        boolean killed = job.phase() == Phase.APPLY && code == KILLED && !stopped;
+        return ended(
+                result,
+                killed ? JobResult.Ending.UNKNOWN : JobResult.Ending.FAILED,
+                command.step().toString(),
+                error);
+    }
+
+    private JobResult failed(@CheckForNull JobResult result, String step, String error) {
+        return ended(result, JobResult.Ending.FAILED, step, error);
+    }
+
+    private JobResult ended(@CheckForNull JobResult result, JobResult.Ending ending, String step, String error) {
+        return new JobResult(
+                ending,
+                step,
+                Excerpt.of(redactor.redact(error.strip()), ERROR_LIMIT).text(),
+                null,
+                List.of(),
+                result == null ? null : result.resources(),
+                result == null ? List.of() : result.files());
+    }
+}

@@ -1,0 +1,66 @@
+package io.jenkins.plugins.stackorder.provision;
+
+import io.jenkins.plugins.stackorder.config.Glob;
+import io.jenkins.plugins.stackorder.config.StackKey;
+import io.jenkins.plugins.stackorder.deployment.Provisioner;
+import io.jenkins.plugins.stackorder.deployment.load.Deployments;
+import io.jenkins.plugins.stackorder.deployment.load.Loaded;
+import io.jenkins.plugins.stackorder.deployment.load.Sources;
+import io.jenkins.plugins.stackorder.scan.Reach;
+import io.jenkins.plugins.stackorder.scan.StackSource;
+import io.jenkins.plugins.stackorder.scan.Terrain;
+import io.jenkins.plugins.stackorder.scan.terraform.Findings;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Makes a stack of each stage, with the key {@code file:stage}. It reads the repository alone, so that the controller
+ * and the agents find the same graph. What lies elsewhere is left to the stage's job.
+ */
+public final class StageSource implements StackSource {
+    @Override
+    public Found find(Terrain terrain) {
+        Set<String> named = terrain.requested().stream().map(StackKey::path).collect(Collectors.toSet());
+        List<String> candidates = terrain.files().keySet().stream()
+                .filter(path -> named.contains(path)
+                        || (examines(path)
+                                && !Glob.anyMatches(terrain.config().discovery().exclude(), path)))
+                .toList();
+        List<Findings> stacks = new ArrayList<>();
+        Set<String> claimed = new HashSet<>();
+        for (String file : Deployments.find(terrain.tree(), candidates)) {
+            String workRoot = named.contains(file) && terrain.reach() instanceof Reach.Local local
+                    ? Access.workRoot(local.environment(), Path.of(terrain.absoluteRoot()))
+                    : null;
+            Loaded loaded = Deployments.load(terrain.tree(), file, workRoot, Sources.NONE);
+            loaded.diagnostics().forEach(terrain.warnings()::add);
+            if (!loaded.partial()) {
+                StageFindings findings = new StageFindings(terrain, loaded);
+                stacks.addAll(findings.stacks());
+                claimed.addAll(findings.roots());
+            }
+        }
+        return new Found(stacks, claimed);
+    }
+
+    @Override
+    public boolean reads(String path) {
+        return false;
+    }
+
+    @Override
+    public boolean examines(String path) {
+        return (path.endsWith(".yaml") || path.endsWith(".yml")) && !path.startsWith(".github/");
+    }
+
+    /** A version that can be installed, and no range. */
+    static String version(Provisioner provisioner) {
+        return provisioner.type().hasState() && provisioner.version().matches("v?\\d+\\.\\d+\\.\\d+\\S*")
+                ? provisioner.version()
+                : "";
+    }
+}

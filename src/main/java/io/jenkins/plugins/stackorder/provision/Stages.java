@@ -1,0 +1,118 @@
+package io.jenkins.plugins.stackorder.provision;
+
+import io.jenkins.plugins.stackorder.config.StackKey;
+import io.jenkins.plugins.stackorder.deployment.Declared;
+import io.jenkins.plugins.stackorder.deployment.Deployment;
+import io.jenkins.plugins.stackorder.deployment.Place;
+import io.jenkins.plugins.stackorder.deployment.Provisioner;
+import io.jenkins.plugins.stackorder.deployment.Reference;
+import io.jenkins.plugins.stackorder.deployment.Script;
+import io.jenkins.plugins.stackorder.deployment.Section;
+import io.jenkins.plugins.stackorder.deployment.Settings;
+import io.jenkins.plugins.stackorder.deployment.Stage;
+import io.jenkins.plugins.stackorder.deployment.values.Values;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** What follows from a deployment for each of its stages. */
+final class Stages {
+    private Stages() {}
+
+    static String key(Deployment deployment, String stage) {
+        return StackKey.normalize(deployment.file() + ":" + stage);
+    }
+
+    static Stage named(Deployment deployment, String key) {
+        return deployment.stages().stream()
+                .filter(stage -> key(deployment, stage.name()).equals(key))
+                .findFirst()
+                .orElseThrow(() -> new DiagnosticException(
+                        Location.of(deployment.file()),
+                        key.equals(deployment.file())
+                                ? "Its stages follow from a file that is not in this repository, so a change cannot be planned. List them under stages."
+                                : "This deployment no longer has the stage " + key + ". Plan again."));
+    }
+
+    static void requireRunnable(Provisioner provisioner) {
+        if (!provisioner.type().runs()) {
+            throw new DiagnosticException(
+                    provisioner.location(),
+                    "Stackorder cannot run a provisioner of the type " + provisioner.type()
+                            + ". Use a script provisioner that calls it, or set enabled: false on its stage.");
+        }
+    }
+
+    static boolean takes(Stage stage, Stage.Step step) {
+        return stage.steps().isEmpty() || stage.steps().contains(step);
+    }
+
+    /** By each stage's name, the names of those that it depends on at any distance. */
+    static Map<String, Set<String>> needs(Deployment deployment) {
+        Map<String, Set<String>> needs = new HashMap<>();
+        for (Stage stage : deployment.stages()) {
+            Set<String> own = new TreeSet<>(stage.dependsOn());
+            stage.dependsOn().forEach(name -> own.addAll(needs.getOrDefault(name, Set.of())));
+            needs.put(stage.name(), own);
+        }
+        return needs;
+    }
+
+    /** With those that depend on them. */
+    static Set<String> disabled(Deployment deployment, Values values) {
+        Set<String> disabled = new TreeSet<>();
+        for (Stage stage : deployment.stages()) {
+            if (!values.enabled(stage) || stage.dependsOn().stream().anyMatch(disabled::contains)) {
+                disabled.add(stage.name());
+            }
+        }
+        return disabled;
+    }
+
+    /** The secrets that a job of the stage looks up: those that it lists, and those that its backend refers to. */
+    static Predicate<String> secrets(Deployment deployment, Stage stage) {
+        Predicate<String> ofBackend =
+                secrets(deployment.provisioner(stage).flatMap(own -> TerraformRoot.backend(stage, own)));
+        return ofBackend.or(stage::mayRead);
+    }
+
+    static Predicate<String> secrets(Optional<Provisioner.Backend> backend) {
+        List<Reference> references =
+                backend.map(found -> Reference.in(found.configuration())).orElse(List.of());
+        return key -> references.contains(new Reference(Section.SECRETS, key));
+    }
+
+    /** Only the secrets that the stage lists. */
+    static Settings listed(Deployment deployment, Stage stage) {
+        Map<String, Declared> secrets = new TreeMap<>(deployment.settings().secrets());
+        secrets.keySet().removeIf(key -> !stage.mayRead(key));
+        return new Settings(Map.of(), secrets, Map.of(), Map.of(), Map.of());
+    }
+
+    /** A script provisioner without a source of its own is given the work root, and runs nothing of it. */
+    static Optional<Place> source(Deployment deployment, Provisioner provisioner) {
+        return Optional.ofNullable(provisioner.source())
+                .filter(source -> provisioner.type() != Provisioner.Type.SCRIPT
+                        || !source.equals(Place.local(deployment.workRoot())));
+    }
+
+    /** The source and the scripts that the stage runs. */
+    static List<Place> places(Deployment deployment, Stage stage) {
+        return Stream.concat(
+                        deployment.provisioner(stage).flatMap(own -> source(deployment, own)).stream(),
+                        Stream.concat(
+                                        stage.scripts().stream(),
+                                        deployment.lifecycle().values().stream().flatMap(List::stream))
+                                .map(Script::file))
+                .distinct()
+                .toList();
+    }
+}

@@ -1,0 +1,122 @@
+package io.jenkins.plugins.stackorder.provision;
+
+import io.jenkins.plugins.stackorder.deployment.Script;
+import io.jenkins.plugins.stackorder.deployment.Stage;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.tool.Hook;
+import io.jenkins.plugins.stackorder.tool.JobScript;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Writes the commands of a stage as text for the job's script, each under its step's time limit. */
+final class Steps {
+    static final String PREFIX = "stage-";
+
+    private final Bench bench;
+    private final List<WorkOrder.Command> commands = new ArrayList<>();
+    private final StringBuilder text = new StringBuilder();
+    private Stage.Step step = Stage.Step.SETUP;
+    private boolean applied;
+
+    Steps(Bench bench) {
+        this.bench = bench;
+    }
+
+    /** The words that run a command with the variables of a file, which no command line then shows. */
+    static List<String> sourcing(String file, List<String> command) {
+        return JobScript.words(List.of("sh", "-c", ". \"$0\" && exec \"$@\"", file), command);
+    }
+
+    void enter(Stage.Step next) {
+        step = next;
+    }
+
+    /** What follows belongs to a finished apply, and runs even when a stop was asked for meanwhile. */
+    void markApplied() {
+        applied = true;
+    }
+
+    void limit() {
+        text.append("limit " + step + " " + bench.stage.timeoutSeconds(step) + "\n");
+    }
+
+    /** Its output goes to the log. */
+    void tool(String label, Path directory, List<String> words) {
+        add(label, directory, sourcing(Bench.toolVariables(bench.job), words), "");
+    }
+
+    /** Its output goes to the end of a file in the job's directory. */
+    void tool(String label, Path directory, List<String> words, String into) {
+        add(label, directory, sourcing(Bench.toolVariables(bench.job), words), into);
+    }
+
+    void withBareInputs(String label, Path directory, List<String> words, String into) {
+        add(label, directory, sourcing(Bench.bareVariables(bench.job), words), into);
+    }
+
+    /** The scripts of a lifecycle phase, such as {@code deploy_apply_before}. */
+    void phase(String phase) throws IOException {
+        scripts(bench.deployment.scripts(phase), "");
+    }
+
+    void scripts(List<Script> scripts, String into) throws IOException {
+        for (Script script : scripts) {
+            script(bench.locate(script.file()), script.file().toString(), script.location(), bench.workRoot(), into);
+        }
+    }
+
+    void script(Path file, String name, Location location, Path directory, String into) throws IOException {
+        withBareInputs("The script " + name, directory, command(file, name, location), into);
+    }
+
+    /** @throws DiagnosticException unless the script can be run as it is saved */
+    static List<String> command(Path file, String name, Location location) throws IOException {
+        if (!Files.isRegularFile(file)) {
+            throw new DiagnosticException(
+                    location, "The script " + name + " does not exist. Add it, or correct the path.");
+        }
+        List<String> words = Script.command(file);
+        if (words.size() == 1) {
+            throw new DiagnosticException(
+                    Location.of(name), "Nothing says what runs this script. Begin it with a line such as #!/bin/sh.");
+        }
+        if (words.subList(0, words.size() - 1).stream().anyMatch(word -> word.matches("(.*/)?(ba|da|z|k)?sh"))
+                && !Hook.isPlain(file)) {
+            throw new DiagnosticException(
+                    new Location(name, 1, 0),
+                    "A shell cannot run a script with CRLF line ends or a byte-order mark. Save it as plain UTF-8 with LF line ends.");
+        }
+        return words;
+    }
+
+    private void add(String label, Path directory, List<String> words, String into) {
+        text.append((applied ? "step=" : "begin ") + PREFIX + commands.size() + "\n");
+        commands.add(new WorkOrder.Command(step, label));
+        limit();
+        text.append("here=$PWD; cd " + JobScript.quote(directory) + " || finish \"$step\" 1\n");
+        text.append(words.stream().map(JobScript::quote).collect(Collectors.joining(" ", "grouped ", "")));
+        text.append(
+                into.isEmpty() ? "" : " >>" + JobScript.quote(bench.directory().resolve(into)));
+        text.append("\nrequire; cd \"$here\"\n");
+    }
+
+    void line(String line) {
+        text.append(line).append('\n');
+    }
+
+    /** What was written since the last call. */
+    String take() {
+        String taken = text.toString();
+        text.setLength(0);
+        return taken;
+    }
+
+    List<WorkOrder.Command> commands() {
+        return commands;
+    }
+}

@@ -1,0 +1,46 @@
+package io.jenkins.plugins.stackorder.provision;
+
+import io.jenkins.plugins.stackorder.scan.tree.FileNames;
+import io.jenkins.plugins.stackorder.scan.tree.Tree;
+import io.jenkins.plugins.stackorder.tool.Folders;
+import io.jenkins.plugins.stackorder.tool.Slug;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Map;
+
+/**
+ * A source directory with further files. Deployments share their sources, so those files go into a directory of links
+ * beside it, from which relative paths lead where they do from the source.
+ */
+final class WorkCopy {
+    private WorkCopy() {}
+
+    static Path of(Bench bench, Path source, Map<String, String> files) throws IOException {
+        if (source.equals(bench.root)) {
+            throw bench.problem(
+                    "Files have to be added to its source, which therefore cannot be the root of the repository. Move the code into a directory.");
+        }
+        Path copy =
+                source.resolveSibling(Tree.WORK_COPY + Slug.of(bench.job.stack().key() + "/" + source.getFileName()));
+        Files.createDirectories(copy);
+        for (String name : Folders.names(copy)) {
+            if (!FileNames.isWrittenByTool(name) || Files.isSymbolicLink(copy.resolve(name))) {
+                Folders.delete(copy.resolve(name));
+            }
+        }
+        Files.writeString(copy.resolve(".gitignore"), "*\n");
+        for (Map.Entry<String, String> file : files.entrySet()) {
+            Files.writeString(copy.resolve(file.getKey()), file.getValue());
+        }
+        for (String name : Folders.names(source)) {
+            if (name.equals(".terraform.lock.hcl")) {
+                Files.copy(source.resolve(name), copy.resolve(name), StandardCopyOption.REPLACE_EXISTING);
+            } else if (!FileNames.isWrittenByTool(name) && !Files.exists(copy.resolve(name))) {
+                Files.createSymbolicLink(copy.resolve(name), copy.relativize(source.resolve(name)));
+            }
+        }
+        return copy;
+    }
+}
