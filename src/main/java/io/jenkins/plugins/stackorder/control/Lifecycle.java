@@ -9,6 +9,7 @@ import io.jenkins.plugins.stackorder.run.Origin;
 import io.jenkins.plugins.stackorder.run.Outcome;
 import io.jenkins.plugins.stackorder.run.Plan;
 import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.Scheduler;
 import io.jenkins.plugins.stackorder.run.Source;
 import io.jenkins.plugins.stackorder.run.StackRecord;
@@ -271,6 +272,9 @@ public final class Lifecycle {
                     .map(StackRecord::key)
                     .collect(Collectors.toSet());
             locks.releaseAfter(run.id(), unknown);
+            if (run.status() == RunStatus.APPLIED) {
+                new Ties(repo).applied(run.id());
+            }
             for (StackRecord stack : run.stacks()) {
                 Plan plan = stack.plan();
                 if (plan != null && !stack.standing().isUsable()) {

@@ -60,6 +60,7 @@ public final class Desk {
     private final Intake intake;
     private final Dispatch dispatch;
     private final Courier courier;
+    private final Relay relay;
     private final Commissions commissions;
     private final DriftIssues issues;
     private final TagWatch tags;
@@ -78,7 +79,14 @@ public final class Desk {
     private Duration backoff = Duration.ZERO;
 
     /** @param server names the GitHub server, as the numbers of pull requests and comments mean nothing on another */
-    public Desk(RepoStore repo, String server, Connection connection, Builds builds, Pace pace, Clock clock)
+    public Desk(
+            RepoStore repo,
+            String server,
+            Connection connection,
+            Builds builds,
+            Neighbours neighbours,
+            Pace pace,
+            Clock clock)
             throws IOException {
         Shelf shelf = repo.shelf(server);
         this.office = new Office(
@@ -86,11 +94,13 @@ public final class Desk {
                 new Ledger(repo, shelf, clock.instant()),
                 new Outbox(repo, shelf, pace, clock),
                 new Library(),
+                neighbours,
                 clock);
         this.connection = connection;
         this.intake = new Intake(office);
         this.dispatch = new Dispatch(office, builds);
         this.courier = new Courier(office);
+        this.relay = new Relay(office);
         this.commissions = new Commissions(office, shelf, builds);
         this.issues = new DriftIssues(office, shelf);
         this.tags = new TagWatch(office, server);
@@ -176,6 +186,9 @@ public final class Desk {
                 knownLocks = locks;
             }
             withGitHub(() -> intake.work(client, lively::add));
+            if (relay.hasWork()) {
+                withGitHub(() -> relay.pass(client));
+            }
             List<Situation> situations = gather();
             situations.forEach(situation -> lively.add(situation.pull().number()));
             dispatch.advance(situations);

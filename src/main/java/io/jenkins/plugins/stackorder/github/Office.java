@@ -30,7 +30,7 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 
 /** What all the work on one repository's pull requests shares. */
-record Office(RepoStore repo, Ledger ledger, Outbox outbox, Library library, Clock clock) {
+record Office(RepoStore repo, Ledger ledger, Outbox outbox, Library library, Neighbours neighbours, Clock clock) {
     private static final Logger LOGGER = Logger.getLogger(Office.class.getName());
 
     /** Reads a pull request afresh. A plan of an earlier head is superseded, and so is one that a close cuts short. */

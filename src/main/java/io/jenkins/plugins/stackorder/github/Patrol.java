@@ -6,6 +6,7 @@ import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.control.DriftLog;
 import io.jenkins.plugins.stackorder.control.Locks;
+import io.jenkins.plugins.stackorder.control.Ties;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.github.api.Client;
 import io.jenkins.plugins.stackorder.github.ledger.Rota;
@@ -93,6 +94,7 @@ final class Patrol {
                         policy.graph().stacks().stream().map(Stack::key).toList();
                 new DriftLog(office.repo()).keepOnly(Set.copyOf(keys));
                 tags.follow(policy.graph());
+                new Ties(office.repo()).follow(policy.graph());
                 branch = new Branch(name, tip, policy.config().drift(), keys);
             } catch (DiagnosticException e) {
                 LOGGER.log(Level.WARNING, () -> office.repo().name() + ": " + e.getMessage());

@@ -5,6 +5,7 @@ import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.config.StackSettings;
 import io.jenkins.plugins.stackorder.control.Chronicle;
 import io.jenkins.plugins.stackorder.control.Lifecycle;
+import io.jenkins.plugins.stackorder.control.Ties;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.engine.Brief;
 import io.jenkins.plugins.stackorder.engine.Engine;
@@ -28,6 +29,7 @@ import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.Source;
 import io.jenkins.plugins.stackorder.run.Trigger;
 import io.jenkins.plugins.stackorder.scan.Reports;
+import io.jenkins.plugins.stackorder.scan.terraform.Warnings;
 import io.jenkins.plugins.stackorder.store.Graphs;
 import io.jenkins.plugins.stackorder.store.Lock;
 import io.jenkins.plugins.stackorder.store.Store;
@@ -179,6 +181,13 @@ final class Planning {
                         lock.outlastsPlans() && delta.stack(lock.stackKey()).isEmpty())
                 .forEach(lock -> warnings.add("This pull request applied " + lock.stackKey()
                         + ", and no longer has it. Its resources live on."));
+        List<String> dependents = Ties.keys(office.neighbours()
+                .dependents(delta.resolution().affected().stream()
+                        .map(Affected::key)
+                        .toList()));
+        if (!dependents.isEmpty()) {
+            warnings.add("Stacks of other repositories depend on this change: " + Warnings.some(dependents) + ".");
+        }
         // In a large repository, warnings about other stacks would bury those about the change.
         Set<String> directories = delta.resolution().affected().stream()
                 .map(stack -> StackKey.parse(stack.key()).path())

@@ -72,7 +72,8 @@ public record Setup(List<String> written, List<String> kept, List<Diagnostic> no
             notes.add(Location.of(RootConfig.FILE_NAME), "This file exists, so no configuration was written.");
         } else {
             Survey survey = new Survey(root, notes);
-            files.putAll(new ConfigFiles(survey, draft(survey, notes), notes).texts());
+            files.putAll(new TerragruntTree(survey, notes)
+                    .addTo(() -> new ConfigFiles(survey, draft(survey, notes), notes).texts()));
         }
         files.put("Jenkinsfile", isOnGitHub(root) ? FOR_PULL_REQUESTS : JENKINSFILE);
         List<String> written = new ArrayList<>();

@@ -135,6 +135,12 @@ final class Survey {
         return directories;
     }
 
+    List<String> filesNamed(String name) {
+        return paths.keySet().stream()
+                .filter(path -> RepoPath.name(path).equals(name))
+                .toList();
+    }
+
     /** The directories that look deployed on their own: no examples, and no modules of others. */
     List<String> rootModules() {
         return directories.stream()

@@ -87,6 +87,11 @@ public final class Runs {
                 .orElse(List.of());
     }
 
+    /** Has the store list the repository, even before its first run. */
+    public void register() throws IOException {
+        Documents.write(directory.resolve(INDEX), new Index(repo, active()));
+    }
+
     public void setActive(String id, boolean active) throws IOException {
         SortedSet<String> ids = new TreeSet<>(active());
         if (active ? ids.add(id) : ids.remove(id)) {

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.github;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jenkins.plugins.stackorder.control.Lifecycle;
+import io.jenkins.plugins.stackorder.control.Ties;
 import io.jenkins.plugins.stackorder.engine.Console;
 import io.jenkins.plugins.stackorder.engine.LocalSite;
 import io.jenkins.plugins.stackorder.engine.Station;
@@ -41,10 +42,14 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -55,7 +60,7 @@ import org.kohsuke.github.GitHubBuilder;
  * A desk on the stand-in, with no Jenkins and a clock that the test moves on. Builds check real code out and begin
  * real runs; only the tool's results are made up.
  */
-final class Rig implements Connection, Builds, AutoCloseable {
+final class Rig implements Connection, Builds, Neighbours, AutoCloseable {
     static final Duration POLLING = Duration.ofMinutes(1);
 
     private static final Duration STEP = Duration.ofSeconds(1);
@@ -80,6 +85,7 @@ final class Rig implements Connection, Builds, AutoCloseable {
 
     private final Path directory;
     private final Store store;
+    private final Map<String, Desk> neighbours = new HashMap<>();
     private volatile Duration ahead = Duration.ZERO;
 
     final Clock clock = new Clock() {
@@ -109,7 +115,26 @@ final class Rig implements Connection, Builds, AutoCloseable {
     }
 
     void restart() throws IOException {
-        desk = new Desk(records, github.apiUrl(), this, this, new Pace(clock, Pace.SPACING), clock);
+        desk = new Desk(records, github.apiUrl(), this, this, this, new Pace(clock, Pace.SPACING), clock);
+    }
+
+    /** The desk of another repository, whose builds join the same queues. */
+    Desk neighbour(Scene other) throws IOException {
+        String name = other.repo.fullName();
+        neighbours.put(
+                name,
+                new Desk(store.repo(name), github.apiUrl(), this, this, this, new Pace(clock, Pace.SPACING), clock));
+        return neighbours.get(name);
+    }
+
+    @Override
+    public SortedMap<String, SortedSet<String>> dependents(Collection<String> keys) throws IOException {
+        return Ties.dependents(store, records.name(), keys, neighbours::containsKey);
+    }
+
+    @Override
+    public Optional<Desk> desk(String repo) {
+        return Optional.ofNullable(neighbours.get(repo));
     }
 
     FakePush main(String... config) {

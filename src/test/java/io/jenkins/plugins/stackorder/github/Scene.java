@@ -51,6 +51,22 @@ public final class Scene {
                 .grant(eve, FakeRole.READ);
     }
 
+    private Scene(Scene first, String name) {
+        directory = first.directory;
+        org = first.org;
+        app = first.app;
+        ann = first.ann;
+        bob = first.bob;
+        cat = first.cat;
+        eve = first.eve;
+        repo = org.repo(name).grant(ann, FakeRole.WRITE).grant(bob, FakeRole.WRITE);
+    }
+
+    /** Another repository of the organization. */
+    public Scene sibling(String name) {
+        return new Scene(this, name);
+    }
+
     public static String config(String... lines) {
         return "stacks:\n  backends: [local]\n" + String.join("\n", lines) + "\n";
     }

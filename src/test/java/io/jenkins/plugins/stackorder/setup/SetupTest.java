@@ -27,6 +27,14 @@ class SetupTest {
     }
 
     @Test
+    void findsTheRootOfTerragruntUnitsAndTakesTheirModulesForNoStacks() throws IOException {
+        repo.empty("infra/live/prod/vpc/terragrunt.hcl", "infra/live/test/vpc/terragrunt.hcl")
+                .file("catalog/vpc/main.tf", "terraform {\n  backend \"s3\" {}\n}\n");
+        assertThat(repo.init()).singleElement().asString().contains("tool: tofu");
+        assertThat(repo.read("stackorder.yaml")).isEqualTo("version: 1\nterragrunt:\n  root: \"infra/live\"\n");
+    }
+
+    @Test
     void findsStacksBackendsModulesAndTheVersion() throws IOException {
         repo.stacks(
                         "live/dns",

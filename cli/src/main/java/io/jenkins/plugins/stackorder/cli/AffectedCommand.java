@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.cli;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.control.Ties;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.engine.Table;
 import io.jenkins.plugins.stackorder.graph.Affected;
@@ -10,6 +11,8 @@ import io.jenkins.plugins.stackorder.scan.Diagrams;
 import io.jenkins.plugins.stackorder.scan.Reports;
 import io.jenkins.plugins.stackorder.scan.Resolved;
 import io.jenkins.plugins.stackorder.scan.Selection;
+import io.jenkins.plugins.stackorder.store.Store;
+import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,13 +59,28 @@ final class AffectedCommand extends Subcommand {
         if (session.format() != Format.JSON) {
             session.warn(resolution.warnings());
         }
-        session.print(() -> Reports.resolution(resolved), () -> switch (session.format()) {
-            case DOT -> Diagrams.dot(resolved);
-            case MERMAID -> Diagrams.mermaid(resolved);
-            default -> resolution.cycles().isEmpty() ? text(resolved) : "";
-        });
+        List<String> external = session.format() == Format.JSON ? external(session, resolution) : List.of();
+        session.print(
+                () -> Reports.resolution(resolved).set("external", Json.MAPPER.valueToTree(external)),
+                () -> switch (session.format()) {
+                    case DOT -> Diagrams.dot(resolved);
+                    case MERMAID -> Diagrams.mermaid(resolved);
+                    default -> resolution.cycles().isEmpty() ? text(resolved) : "";
+                });
         resolution.requireAcyclic();
         return resolution;
+    }
+
+    private static List<String> external(Session session, Resolution resolution) throws IOException {
+        if (!session.hasHome()) {
+            return List.of();
+        }
+        String repo = session.checkout().repo();
+        return Ties.keys(Ties.dependents(
+                Store.withKeyFile(session.home()),
+                repo,
+                resolution.affected().stream().map(Affected::key).toList(),
+                other -> Ties.haveOneOwner(repo, other)));
     }
 
     private static String text(Resolved resolved) {

@@ -114,6 +114,11 @@ final class Session {
         return opened;
     }
 
+    /** Whether a store is named, and not just the checkout's own. */
+    boolean hasHome() {
+        return home != null || terminal.variable("STACKORDER_HOME").isPresent();
+    }
+
     Path home() throws IOException {
         Optional<String> given = Optional.ofNullable(home).or(() -> terminal.variable("STACKORDER_HOME"));
         if (given.isPresent()) {

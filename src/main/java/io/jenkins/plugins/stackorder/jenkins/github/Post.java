@@ -5,23 +5,31 @@ import hudson.model.Computer;
 import hudson.security.ACL;
 import hudson.security.ACLContext;
 import io.jenkins.plugins.okhttp.api.JenkinsOkHttpClient;
+import io.jenkins.plugins.stackorder.control.Ties;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.github.Builds;
 import io.jenkins.plugins.stackorder.github.Desk;
+import io.jenkins.plugins.stackorder.github.Neighbours;
 import io.jenkins.plugins.stackorder.github.api.AppAccess;
 import io.jenkins.plugins.stackorder.github.api.Connection;
 import io.jenkins.plugins.stackorder.github.api.Pull;
 import io.jenkins.plugins.stackorder.github.ledger.Commission;
 import io.jenkins.plugins.stackorder.github.ledger.Order;
 import io.jenkins.plugins.stackorder.github.outbox.Pace;
+import io.jenkins.plugins.stackorder.jenkins.StackorderConfiguration;
+import io.jenkins.plugins.stackorder.jenkins.trust.TrustConfiguration;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -34,7 +42,7 @@ import org.kohsuke.github.extras.authorization.JWTTokenProvider;
 import org.kohsuke.github.extras.okhttp3.OkHttpGitHubConnector;
 
 /** A repository's desk at work in Jenkins: its connection, its builds and its thread. */
-final class Post implements Connection, Builds {
+final class Post implements Connection, Builds, Neighbours {
     private static final Logger LOGGER = Logger.getLogger(Post.class.getName());
 
     /** How often a desk with nothing under way looks at the locks and at the clock. */
@@ -52,7 +60,7 @@ final class Post implements Connection, Builds {
 
     Post(Project project, RepoStore repo, Pace pace) throws IOException {
         this.project = project;
-        this.desk = new Desk(repo, project.source().getApiUri(), this, this, pace, Clock.systemUTC());
+        this.desk = new Desk(repo, project.source().getApiUri(), this, this, this, pace, Clock.systemUTC());
     }
 
     Project project() {
@@ -159,5 +167,29 @@ final class Post implements Connection, Builds {
     @Override
     public boolean carries(String id) {
         return project.carries(id);
+    }
+
+    @Override
+    public SortedMap<String, SortedSet<String>> dependents(Collection<String> keys) throws IOException {
+        return Ties.dependents(
+                StackorderConfiguration.get().store(),
+                project.repo(),
+                keys,
+                other -> TrustConfiguration.get().relates(project.repo(), other)
+                        && served(other).isPresent());
+    }
+
+    @Override
+    public Optional<Desk> desk(String repo) {
+        return served(repo).map(Post::desk);
+    }
+
+    private Optional<Post> served(String repo) {
+        return Posts.get()
+                .find(repo)
+                .filter(post -> post.project
+                        .source()
+                        .getApiUri()
+                        .equals(project.source().getApiUri()));
     }
 }

@@ -5,8 +5,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import hudson.Extension;
 import hudson.Util;
+import io.jenkins.plugins.stackorder.control.Ties;
 import io.jenkins.plugins.stackorder.engine.Table;
 import io.jenkins.plugins.stackorder.jenkins.StepScope;
+import io.jenkins.plugins.stackorder.jenkins.trust.TrustConfiguration;
 import io.jenkins.plugins.stackorder.run.Source;
 import io.jenkins.plugins.stackorder.scan.Checkout;
 import io.jenkins.plugins.stackorder.scan.Reports;
@@ -16,6 +18,7 @@ import io.jenkins.plugins.stackorder.tool.Errand;
 import java.io.IOException;
 import java.io.Serial;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jenkinsci.plugins.workflow.steps.StepContext;
@@ -101,6 +104,16 @@ public final class ScanStep extends StacksStep {
                         stack.path("environment").asText());
             }
             scope.print(report.path("affected").isEmpty() ? "No stack is affected." : table.toString());
+            List<String> keys = report.path("affected")
+                    .valueStream()
+                    .map(stack -> stack.path("key").asText())
+                    .toList();
+            Ties.keys(Ties.dependents(
+                            scope.store(),
+                            source.repo(),
+                            keys,
+                            other -> TrustConfiguration.get().relates(source.repo(), other)))
+                    .forEach(report.putArray("external")::add);
             return report.put("repo", source.repo()).put("sha", source.sha());
         }
     }

@@ -7,10 +7,12 @@ import hudson.Util;
 import hudson.model.Node;
 import hudson.model.User;
 import hudson.util.FormValidation;
+import io.jenkins.plugins.stackorder.control.Ties;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.jenkins.StackorderConfiguration;
 import io.jenkins.plugins.stackorder.trust.Issuer;
 import io.jenkins.plugins.stackorder.trust.KeyRing;
+import io.jenkins.plugins.stackorder.trust.Patterns;
 import io.jenkins.plugins.stackorder.trust.Rulebook;
 import java.io.IOException;
 import java.time.Duration;
@@ -218,5 +220,13 @@ public final class TrustConfiguration extends GlobalConfiguration {
     @Override
     public String getDisplayName() {
         return "Stackorder environments";
+    }
+
+    /** Whether two repositories may hear of each other: they have one owner, or one entry is for both. */
+    public boolean relates(String repo, String other) {
+        return Ties.haveOneOwner(repo, other)
+                || repositories.stream()
+                        .map(entry -> new Patterns(entry.getName()))
+                        .anyMatch(names -> names.matches(repo) && names.matches(other));
     }
 }

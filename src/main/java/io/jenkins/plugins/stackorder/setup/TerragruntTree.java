@@ -1,0 +1,57 @@
+package io.jenkins.plugins.stackorder.setup;
+
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.jenkins.plugins.stackorder.config.ProjectsFile;
+import io.jenkins.plugins.stackorder.config.RootConfig;
+import io.jenkins.plugins.stackorder.config.YamlFile;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.graph.TreePath;
+import io.jenkins.plugins.stackorder.scan.tree.FileNames;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** What Terragrunt units, or a {@code projects.yml}, change about the configuration that is written. */
+record TerragruntTree(Survey survey, Notes notes) {
+    /** @param plain the files for the rest of the code */
+    Map<String, String> addTo(Supplier<Map<String, String>> plain) {
+        List<String> units =
+                survey.filesNamed(FileNames.UNIT).stream().map(TreePath::parent).toList();
+        boolean projects = survey.hasFile(ProjectsFile.FILE_NAME) && isForStacks();
+        if (units.isEmpty() && !projects) {
+            return plain.get();
+        }
+        // The code that units run looks like stacks with no backend, or with an empty one.
+        boolean others = survey.rootModules().stream()
+                .anyMatch(directory -> !units.contains(directory)
+                        && survey.backend(directory)
+                                .filter(backend -> !backend.partial())
+                                .isPresent());
+        Map<String, String> files =
+                new LinkedHashMap<>(others ? plain.get() : Map.of(RootConfig.FILE_NAME, "version: 1\n"));
+        if (projects) {
+            notes.add(Location.of(ProjectsFile.FILE_NAME), "This file is read as it is, so nothing of it was copied.");
+        } else {
+            String root = TreePath.lineage(units.get(0)).stream()
+                    .filter(above -> units.stream()
+                            .allMatch(unit -> TreePath.lineage(unit).contains(above)))
+                    .findFirst()
+                    .orElse(TreePath.ROOT);
+            files.merge(RootConfig.FILE_NAME, "terragrunt:\n  root: " + new TextNode(root) + "\n", String::concat);
+        }
+        if (!units.isEmpty()) {
+            notes.add(
+                    Location.of(RootConfig.FILE_NAME),
+                    "Terragrunt runs the program that tool names, terraform by default. For OpenTofu, set \"tool: tofu\".");
+        }
+        return files;
+    }
+
+    private boolean isForStacks() {
+        ProjectsFile file =
+                ProjectsFile.parse(survey.read(ProjectsFile.FILE_NAME, YamlFile.MAX_BYTES + 1), new ArrayList<>());
+        return file.terragrunt().isPresent() || !file.projects().isEmpty();
+    }
+}

@@ -1,0 +1,78 @@
+package io.jenkins.plugins.stackorder.terragrunt;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.jenkins.plugins.stackorder.lookahead.Upstream;
+import io.jenkins.plugins.stackorder.tool.Json;
+import io.jenkins.plugins.stackorder.tool.Outputs;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class MocksTest {
+    private static JsonNode json(String text) throws IOException {
+        return Json.MAPPER.readTree(text.replace('\'', '"'));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            {'a':1,'b':2} | none    | a | {}                      | [a]
+            {'a':1,'b':2} | none    |   | {}                      | [a, b]
+            {'a':1}       | none    | c | {}                      | no
+            {'a':1,'b':2} | none    |   | {'a':{'value':0}}       | no
+            {'a':1,'b':2} | shallow |   | {'a':{'value':0}}       | [b]
+            {'a':1,'b':2} | shallow | a | {'a':{'value':0}}       | no
+            {'a':{'x':1}} | shallow | a | {'a':{'value':{'y':0}}} | no
+            {'a':{'x':1}} | deep    | a | {'a':{'value':{'y':0}}} | [a]
+            {'a':{'x':1}} | deep    | a | {'a':{'value':{'x':0}}} | no
+            null          | none    | a | {}                      | []
+            null          | shallow | a | {'a':{'value':0}}       | no
+            null          | shallow |   | {'a':{'value':0}}       | []
+            """)
+    void areInUseWhereTerragruntFallsBackOnThem(
+            String mocks, String merge, String used, String fetched, String expected) throws IOException {
+        Mocks dependency = new Mocks(
+                "u",
+                json(mocks),
+                !merge.equals("none"),
+                merge.equals("deep"),
+                true,
+                used == null ? null : Set.of(used));
+
+        assertThat(dependency
+                        .inUse(json(fetched))
+                        .map(values -> values.keySet().toString())
+                        .orElse("no"))
+                .isEqualTo(expected);
+    }
+
+    @Test
+    void standInOnlyForTheUnknownPartsOfAPlannedOutput() throws IOException {
+        Outputs outputs = new Outputs(
+                Map.of(
+                        "names", new Outputs.Output(json("['a']"), json("['set','string']"), json("false"), true),
+                        "net",
+                                new Outputs.Output(
+                                        json("{'size':2,'ids':[null,'b']}"),
+                                        json("null"),
+                                        json("{'arn':true,'ids':[true,false]}"),
+                                        false)),
+                List.of());
+
+        PlannedOutputs planned = new PlannedOutputs(
+                new Upstream("vpc", outputs, List.of()), json("{'names':['mock'],'net':{'size':9,'arn':'arn:mock'}}"));
+
+        assertThat(planned.json()).isEqualTo(json("""
+                {'names': {'sensitive': true, 'type': ['set','string'], 'value': ['a']},
+                 'net': {'sensitive': false,
+                         'type': ['object', {'size':'number', 'arn':'string', 'ids':['tuple',['string','string']]}],
+                         'value': {'size':2, 'arn':'arn:mock', 'ids':['known-after-apply:vpc.net.ids.0','b']}}}
+                """));
+        assertThat(planned.standIns()).hasSize(2);
+    }
+}
