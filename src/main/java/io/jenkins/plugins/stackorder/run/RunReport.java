@@ -63,7 +63,11 @@ public final class RunReport {
                 .put("duration_ms", attempt == null ? 0 : attempt.duration().toMillis());
         report.set("reasons", Json.MAPPER.valueToTree(stack.subject().reasons()));
         report.set("summary", Json.MAPPER.valueToTree(stack.summary()));
-        report.set("look_ahead_causes", Json.MAPPER.valueToTree(stack.lookAhead()));
+        ArrayNode causes = report.putArray("look_ahead_causes");
+        for (Cause cause : stack.lookAhead()) {
+            ObjectNode entry = Json.MAPPER.valueToTree(cause);
+            causes.add(cause.mock() ? entry : entry.without("mock"));
+        }
         report.set("blocked_by", Json.MAPPER.valueToTree(stack.blockedBy()));
         report.set("cost", Json.MAPPER.valueToTree(stack.cost().orElse(null)));
         report.set("drift", Json.MAPPER.valueToTree(stack.drift().orElse(null)));

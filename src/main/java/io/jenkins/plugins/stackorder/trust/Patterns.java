@@ -27,7 +27,7 @@ public final class Patterns {
         return globs.isEmpty();
     }
 
-    boolean matches(String name) {
+    public boolean matches(String name) {
         return !name.isEmpty() && Glob.anyMatches(globs, name.toLowerCase(Locale.ROOT));
     }
 
