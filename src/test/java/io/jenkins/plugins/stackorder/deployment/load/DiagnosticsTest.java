@@ -1,0 +1,246 @@
+package io.jenkins.plugins.stackorder.deployment.load;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jenkins.plugins.stackorder.scan.tree.Tree;
+import java.util.List;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What is said about deployment files that are wrong, or have keys with no effect. */
+class DiagnosticsTest {
+    private static final List<String> KINDS = List.of("deployment", "workspace", "environment", "configuration");
+
+    private final Project project = new Project();
+
+    private static String place(String kind, String line) {
+        return kind.equals("deployment")
+                ? "d.yaml:" + (line.startsWith("workspace:") ? 3 : 4)
+                : kind.equals("workspace") ? "ws.yaml:3" : "x.yaml:3";
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            deployment | stagse: [] | Did you mean "stages"?
+            deployment | workspace: | spec.workspace: This key is required.
+            deployment | workspace: {name: w} | Say where this is
+            deployment | workspace: {name: w, file: ws.yml} | ws.yml does not exist. Did you mean "ws.yaml"?
+            deployment | workspace: {name: w, file: tf} | tf is a directory.
+            deployment | workspace: {name: w, file: ../ws.yaml} | leads out of the repository
+            deployment | workspace: {name: w, file: /ws.yaml} | is absolute
+            deployment | workspace: {name: w, file: '@kit/ws.yaml'} | No remote is named "kit".
+            deployment | workspace: {name: W, file: ws.yaml} | "W" is no name.
+            deployment | workspace: {name: w, source: {type: git, source_path: a}} | is not one of local, gitops, image, script
+            deployment | workspace: {name: w, source: {type: local}} | source_path: This key is required.
+            deployment | workspace: {name: w, source: {type: gitops, source_path: a}} | Name the git repository.
+            deployment | workspace: {name: w, source: {type: gitops, repository: r, reference: --all, source_path: a}} | cannot start with -
+            deployment | workspace: {name: w, source: {type: script, source_path: a.sh}} | a.sh does not exist.
+            deployment | extends: none.yaml | none.yaml does not exist.
+            deployment | tenant: acme | tenants/acme.yaml does not exist.
+            deployment | stages: [{name: a}, {name: a}] | "a" is already in this list, on line 4.
+            deployment | stages: [{name: a, provisioner: nat}] | Did you mean "net"?
+            deployment | stages: [{name: a, topology: t}] | No topology is named "t".
+            deployment | stages: [{name: a, depends_on: zzz}] | No stage is named "zzz".
+            deployment | stages: [{name: a, depends_on: a}] | cycle: a -> a.
+            deployment | stages: [{name: c, depends_on: a}, {name: a, depends_on: b}, {name: b, depends_on: [a]}] | cycle: a -> b -> a.
+            deployment | stages: [{name: a, steps: []}] | List a step
+            deployment | stages: [{name: a, steps: [aply]}] | Did you mean "apply"?
+            deployment | stages: [{name: a, timeouts: {plan: 0}}] | Write a number from 1
+            deployment | stages: [{name: a, secrets: token}] | Expected a list
+            deployment | stages: [{name: a, enabled: '${feature:x}'}] | ${feature:x} is not among the features of d.yaml.
+            deployment | stages: [{name: a, scripts: [a.exe]}] | Name a script that ends in
+            deployment | stages: [{name: a, health_checks: [{name: h, type: tcp, host: a}]}] | a host and a port, or an output_key
+            deployment | stages: [{name: a, approval: {approvers: [x]}}] | No approver is named "x".
+            deployment | gates: [{name: g}] | type: This key is required.
+            deployment | gates: [{name: g, type: cab, scope: [nat]}] | No stage is named "nat".
+            deployment | gates: [{name: g, type: cab, scope: []}] | List a stage, or write all.
+            deployment | gates: [{name: g, type: cab, min_approvals: 0}] | Write a number from 1
+            deployment | locking: {enabled: true, wait_timeout: soon} | "soon" is no duration.
+            deployment | locking: {enabled: true, force_unlock_after: 0s} | stale at once
+            workspace | provisioners: [{name: a, provisioner: pulumi, source: {source_path: tf}}] | is not one of terraform
+            workspace | provisioners: [{name: a, provisioner: helm}] | source: This key is required.
+            workspace | provisioners: [{name: a, provisioner: helm, source: {source_path: a/../b}}] | without ".."
+            workspace | provisioners: [{name: a, provisioner: script, backend: {type: s3}}] | Only terraform and opentofu
+            workspace | provisioners: [{name: a, provisioner: script, inputs_from: [{provisioner: a}]}] | cycle: a -> a.
+            workspace | provisioners: [{name: a, provisioner: script, inputs_from: [{provisioner: zzz}]}] | No provisioner is named "zzz".
+            workspace | provisioners: [{name: a, provisioner: opentofu, source: {source_path: tf}, backend: {type: s3, configuration: {key: '${var:k}'}}}] | ${var:k} is not among the variables
+            workspace | topology: [{name: t, provisioner: net, components: [{resource: r}]}] | No resource is named "r".
+            workspace | topology: [{name: t, provisioner: helm}] | No provisioner is named "helm".
+            workspace | resources: [{name: r, file: r.yaml, count: 101}] | from 1 to 100
+            environment | variables: [{key: a, value: 1}, {key: a, value: 2}] | "a" is already in this list
+            environment | variables: [{key: a=b, value: 1}] | cannot hold =
+            environment | variables: [{key: a}] | value: This key is required.
+            environment | variables: [{key: a, store: bitwarden, value: b}] | is not one of constant, environment, vault
+            environment | variables: [{key: a, value: b, default: c}] | only for an external store
+            environment | variables: [{key: a, store: vault, value: b, generate: {type: hex}}] | only for secrets
+            environment | secrets: [{key: a, value: b}] | store: This key is required.
+            environment | secrets: [{key: a, store: vault, value: b, default: c}] | A secret has no default.
+            environment | secrets: [{key: a, store: github, value: b, version: 1}] | has no versions
+            environment | secrets: [{key: a, store: vault, value: b, rotate: {max_age: 9, policy: rotate}}] | needs generate
+            environment | overrides: {remotes: [{remote: r, reference: a}]} | No remote is named "r".
+            environment | overrides: {modules: [{module: m}, {module: m}]} | already overridden on line 3
+            environment | overrides: {includes: [{source: a.tf, target: ../a.tf}]} | inside the provisioner's directory
+            configuration | layering: [{name: zone}] | The last layer must be named environment.
+            configuration | layering: [{name: environment, pattern: '('}] | no regular expression
+            """)
+    void anErrorHasItsFileAndLineAndComesAlone(String kind, String line, String message) {
+        assertThat(project.with(kind, line).errors())
+                .singleElement()
+                .asString()
+                .startsWith(place(kind, line) + ":")
+                .contains(message);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            deployment | versions: {a: 1} | spec.versions: This has no effect
+            deployment | promotion: {a: 1} | spec.promotion: This has no effect
+            deployment | layers: {environment: qa} | no configuration has a layering
+            deployment | layers: {segments: {a: b}} | segments are not checked
+            deployment | workspace: {name: w, source: {type: local, reference: v1, source_path: ws.yaml}} | reference: This has no effect
+            deployment | stages: [{name: a, type: infra}] | type: This has no effect
+            deployment | stages: [{name: a, provisioner: net, topology: t}] | topology: This has no effect
+            deployment | stages: [{name: a, on_failure: rollback}] | acts as stop
+            deployment | stages: [{name: a, secrets: ['*', b]}] | "*" has no effect
+            deployment | stages: [{name: a, backend: {remote: r}}] | backend: This has no effect
+            deployment | stages: [{name: a, scripts: [gone.sh]}] | gone.sh does not exist.
+            deployment | stages: [{name: a, health_checks: [{name: h, type: http, url: u, port: 1}]}] | port: This has no effect
+            deployment | gates: [{name: g, type: cab, when: {cost: 1}}] | the gate always applies
+            deployment | locking: {wait_timeout: 1m} | locking needs enabled: true
+            deployment | locking: {enabled: true, strategy: delegate} | Nothing keeps two runs apart
+            deployment | lifecycle: {build_before: {scripts: []}} | no such phase is run
+            workspace | provisioners: [{name: a, provisioner: flux}] | a stage of flux cannot be run
+            workspace | provisioners: [{name: a, provisioner: script, output: {format: strata}}] | output: This has no effect
+            workspace | provisioners: [{name: a, provisioner: helm, source: {source_path: tf, target_path: b}}] | target_path: This has no effect
+            workspace | provisioners: [{name: a, provisioner: helm, source: {source_path: gone}}] | gone does not exist
+            workspace | provisioners: [{name: a, provisioner: helm, source: {repository: charts, source_path: b}}] | no stage can use this provisioner
+            workspace | resources: [{name: r, file: d.yaml}] | resources: This has no effect
+            workspace | dns_zones: [{name: r, file: d.yaml}] | dns_zones: This has no effect
+            workspace | topology: [{name: t, provisioner: net, type: flat, volumes: []}] | its provisioner: type, volumes.
+            environment | audit: {a: 1} | audit: This has no effect
+            environment | variables: [{key: a, value: 1, defualt: 2}] | Did you mean "default"?
+            environment | variables: [{key: a, store: consul, value: b, version: 1}] | keeps no versions
+            environment | features: [{key: a, store: constant, value: 'false'}] | This feature is on
+            environment | overrides: {output_files: [{name: a}]} | output_files: This has no effect
+            configuration | policies: [{name: a}] | policies: This has no effect
+            configuration | deployment: {manifest: {a: 1}} | manifest: This has no effect
+            """)
+    void aKeyWithNoEffectWarns(String kind, String line, String message) {
+        assertThat(project.with(kind, line).warnings())
+                .singleElement()
+                .asString()
+                .startsWith(place(kind, line) + ":")
+                .contains(message);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            layering: [{name: environment, required: true}] | custom: {} | spec.layers.environment: This key is required by c.yaml:3
+            layering: [{name: environment, pattern: qa}] | layers: {environment: qa2} | "qa2" does not match qa, as c.yaml:3
+            layering: [{name: environment}] | layers: {zone: a} | No layer is named "zone".
+            deployment: {properties: {tier: gold}} | properties: {tier: gold, team: a} | No allowed property is named "team".
+            deployment: {properties: {tier: gold}, additional_properties: true} | properties: {team: a} | spec.properties.tier: This key is required
+            deployment: {properties: {a: '(.*a){20}'}} | properties: {a: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaab} | takes too many steps
+            security: {allowed_secret_stores: [vault]} | secrets: [{key: k, store: constant, value: v}] | allows only [vault] for secrets.
+            security: {allowed_feature_stores: []} | features: {a: true} | allows only [] for features.
+            """)
+    void aConfigurationsRulesHold(String rule, String line, String message) {
+        project.layer("c.yaml", rule).deployment(line, "configurations: [c.yaml]");
+        assertThat(project.errors())
+                .singleElement()
+                .asString()
+                .startsWith("d.yaml:")
+                .contains(message);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            {apiVersion: strata.huybrechts.xyz/v2, meta: {name: a}, spec: {steps: []}} | Only version 1 is read
+            {kind: workspace, meta: {name: a}, spec: {}} | used as kind deployment, but its kind is workspace
+            {meta: {name: 9lives}, spec: {workspace: ws.yaml}} | is no name
+            {spec: {workspace: ws.yaml}} | meta.name: This key is required.
+            {meta: {name: a}} | spec: This key is required.
+            [a] | Expected a map
+            {a | not valid YAML
+            `` | This is empty.
+            """)
+    void theEnvelopeIsChecked(String file, String message) {
+        assertThat(project.write("d.yaml", file).errors())
+                .singleElement()
+                .asString()
+                .startsWith("d.yaml")
+                .contains(message);
+    }
+
+    @Test
+    void allErrorsComeAtOnceAndAMissingFileStillCountsAsUsed() {
+        project.layer("e.yaml", "varaibles: []")
+                .deployment("environments: [{name: e, file: e.yaml}, {name: e, file: gone.yaml}]");
+        assertThat(project.errors())
+                .extracting(error -> error.replaceFirst(" .*", ""))
+                .containsExactly("d.yaml:4:44:", "d.yaml:4:53:", "e.yaml:3:3:");
+        assertThat(project.load().files()).contains("gone.yaml");
+    }
+
+    @Test
+    void aStageNeedsAProvisionerThatIsClearAndHasCode() {
+        project.layer(
+                "ws.yaml",
+                "provisioners: [" + Project.NET
+                        + ", {name: web, provisioner: helm, source: {repository: charts, source_path: a}}]");
+        assertThat(project.deployment("stages: [{name: a}]").errors())
+                .singleElement()
+                .asString()
+                .contains("the workspace has 2 provisioners");
+        assertThat(project.deployment("stages: [{name: a, provisioner: web}]").errors())
+                .singleElement()
+                .asString()
+                .contains("No remote is named \"charts\"");
+    }
+
+    @Test
+    void twoDeploymentsCannotShareAName() {
+        project.layer("twin.yaml", Project.WORKSPACE);
+        assertThat(Deployments.validate(new Tree(project), List.of("d.yaml", "twin.yaml"), Sources.NONE))
+                .singleElement()
+                .asString()
+                .startsWith("twin.yaml: meta.name: d.yaml has the same name");
+    }
+
+    @Provide
+    Arbitrary<String> lines() {
+        Arbitrary<String> keys = Arbitraries.of(
+                ("name file source type repository source_path stages gates scope scripts lifecycle variables secrets features key store value "
+                                + "provisioners provisioner topology inputs_from depends_on overrides modules includes resources resource remotes remote "
+                                + "extends environments configurations layering layers approvals approval approvers backend locking tenant properties")
+                        .split(" "));
+        Arbitrary<String> words = Arbitraries.of(
+                "a", "net", "~", "''", "x.yaml", "d.yaml", "'@a/b'", "..", "script", "gitops", "vault", "1", "[]",
+                "{}");
+        Arbitrary<String> values = Arbitraries.recursive(
+                () -> words,
+                inner -> Arbitraries.oneOf(
+                        words,
+                        inner.list().ofMaxSize(2).map(items -> "[" + String.join(", ", items) + "]"),
+                        Arbitraries.maps(keys, inner)
+                                .ofMaxSize(4)
+                                .map(map -> map.toString().replace("=", ": "))),
+                4);
+        return keys.flatMap(key -> values.map(value -> key + ": " + value));
+    }
+
+    @Property(seed = "1", tries = 1000)
+    void anyFileLoadsOrGivesErrorsWithAPlace(@ForAll("lines") String line) {
+        for (String kind : KINDS) {
+            Loaded loaded = new Project().with(kind, line).load();
+            assertThat(loaded.deployment() == null).isEqualTo(!loaded.errors().isEmpty());
+            assertThat(loaded.diagnostics()).allMatch(one -> one.location() != null);
+        }
+    }
+}
