@@ -15,6 +15,7 @@ import io.jenkins.plugins.stackorder.testing.Daemon;
 import io.jenkins.plugins.stackorder.testing.Shell;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
@@ -58,7 +59,7 @@ class RealStoresTest extends LookupTestBase {
                 "server",
                 "-dev-tls",
                 "-dev-tls-cert-dir=.",
-                "-dev-no-store-token",
+                "-dev-no-store-token", "-config=" + Files.writeString(temp.resolve("alone.hcl"), "disable_clustering = true"),
                 "-dev-root-token-id=" + ROOT_TOKEN,
                 "-dev-listen-address=127.0.0.1:" + ports[0]);
         String client = "http://127.0.0.1:" + ports[1];
