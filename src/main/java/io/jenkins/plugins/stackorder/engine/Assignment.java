@@ -8,7 +8,9 @@ import io.jenkins.plugins.stackorder.control.Chronicle;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.lookahead.LookAhead;
+import io.jenkins.plugins.stackorder.lookahead.SharedUpstream;
 import io.jenkins.plugins.stackorder.lookahead.Upstream;
+import io.jenkins.plugins.stackorder.provider.Kit;
 import io.jenkins.plugins.stackorder.run.Cause;
 import io.jenkins.plugins.stackorder.run.Outcome;
 import io.jenkins.plugins.stackorder.run.Plan;
@@ -58,6 +60,10 @@ final class Assignment {
     private final List<String> inheritedSecrets;
     private final Job job;
     private final Assessment assessment;
+    private final Sharing sharing;
+    private final Set<String> producers;
+    private final String token;
+    private final List<Upstream> planned;
 
     @CheckForNull
     private final LookAhead lookAhead;
@@ -72,8 +78,12 @@ final class Assignment {
         this.site = station.site();
         this.artifacts = repo.artifacts();
         this.notes = repo.notes(run.id());
+        this.sharing = station.sharing();
+        this.producers = SharedReads.producers(target);
+        this.token = sharing.token(run, stack);
         this.inheritedSecrets = upstreamSecrets(repo.histories());
-        this.lookAhead = causes().isEmpty() ? null : new LookAhead(upstreams(target), target.reads(), target.modules());
+        this.planned = causes().isEmpty() ? List.of() : upstreams(target);
+        this.lookAhead = planned.isEmpty() ? null : new LookAhead(planned.stream().map(upstream -> producers.contains(upstream.key()) ? upstream.outline() : upstream).toList(), target.reads(), target.modules());
         Map<String, String> environment = site.environment();
         Programs programs = new Programs(site);
         StackSettings own = target.settings();
@@ -92,6 +102,7 @@ final class Assignment {
         List<String> secrets = new ArrayList<>(inheritedSecrets);
         secrets.addAll(Redactor.secretsOf(environment));
         secrets.addAll(site.secrets());
+        Stream.of(token).filter(issued -> !issued.isEmpty()).forEach(secrets::add);
         own.env().values().forEach(variables -> secrets.addAll(Redactor.secretsOf(variables)));
         Stream.concat(own.backendConfig().stream(), programs.backendConfig().stream())
                 .map(value -> value.split("=", 2))
@@ -136,7 +147,9 @@ final class Assignment {
             run.find(read.key()).map(StackRecord::plan).ifPresent(plan -> runs.add(plan.run()));
             for (String id : runs) {
                 for (Sealed kind : List.of(Sealed.PLANNED_OUTPUTS, Sealed.APPLIED_OUTPUTS)) {
-                    artifacts.outputs(id, read.key(), kind).ifPresent(outputs -> secrets.addAll(outputs.secrets()));
+                    artifacts.outputs(id, read.key(), kind)
+.map(outputs -> producers.contains(read.key()) ? outputs.withoutSensitive() : outputs)
+.ifPresent(outputs -> secrets.addAll(outputs.secrets()));
                 }
             }
         }
@@ -197,7 +210,22 @@ final class Assignment {
         if (staging != null) {
             staging.prepare();
         }
-        site.run(new JobErrands.Prepare(job, lookAhead));
+        site.run(new SharedReads.Equip(job.directory(), Kit.jar(), token));
+        site.run(new JobErrands.Prepare(job, lookAhead == null ? null : lookAhead.sharing(previews(lookAhead))));
+    }
+
+    private List<SharedUpstream> previews(LookAhead ahead) throws IOException {
+        List<SharedUpstream> previews = new ArrayList<>();
+        for (Upstream upstream : planned) {
+            try {
+                if (ahead.reads().stream().anyMatch(read -> read.shared() && read.target().equals(upstream.key()))) {
+                    sharing.preview(run, stack.key(), upstream).ifPresent(previews::add);
+                }
+            } catch (IOException e) {
+                throw new DiagnosticException("It cannot be told what " + upstream.key() + " shares. Plan again. " + e.getMessage());
+            }
+        }
+        return previews;
     }
 
     /** Stores what the ended job left, and says how it went. Safe to repeat. */
@@ -212,6 +240,10 @@ final class Assignment {
         Inventory resources = result.resources();
         if (resources != null) {
             artifacts.putResources(run.id(), stack.key(), resources);
+        }
+        if ((job.phase() == Phase.APPLY || job.phase() == Phase.DRIFT) && Set.of("done", "apply", "post-apply").contains(result.step())) {
+            String workspace = site.environment().getOrDefault("TF_WORKSPACE", "");
+            sharing.locate(run, stack.key(), site.run(new SharedReads.Locate(job, workspace)).state());
         }
         Optional<Outcome> special = staging == null ? Optional.empty() : staging.conclude(result);
         if (special.isPresent()) {

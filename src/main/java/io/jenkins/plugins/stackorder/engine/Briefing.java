@@ -31,7 +31,7 @@ final class Briefing {
         this.repo = repo;
     }
 
-    Proposal propose(List<Target> targets, Programs programs, List<String> warnings) throws IOException {
+    Proposal propose(List<Target> targets, Programs programs, Sharing sharing, List<String> warnings) throws IOException {
         Map<String, Target> found = targets.stream().collect(Collectors.toMap(Target::key, Function.identity()));
         Set<String> keys =
                 brief.items().stream().map(item -> item.affected().key()).collect(Collectors.toSet());
@@ -78,7 +78,8 @@ final class Briefing {
                     own.stage()));
         }
         subjects.sort(Comparator.comparingInt(Subject::wave).thenComparing(Subject::key));
-        return new Proposal(brief.policy(), subjects, brief.removed(), warnings, kept(subjects), brief.lock());
+        List<Subject> narrowed = SharedReads.narrow(sharing, repo.name(), subjects, targets);
+        return new Proposal(brief.policy(), narrowed, brief.removed(), warnings, kept(narrowed), brief.lock());
     }
 
     /** A plan is kept unless its stack is named, it cannot be used, or it was made against one that is replaced. */

@@ -101,7 +101,7 @@ public final class Engine {
         }
         Proposal proposal = shape.apply(new Proposal(
                 found.policy().withGates(branch.files().keep(records, branch.gates())),
-                subjects,
+SharedReads.narrow(station.sharing(), records.name(), subjects, found.targets()),
                 found.removed(),
                 warnings));
         programs.require(
@@ -142,7 +142,7 @@ public final class Engine {
         }
         List<Target> targets = targets(brief.source(), wanted);
         Programs programs = new Programs(station.site());
-        Proposal proposal = new Briefing(brief, records).propose(targets, programs, warnings);
+        Proposal proposal = new Briefing(brief, records).propose(targets, programs, station.sharing(), warnings);
         programs.require(proposal.subjects().stream().map(StackRecord::pending).toList(), targets);
         station.site().run(new JobErrands.Sweep(station.site().scratch()));
         RunRecord run = new Lifecycle(records).beginPlan(mode, brief.source(), origin, proposal, station.worker());

@@ -38,7 +38,7 @@ final class JobErrands {
     private JobErrands() {}
 
     /** A removed stack's code is checked out inside its job's directory. */
-    private static Path code(Path root, Job job) {
+    static Path code(Path root, Job job) {
         return job.destroyFrom().isEmpty() ? root : Path.of(job.directory(), "code");
     }
 

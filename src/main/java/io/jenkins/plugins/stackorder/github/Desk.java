@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.github;
 
 import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.config.Offer;
 import io.jenkins.plugins.stackorder.control.Refusal;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.engine.NothingToDo;
@@ -21,6 +22,7 @@ import io.jenkins.plugins.stackorder.github.outbox.Outbox;
 import io.jenkins.plugins.stackorder.github.outbox.Pace;
 import io.jenkins.plugins.stackorder.github.policy.Delta;
 import io.jenkins.plugins.stackorder.github.policy.Library;
+import io.jenkins.plugins.stackorder.github.policy.RemoteBranch;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.run.Origin;
 import io.jenkins.plugins.stackorder.run.Source;
@@ -407,5 +409,12 @@ public final class Desk {
             intake.hint(new Intake.Failure(build, reason));
         }
         touch(number);
+    }
+
+    /** With whom these stacks share their outputs, as the default branch says now. */
+    public Map<String, Offer> offers(Set<String> keys) throws IOException {
+        try (Client client = new Client(connection, office.repo().name())) {
+            return new RemoteBranch(office.commits(client)).offers(keys);
+        }
     }
 }

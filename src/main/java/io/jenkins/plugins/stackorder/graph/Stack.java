@@ -12,7 +12,7 @@ import java.util.Set;
  *
  * @param outsideReads the state objects that it reads and that no stack of the repository owns
  * @param unresolvedReads whether it may read more of another stack than {@code reads} says: it has a block whose
- *     target could not be worked out, a file or module that could not be read, or a {@code stackorder_outputs} edge
+ *     target could not be worked out, or a file or module that could not be read
  * @param moduleDirectories every local module that it reaches, at any depth
  */
 public record Stack(

@@ -6,13 +6,14 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * One instance of a {@code terraform_remote_state} block that reads another stack of the graph. It is kept
- * when a {@code depends_on} entry replaces its edge, and dropped by {@code ignore_inferred}.
+ * One instance of a {@code terraform_remote_state} or {@code stackorder_outputs} block that reads another stack of
+ * the graph. It is kept when a {@code depends_on} entry replaces its edge, and dropped by {@code ignore_inferred}.
  *
  * @param target the key of the stack whose state is read
  * @param directory the stack or local module that holds the block, relative to the repository root
  * @param name the block's name
- * @param backend the block's evaluated {@code backend}
+ * @param backend the block's evaluated {@code backend}; for shared outputs its kind and type, such as
+ *     {@code data.stackorder_outputs}, and {@code config} then holds its {@code stack}
  * @param config the entries of the block's {@code config} that say which state it is, evaluated but not
  *     normalised; an entry of a nested object is named {@code outer.inner}
  * @param workspace the block's evaluated {@code workspace}, or {@code default}
@@ -27,6 +28,13 @@ public record StateRead(
         Map<String, String> config,
         String workspace,
         @CheckForNull Set<String> outputs) {
+
+    public static final String SHARED = "stackorder_outputs";
+
+    /** Whether it reads through the provider. */
+    public boolean shared() {
+        return backend.endsWith("." + SHARED);
+    }
 
     public StateRead ofAnyOutput() {
         return new StateRead(target, location, directory, name, backend, config, workspace, null);

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.jenkins;
 import hudson.ExtensionList;
 import hudson.ExtensionPoint;
 import hudson.model.Run;
+import io.jenkins.plugins.stackorder.config.Offer;
 import io.jenkins.plugins.stackorder.engine.Station;
 import io.jenkins.plugins.stackorder.engine.Worker;
 import io.jenkins.plugins.stackorder.github.Testimony;
@@ -12,7 +13,9 @@ import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.Trigger;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** A code host whose pull requests decide what the builds of its projects may do. */
 public abstract class Forge implements ExtensionPoint {
@@ -49,6 +52,12 @@ public abstract class Forge implements ExtensionPoint {
     /** What the host says now of an apply that a build has begun for a pull request. */
     public abstract Testimony testify(Run<?, ?> build, Origin origin, Source source, List<StackRecord> stacks)
             throws IOException;
+
+    /** Whether a build is of the one project that plans and applies its repository. */
+    public abstract boolean serves(Run<?, ?> build);
+
+    /** With whom these stacks share their outputs, as the default branch says. Empty if no project serves the repository. */
+    public abstract Optional<Map<String, Offer>> offers(String repo, Set<String> keys) throws IOException;
 
     /** A build has changed the records of its pull request. */
     public abstract void changed(Run<?, ?> build);

@@ -153,7 +153,8 @@ public abstract class RunExecution extends StepExecution {
                                     TrustConfiguration.get().isRestrictPlans()
                                             ? plan.strip().lines().findFirst().orElse("")
                                             : plan)),
-                    BuildWitness.warden(scope.build(), scope.agent().place().nodeName(), share != null));
+                    BuildWitness.warden(scope.build(), scope.agent().place().nodeName(), share != null),
+Outlet.exchange());
             Optional<RunRecord> over = new Shift(this, scope, station, node).work();
             if (over.isPresent()) {
                 scope.print(Scheduler.nextAgent(over.get())

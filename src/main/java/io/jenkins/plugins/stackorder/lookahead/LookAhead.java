@@ -17,13 +17,22 @@ import java.util.stream.Collectors;
  *
  * @param reads every read of the stack, also of upstreams that do not change
  * @param modules the local modules that the stack reaches
+ * @param shared what its {@code stackorder_outputs} blocks are given; a producer that is not here is asked as it is now
  */
-public record LookAhead(List<Upstream> upstreams, List<StateRead> reads, Set<String> modules) {
+public record LookAhead(List<Upstream> upstreams, List<StateRead> reads, Set<String> modules, List<SharedUpstream> shared) {
     private static final Pattern ERROR = Pattern.compile("(?m)^Error: ");
     private static final Pattern UNKNOWN =
             Pattern.compile("cannot be determined|known only after apply|not known until|must be known");
     private static final Pattern GUARD = Pattern.compile("\"" + Names.GUARD + "([^\"]+)\"");
     private static final Pattern PLACE = Pattern.compile(" on (.+? line \\d+)");
+
+    public LookAhead(List<Upstream> upstreams, List<StateRead> reads, Set<String> modules) {
+        this(upstreams, reads, modules, List.of());
+    }
+
+    public LookAhead sharing(List<SharedUpstream> served) {
+        return new LookAhead(upstreams, reads, modules, served);
+    }
 
     /** Writes the shadow into the job's directory. The checkout is only read. */
     public Shadow build(Path root, Job job) throws IOException {
@@ -53,13 +62,22 @@ public record LookAhead(List<Upstream> upstreams, List<StateRead> reads, Set<Str
             return Optional.of("The settings of the provider \"" + guard.group(1)
                     + "\" need a value that is known only after the apply." + ending);
         }
-        if (!errors.stream().allMatch(this::comesFromUnknown)) {
+        if (!errors.stream().allMatch(this::comesFromUnknown) && !hasEphemeralUnknowns(error)) {
             return Optional.empty();
         }
         String first = errors.get(0);
         Matcher place = PLACE.matcher(first);
         String what = place.find() ? first.substring(0, place.start()) + " on " + place.group(1) : first;
         return Optional.of(what + ": it needs a value that is known only after the apply." + ending);
+    }
+
+    /** No guard can look at an ephemeral value, and a provider that was given an unknown one fails in its own words. */
+    private boolean hasEphemeralUnknowns(String error) {
+        return error.contains("with provider[")
+                && reads.stream()
+                        .filter(read -> read.backend().startsWith("ephemeral."))
+                        .anyMatch(read -> upstreams.stream()
+                                .anyMatch(upstream -> upstream.key().equals(read.target()) && upstream.hasUnknowns()));
     }
 
     private boolean comesFromUnknown(String error) {

@@ -1,6 +1,8 @@
 package io.jenkins.plugins.stackorder.lookahead;
 
+import io.jenkins.plugins.stackorder.graph.StateRead;
 import io.jenkins.plugins.stackorder.tool.Slug;
+import java.util.regex.Pattern;
 
 /** The names that a shadow adds to a module. */
 final class Names {
@@ -9,6 +11,9 @@ final class Names {
 
     /** Followed by a block's name: the local that stands in for the block. */
     static final String STATE = "local.stackorder_state_";
+
+    /** Followed by a block's kind, an underscore and its name. */
+    private static final String SHARED = "local.stackorder_shared_";
 
     static final String UNKNOWN = "local.stackorder_unknown";
 
@@ -23,6 +28,19 @@ final class Names {
     static final String GUARD = "stackorder_provider_";
 
     private Names() {}
+
+    /** The local that stands in for the block at an address. */
+    static String standIn(String address) {
+        return address.startsWith(DATA)
+                ? STATE + address.substring(DATA.length())
+                : SHARED + address.replace("." + StateRead.SHARED + ".", "_");
+    }
+
+    /** Puts the blocks back in place of their stand-ins. */
+    static String restore(String text) {
+        return text.replace(STATE, DATA)
+                .replaceAll(Pattern.quote(SHARED) + "(data|ephemeral)_", "$1." + StateRead.SHARED + ".");
+    }
 
     /** Override files are read in the order of their names, and ours must come last. */
     static String overrideFile(String block) {

@@ -7,12 +7,14 @@ import io.jenkins.plugins.stackorder.hcl.Expression;
 import io.jenkins.plugins.stackorder.hcl.Hcl;
 import io.jenkins.plugins.stackorder.hcl.HclFile;
 import io.jenkins.plugins.stackorder.hcl.Range;
+import io.jenkins.plugins.stackorder.hcl.Step;
 import io.jenkins.plugins.stackorder.hcl.Value;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -34,7 +36,7 @@ final class Rewriter {
     private record Edit(int start, int end, String text) {}
 
     /**
-     * @param blocks the names of the module's remote-state blocks that have a stand-in
+     * @param blocks the addresses of the module's blocks that have a stand-in
      * @param partlyUnknown those of them that read an output which is not known yet
      */
     Rewriter(Set<String> blocks, Set<String> partlyUnknown) {
@@ -51,13 +53,20 @@ final class Rewriter {
                 edits.addAll(edits(attribute.expression()));
             }
         }
-        for (Block block : file.body().blocks("data", 2)) {
-            if (block.labels().get(0).equals("terraform_remote_state")
-                    && partlyUnknown.contains(block.labels().get(1))) {
-                block.body().allAttributes().forEach(attribute -> replaceSelf(attribute.expression(), edits));
-            }
-        }
+        readers(file.body())
+                .filter(block -> partlyUnknown.contains(address(block)))
+                .flatMap(block -> block.body().allAttributes().stream())
+                .forEach(attribute -> replaceSelf(attribute.expression(), edits));
         return apply(file.source().text(), 0, file.source().text().length(), edits);
+    }
+
+    /** The blocks that may read another stack. */
+    static Stream<Block> readers(Body file) {
+        return Stream.of("data", "ephemeral").flatMap(kind -> file.blocks(kind, 2).stream());
+    }
+
+    static String address(Block block) {
+        return block.type() + "." + String.join(".", block.labels());
     }
 
     /** A plan never runs a provisioner, and one for a destruction may not refer to a local. */
@@ -115,12 +124,12 @@ final class Rewriter {
         List<Edit> edits = new ArrayList<>();
         root.walk((expression, bound) -> {
             Range range = expression.range();
-            if (expression instanceof Expression.Traversal reference && !bound.test("data")) {
-                remoteState(reference).filter(blocks::contains).ifPresent(name -> {
+            if (expression instanceof Expression.Traversal reference) {
+                address(reference, bound).filter(blocks::contains).ifPresent(address -> {
                     int end = reference.steps().get(1).range().end();
                     String lineEnds =
                             range.source().text().substring(range.start(), end).replaceAll("[^\n]", "");
-                    edits.add(new Edit(range.start(), end, Names.STATE + name + lineEnds));
+                    edits.add(new Edit(range.start(), end, Names.standIn(address) + lineEnds));
                 });
             } else if (expression instanceof Expression.Call call && call.name().equals("abspath")) {
                 wrap(range, "replace(", OUT_OF_SHADOW, edits);
@@ -140,17 +149,11 @@ final class Rewriter {
         edits.add(0, new Edit(range.end(), range.end(), after));
     }
 
-    private static Optional<String> remoteState(Expression.Traversal reference) {
-        boolean matches = reference.target() instanceof Expression.Variable root
-                && root.name().equals("data")
-                && reference.steps().size() >= 2
-                && reference
-                        .steps()
-                        .get(0)
-                        .staticName()
-                        .filter("terraform_remote_state"::equals)
-                        .isPresent();
-        return matches ? reference.steps().get(1).staticName() : Optional.empty();
+    private static Optional<String> address(Expression.Traversal reference, Predicate<String> bound) {
+        List<Step> steps = reference.steps();
+        return reference.target() instanceof Expression.Variable root && !bound.test(root.name()) && steps.size() >= 2
+                ? steps.get(0).staticName().flatMap(type -> steps.get(1).staticName().map(name -> root.name() + "." + type + "." + name))
+                : Optional.empty();
     }
 
     private static String apply(String text, int start, int end, List<Edit> edits) {
@@ -167,7 +170,7 @@ final class Rewriter {
 
     /** What the tool quotes from a rewritten file, as the user wrote it. */
     static String restore(String message) {
-        return message.replace(Names.STATE, Names.DATA)
+        return Names.restore(message)
                 .replace(Names.SELF, "self")
                 .replace("replace(abspath(", "abspath(")
                 .replace(BEFORE_PATH, "")

@@ -7,6 +7,7 @@ import io.jenkins.plugins.stackorder.graph.StateRead;
 import io.jenkins.plugins.stackorder.hcl.Block;
 import io.jenkins.plugins.stackorder.hcl.Hcl;
 import io.jenkins.plugins.stackorder.hcl.HclFile;
+import io.jenkins.plugins.stackorder.provider.Kit;
 import io.jenkins.plugins.stackorder.tool.Folders;
 import io.jenkins.plugins.stackorder.tool.Job;
 import io.jenkins.plugins.stackorder.tool.Json;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -54,6 +56,9 @@ final class ShadowWriter {
             states.add(state);
             Json.MAPPER.writeValue(state.toFile(), upstream.state(states.size()));
         }
+        for (SharedUpstream shared : lookAhead.shared()) {
+            Files.writeString(Kit.planned(Kit.in(job.directory()), shared.upstream().key()), shared.answer());
+        }
         Map<Path, List<StateRead>> readsByModule = new HashMap<>();
         for (StateRead read : lookAhead.reads()) {
             readsByModule
@@ -88,13 +93,18 @@ final class ShadowWriter {
     private void writeModule(Path directory, List<HclFile> files, List<StateRead> reads, boolean ephemeral)
             throws IOException {
         Path shadow = mirror(directory);
-        List<StandIn> standIns = standIns(files, reads, directory.equals(real(own())));
-        Rewriter rewriter = new Rewriter(
-                standIns.stream().map(StandIn::name).collect(Collectors.toSet()),
-                standIns.stream()
-                        .filter(standIn -> standIn.readsUnknowns(lookAhead.upstreams()))
-                        .map(StandIn::name)
-                        .collect(Collectors.toSet()));
+        List<StandIn> standIns =
+                standIns(files, reads, directory.equals(real(own())));
+        List<SharedStandIn> shared = SharedStandIn.of(files, reads, lookAhead.shared());
+        Set<String> replaced = shared.stream().map(SharedStandIn::address).collect(Collectors.toCollection(HashSet::new));
+        Set<String> partlyUnknown = new HashSet<>(replaced);
+        for (StandIn standIn : standIns) {
+            replaced.add(standIn.address());
+            if (standIn.readsUnknowns(lookAhead.upstreams())) {
+                partlyUnknown.add(standIn.address());
+            }
+        }
+        Rewriter rewriter = new Rewriter(replaced, partlyUnknown);
         for (HclFile file : files) {
             String text = rewriter.file(file);
             if (!text.equals(file.source().text())) {
@@ -114,6 +124,7 @@ final class ShadowWriter {
                                 .resolve("shadow")
                                 .toString())))
                 .append(Names.declare(Names.REAL, "\"\""));
+        shared.forEach(standIn -> added.append(standIn.local()));
         // A name that begins with another is read after it.
         String after = files.stream()
                 .map(file -> file.source().file())
@@ -136,6 +147,7 @@ final class ShadowWriter {
         Set<String> changing = lookAhead.upstreams().stream().map(Upstream::key).collect(Collectors.toSet());
         List<StandIn> standIns = new ArrayList<>();
         reads.stream()
+                .filter(read -> !read.shared())
                 .collect(Collectors.groupingBy(StateRead::name, TreeMap::new, Collectors.toList()))
                 .forEach((name, instances) -> {
                     List<Block> definitions = files.stream()

@@ -53,7 +53,7 @@ record StandIn(String name, List<Block> definitions, List<StateRead> reads, bool
     /** The number of the upstream that an instance reads, from 1, or 0 if that upstream does not change. */
     private String choice(List<Upstream> upstreams) {
         List<String> keys = upstreams.stream().map(Upstream::key).toList();
-        if (single && !has("count") && !has("for_each")) {
+        if (single && !has(definitions, "count") && !has(definitions, "for_each")) {
             return String.valueOf(keys.indexOf(reads.get(0).target()) + 1);
         }
         // Settings that a read lacks are not compared, so the reads with the most settings go first.
@@ -86,21 +86,27 @@ record StandIn(String name, List<Block> definitions, List<StateRead> reads, bool
         String outputs = "merge({for name, value in state.outputs : name => value if name != " + marker + " && name != "
                 + OWN + "}, [{}" + overlays + "][lookup(state.outputs, " + marker + ", 0)])";
         String instance = "merge(state, state.defaults[" + OWN + "], {outputs = " + outputs + "})";
-        String block = Names.DATA + name;
-        String expression;
-        if (has("for_each")) {
-            expression = "{for key, state in " + block + " : key => " + instance + "}";
-        } else if (has("count")) {
-            expression = "[for state in " + block + " : " + instance + "]";
-        } else {
-            // OpenTofu makes a block that is not enabled null.
-            expression = "concat([for state in [" + block + "] : " + instance + " if state != null], [null])[0]";
-        }
-        return Names.declare(Names.STATE + name, expression);
+        return Names.declare(Names.STATE + name, eachInstance(address(), definitions, instance));
     }
 
-    private boolean has(String attribute) {
-        return attribute(attribute).isPresent();
+    String address() {
+        return Names.DATA + name;
+    }
+
+    /** The block, with an expression of {@code state} in place of each of its instances. */
+    static String eachInstance(String block, List<Block> definitions, String instance) {
+        if (has(definitions, "for_each")) {
+            return "{for key, state in " + block + " : key => " + instance + "}";
+        }
+        if (has(definitions, "count")) {
+            return "[for state in " + block + " : " + instance + "]";
+        }
+        // OpenTofu makes a block that is not enabled null.
+        return "concat([for state in [" + block + "] : " + instance + " if state != null], [null])[0]";
+    }
+
+    private static boolean has(List<Block> definitions, String attribute) {
+        return definitions.stream().anyMatch(block -> block.body().attribute(attribute).isPresent());
     }
 
     private Optional<Expression> attribute(String key) {

@@ -1,10 +1,14 @@
 package io.jenkins.plugins.stackorder.lookahead;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.tool.Json;
 import io.jenkins.plugins.stackorder.tool.Outputs;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 
 /**
  * An upstream as it will be once its plan is applied.
@@ -18,6 +22,29 @@ public record Upstream(String key, Outputs outputs, List<String> changed) {
 
     boolean hasUnknowns() {
         return outputs.values().values().stream().anyMatch(output -> !output.whollyKnown());
+    }
+
+    /** No value, but enough to tell why a plan had to wait. */
+    public Upstream outline() {
+        Map<String, Outputs.Output> unknown = new TreeMap<>();
+        outputs.values().forEach((name, output) -> {
+            if (!output.whollyKnown()) {
+                JsonNode shape = output.value().isContainerNode() ? Json.MAPPER.createArrayNode() : Json.MAPPER.nullNode();
+                unknown.put(name, new Outputs.Output(shape, Json.MAPPER.nullNode(), BooleanNode.TRUE, false));
+            }
+        });
+        return new Upstream(key, new Outputs(unknown, List.of()), changed);
+    }
+
+    /** An HCL object of the outputs that are not wholly known. */
+    String unknowns(boolean withSensitive) {
+        StringJoiner entries = new StringJoiner(", ", "{", "}");
+        outputs.values().forEach((name, output) -> {
+            if (!output.whollyKnown() && (withSensitive || !output.sensitive())) {
+                entries.add(Literals.string(name) + " = " + Literals.of(output.value(), output.unknown(), output.type()));
+            }
+        });
+        return entries.toString();
     }
 
     /** A state file that holds the outputs that are known, with their exact types. */

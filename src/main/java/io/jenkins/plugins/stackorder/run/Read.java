@@ -11,13 +11,19 @@ import java.util.Set;
  * A stack whose state another one reads.
  *
  * @param outputs those that the reader uses, or null when it may use any
+ * @param withheld whether the reader is not given the sensitive ones
  */
-public record Read(String key, @CheckForNull @MayBeAbsent Set<String> outputs) {
+public record Read(String key, @CheckForNull @MayBeAbsent Set<String> outputs, boolean withheld) {
+    public Read(String key, @CheckForNull Set<String> outputs) {
+        this(key, outputs, false);
+    }
+
 
     /** What the reader will see differently once the plan is applied; nothing if it will see the same. */
     public Optional<Cause> changeBy(PlanFacts plan) {
         List<String> changed = plan.changedOutputs().stream()
                 .filter(name -> outputs == null || outputs.contains(name))
+.filter(name -> !withheld || !plan.sensitiveOutputs().contains(name))
                 .toList();
         return changed.isEmpty() && !plan.fromNothing() ? Optional.empty() : Optional.of(new Cause(key, changed));
     }

@@ -79,6 +79,10 @@ public record Subject(
                 terms);
     }
 
+    public Subject reading(List<Read> narrowed, boolean stillPrunable) {
+        return new Subject(key, wave, reasons, environment, tool, stateId, upstreams, narrowed, stillPrunable, expectedMillis, planOutput, destroyFrom, stage);
+    }
+
     /** The name of what runs it. */
     public String program() {
         return stage == null ? tool.toString() : stage.provisioner().isEmpty() ? "stage" : stage.provisioner();

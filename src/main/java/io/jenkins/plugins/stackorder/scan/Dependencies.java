@@ -160,10 +160,10 @@ final class Dependencies {
             }
         }
 
-        void readOutputs(Entry entry) {
+        void readOutputs(Findings.SharedOutputs entry) {
             StackKey producer;
             try {
-                producer = StackKey.parse(entry.value()).relativeTo(repo);
+                producer = StackKey.parse(entry.stack()).relativeTo(repo);
             } catch (IllegalArgumentException e) {
                 unresolved = true;
                 warnings.add(key, entry.location(), "stackorder_outputs: " + e.getMessage());
@@ -176,8 +176,9 @@ final class Dependencies {
                         entry.location(),
                         "stackorder_outputs: A stack cannot read its own outputs, so this gives no edge.");
             } else if (producer.isExternal() || keys.contains(target)) {
-                unresolved |= infer(target, entry.location(), Map.of("source", "stackorder_outputs"))
-                        && !producer.isExternal();
+                if (infer(target, entry.location(), Map.of("source", StateRead.SHARED)) && !producer.isExternal()) {
+                    reads.add(entry.of(target));
+                }
             } else {
                 unresolved = true;
                 warnings.add(key, entry.location(), "stackorder_outputs: " + unknown(target));

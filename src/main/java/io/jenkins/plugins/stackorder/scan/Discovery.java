@@ -95,6 +95,16 @@ final class Discovery {
         return instances.values();
     }
 
+    /** The stacks of one directory, whatever is wrong with the others. */
+    Collection<StackInstance> stacksOf(String directory) {
+        rules.include().stream().filter(entry -> entry.value().equals(directory)).forEach(this::include);
+        if (tree.resolve(directory).status() == Status.DIRECTORY
+                && tree.resolve(directory).links().isEmpty()) {
+            consider(directory);
+        }
+        return instances.values();
+    }
+
     private void collecting(Runnable step) {
         try {
             step.run();

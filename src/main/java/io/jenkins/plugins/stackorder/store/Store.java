@@ -44,6 +44,11 @@ public final class Store {
         return repos;
     }
 
+    /** A signature that only this store can make. Those of different purposes have nothing in common. */
+    public byte[] sign(String purpose, String text) throws IOException {
+        return vault.sign(purpose, text);
+    }
+
     public AuditLog audit() {
         return new AuditLog(home.resolve("audit"));
     }

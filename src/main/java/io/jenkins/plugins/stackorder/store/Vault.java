@@ -94,6 +94,16 @@ final class Vault {
         }
     }
 
+    byte[] sign(String purpose, String text) throws IOException {
+        try {
+            Mac mac = Mac.getInstance("HmacSHA256");
+            mac.init(new SecretKeySpec(key(new byte[0], purpose).getEncoded(), "HmacSHA256"));
+            return mac.doFinal(text.getBytes(UTF_8));
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("Every Java platform has HmacSHA256", e);
+        }
+    }
+
     private SecretKey key(byte[] salt, String label) throws IOException, GeneralSecurityException {
         Mac mac = Mac.getInstance("HmacSHA256");
         mac.init(new SecretKeySpec(keys.key(), "HmacSHA256"));

@@ -57,15 +57,16 @@ public final class JobDirectory {
 
     /** Without a committed lock file, a fresh checkout could pick other providers than the plan was made with. */
     private void restoreLockFile(Path stack) throws IOException {
-        if (Files.exists(stack.resolve(ProviderCache.LOCK_FILE), LinkOption.NOFOLLOW_LINKS)
-                || !isZip(JobFile.PLAN.in(path))) {
+        if (!isZip(JobFile.PLAN.in(path))) {
             return;
         }
         try (ZipFile plan = new ZipFile(JobFile.PLAN.in(path).toFile())) {
             ZipEntry entry = plan.getEntry(ProviderCache.LOCK_FILE);
             if (entry != null) {
                 byte[] content = plan.getInputStream(entry).readAllBytes();
-                if (new String(content, UTF_8).contains("provider ")) {
+                Files.write(JobFile.PLANNED_LOCKS.in(path), content);
+                if (!Files.exists(stack.resolve(ProviderCache.LOCK_FILE), LinkOption.NOFOLLOW_LINKS)
+                        && new String(content, UTF_8).contains("provider ")) {
                     Files.write(stack.resolve(ProviderCache.LOCK_FILE), content);
                 }
             }

@@ -13,6 +13,7 @@ public enum JobFile {
     LOG_CURSOR("log.cursor"),
     ERRORS("errors"),
     PLAN("plan.tfplan"),
+    PLANNED_LOCKS("plan.lock.hcl"),
     PLAN_CODE("plan.code"),
     PLAN_JSON("plan.json"),
     PLAN_TEXT("plan.txt"),

@@ -75,7 +75,8 @@ public final class JobReader {
                 changes.changedOutputs(),
                 plan.startsFromNothing(),
                 plan.toolVersion(),
-                keepText());
+                keepText(),
+plan.sensitiveOutputs());
         return new JobResult(JobResult.Ending.DONE, step, "", facts, differences(changes), resources, files);
     }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.PlanOutput;
+import io.jenkins.plugins.stackorder.config.Tool;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -69,8 +70,11 @@ public final class JobScript {
 
     private void frame() throws IOException {
         line("job=" + quote(job.directory()));
-        try (InputStream frame = Objects.requireNonNull(JobScript.class.getResourceAsStream("job.sh"))) {
-            script.append(new String(frame.readAllBytes(), UTF_8));
+        line("own_java=" + quote(Path.of(System.getProperty("java.home"), "bin", "java")));
+        for (String part : List.of("job.sh", "provider.sh")) {
+            try (InputStream frame = Objects.requireNonNull(JobScript.class.getResourceAsStream(part))) {
+                script.append(new String(frame.readAllBytes(), UTF_8));
+            }
         }
         String secrets = quote(Secrets.variablesFile(job.directory()));
         line("[ ! -f " + secrets + " ] || . " + secrets);
@@ -118,11 +122,17 @@ public final class JobScript {
                         plan.add("-var-file=" + root.resolve(job.stack().path()).resolve(name)));
         boolean withText = job.stack().planOutput() == PlanOutput.FULL;
         String command = tool(plan, true) + (job.verbose() && withText ? "" : " >/dev/null");
-        if (shadow != null) {
-            shadow.mirrors().forEach((from, to) -> line("mirror " + quote(from) + " " + quote(to)));
-        }
-        line("begin plan");
-        line(command);
+        Runnable attempt = () -> {
+            if (shadow != null) {
+                shadow.mirrors().forEach((from, to) -> line("mirror " + quote(from) + " " + quote(to)));
+            }
+            line("begin plan");
+            line(command);
+        };
+        attempt.run();
+        line("if provider_was_missing; then");
+        attempt.run();
+        line("fi");
         if (shadow != null) {
             // Terraform lets a stack use a sensitive output of another as if it were not sensitive.
             line("if [ \"$code\" = 1 ] && grep -qi sensitive " + file(JobFile.ERRORS) + "; then");
@@ -170,10 +180,12 @@ public final class JobScript {
         // HCP Terraform and its like refuse -reconfigure.
         boolean reconfigure = !job.backend().type().equals("remote") || !values.isEmpty();
         String quiet = job.verbose() ? "" : " >/dev/null";
+        line("before_init");
         line("begin init");
         line(tool(words(init, reconfigure ? List.of("-reconfigure") : List.of()), false) + quiet);
         adoptLocalWorkspaces(tool(init, false) + quiet);
         line("require");
+        line("after_init " + (job.stack().tool() == Tool.TOFU ? "registry.opentofu.org " : "registry.terraform.io ") + file(JobFile.PLANNED_LOCKS));
         if (!workspace.isEmpty()) {
             step(
                     "workspace",

@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
@@ -39,6 +40,13 @@ public record Outputs(Map<String, Output> values, List<String> secrets) {
                 .filter(secret -> exposed.stream().anyMatch(text -> text.contains(secret)))
                 .forEach(secrets::add);
         return new Outputs(values, List.copyOf(secrets));
+    }
+
+    /** Without the sensitive outputs, and with only those secrets that the others pass on. */
+    public Outputs withoutSensitive() {
+        Map<String, Output> open = new TreeMap<>(values);
+        open.values().removeIf(Output::sensitive);
+        return of(open, List.of(), secrets);
     }
 
     private static void collectText(JsonNode value, Set<String> into) {

@@ -106,6 +106,19 @@ final class PlanJson {
                         .toList());
     }
 
+    /** The changed outputs that nobody from whom sensitive ones are withheld sees, before the change or after it. */
+    List<String> sensitiveOutputs() {
+        return changes().changedOutputs().stream()
+                .filter(name -> isHidden(outputChanges.path(name), "before") && isHidden(outputChanges.path(name), "after"))
+                .filter(name -> !priorOutputs.has(name) || priorOutputs.path(name).path("sensitive").asBoolean())
+                .filter(name -> !plannedOutputs.has(name) || plannedOutputs.path(name).path("sensitive").asBoolean())
+                .toList();
+    }
+
+    private static boolean isHidden(JsonNode change, String side) {
+        return change.path(side + "_sensitive").booleanValue();
+    }
+
     /** Whether the plan only brings things into being, as it does when the stack has no state yet. */
     boolean startsFromNothing() {
         Changes changes = changes();

@@ -29,7 +29,7 @@ finish() {
 
 # attempt COMMAND...: runs it where the signal can find it, and leaves its exit code in $code.
 attempt() {
-  "$@" 9>&- &
+  "$@" 8>&- 9>&- &
   child=$!
   echo "$child" >"$job/pid"
   wait "$child"
@@ -71,7 +71,7 @@ shadowed_code() {
   for path; do
     if [ -f "$path" ]; then cksum "$path"; fi
     for file in "$path"/*.tf "$path"/*.tf.json "$path"/*.tofu "$path"/*.tofu.json; do
-      if grep -qs terraform_remote_state "$file"; then cksum "$file"; fi
+      if grep -Eqs 'terraform_remote_state|stackorder_outputs' "$file"; then cksum "$file"; fi
     done
   done
 }

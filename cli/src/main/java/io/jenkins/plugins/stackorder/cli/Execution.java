@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.engine.Engine;
 import io.jenkins.plugins.stackorder.engine.LocalSite;
 import io.jenkins.plugins.stackorder.engine.RunText;
 import io.jenkins.plugins.stackorder.engine.Station;
+import io.jenkins.plugins.stackorder.engine.Warden;
 import io.jenkins.plugins.stackorder.engine.Worker;
 import io.jenkins.plugins.stackorder.run.Origin;
 import io.jenkins.plugins.stackorder.run.RunRecord;
@@ -36,6 +37,7 @@ final class Execution implements AutoCloseable {
     private final Presence presence;
     private final Console console;
     private final Engine engine;
+    private final OutputsServer outputs;
 
     /** @param parallel how many stacks run at once, or null for {@code apply.max_parallel} */
     Execution(Session session, @CheckForNull Integer parallel) throws IOException {
@@ -76,16 +78,20 @@ final class Execution implements AutoCloseable {
                 .isPresent();
         Consumer<String> progress = text -> terminal.err().print(jsonLog ? asJsonLines(text) : text);
         this.console = new Console(progress, text -> terminal.out().print(session.format() == Format.TEXT ? text : ""));
+        Store store = Store.withKeyFile(home);
+        this.outputs = new OutputsServer(session, store);
         this.presence = new Presence(home);
         Station station = new Station(
                 presence.worker(),
                 new LocalSite(session.checkout().root(), scratch, environment),
                 parallel == null ? 0 : parallel,
                 session.verbose(),
-                "",
-                console);
+                outputs.url(),
+                console,
+                Warden.NONE,
+                outputs.sharing());
         this.engine = new Engine(
-                Store.withKeyFile(home),
+store,
                 station,
                 new Origin(session.actor(), ""),
                 session.checkout().repo());
@@ -147,6 +153,7 @@ final class Execution implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        outputs.close();
         presence.close();
     }
 }

@@ -95,6 +95,10 @@ public final class Client implements AutoCloseable {
         return repository().getRef("heads/" + branch).getObject().getSha();
     }
 
+    public Optional<String> firstParent(String commit) throws IOException {
+        return repository().getCommit(commit).getParentSHA1s().stream().findFirst();
+    }
+
     public String mergeBase(String base, String head) throws IOException {
         return repository().getCompare(base, head).getMergeBaseCommit().getSHA1();
     }

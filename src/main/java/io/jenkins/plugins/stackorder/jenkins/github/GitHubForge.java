@@ -7,6 +7,7 @@ import hudson.model.TaskListener;
 import hudson.model.listeners.RunListener;
 import hudson.security.ACL;
 import hudson.security.ACLContext;
+import io.jenkins.plugins.stackorder.config.Offer;
 import io.jenkins.plugins.stackorder.control.Refusal;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.engine.NothingToDo;
@@ -23,8 +24,10 @@ import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.Trigger;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import jenkins.model.Jenkins;
@@ -129,6 +132,19 @@ public final class GitHubForge extends Forge {
         postOf(build)
                 .ifPresent(post ->
                         post.desk().touch(facts(build, "").map(BuildFacts::pull).orElse(0)));
+    }
+
+    @Override
+    public boolean serves(Run<?, ?> build) {
+        Posts.get().requireSurvey();
+        return postOf(build).isPresent();
+    }
+
+    @Override
+    public Optional<Map<String, Offer>> offers(String repo, Set<String> keys) throws IOException {
+        Posts.get().requireSurvey();
+        Optional<Post> post = Posts.get().find(repo);
+        return post.isPresent() ? Optional.of(post.get().desk().offers(keys)) : Optional.empty();
     }
 
     private static Optional<Post> postOf(Run<?, ?> build) {

@@ -40,6 +40,7 @@ public final class Posts extends PeriodicWork {
     private final Map<String, Post> posts = new ConcurrentHashMap<>();
     private final Map<String, Pace> paces = new HashMap<>();
     private volatile Instant surveyAt = Instant.EPOCH;
+    private volatile boolean surveyed;
 
     static Posts get() {
         return ExtensionList.lookupSingleton(Posts.class);
@@ -88,6 +89,13 @@ public final class Posts extends PeriodicWork {
         return staff(holder.orElse(project));
     }
 
+    /** For callers that may come before the first survey after a restart. */
+    void requireSurvey() {
+        if (!surveyed) {
+            survey();
+        }
+    }
+
     private synchronized void survey() {
         Map<String, List<Project>> byRepo =
                 Project.all().stream().collect(Collectors.groupingBy(project -> key(project.repo())));
@@ -104,6 +112,7 @@ public final class Posts extends PeriodicWork {
                 LOGGER.log(Level.WARNING, e, () -> "Cannot read the records of " + repo);
             }
         });
+        surveyed = true;
     }
 
     private static Optional<Project> holder(String repo, List<Project> projects) throws IOException {

@@ -52,6 +52,24 @@ public final class BuildWitness implements Witness {
                 new BuildWitness(build, node, shared));
     }
 
+    /**
+     * Whether an administrator has named a build's job for a repository, and the build is of no fork or other repository.
+     *
+     * @param trusted whether it has to be one of the trusted jobs, running its own script
+     */
+    public static boolean isNamed(Run<?, ?> build, String repo, boolean trusted) {
+        BuildWitness witness = new BuildWitness(build, "", false);
+        return !witness.foreign()
+                && witness.repository().map(repo::equalsIgnoreCase).orElse(true)
+                && TrustConfiguration.get()
+                        .entry(repo)
+                        .map(entry -> entry.rulebook(Keychain.UNUSED))
+                        .filter(rules -> trusted
+                                ? rules.trustedJobs().matches(witness.job()) && !witness.replayed()
+                                : rules.admits(witness.job()))
+                        .isPresent();
+    }
+
     @Override
     public String build() {
         return build.getExternalizableId();

@@ -24,20 +24,20 @@ import jenkins.model.Jenkins;
  *
  * @param user the build that uses them, or null if the configuration is only being read
  */
-record Keychain(@CheckForNull Run<?, ?> user) {
+public record Keychain(@CheckForNull Run<?, ?> user) {
     static final Keychain UNUSED = new Keychain(null);
 
     interface Unpacking<C> {
         void unpack(C found, Satchel satchel) throws IOException;
     }
 
-    static <C extends StandardCredentials> Optional<C> find(Class<C> type, String id) {
+    public static <C extends StandardCredentials> Optional<C> find(Class<C> type, String id) {
         return CredentialsProvider.lookupCredentialsInItemGroup(type, Jenkins.get(), ACL.SYSTEM2, List.of()).stream()
                 .filter(each -> each.getId().equals(id))
                 .findFirst();
     }
 
-    static ListBoxModel choices(Class<? extends StandardCredentials> type, @CheckForNull String current) {
+    public static ListBoxModel choices(Class<? extends StandardCredentials> type, @CheckForNull String current) {
         StandardListBoxModel choices = new StandardListBoxModel();
         choices.includeEmptyValue();
         if (Jenkins.get().hasPermission(Jenkins.ADMINISTER)) {

@@ -132,13 +132,24 @@ public final class TrustConfiguration extends GlobalConfiguration {
         try {
             return super.configure(request, form);
         } catch (IllegalArgumentException e) {
-            Throwable cause = e;
-            while (cause.getCause() != null
-                    && !String.valueOf(cause.getMessage()).startsWith("Stackorder")) {
-                cause = cause.getCause();
-            }
-            throw new FormException(cause.getMessage(), e, "repositories");
+            throw mistake(e, "repositories");
         }
+    }
+
+    /** Finds the plugin's own message among those that data binding wraps around it. */
+    public static FormException mistake(IllegalArgumentException thrown, String field) {
+        Throwable cause = thrown;
+        while (cause.getCause() != null && !String.valueOf(cause.getMessage()).startsWith("Stackorder")) {
+            cause = cause.getCause();
+        }
+        return new FormException(cause.getMessage(), thrown, field);
+    }
+
+    /** Whether one entry is for both repositories. */
+    public boolean coversBoth(String repo, String other) {
+        return repositories.stream()
+                .map(entry -> new Patterns(entry.getName()))
+                .anyMatch(names -> names.matches(repo) && names.matches(other));
     }
 
     Optional<RepositoryEntry> entry(String repo) {

@@ -70,7 +70,7 @@ public final class Repository {
         return commit("HEAD");
     }
 
-    private Optional<String> commit(String revision) throws IOException {
+    public Optional<String> commit(String revision) throws IOException {
         if (revision.isBlank() || revision.startsWith("-") || revision.startsWith("^") || revision.contains("\0")) {
             return Optional.empty();
         }
@@ -132,7 +132,7 @@ public final class Repository {
         return Optional.empty();
     }
 
-    private String defaultBranch() throws IOException {
+    public String defaultBranch() throws IOException {
         return defaultCommit()
                 .orElseThrow(
                         () -> new DiagnosticException(

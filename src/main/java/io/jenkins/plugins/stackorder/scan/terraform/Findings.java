@@ -1,7 +1,6 @@
 package io.jenkins.plugins.stackorder.scan.terraform;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
-import io.jenkins.plugins.stackorder.config.Entry;
 import io.jenkins.plugins.stackorder.config.StackInstance;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.graph.Backend;
@@ -19,7 +18,7 @@ public record Findings(
         StateAddress address,
         Location backendLocation,
         List<RemoteState> remoteStates,
-        List<Entry> sharedOutputs,
+        List<SharedOutputs> sharedOutputs,
         boolean incomplete,
         List<Watch> watches,
         Set<String> moduleDirectories,
@@ -37,6 +36,28 @@ public record Findings(
                 watches,
                 moduleDirectories,
                 other);
+    }
+
+    /**
+     * One instance of a {@code stackorder_outputs} block whose {@code stack} is known.
+     *
+     * @param address such as {@code data.stackorder_outputs.vpc}
+     */
+    public record SharedOutputs(
+            String stack, Location location, String directory, String address, @CheckForNull Set<String> outputs) {
+
+        public StateRead of(String target) {
+            int dot = address.indexOf('.', address.indexOf('.') + 1);
+            return new StateRead(
+                    target,
+                    location,
+                    directory,
+                    address.substring(dot + 1),
+                    address.substring(0, dot),
+                    Map.of("stack", stack),
+                    "",
+                    outputs);
+        }
     }
 
     /** One instance of a {@code terraform_remote_state} block whose state object is known. */

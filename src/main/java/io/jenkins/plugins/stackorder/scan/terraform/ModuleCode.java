@@ -49,9 +49,10 @@ final class ModuleCode {
                 fileUses.addAll(FileUse.in(file.body(), owners));
             }
         }
-        if (!remoteStates().isEmpty() && !broken) {
+        List<Declaration> readers = Stream.concat(remoteStates().stream(), sharedOutputs().stream()).toList();
+        if (!readers.isEmpty() && !broken) {
             OutputUses uses = new OutputUses(bodies);
-            remoteStates().forEach(block -> usedOutputs.put(block.name(), uses.of(block)));
+            readers.forEach(block -> usedOutputs.put(block.address(), uses.of(block)));
         }
     }
 
@@ -159,9 +160,9 @@ final class ModuleCode {
         return fileUses;
     }
 
-    /** The outputs that the code takes from a remote state, or null when it may take any. */
+    /** The outputs that the code takes from a block that reads a stack, or null when it may take any. */
     @CheckForNull
-    Set<String> usedOutputs(Declaration remoteState) {
-        return usedOutputs.getOrDefault(remoteState.name(), Optional.empty()).orElse(null);
+    Set<String> usedOutputs(Declaration reader) {
+        return usedOutputs.getOrDefault(reader.address(), Optional.empty()).orElse(null);
     }
 }

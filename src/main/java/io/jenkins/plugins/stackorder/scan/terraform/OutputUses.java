@@ -19,13 +19,17 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /**
- * Finds which outputs a module takes from each {@code terraform_remote_state} block. A stack is not planned when none
+ * Finds which outputs a module takes from each block that reads another stack. A stack is not planned when none
  * of these changes, so any use that is not understood counts as a use of all.
  */
 final class OutputUses {
-    private static final Set<String> ARGUMENTS = Set.of("backend", "config", "workspace", "defaults");
+    private static final Set<String> ARGUMENTS = Set.of("backend", "config", "workspace", "defaults", "stack", "id");
+    private static final Set<String> OUTPUTS = Set.of("outputs", "values", "nonsensitive_values");
+    private static final Set<String> READER_ROOTS = Set.of("data", "ephemeral");
+    private static final Pattern READER = Pattern.compile("data\\.terraform_remote_state\\.|(data|ephemeral)\\.stackorder_outputs\\.");
 
     /** What a reference has reached. */
     private enum Depth {
@@ -63,12 +67,12 @@ final class OutputUses {
                 && traversal.target() instanceof Expression.Variable root) {
             noteReference(root, traversal);
         } else if (expression instanceof Expression.Variable root) {
-            opaque |= (root.name().equals("data") || root.name().equals("local"))
+            opaque |= (READER_ROOTS.contains(root.name()) || root.name().equals("local"))
                     && !bound.test(root.name())
                     && !understoodRoots.contains(root.range());
         } else if (expression instanceof Expression.Literal literal
                 && literal.value() instanceof Value.Str text
-                && text.value().startsWith(ModuleCode.REMOTE_STATE)) {
+                && READER.matcher(text.value()).lookingAt()) {
             // JSON writes depends_on as plain strings.
             add(text.value().split("\\[", 2)[0], new Use(List.of(), literal.range()));
         }
@@ -87,7 +91,7 @@ final class OutputUses {
     }
 
     private void noteReference(Expression.Variable root, Expression.Traversal traversal) {
-        int length = root.name().equals("data") ? 2 : root.name().equals("local") ? 1 : -1;
+        int length = READER_ROOTS.contains(root.name()) ? 2 : root.name().equals("local") ? 1 : -1;
         List<Step> steps = traversal.steps();
         if (length < 0 || steps.size() < length) {
             return;
@@ -162,7 +166,7 @@ final class OutputUses {
             } else if (depth == Depth.INSTANCES || step instanceof Step.Splat) {
                 splatted |= step instanceof Step.Splat;
                 depth = Depth.BLOCK;
-            } else if (name.equals(Optional.of("outputs"))) {
+            } else if (name.filter(OUTPUTS::contains).isPresent()) {
                 depth = Depth.OUTPUTS;
             } else {
                 return name.filter(ARGUMENTS::contains).isPresent();

@@ -1,7 +1,6 @@
 package io.jenkins.plugins.stackorder.scan.terraform;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
-import io.jenkins.plugins.stackorder.config.Entry;
 import io.jenkins.plugins.stackorder.hcl.Expression;
 import io.jenkins.plugins.stackorder.hcl.Scope;
 import io.jenkins.plugins.stackorder.hcl.Value;
@@ -16,7 +15,7 @@ import java.util.function.Function;
 final class Readers {
     private final Evaluation evaluation;
     private final Set<Findings.RemoteState> remoteStates = new LinkedHashSet<>();
-    private final Set<Entry> sharedOutputs = new LinkedHashSet<>();
+    private final Set<Findings.SharedOutputs> sharedOutputs = new LinkedHashSet<>();
 
     Readers(Evaluation evaluation) {
         this.evaluation = evaluation;
@@ -26,7 +25,7 @@ final class Readers {
         return List.copyOf(remoteStates);
     }
 
-    List<Entry> sharedOutputs() {
+    List<Findings.SharedOutputs> sharedOutputs() {
         return List.copyOf(sharedOutputs);
     }
 
@@ -41,7 +40,7 @@ final class Readers {
         for (Declaration block : module.code().sharedOutputs()) {
             for (Scope scope : instances(module, block, doubt)) {
                 text(module, block, scope, "stack")
-                        .ifPresent(stack -> sharedOutputs.add(new Entry(stack, block.location())));
+                        .ifPresent(stack -> sharedOutputs.add(new Findings.SharedOutputs(stack, block.location(), module.code().directory(), block.address(), module.code().usedOutputs(block))));
             }
         }
     }

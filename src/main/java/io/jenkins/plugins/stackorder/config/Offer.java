@@ -1,0 +1,26 @@
+package io.jenkins.plugins.stackorder.config;
+
+import java.util.List;
+
+/**
+ * With whom a stack shares its outputs.
+ *
+ * @param readers the rendered patterns; none if it shares with no stack
+ * @param sensitive whether the outputs that are marked sensitive are served too
+ */
+public record Offer(List<String> readers, boolean sensitive) {
+    public static Offer of(StackInstance producer) {
+        return new Offer(
+                producer.readers().orElse(List.of()).stream().map(Entry::value).toList(), producer.sharesSensitive());
+    }
+
+    /** @param ownRepo the producer's repository */
+    public boolean lists(String ownRepo, String readerRepo, String readerKey) {
+        return readers.stream().anyMatch(pattern -> {
+            int qualifier = pattern.indexOf("//");
+            return (qualifier < 0 ? ownRepo : pattern.substring(0, qualifier)).equalsIgnoreCase(readerRepo)
+                    && Glob.compile(qualifier < 0 ? pattern : pattern.substring(qualifier + 2))
+                            .matches(readerKey);
+        });
+    }
+}

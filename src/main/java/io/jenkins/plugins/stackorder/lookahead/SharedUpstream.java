@@ -1,0 +1,9 @@
+package io.jenkins.plugins.stackorder.lookahead;
+
+/**
+ * An upstream as a {@code stackorder_outputs} block may see it once its plan is applied.
+ *
+ * @param upstream with only the outputs that are served
+ * @param answer what the outputs route would say, for those that are known
+ */
+public record SharedUpstream(Upstream upstream, String answer) {}

@@ -1,0 +1,18 @@
+package io.jenkins.plugins.stackorder.outputs;
+
+import java.util.List;
+
+/**
+ * How the server reaches S3. Each setting is empty where the AWS SDK's own default holds.
+ *
+ * @param key an access key id, its secret and perhaps a session token
+ * @param roleArn a role to assume for the reads
+ * @param region for a backend that names none
+ * @param endpoint of S3, and of STS, where that is not AWS
+ */
+public record AwsAccount(List<String> key, String roleArn, String region, String endpoint) {
+    @Override
+    public String toString() {
+        return roleArn.isEmpty() ? "the server's own AWS identity" : roleArn;
+    }
+}

@@ -1,0 +1,105 @@
+package io.jenkins.plugins.stackorder.outputs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.config.StackKey;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.tool.Json;
+import java.io.IOException;
+import java.net.URLDecoder;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The outputs route, whichever server carries it. */
+public record Route(Exchange exchange) {
+    /** Below the server's URL. A key may keep its slashes, or have them percent-encoded. */
+    private static final Pattern PATH = Pattern.compile("/stackorder/v1/repos/([^/]+/[^/]+)/stacks/(.+)/outputs");
+
+    private static final String BEARER = "Bearer ";
+    public static final Map<String, String> HEADERS = Map.of(
+            "Content-Type", "application/json", "Cache-Control", "no-store", "X-Content-Type-Options", "nosniff");
+
+    /** Says who a caller with no job's token is. */
+    public interface Administrators {
+        /** @throws Denial unless the caller is one */
+        String name() throws Denial;
+    }
+
+    public record Reply(int status, byte[] body) {}
+
+    public static boolean serves(String rawPath) {
+        return PATH.matcher(rawPath).matches();
+    }
+
+    /** @param uri the path below the server's URL and the query, both as they were sent */
+    public Reply answer(String method, String uri, @CheckForNull String authorization, Administrators administrators) {
+        try {
+            String[] parts = uri.split("\\?", 2);
+            Matcher path = PATH.matcher(parts[0]);
+            if (!path.matches() || !method.equals("GET")) {
+                throw new Denial(Denial.Code.NOT_FOUND, "There is no such route. Outputs are read with GET.");
+            }
+            exchange.requireEnabled();
+            String repo = decode(path.group(1).replace("+", "%2B"));
+            String key = key(decode(path.group(2).replace("+", "%2B")));
+            String query = parts.length > 1 ? parts[1] : "";
+            String body = authorization != null && authorization.regionMatches(true, 0, BEARER, 0, BEARER.length())
+                    ? exchange.readAsJob(
+                            authorization.substring(BEARER.length()).strip(),
+                            parameter(query, "run"),
+                            parameter(query, "reader"),
+                            repo,
+                            key)
+                    : exchange.readAsAdministrator(administrators.name(), repo, key);
+            return new Reply(200, body.getBytes(UTF_8));
+        } catch (Denial e) {
+            return refusal(e);
+        } catch (IOException | DiagnosticException e) {
+            exchange.warn("A read of shared outputs failed: " + e.getMessage());
+            return refusal(new Denial(
+                    Denial.Code.UNAVAILABLE,
+                    "The read could not be checked or audited. Try again; the server's log has the cause."));
+        }
+    }
+
+    private static Reply refusal(Denial denial) {
+        ObjectNode error = Json.MAPPER
+                .createObjectNode()
+                .put("code", denial.code().toString())
+                .put("message", denial.getMessage());
+        error.putObject("details");
+        return new Reply(denial.code().status(), error.toString().getBytes(UTF_8));
+    }
+
+    private static String key(String typed) throws Denial {
+        try {
+            StackKey key = StackKey.parse(typed);
+            if (key.isExternal()) {
+                throw new IllegalArgumentException("The key names a repository, which the path has already done.");
+            }
+            return key.toString();
+        } catch (IllegalArgumentException e) {
+            throw new Denial(Denial.Code.INVALID, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static String parameter(String query, String name) throws Denial {
+        for (String pair : query.split("&")) {
+            if (pair.startsWith(name + "=")) {
+                return decode(pair.substring(name.length() + 1));
+            }
+        }
+        return "";
+    }
+
+    private static String decode(String encoded) throws Denial {
+        try {
+            return URLDecoder.decode(encoded, UTF_8);
+        } catch (IllegalArgumentException e) {
+            throw new Denial(Denial.Code.INVALID, "The URL has a % that two hexadecimal digits do not follow.");
+        }
+    }
+}

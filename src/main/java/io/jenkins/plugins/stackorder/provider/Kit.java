@@ -1,0 +1,77 @@
+package io.jenkins.plugins.stackorder.provider;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+
+/** The folder from which the provider runs in one job: its classes, the job's token, and any planned outputs. */
+public final class Kit {
+    private static final String PACKAGE = "io/jenkins/plugins/stackorder/provider/";
+    private static final Pattern REFERENCE = Pattern.compile(PACKAGE + "([\\w$]+)");
+    private static final AtomicReference<byte[]> JAR = new AtomicReference<>();
+
+    private Kit() {}
+
+    public static Path in(String jobDirectory) {
+        return Path.of(jobDirectory, "provider");
+    }
+
+    /** @param token empty if the job has none */
+    public static void install(Path kit, byte[] jar, String token) throws IOException {
+        Files.createDirectories(kit);
+        Files.write(kit.resolve("provider.jar"), jar);
+        Files.writeString(token(kit), token);
+    }
+
+    static Path token(Path kit) {
+        return kit.resolve("token");
+    }
+
+    /** The file that answers for a stack of the job's own repository in a look-ahead plan. */
+    public static Path planned(Path kit, String key) {
+        return kit.resolve("planned-" + UUID.nameUUIDFromBytes(key.getBytes(UTF_8)) + ".json");
+    }
+
+    /** The classes that {@link Host} reaches, packed from wherever this class came from: a plugin, a jar or a folder. */
+    public static byte[] jar() throws IOException {
+        if (JAR.get() == null) {
+            JAR.set(pack());
+        }
+        return JAR.get().clone();
+    }
+
+    private static byte[] pack() throws IOException {
+        ByteArrayOutputStream jar = new ByteArrayOutputStream();
+        List<String> names = new ArrayList<>(List.of(Host.class.getSimpleName()));
+        try (ZipOutputStream zip = new ZipOutputStream(jar)) {
+            for (int i = 0; i < names.size(); i++) {
+                String file = PACKAGE + names.get(i) + ".class";
+                try (InputStream in = Kit.class.getResourceAsStream("/" + file)) {
+                    byte[] code = Objects.requireNonNull(in, file).readAllBytes();
+                    zip.putNextEntry(new ZipEntry(file));
+                    zip.write(code);
+                    for (Matcher other = REFERENCE.matcher(new String(code, ISO_8859_1)); other.find(); ) {
+                        if (!names.contains(other.group(1))) {
+                            names.add(other.group(1));
+                        }
+                    }
+                }
+            }
+        }
+        return jar.toByteArray();
+    }
+}

@@ -1,0 +1,71 @@
+package io.jenkins.plugins.stackorder.provider;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Base64;
+import java.util.Locale;
+import java.util.Map;
+
+/** The provider block, with the environment for what it leaves out. */
+record Settings(Arguments block, Map<String, String> environment) {
+    static void validate(Arguments block) throws Fault {
+        Settings alone = new Settings(block, Map.of());
+        if (!block.known().getOrDefault("server_url", "").isEmpty()) {
+            alone.serverUrl();
+        }
+        if (!block.known().getOrDefault("repository", "").isEmpty()) {
+            alone.repository();
+        }
+    }
+
+    private String get(String name) throws Fault {
+        if (block.unknown().contains(name)) {
+            throw new Fault("The provider's " + name + " is not known", "Give it a value that is known at plan time.");
+        }
+        String written = block.known().getOrDefault(name, "");
+        return written.isEmpty() ? variable(name) : written;
+    }
+
+    String variable(String name) {
+        return environment.getOrDefault("STACKORDER_" + name.toUpperCase(Locale.ROOT), "");
+    }
+
+    /** Without a slash at its end. */
+    String serverUrl() throws Fault {
+        String url = get("server_url");
+        if (url.isEmpty()) {
+            throw new Fault(
+                    "The provider has no server",
+                    "Ask an administrator to set the URL of Jenkins, or set server_url or STACKORDER_SERVER_URL.");
+        }
+        if (!url.matches("https?://[\\w.:\\[\\]-]+(/([\\w./~+-]|%\\p{XDigit}{2})*)?")) {
+            throw new Fault("Invalid server_url", "Give an http or https URL with no user, query or fragment.");
+        }
+        return url.replaceFirst("/+$", "");
+    }
+
+    String repository() throws Fault {
+        String repo = get("repository");
+        // The name of a checkout with no remote comes from its directory, and is whatever that is.
+        if (repo.isEmpty() || !(Producer.REPO.matcher(repo).matches() || repo.equals(variable("repository")))) {
+            throw new Fault("Invalid repository", "Set repository or STACKORDER_REPOSITORY to owner/repo.");
+        }
+        return repo;
+    }
+
+    /** The header for a job with no token. */
+    String basicAuthorization() throws Fault {
+        String key = get("api_key");
+        if (!key.contains(":")) {
+            throw new Fault(
+                    "The provider has no credentials",
+                    "This job has no token. Set api_key or STACKORDER_API_KEY to an administrator's user:token.");
+        }
+        return "Basic " + Base64.getEncoder().encodeToString(key.strip().getBytes(UTF_8));
+    }
+
+    @Override
+    public String toString() {
+        return "the provider's settings";
+    }
+}

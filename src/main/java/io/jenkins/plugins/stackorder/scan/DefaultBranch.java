@@ -1,0 +1,130 @@
+package io.jenkins.plugins.stackorder.scan;
+
+import io.jenkins.plugins.stackorder.config.Offer;
+import io.jenkins.plugins.stackorder.config.RootConfig;
+import io.jenkins.plugins.stackorder.config.StackInstance;
+import io.jenkins.plugins.stackorder.config.StackKey;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.graph.Stack;
+import io.jenkins.plugins.stackorder.scan.git.CommitTree;
+import io.jenkins.plugins.stackorder.scan.git.Repository;
+import io.jenkins.plugins.stackorder.scan.terraform.Codebase;
+import io.jenkins.plugins.stackorder.scan.terraform.Warnings;
+import io.jenkins.plugins.stackorder.scan.tree.FileTree;
+import io.jenkins.plugins.stackorder.scan.tree.Tree;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A repository's default branch, from which alone a stack's {@link Offer} is taken. */
+public abstract class DefaultBranch {
+    /** How far back a valid root file is looked for. */
+    private static final int MOST_COMMITS = 20;
+
+    /** @throws DiagnosticException if it is not known which branch that is */
+    protected abstract String tip() throws IOException;
+
+    protected abstract Optional<String> firstParent(String commit) throws IOException;
+
+    /** @throws DiagnosticException if the commit's configuration is not valid */
+    protected abstract Scan scan(String commit) throws IOException;
+
+    protected abstract <T> T read(String commit, Function<FileTree, T> reading) throws IOException;
+
+    /**
+     * The offers of those of the stacks that the branch has. While its root file is broken, the last commit with a
+     * valid one holds. A broken file of one stack shares nothing, and leaves the other stacks alone.
+     */
+    public final Map<String, Offer> offers(Set<String> keys) throws IOException {
+        Optional<String> commit = Optional.of(tip());
+        for (int back = 0; back < MOST_COMMITS && commit.isPresent(); back++) {
+            try {
+                return among(scan(commit.get()).graph().stacks().stream().map(Stack::instance), keys);
+            } catch (DiagnosticException invalid) {
+                Optional<Map<String, Offer>> offers = read(commit.get(), files -> oneByOne(new Tree(files), keys));
+                if (offers.isPresent()) {
+                    return offers.get();
+                }
+            }
+            commit = firstParent(commit.get());
+        }
+        return Map.of();
+    }
+
+    private static Map<String, Offer> among(Stream<StackInstance> stacks, Set<String> keys) {
+        return stacks.filter(stack -> keys.contains(stack.key()))
+                .collect(Collectors.toMap(StackInstance::key, Offer::of));
+    }
+
+    /** Empty if the root file is not valid. */
+    private static Optional<Map<String, Offer>> oneByOne(Tree tree, Set<String> keys) {
+        Warnings warnings = new Warnings();
+        RootConfig config;
+        try {
+            config = new ConfigFiles(tree, warnings).root();
+        } catch (DiagnosticException e) {
+            return Optional.empty();
+        }
+        Codebase code = new Codebase(tree, "", "/", warnings);
+        Map<String, Offer> offers = new HashMap<>();
+        for (String key : keys) {
+            try {
+                Discovery discovery = new Discovery(tree, config, code, Set.of(), warnings);
+                offers.putAll(among(discovery.stacksOf(StackKey.parse(key).path()).stream(), Set.of(key)));
+            } catch (DiagnosticException e) {
+                offers.put(key, new Offer(List.of(), false));
+            }
+        }
+        return Optional.of(offers);
+    }
+
+    /** That of a clone, as it was last fetched. The working tree has no say. */
+    public static DefaultBranch of(Checkout checkout) {
+        return new Cloned(checkout);
+    }
+
+    private static final class Cloned extends DefaultBranch {
+        private final Checkout checkout;
+        private final Map<String, Scan> scans = new HashMap<>();
+
+        Cloned(Checkout checkout) {
+            this.checkout = checkout;
+        }
+
+        private Repository git() {
+            return Repository.of(checkout.root())
+                    .orElseThrow(() -> new DiagnosticException(checkout.root() + " is not in a git repository."));
+        }
+
+        @Override
+        protected String tip() throws IOException {
+            return git().defaultBranch();
+        }
+
+        @Override
+        protected Optional<String> firstParent(String commit) throws IOException {
+            return git().commit(commit + "^");
+        }
+
+        @Override
+        protected synchronized Scan scan(String commit) throws IOException {
+            if (!scans.containsKey(commit)) {
+                scans.put(commit, read(commit, files -> new Snapshot(files, checkout.repo(), commit).scan()));
+            }
+            return scans.get(commit);
+        }
+
+        @Override
+        protected <T> T read(String commit, Function<FileTree, T> reading) throws IOException {
+            try (CommitTree files = git().tree(commit)) {
+                return reading.apply(files);
+            }
+        }
+    }
+}
