@@ -31,6 +31,13 @@ public enum Metric {
     WEBHOOK_RECEIVED_TOTAL(
             "Webhooks from GitHub.", Label.of("event", "issue_comment pull_request check_run check_suite push")),
     WEBHOOK_DUPLICATES_TOTAL("Webhooks that had been delivered before."),
+    OUTPUTS_READS_TOTAL(
+            "Requests for shared outputs.",
+            Label.of(
+                    "result",
+                    "served invalid unauthorized forbidden not_found conflict superseded unavailable outputs_disabled"
+                            + " outputs_not_shared state_location_unknown state_bucket_not_allowed state_access_denied"
+                            + " state_not_found state_encrypted state_unsupported state_too_large state_unreadable")),
     STACK_DURATION_SECONDS("How long the job of a stack took.", Label.MODE);
 
     private static final List<Integer> BUCKETS = List.of(5, 15, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200);

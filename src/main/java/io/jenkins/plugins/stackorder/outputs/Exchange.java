@@ -267,7 +267,7 @@ public final class Exchange implements Sharing {
         String repo = run.terms().source().repo();
         Locations locations = new Locations(store.repo(repo));
         boolean granted = state != null && granted(repo, key, state);
-        if ((granted || locations.find(key).isPresent()) && operator.vouchesFor(run)) {
+        if ((granted || locations.find(key).isPresent()) && operator.believes(run)) {
             locations.record(key, run.id(), granted ? state : null);
         }
     }

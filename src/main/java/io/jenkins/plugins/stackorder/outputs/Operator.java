@@ -24,6 +24,9 @@ public interface Operator {
     /** Whether a run really is of the repository that it names. Any job can name any. */
     boolean vouchesFor(RunRecord run) throws IOException;
 
+    /** Whether an apply or a drift check ran code that may say where a state is, as a pull request's own may not. */
+    boolean believes(RunRecord run) throws IOException;
+
     /** Whether the stacks of one repository may be readers in another at all. */
     boolean related(String repo, String other);
 

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.metrics.Metric;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
 import java.net.URLDecoder;
@@ -54,6 +55,7 @@ public record Route(Exchange exchange) {
                             repo,
                             key)
                     : exchange.readAsAdministrator(administrators.name(), repo, key);
+            Metric.OUTPUTS_READS_TOTAL.count("served");
             return new Reply(200, body.getBytes(UTF_8));
         } catch (Denial e) {
             return refusal(e);
@@ -66,6 +68,7 @@ public record Route(Exchange exchange) {
     }
 
     private static Reply refusal(Denial denial) {
+        Metric.OUTPUTS_READS_TOTAL.count(denial.code());
         ObjectNode error = Json.MAPPER
                 .createObjectNode()
                 .put("code", denial.code().toString())

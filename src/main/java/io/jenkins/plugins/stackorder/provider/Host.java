@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import javax.net.ssl.SSLEngine;
 
 /**
  * The provider's one JVM in a job. Terraform starts a provider several times for each command, and each time the
@@ -31,7 +32,9 @@ public final class Host {
             return thread;
         });
         // Loads the classes of TLS while init is still running.
-        credentials.trusting(credentials.certificate()).createSSLEngine().beginHandshake();
+        SSLEngine rehearsal = credentials.trusting(credentials.certificate()).createSSLEngine();
+        rehearsal.setUseClientMode(true);
+        rehearsal.beginHandshake();
         Path kit = Path.of("");
         BufferedReader names = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         for (String line = names.readLine(); line != null; line = names.readLine()) {

@@ -125,6 +125,11 @@ final class OutputsServer implements Operator, AutoCloseable {
         return run.terms().source().repo().equalsIgnoreCase(repo);
     }
 
+    @Override
+    public boolean believes(RunRecord run) {
+        return vouchesFor(run);
+    }
+
     /** A clone knows the default branch of no other repository. */
     @Override
     public boolean related(String one, String other) {

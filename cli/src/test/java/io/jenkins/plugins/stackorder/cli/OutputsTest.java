@@ -1,0 +1,193 @@
+package io.jenkins.plugins.stackorder.cli;
+
+import static io.jenkins.plugins.stackorder.outputs.Sharers.REQUIRED;
+import static io.jenkins.plugins.stackorder.outputs.Sharers.from;
+import static io.jenkins.plugins.stackorder.outputs.Sharers.reads;
+import static io.jenkins.plugins.stackorder.outputs.Sharers.secret;
+import static io.jenkins.plugins.stackorder.testing.Repo.output;
+import static io.jenkins.plugins.stackorder.testing.Repo.resource;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.outputs.Sharers;
+import io.jenkins.plugins.stackorder.testing.Minio;
+import io.jenkins.plugins.stackorder.tool.Folders;
+import io.jenkins.plugins.stackorder.tool.Json;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** The real tools read through the provider, from the command line's own route. */
+class OutputsTest extends CliTestBase {
+    private static final String PASSWORD = "planted-4c1e-password";
+    private static final String LOCK = "stacks/app/.terraform.lock.hcl";
+    private static final String TYPED = """
+            {
+                text = "a\\"b\\\\c\\n\\u00e9\\U0001F600$${x}", huge = 12345678901234567890123456789.0123456789, flag = true,
+                set = toset(["b", "a"]), list = tolist([1, 2]), map = tomap({ k = 1.5 }), tuple = [1, "x", null],
+                none = tostring(null), empty = slice(tolist(["a"]), 0, 0), long = join("", [for i in range(1000) : format("%0200d", i)])
+              }""";
+
+    @TempDir
+    private static Path shared;
+
+    private static Sharers s3;
+
+    @BeforeAll
+    static void start() throws Exception {
+        s3 = new Sharers(new Minio(shared));
+    }
+
+    @AfterAll
+    static void stop() {
+        s3.minio().close();
+    }
+
+    private void open(Tool tool, String readers) {
+        open(tool);
+        cli.environment().putAll(s3.minio().credentials());
+        cli.with("STACKORDER_STATE_BUCKETS", "local/repo=state/" + temp.getFileName());
+        repo.write("stacks/net/backend.tf", s3.backend(temp.getFileName() + "/net"))
+                .write("stacks/net/.stackorder.yaml", "outputs: {readers: " + readers + "}\n");
+    }
+
+    private void produce(int size, String... more) {
+        repo.write(
+                        "stacks/net/main.tf",
+                        resource("vpc", String.valueOf(size)),
+                        output("id", "terraform_data.vpc.id"),
+                        String.join("", more))
+                .commit();
+    }
+
+    @ParameterizedTest
+    @EnumSource(Tool.class)
+    void valuesKeepTheirTypesInLookAheadAndFromTheState(Tool tool) throws IOException {
+        open(tool, "[stacks/app]");
+        repo.stack(
+                "app",
+                REQUIRED,
+                reads("data", "stacks/net"),
+                resource("vm", from("net", "id")),
+                output("same", from("net", "typed") + " == " + TYPED),
+                output("names", "nonsensitive(join(\",\", keys(data.stackorder_outputs.net.values)))"),
+                output("source", "data.stackorder_outputs.net.id"));
+        produce(1, output("typed", TYPED), secret("password", '"' + PASSWORD + '"'));
+
+        Cli.Result plan = cli.json("plan", "--all", "--verbose").exits(0);
+        assertThat(plan.stack("app").path("look_ahead").asBoolean()).isTrue();
+        assertThat(plan.err().replaceAll("\\s+", " "))
+                .contains("same = true", "names = \"id,typed\"", "withholds password", "triggers_replace = (known after apply)");
+        assertThat(cli.apply().exits(0).statuses()).isEqualTo("net applied, app applied");
+
+        JsonNode outputs = Json.MAPPER.readTree(repo.state("app")).path("outputs");
+        assertThat(outputs.findValuesAsText("value")).containsExactly("id,typed", "true", "local/repo//stacks/net");
+        assertThat(repo.state("app")).doesNotContain(PASSWORD);
+        assertNotInStore(PASSWORD);
+        assertThat(cli.run("audit").out()).contains("outputs_read", "local/repo//stacks/net");
+    }
+
+    @Test
+    void onlyAChangeThatTheReaderWouldSeePlansIt() {
+        open(Tool.TERRAFORM, "['stacks/*']");
+        repo.stack("app", REQUIRED, reads("data", "stacks/net"), resource("vm", from("net", "id")))
+                .stack("all", "module \"m\" {\n  source = \"../../modules/m\"\n}\n")
+                .write(
+                        "modules/m/main.tf",
+                        REQUIRED,
+                        "data \"stackorder_outputs\" \"net\" {\n  for_each = toset([\"stacks/net\"])\n  stack = each.key\n}\n",
+                        resource("copy", "data.stackorder_outputs.net[\"stacks/net\"].nonsensitive_values"));
+        produce(1, output("zone", "1"), secret("password", "1"));
+        cli.deployAll();
+
+        produce(1, output("zone", "1"), secret("password", "2"));
+        assertThat(cli.planLastCommit().exits(0).statuses()).isEqualTo("net planned, all noop, app noop");
+
+        produce(1, secret("zone", "1"), secret("password", "1"));
+        Cli.Result hidden = cli.planLastCommit().exits(0);
+        assertThat(hidden.statuses()).isEqualTo("net planned, all planned, app noop");
+        assertThat(hidden.addresses("all", "replaced")).containsExactly("module.m.terraform_data.copy");
+
+        produce(2, output("zone", "1"), secret("password", "1"));
+        Cli.Result replaced = cli.planLastCommit().exits(0);
+        assertThat(replaced.addresses("app", "replaced")).containsExactly("terraform_data.vm");
+        assertThat(replaced.addresses("all", "replaced")).containsExactly("module.m.terraform_data.copy");
+
+        // The state still names the provider, though the code no longer does.
+        repo.stack("app", "").git("rm", "-q", "-f", LOCK);
+        repo.commit();
+        assertThat(cli.json("plan", "--stack", "stacks/app").exits(0).addresses("app", "destroyed"))
+                .containsExactly("terraform_data.vm");
+    }
+
+    @Test
+    void aReaderThatOnlyItsOwnBranchListsIsGivenNothingAndIsNotPruned() {
+        open(Tool.TERRAFORM, "[]");
+        repo.stack("app", REQUIRED, reads("data", "stacks/net"), output("zone", from("net", "zone")));
+        produce(1, output("zone", "1"));
+        repo.git("checkout", "-q", "-b", "change");
+        repo.write("stacks/net/.stackorder.yaml", "outputs: {readers: [stacks/app]}\n")
+                .commit();
+
+        assertThat(cli.json("plan", "--all").exits(1).error("app")).contains("outputs_not_shared", "main.tf line 6");
+
+        cli.environment().remove("STACKORDER_STATE_BUCKETS");
+        assertThat(cli.json("plan", "--stack", "stacks/app").exits(1).error("app")).contains("outputs_disabled");
+        assertThat(cli.with("STACKORDER_STATE_BUCKETS", "state/prod").run("plan", "--all").onlyMessage(1))
+                .contains("STACKORDER_STATE_BUCKETS", "owner/repo=bucket/prefix");
+    }
+
+    @Test
+    void theUsersMirrorAndLockEntriesGoOnWorkingWhenAFreshCheckoutApplies() throws IOException {
+        open(Tool.TERRAFORM, "[stacks/app]");
+        repo.write(
+                "../.terraformrc",
+                "provider_installation {\n  filesystem_mirror {\n    path = \"%s\"\n  }\n}\n"
+                        .formatted(System.getenv("STACKORDER_TEST_PROVIDERS")));
+        String key = "resource \"tls_private_key\" \"key\" {\n  algorithm = \"ED25519\"\n}\n";
+        repo.stack("app", key);
+        produce(1);
+        cli.deployAll();
+        String committed = repo.read(LOCK);
+        assertThat(committed).contains("hashicorp/tls", "h1:").doesNotContain("stackorder");
+
+        repo.stack("app", key, "module \"m\" {\n  source = \"../../modules/m\"\n}\n")
+                .write("modules/m/main.tf", REQUIRED, reads("data", "stacks/net"), resource("vm", from("net", "id")))
+                .commit();
+        cli.planLastCommit().exits(0);
+        assertThat(repo.read(LOCK)).startsWith(committed).contains("stackorder/stackorder");
+        repo.git("checkout", "-q", LOCK);
+        Folders.delete(repo.root().resolve("stacks/app/.terraform"));
+        assertThat(cli.apply().exits(0).statuses()).isEqualTo("app applied");
+
+        // As a registry's build of the provider would have left it.
+        repo.write(LOCK, committed, """
+
+                provider "registry.terraform.io/stackorder/stackorder" {
+                  version     = "0.1.3"
+                  constraints = "~> 0.1.0"
+                  hashes = [
+                    "h1:47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=",
+                  ]
+                }
+                """.replace("\n", "\r\n")).commit();
+        cli.run("drift", "--stack", "stacks/app").exits(0);
+    }
+
+    @Test
+    void aJavaThatCannotRunTheProviderIsNamed() {
+        open(Tool.TERRAFORM, "[]");
+        repo.stack("app", REQUIRED, reads("data", "stacks/net"))
+                .executable("../old-java", "#!/bin/sh\necho UnsupportedClassVersionError; exit 1\n");
+        produce(1);
+        cli.with("STACKORDER_JAVA", temp.resolve("old-java").toString());
+        assertThat(cli.json("plan", "--stack", "stacks/app").exits(1).error("app").replaceAll("\\s+", " "))
+                .contains("needs Java 17 or later", "old-java ended: UnsupportedClassVersionError");
+    }
+}
