@@ -11,6 +11,7 @@ import io.jenkins.plugins.stackorder.engine.NothingToDo;
 import io.jenkins.plugins.stackorder.engine.RunText;
 import io.jenkins.plugins.stackorder.engine.Station;
 import io.jenkins.plugins.stackorder.engine.Worker;
+import io.jenkins.plugins.stackorder.jenkins.outputs.Outlet;
 import io.jenkins.plugins.stackorder.jenkins.trust.BuildWitness;
 import io.jenkins.plugins.stackorder.jenkins.trust.TrustConfiguration;
 import io.jenkins.plugins.stackorder.run.RunRecord;

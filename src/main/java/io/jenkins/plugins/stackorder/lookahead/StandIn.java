@@ -86,15 +86,19 @@ record StandIn(String name, List<Block> definitions, List<StateRead> reads, bool
         String outputs = "merge({for name, value in state.outputs : name => value if name != " + marker + " && name != "
                 + OWN + "}, [{}" + overlays + "][lookup(state.outputs, " + marker + ", 0)])";
         String instance = "merge(state, state.defaults[" + OWN + "], {outputs = " + outputs + "})";
-        return Names.declare(Names.STATE + name, eachInstance(address(), definitions, instance));
+        return Names.declare(Names.STATE + name, eachInstance(address(), definitions, instance, "state != null"));
     }
 
     String address() {
         return Names.DATA + name;
     }
 
-    /** The block, with an expression of {@code state} in place of each of its instances. */
-    static String eachInstance(String block, List<Block> definitions, String instance) {
+    /**
+     * The block, with an expression of {@code state} in place of each of its instances.
+     *
+     * @param enabled whether {@code state} is an instance at all
+     */
+    static String eachInstance(String block, List<Block> definitions, String instance, String enabled) {
         if (has(definitions, "for_each")) {
             return "{for key, state in " + block + " : key => " + instance + "}";
         }
@@ -102,7 +106,7 @@ record StandIn(String name, List<Block> definitions, List<StateRead> reads, bool
             return "[for state in " + block + " : " + instance + "]";
         }
         // OpenTofu makes a block that is not enabled null.
-        return "concat([for state in [" + block + "] : " + instance + " if state != null], [null])[0]";
+        return "concat([for state in [" + block + "] : " + instance + " if " + enabled + "], [null])[0]";
     }
 
     private static boolean has(List<Block> definitions, String attribute) {

@@ -14,7 +14,7 @@ import io.jenkins.plugins.stackorder.outputs.Operator;
 import io.jenkins.plugins.stackorder.outputs.Route;
 import io.jenkins.plugins.stackorder.outputs.S3Buckets;
 import io.jenkins.plugins.stackorder.run.RunRecord;
-import io.jenkins.plugins.stackorder.scan.DefaultBranch;
+import io.jenkins.plugins.stackorder.scan.Mainline;
 import io.jenkins.plugins.stackorder.store.Store;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -35,7 +35,7 @@ final class OutputsServer implements Operator, AutoCloseable {
     private final Session session;
     private final String repo;
     private final List<Grant> grants;
-    private final DefaultBranch branch;
+    private final Mainline branch;
     private final Exchange exchange;
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final HttpServer server;
@@ -52,7 +52,7 @@ final class OutputsServer implements Operator, AutoCloseable {
             throw new DiagnosticException(ROLE + " is set, and " + GRANTS + " is not. Set both, or neither.");
         }
         session.warn(Grant.overlaps(grants));
-        branch = DefaultBranch.of(session.checkout());
+        branch = Mainline.of(session.checkout());
         exchange = new Exchange(store, this);
         server = HttpServer.create(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), 0);
         server.createContext("/", this::answer);

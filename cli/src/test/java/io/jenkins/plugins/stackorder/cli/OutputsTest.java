@@ -105,6 +105,7 @@ class OutputsTest extends CliTestBase {
                         resource("copy", "data.stackorder_outputs.net[\"stacks/net\"].nonsensitive_values"));
         produce(1, output("zone", "1"), secret("password", "1"));
         cli.deployAll();
+        repo.commit();
 
         produce(1, output("zone", "1"), secret("password", "2"));
         assertThat(cli.planLastCommit().exits(0).statuses()).isEqualTo("net planned, all noop, app noop");

@@ -1,6 +1,6 @@
 package io.jenkins.plugins.stackorder.github.policy;
 
-import io.jenkins.plugins.stackorder.scan.DefaultBranch;
+import io.jenkins.plugins.stackorder.scan.Mainline;
 import io.jenkins.plugins.stackorder.scan.Scan;
 import io.jenkins.plugins.stackorder.scan.tree.FileTree;
 import java.io.IOException;
@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** The default branch as GitHub has it now. */
-public final class RemoteBranch extends DefaultBranch {
+public final class RemoteBranch extends Mainline {
     private final Commits commits;
 
     public RemoteBranch(Commits commits) {

@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A repository's default branch, from which alone a stack's {@link Offer} is taken. */
-public abstract class DefaultBranch {
+public abstract class Mainline {
     /** How far back a valid root file is looked for. */
     private static final int MOST_COMMITS = 20;
 
@@ -85,11 +85,11 @@ public abstract class DefaultBranch {
     }
 
     /** That of a clone, as it was last fetched. The working tree has no say. */
-    public static DefaultBranch of(Checkout checkout) {
+    public static Mainline of(Checkout checkout) {
         return new Cloned(checkout);
     }
 
-    private static final class Cloned extends DefaultBranch {
+    private static final class Cloned extends Mainline {
         private final Checkout checkout;
         private final Map<String, Scan> scans = new HashMap<>();
 
