@@ -63,7 +63,7 @@ final class Assignment {
     private final Sharing sharing;
     private final Set<String> producers;
     private final String token;
-    private final List<Upstream> planned;
+    private final List<Upstream> upstreams;
 
     @CheckForNull
     private final LookAhead lookAhead;
@@ -82,8 +82,15 @@ final class Assignment {
         this.producers = SharedReads.producers(target);
         this.token = sharing.token(run, stack);
         this.inheritedSecrets = upstreamSecrets(repo.histories());
-        this.planned = causes().isEmpty() ? List.of() : upstreams(target);
-        this.lookAhead = planned.isEmpty() ? null : new LookAhead(planned.stream().map(upstream -> producers.contains(upstream.key()) ? upstream.outline() : upstream).toList(), target.reads(), target.modules());
+        this.upstreams = causes().isEmpty() ? List.of() : upstreams(target);
+        this.lookAhead = upstreams.isEmpty()
+                ? null
+                : new LookAhead(
+                        upstreams.stream()
+                                .map(upstream -> producers.contains(upstream.key()) ? upstream.outline() : upstream)
+                                .toList(),
+                        target.reads(),
+                        target.modules());
         Map<String, String> environment = site.environment();
         Programs programs = new Programs(site);
         StackSettings own = target.settings();
@@ -147,9 +154,10 @@ final class Assignment {
             run.find(read.key()).map(StackRecord::plan).ifPresent(plan -> runs.add(plan.run()));
             for (String id : runs) {
                 for (Sealed kind : List.of(Sealed.PLANNED_OUTPUTS, Sealed.APPLIED_OUTPUTS)) {
-                    artifacts.outputs(id, read.key(), kind)
-.map(outputs -> producers.contains(read.key()) ? outputs.withoutSensitive() : outputs)
-.ifPresent(outputs -> secrets.addAll(outputs.secrets()));
+                    artifacts
+                            .outputs(id, read.key(), kind)
+                            .map(outputs -> producers.contains(read.key()) ? outputs.withoutSensitive() : outputs)
+                            .ifPresent(outputs -> secrets.addAll(outputs.secrets()));
                 }
             }
         }
@@ -216,13 +224,15 @@ final class Assignment {
 
     private List<SharedUpstream> previews(LookAhead ahead) throws IOException {
         List<SharedUpstream> previews = new ArrayList<>();
-        for (Upstream upstream : planned) {
+        for (Upstream upstream : upstreams) {
             try {
-                if (ahead.reads().stream().anyMatch(read -> read.shared() && read.target().equals(upstream.key()))) {
+                if (ahead.reads().stream()
+                        .anyMatch(read -> read.shared() && read.target().equals(upstream.key()))) {
                     sharing.preview(run, stack.key(), upstream).ifPresent(previews::add);
                 }
             } catch (IOException e) {
-                throw new DiagnosticException("It cannot be told what " + upstream.key() + " shares. Plan again. " + e.getMessage());
+                throw new DiagnosticException(
+                        "It cannot be told what " + upstream.key() + " shares. Plan again. " + e.getMessage());
             }
         }
         return previews;
@@ -241,9 +251,13 @@ final class Assignment {
         if (resources != null) {
             artifacts.putResources(run.id(), stack.key(), resources);
         }
-        if ((job.phase() == Phase.APPLY || job.phase() == Phase.DRIFT) && Set.of("done", "apply", "post-apply").contains(result.step())) {
+        if ((job.phase() == Phase.APPLY || job.phase() == Phase.DRIFT)
+                && Set.of("done", "apply", "post-apply").contains(result.step())) {
             String workspace = site.environment().getOrDefault("TF_WORKSPACE", "");
-            sharing.locate(run, stack.key(), site.run(new SharedReads.Locate(job, workspace)).state());
+            sharing.locate(
+                    run,
+                    stack.key(),
+                    site.run(new SharedReads.Locate(job, workspace)).state());
         }
         Optional<Outcome> special = staging == null ? Optional.empty() : staging.conclude(result);
         if (special.isPresent()) {

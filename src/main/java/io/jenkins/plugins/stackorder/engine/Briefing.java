@@ -31,7 +31,8 @@ final class Briefing {
         this.repo = repo;
     }
 
-    Proposal propose(List<Target> targets, Programs programs, Sharing sharing, List<String> warnings) throws IOException {
+    Proposal propose(List<Target> targets, Programs programs, Sharing sharing, List<String> warnings)
+            throws IOException {
         Map<String, Target> found = targets.stream().collect(Collectors.toMap(Target::key, Function.identity()));
         Set<String> keys =
                 brief.items().stream().map(item -> item.affected().key()).collect(Collectors.toSet());

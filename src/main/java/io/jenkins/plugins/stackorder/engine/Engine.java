@@ -101,7 +101,7 @@ public final class Engine {
         }
         Proposal proposal = shape.apply(new Proposal(
                 found.policy().withGates(branch.files().keep(records, branch.gates())),
-SharedReads.narrow(station.sharing(), records.name(), subjects, found.targets()),
+                SharedReads.narrow(station.sharing(), records.name(), subjects, found.targets()),
                 found.removed(),
                 warnings));
         programs.require(

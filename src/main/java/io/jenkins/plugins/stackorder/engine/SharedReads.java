@@ -39,7 +39,8 @@ final class SharedReads {
     record Locate(Job job, String workspace) implements Errand<Located> {
         @Override
         public Located run(Path root) throws IOException {
-            return new Located(StateObject.of(JobErrands.code(root, job), job, workspace).orElse(null));
+            return new Located(
+                    StateObject.of(JobErrands.code(root, job), job, workspace).orElse(null));
         }
 
         @Override

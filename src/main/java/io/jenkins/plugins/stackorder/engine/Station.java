@@ -10,10 +10,24 @@ import io.jenkins.plugins.stackorder.tool.Worksite;
  * @param serverUrl the controller's URL, or empty
  */
 public record Station(
-        String worker, Worksite site, int slots, boolean verbose, String serverUrl, Progress progress, Warden warden, Sharing sharing) {
+        String worker,
+        Worksite site,
+        int slots,
+        boolean verbose,
+        String serverUrl,
+        Progress progress,
+        Warden warden,
+        Sharing sharing) {
 
     /** A station whose jobs can read no shared outputs. */
-    public Station(String worker, Worksite site, int slots, boolean verbose, String serverUrl, Progress progress, Warden warden) {
+    public Station(
+            String worker,
+            Worksite site,
+            int slots,
+            boolean verbose,
+            String serverUrl,
+            Progress progress,
+            Warden warden) {
         this(worker, site, slots, verbose, serverUrl, progress, warden, Sharing.NONE);
     }
     /** A station with no environments, as the command line has. */

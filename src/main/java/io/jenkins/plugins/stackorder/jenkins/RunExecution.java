@@ -155,7 +155,7 @@ public abstract class RunExecution extends StepExecution {
                                             ? plan.strip().lines().findFirst().orElse("")
                                             : plan)),
                     BuildWitness.warden(scope.build(), scope.agent().place().nodeName(), share != null),
-Outlet.exchange());
+                    Outlet.exchange());
             Optional<RunRecord> over = new Shift(this, scope, station, node).work();
             if (over.isPresent()) {
                 scope.print(Scheduler.nextAgent(over.get())

@@ -19,7 +19,8 @@ import java.util.stream.Collectors;
  * @param modules the local modules that the stack reaches
  * @param shared what its {@code stackorder_outputs} blocks are given; a producer that is not here is asked as it is now
  */
-public record LookAhead(List<Upstream> upstreams, List<StateRead> reads, Set<String> modules, List<SharedUpstream> shared) {
+public record LookAhead(
+        List<Upstream> upstreams, List<StateRead> reads, Set<String> modules, List<SharedUpstream> shared) {
     private static final Pattern ERROR = Pattern.compile("(?m)^Error: ");
     private static final Pattern UNKNOWN =
             Pattern.compile("cannot be determined|known only after apply|not known until|must be known");

@@ -152,7 +152,9 @@ final class Rewriter {
     private static Optional<String> address(Expression.Traversal reference, Predicate<String> bound) {
         List<Step> steps = reference.steps();
         return reference.target() instanceof Expression.Variable root && !bound.test(root.name()) && steps.size() >= 2
-                ? steps.get(0).staticName().flatMap(type -> steps.get(1).staticName().map(name -> root.name() + "." + type + "." + name))
+                ? steps.get(0)
+                        .staticName()
+                        .flatMap(type -> steps.get(1).staticName().map(name -> root.name() + "." + type + "." + name))
                 : Optional.empty();
     }
 

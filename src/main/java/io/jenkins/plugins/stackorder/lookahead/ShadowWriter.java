@@ -57,7 +57,8 @@ final class ShadowWriter {
             Json.MAPPER.writeValue(state.toFile(), upstream.state(states.size()));
         }
         for (SharedUpstream shared : lookAhead.shared()) {
-            Files.writeString(Kit.planned(Kit.in(job.directory()), shared.upstream().key()), shared.answer());
+            Files.writeString(
+                    Kit.planned(Kit.in(job.directory()), shared.upstream().key()), shared.answer());
         }
         Map<Path, List<StateRead>> readsByModule = new HashMap<>();
         for (StateRead read : lookAhead.reads()) {
@@ -93,10 +94,10 @@ final class ShadowWriter {
     private void writeModule(Path directory, List<HclFile> files, List<StateRead> reads, boolean ephemeral)
             throws IOException {
         Path shadow = mirror(directory);
-        List<StandIn> standIns =
-                standIns(files, reads, directory.equals(real(own())));
+        List<StandIn> standIns = standIns(files, reads, directory.equals(real(own())));
         List<SharedStandIn> shared = SharedStandIn.of(files, reads, lookAhead.shared());
-        Set<String> replaced = shared.stream().map(SharedStandIn::address).collect(Collectors.toCollection(HashSet::new));
+        Set<String> replaced =
+                shared.stream().map(SharedStandIn::address).collect(Collectors.toCollection(HashSet::new));
         Set<String> partlyUnknown = new HashSet<>(replaced);
         for (StandIn standIn : standIns) {
             replaced.add(standIn.address());

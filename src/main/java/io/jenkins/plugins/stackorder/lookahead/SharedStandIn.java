@@ -48,8 +48,10 @@ record SharedStandIn(String address, List<Block> definitions, Map<String, Upstre
 
     /** To merge or compare the whole block would make all of it sensitive, as {@code values} is. */
     String local() {
-        String instance = "{stack = state.stack, " + (address.startsWith("data.") ? "id = state.id, " : "") + overlaid("values", true) + ", " + overlaid("nonsensitive_values", false) + "}";
-        return Names.declare(Names.standIn(address), StandIn.eachInstance(address, definitions, instance, "can(state.stack)"));
+        String instance = "{stack = state.stack, " + (address.startsWith("data.") ? "id = state.id, " : "")
+                + overlaid("values", true) + ", " + overlaid("nonsensitive_values", false) + "}";
+        return Names.declare(
+                Names.standIn(address), StandIn.eachInstance(address, definitions, instance, "can(state.stack)"));
     }
 
     private String overlaid(String attribute, boolean withSensitive) {

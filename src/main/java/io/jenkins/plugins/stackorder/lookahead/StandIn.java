@@ -110,7 +110,8 @@ record StandIn(String name, List<Block> definitions, List<StateRead> reads, bool
     }
 
     private static boolean has(List<Block> definitions, String attribute) {
-        return definitions.stream().anyMatch(block -> block.body().attribute(attribute).isPresent());
+        return definitions.stream()
+                .anyMatch(block -> block.body().attribute(attribute).isPresent());
     }
 
     private Optional<Expression> attribute(String key) {

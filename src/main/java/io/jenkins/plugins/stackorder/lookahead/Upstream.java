@@ -29,7 +29,8 @@ public record Upstream(String key, Outputs outputs, List<String> changed) {
         Map<String, Outputs.Output> unknown = new TreeMap<>();
         outputs.values().forEach((name, output) -> {
             if (!output.whollyKnown()) {
-                JsonNode shape = output.value().isContainerNode() ? Json.MAPPER.createArrayNode() : Json.MAPPER.nullNode();
+                JsonNode shape =
+                        output.value().isContainerNode() ? Json.MAPPER.createArrayNode() : Json.MAPPER.nullNode();
                 unknown.put(name, new Outputs.Output(shape, Json.MAPPER.nullNode(), BooleanNode.TRUE, false));
             }
         });
@@ -41,7 +42,8 @@ public record Upstream(String key, Outputs outputs, List<String> changed) {
         StringJoiner entries = new StringJoiner(", ", "{", "}");
         outputs.values().forEach((name, output) -> {
             if (!output.whollyKnown() && (withSensitive || !output.sensitive())) {
-                entries.add(Literals.string(name) + " = " + Literals.of(output.value(), output.unknown(), output.type()));
+                entries.add(
+                        Literals.string(name) + " = " + Literals.of(output.value(), output.unknown(), output.type()));
             }
         });
         return entries.toString();

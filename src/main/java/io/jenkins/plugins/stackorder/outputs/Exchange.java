@@ -51,8 +51,8 @@ public final class Exchange implements Sharing {
 
         /** Until the producer is found, the row is of the reader's own repository. */
         void from(Pass pass) {
-            details.putAll(
-                    Map.of("repo", pass.repo(), "reader_repo", pass.repo(), "reader", pass.stack(), "run_id", pass.run()));
+            details.putAll(Map.of(
+                    "repo", pass.repo(), "reader_repo", pass.repo(), "reader", pass.stack(), "run_id", pass.run()));
         }
 
         void audit(String action) throws IOException {
@@ -212,7 +212,8 @@ public final class Exchange implements Sharing {
         List<Grant> grants = operator.grants();
         boolean granted = grants.stream().anyMatch(grant -> grant.allows(repo, state));
         if (!granted && !grants.isEmpty()) {
-            operator.warn("No grant of " + repo + " covers " + state + ", so the outputs of " + key + " are not served.");
+            operator.warn(
+                    "No grant of " + repo + " covers " + state + ", so the outputs of " + key + " are not served.");
         }
         return granted;
     }

@@ -77,8 +77,9 @@ public record Grant(String repo, String bucket, String prefix) {
                 Grant one = grants.get(i);
                 if (!one.repo.equalsIgnoreCase(other.repo)
                         && (one.covers(other.bucket, other.prefix) || other.covers(one.bucket, one.prefix))) {
-                    warnings.add("The grants " + other + " and " + one
-                            + " overlap, so one repository can serve the outputs of another's state. Keep their prefixes apart.");
+                    warnings.add(
+                            "The grants " + other + " and " + one
+                                    + " overlap, so one repository can serve the outputs of another's state. Keep their prefixes apart.");
                 }
             }
         }

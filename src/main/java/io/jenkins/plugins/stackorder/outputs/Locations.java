@@ -13,7 +13,8 @@ record Locations(RepoStore repo) {
     private static final String SHELF = "states";
 
     /** @param state null once the stack has left the object that was recorded */
-    private record Entry(String run, @CheckForNull @MayBeAbsent StateObject state) {}
+    private record Entry(
+            String run, @CheckForNull @MayBeAbsent StateObject state) {}
 
     Optional<StateObject> find(String key) throws IOException {
         return entry(key).map(Entry::state);

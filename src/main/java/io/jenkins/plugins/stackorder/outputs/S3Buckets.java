@@ -51,7 +51,8 @@ public final class S3Buckets implements Buckets {
                 Optional<String> elsewhere = e.awsErrorDetails()
                         .sdkHttpResponse()
                         .firstMatchingHeader("x-amz-bucket-region")
-                        .filter(named -> !named.equals(region) && REGION.matcher(named).matches());
+                        .filter(named ->
+                                !named.equals(region) && REGION.matcher(named).matches());
                 return get(state, elsewhere.orElseThrow(() -> e), identity, deadline);
             }
         } catch (AwsServiceException e) {
@@ -70,14 +71,16 @@ public final class S3Buckets implements Buckets {
     }
 
     private static Denial denial(AwsServiceException e) {
-        String answer = e.statusCode() + " " + Objects.toString(e.awsErrorDetails().errorCode(), "");
+        String answer =
+                e.statusCode() + " " + Objects.toString(e.awsErrorDetails().errorCode(), "");
         if (e.statusCode() >= 500 || e.isThrottlingException()) {
             return new Denial(Denial.Code.UNAVAILABLE, "AWS answered " + answer + ". Try again.");
         }
         if (!(e instanceof S3Exception)) {
             return new Denial(
                     Denial.Code.STATE_ACCESS_DENIED,
-                    "The role for states cannot be assumed (" + answer + "). Ask an administrator to check its trust policy.");
+                    "The role for states cannot be assumed (" + answer
+                            + "). Ask an administrator to check its trust policy.");
         }
         return e.statusCode() == 404
                 ? new Denial(Denial.Code.STATE_NOT_FOUND, "The state object does not exist. Apply the stack.")
@@ -130,8 +133,10 @@ public final class S3Buckets implements Buckets {
     private StateOutputs get(
             StateObject state, String region, @CheckForNull AwsCredentialsProvider identity, Instant deadline)
             throws Denial {
-        GetObjectRequest request =
-                GetObjectRequest.builder().bucket(state.bucket()).key(state.key()).build();
+        GetObjectRequest request = GetObjectRequest.builder()
+                .bucket(state.bucket())
+                .key(state.key())
+                .build();
         try (S3Client s3 =
                 client(S3Client.builder().forcePathStyle(!account.endpoint().isEmpty()), region, identity, deadline)) {
             return s3.<Reading>getObject(request, (response, body) -> take(body, deadline))

@@ -205,7 +205,9 @@ final class StateReader {
         if (token == null) {
             throw unreadable();
         }
-        parser.finishToken();
+        if (token.isScalarValue()) {
+            parser.finishToken();
+        }
         if (offset() > limit) {
             throw tooLarge();
         }
@@ -228,7 +230,8 @@ final class StateReader {
 
     private static Denial unsupported() {
         return new Denial(
-                Denial.Code.STATE_UNSUPPORTED, "The state does not have format version 4. Apply it with a current tool.");
+                Denial.Code.STATE_UNSUPPORTED,
+                "The state does not have format version 4. Apply it with a current tool.");
     }
 
     private Denial tooLarge() {

@@ -40,8 +40,8 @@ final class Credentials extends X509ExtendedKeyManager {
         KeyPair pair = generator.generateKeyPair();
         byte[] ecdsaWithSha256 = der(SEQUENCE, der(OID, hex("2a8648ce3d040302")));
         byte[] commonName = der(SEQUENCE, der(0x31, der(SEQUENCE, der(OID, hex("550403")), der(0x0c, HOST))));
-        byte[] always = der(
-                SEQUENCE, der(0x17, "200101000000Z".getBytes(UTF_8)), der(0x18, "99991231235959Z".getBytes(UTF_8)));
+        byte[] always =
+                der(SEQUENCE, der(0x17, "200101000000Z".getBytes(UTF_8)), der(0x18, "99991231235959Z".getBytes(UTF_8)));
         byte[] hostName = der(SEQUENCE, der(OID, hex("551d11")), der(4, der(SEQUENCE, der(0x82, HOST))));
         byte[] body = der(
                 SEQUENCE,

@@ -195,7 +195,10 @@ final class GrpcConnection {
                         .call(Arrays.copyOfRange(request, PREFIX, request.length))
                         .toBytes();
             } catch (IOException | RuntimeException e) {
-                fail(stream, INTERNAL, "The provider cannot read the request: " + e.getClass().getName());
+                fail(
+                        stream,
+                        INTERNAL,
+                        "The provider cannot read the request: " + e.getClass().getName());
                 return;
             }
             respond(
@@ -237,7 +240,15 @@ final class GrpcConnection {
                 HEADERS,
                 END_HEADERS | END_STREAM,
                 stream,
-                block(":status", "200", "content-type", "application/grpc", "grpc-status", status, "grpc-message", message));
+                block(
+                        ":status",
+                        "200",
+                        "content-type",
+                        "application/grpc",
+                        "grpc-status",
+                        status,
+                        "grpc-message",
+                        message));
     }
 
     /** Names and values in turn, as plain literals. None is longer than 126 bytes. */

@@ -16,8 +16,8 @@ final class Hpack {
 
     private static final int SHORTEST_CODE = 5;
     /** The Huffman code is canonical, so the symbols of each length define it. No method's name has a longer one. */
-    private static final List<String> SYMBOLS = List.of(
-            "012aceiost", " %-./3456789=A_bdfghlmnpru", ":BCDEFGHIJKLMNOPQRSTUVWYjkqvwxyz", "&*,;XZ");
+    private static final List<String> SYMBOLS =
+            List.of("012aceiost", " %-./3456789=A_bdfghlmnpru", ":BCDEFGHIJKLMNOPQRSTUVWYjkqvwxyz", "&*,;XZ");
 
     private record Header(boolean isPath, String value) {}
 
@@ -49,7 +49,8 @@ final class Hpack {
         }
         boolean indexed = first >= 0x40;
         int name = number(in, first, indexed ? 6 : 4);
-        Header header = new Header(name == 0 ? text(in).equals(":path") : entry(name).isPath(), text(in));
+        Header header =
+                new Header(name == 0 ? text(in).equals(":path") : entry(name).isPath(), text(in));
         if (indexed) {
             table.add(0, header);
             table.subList(Math.min(table.size(), MOST_ENTRIES), table.size()).clear();
@@ -61,7 +62,9 @@ final class Hpack {
         if (index > STATIC_ENTRIES + table.size()) {
             throw new IOException("There is no header " + index);
         }
-        return index > STATIC_ENTRIES ? table.get(index - STATIC_ENTRIES - 1) : new Header(index == 4 || index == 5, "/");
+        return index > STATIC_ENTRIES
+                ? table.get(index - STATIC_ENTRIES - 1)
+                : new Header(index == 4 || index == 5, "/");
     }
 
     private static int number(ByteBuffer in, int first, int bits) throws IOException {

@@ -18,7 +18,8 @@ record Producer(String repo, String key) {
         String repo = qualifier > 0 ? text.substring(0, qualifier) : "";
         String rest = text.substring(qualifier > 0 ? qualifier + 2 : 0).replaceFirst("(?<=.)/+$", "");
         int colon = rest.lastIndexOf(':') > rest.lastIndexOf('/') ? rest.lastIndexOf(':') : rest.length();
-        boolean valid = !rest.startsWith("/") && (repo.isEmpty() || REPO.matcher(repo).matches());
+        boolean valid =
+                !rest.startsWith("/") && (repo.isEmpty() || REPO.matcher(repo).matches());
         Deque<String> path = new ArrayDeque<>();
         for (String segment : rest.substring(0, colon).split("/")) {
             if (segment.equals("..")) {

@@ -16,8 +16,16 @@ final class Schemas {
     static Message all() {
         Message settings = schema(
                 attribute("server_url", "string", OPTIONAL, "The URL of Jenkins. Default: STACKORDER_SERVER_URL."),
-                attribute("repository", "string", OPTIONAL, "owner/repo for keys that name none. Default: STACKORDER_REPOSITORY."),
-                attribute("api_key", "string", OPTIONAL, "user:token of an administrator, for a job with no token. Default: STACKORDER_API_KEY.")
+                attribute(
+                        "repository",
+                        "string",
+                        OPTIONAL,
+                        "owner/repo for keys that name none. Default: STACKORDER_REPOSITORY."),
+                attribute(
+                                "api_key",
+                                "string",
+                                OPTIONAL,
+                                "user:token of an administrator, for a job with no token. Default: STACKORDER_API_KEY.")
                         .number(SENSITIVE, 1),
                 attribute("oidc_audience", "string", OPTIONAL, "Has no effect: a job's token has no audience."));
         Message stack = attribute("stack", "string", REQUIRED, "The producer: path, path:instance or owner/repo//key.");

@@ -17,7 +17,8 @@ record Served(String id, String all, String open, List<String> withheld) {
         private final StringJoiner types = new StringJoiner(",", "{", "}");
 
         void add(String name, Map<String, RawJson> output) {
-            values.add(RawJson.quote(name) + ":" + RawJson.member(output, "value").text());
+            values.add(
+                    RawJson.quote(name) + ":" + RawJson.member(output, "value").text());
             types.add(RawJson.quote(name) + ":" + RawJson.member(output, "type").text());
         }
 

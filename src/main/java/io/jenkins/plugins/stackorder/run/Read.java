@@ -18,12 +18,11 @@ public record Read(String key, @CheckForNull @MayBeAbsent Set<String> outputs, b
         this(key, outputs, false);
     }
 
-
     /** What the reader will see differently once the plan is applied; nothing if it will see the same. */
     public Optional<Cause> changeBy(PlanFacts plan) {
         List<String> changed = plan.changedOutputs().stream()
                 .filter(name -> outputs == null || outputs.contains(name))
-.filter(name -> !withheld || !plan.sensitiveOutputs().contains(name))
+                .filter(name -> !withheld || !plan.sensitiveOutputs().contains(name))
                 .toList();
         return changed.isEmpty() && !plan.fromNothing() ? Optional.empty() : Optional.of(new Cause(key, changed));
     }

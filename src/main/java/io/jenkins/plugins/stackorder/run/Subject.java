@@ -80,7 +80,20 @@ public record Subject(
     }
 
     public Subject reading(List<Read> narrowed, boolean stillPrunable) {
-        return new Subject(key, wave, reasons, environment, tool, stateId, upstreams, narrowed, stillPrunable, expectedMillis, planOutput, destroyFrom, stage);
+        return new Subject(
+                key,
+                wave,
+                reasons,
+                environment,
+                tool,
+                stateId,
+                upstreams,
+                narrowed,
+                stillPrunable,
+                expectedMillis,
+                planOutput,
+                destroyFrom,
+                stage);
     }
 
     /** The name of what runs it. */

@@ -97,7 +97,9 @@ final class Discovery {
 
     /** The stacks of one directory, whatever is wrong with the others. */
     Collection<StackInstance> stacksOf(String directory) {
-        rules.include().stream().filter(entry -> entry.value().equals(directory)).forEach(this::include);
+        rules.include().stream()
+                .filter(entry -> entry.value().equals(directory))
+                .forEach(this::include);
         if (tree.resolve(directory).status() == Status.DIRECTORY
                 && tree.resolve(directory).links().isEmpty()) {
             consider(directory);

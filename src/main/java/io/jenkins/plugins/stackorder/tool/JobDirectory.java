@@ -74,7 +74,7 @@ public final class JobDirectory {
     }
 
     /** OpenTofu can encrypt its plans. */
-    private static boolean isZip(Path file) throws IOException {
+    static boolean isZip(Path file) throws IOException {
         try (InputStream in = Files.newInputStream(file)) {
             return Arrays.equals(in.readNBytes(2), new byte[] {'P', 'K'});
         }

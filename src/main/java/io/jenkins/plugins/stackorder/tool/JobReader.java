@@ -76,7 +76,7 @@ public final class JobReader {
                 plan.startsFromNothing(),
                 plan.toolVersion(),
                 keepText(),
-plan.sensitiveOutputs());
+                plan.sensitiveOutputs(JobFile.PLAN.in(directory)));
         return new JobResult(JobResult.Ending.DONE, step, "", facts, differences(changes), resources, files);
     }
 

@@ -185,7 +185,8 @@ public final class JobScript {
         line(tool(words(init, reconfigure ? List.of("-reconfigure") : List.of()), false) + quiet);
         adoptLocalWorkspaces(tool(init, false) + quiet);
         line("require");
-        line("after_init " + (job.stack().tool() == Tool.TOFU ? "registry.opentofu.org " : "registry.terraform.io ") + file(JobFile.PLANNED_LOCKS));
+        line("after_init " + (job.stack().tool() == Tool.TOFU ? "registry.opentofu.org " : "registry.terraform.io ")
+                + file(JobFile.PLANNED_LOCKS));
         if (!workspace.isEmpty()) {
             step(
                     "workspace",

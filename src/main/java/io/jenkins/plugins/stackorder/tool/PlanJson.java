@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 
 /** What {@code show -json} says of a saved plan. */
 final class PlanJson {
@@ -107,16 +109,28 @@ final class PlanJson {
     }
 
     /** The changed outputs that nobody from whom sensitive ones are withheld sees, before the change or after it. */
-    List<String> sensitiveOutputs() {
-        return changes().changedOutputs().stream()
-                .filter(name -> isHidden(outputChanges.path(name), "before") && isHidden(outputChanges.path(name), "after"))
-                .filter(name -> !priorOutputs.has(name) || priorOutputs.path(name).path("sensitive").asBoolean())
-                .filter(name -> !plannedOutputs.has(name) || plannedOutputs.path(name).path("sensitive").asBoolean())
-                .toList();
+    List<String> sensitiveOutputs(Path savedPlan) throws IOException {
+        List<String> names = new ArrayList<>(changes().changedOutputs());
+        names.removeIf(name -> isOpen(plannedOutputs, name));
+        if (names.isEmpty() || !JobDirectory.isZip(savedPlan)) {
+            return List.of();
+        }
+        // The JSON's prior state already has the new marks. The state that the plan began from is in the saved plan.
+        try (ZipFile plan = new ZipFile(savedPlan.toFile())) {
+            ZipEntry state = plan.getEntry("tfstate-prev");
+            if (state == null) {
+                return List.of();
+            }
+            try (JsonParser parser = Json.MAPPER.createParser(plan.getInputStream(state))) {
+                parser.nextToken();
+                JsonNode before = outputsOf(parser);
+                return names.stream().filter(name -> !isOpen(before, name)).toList();
+            }
+        }
     }
 
-    private static boolean isHidden(JsonNode change, String side) {
-        return change.path(side + "_sensitive").booleanValue();
+    private static boolean isOpen(JsonNode outputs, String name) {
+        return outputs.has(name) && !outputs.path(name).path("sensitive").asBoolean();
     }
 
     /** Whether the plan only brings things into being, as it does when the stack has no state yet. */

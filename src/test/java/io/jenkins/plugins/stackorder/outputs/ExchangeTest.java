@@ -118,7 +118,18 @@ class ExchangeTest {
     private RunRecord running(String repo, String key) throws IOException {
         String id = store.repo(repo).runs().newId(Instant.now());
         Subject subject = new Subject(
-                key, 0, List.of(), "default", Tool.TERRAFORM, null, List.of(), List.of(), false, 0, PlanOutput.FULL, "");
+                key,
+                0,
+                List.of(),
+                "default",
+                Tool.TERRAFORM,
+                null,
+                List.of(),
+                List.of(),
+                false,
+                0,
+                PlanOutput.FULL,
+                "");
         Terms terms = new Terms(
                 id,
                 Mode.PLAN,
@@ -155,7 +166,8 @@ class ExchangeTest {
     }
 
     private static String query(RunRecord run) {
-        return "run=" + run.id() + "&reader=" + URLEncoder.encode(run.stacks().get(0).key(), UTF_8);
+        return "run=" + run.id() + "&reader="
+                + URLEncoder.encode(run.stacks().get(0).key(), UTF_8);
     }
 
     private String get(RunRecord run) throws IOException {
@@ -183,8 +195,22 @@ class ExchangeTest {
                 .containsExactly("ann", "outputs_read", "acme/infra//stacks/vpc");
         assertThat(newest().details())
                 .isEqualTo(Map.of(
-                        "repo", REPO, "stack", VPC, "reader_repo", REPO, "reader", APP, "run_id", run.id(),
-                        "outputs", "1", "sensitive", "0", "withheld", "1"));
+                        "repo",
+                        REPO,
+                        "stack",
+                        VPC,
+                        "reader_repo",
+                        REPO,
+                        "reader",
+                        APP,
+                        "run_id",
+                        run.id(),
+                        "outputs",
+                        "1",
+                        "sensitive",
+                        "0",
+                        "withheld",
+                        "1"));
 
         offer = new Offer(offer.readers(), true);
         assertThat(get(run)).contains("\"planted\",\"type\":\"string\",\"sensitive\":true}},\"withheld\":[]");
@@ -271,7 +297,9 @@ class ExchangeTest {
     @Test
     void aReadThatCannotBeAuditedIsNotAnswered() throws IOException {
         Files.writeString(home.resolve("audit"), "in the way");
-        assertThat(get(running(REPO, APP))).startsWith("503 {\"code\":\"unavailable\"").doesNotContain("vpc-1");
+        assertThat(get(running(REPO, APP)))
+                .startsWith("503 {\"code\":\"unavailable\"")
+                .doesNotContain("vpc-1");
     }
 
     @ParameterizedTest
@@ -288,11 +316,15 @@ class ExchangeTest {
                 new Outputs(
                         Map.of(
                                 "id", new Outputs.Output(TextNode.valueOf("vpc-2"), string, BooleanNode.FALSE, false),
-                                "password", new Outputs.Output(TextNode.valueOf("planted"), string, BooleanNode.FALSE, true)),
+                                "password",
+                                        new Outputs.Output(
+                                                TextNode.valueOf("planted"), string, BooleanNode.FALSE, true)),
                         List.of("planted")),
                 List.of("id"));
-        assertThat(exchange.preview(running(REPO, "stacks/db"), "stacks/db", planned)).isEmpty();
-        SharedUpstream served = exchange.preview(running(REPO, APP), APP, planned).orElseThrow();
+        assertThat(exchange.preview(running(REPO, "stacks/db"), "stacks/db", planned))
+                .isEmpty();
+        SharedUpstream served =
+                exchange.preview(running(REPO, APP), APP, planned).orElseThrow();
         assertThat(served.answer()).contains("vpc-2", "\"withheld\":[\"password\"]");
         assertThat(Json.MAPPER.writeValueAsString(served)).doesNotContain("planted");
         assertThat(newest().details()).containsEntry("look_ahead", "true").containsEntry("withheld", "1");

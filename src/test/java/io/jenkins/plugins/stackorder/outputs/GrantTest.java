@@ -42,9 +42,12 @@ class GrantTest {
 
     @Test
     void onlyGrantsOfDifferentRepositoriesOverlap() {
-        assertThat(Grant.overlaps(Grant.parseAll(
-                        "a/infra=b/stacks/,\r\n A/Infra=b/stacks/x, a/net=b/stacks/net/, a/app=b/stacks2, *=c, a/web=c/web,")))
+        assertThat(
+                        Grant.overlaps(
+                                Grant.parseAll(
+                                        "a/infra=b/stacks/,\r\n A/Infra=b/stacks/x, a/net=b/stacks/net/, a/app=b/stacks2, *=c, a/web=c/web,")))
                 .map(warning -> warning.replaceFirst(" overlap.*", ""))
-                .containsExactly("The grants a/infra=b/stacks/ and a/net=b/stacks/net/", "The grants *=c and a/web=c/web");
+                .containsExactly(
+                        "The grants a/infra=b/stacks/ and a/net=b/stacks/net/", "The grants *=c and a/web=c/web");
     }
 }

@@ -87,7 +87,8 @@ class S3BucketsTest {
         server.setExecutor(threads);
         server.createContext("/", http -> {
             try (http) {
-                handler.answer(http, http.getRequestHeaders().getFirst("Authorization").split("/")[2]);
+                handler.answer(
+                        http, http.getRequestHeaders().getFirst("Authorization").split("/")[2]);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
             }
@@ -117,7 +118,8 @@ class S3BucketsTest {
                 begin(http, STATE);
                 new CountDownLatch(1).await();
             }
-            http.getResponseHeaders().set("x-amz-bucket-region", region.equals("eu-west-1") ? "eu-north-1" : "eu-west-1");
+            http.getResponseHeaders()
+                    .set("x-amz-bucket-region", region.equals("eu-west-1") ? "eu-north-1" : "eu-west-1");
             http.sendResponseHeaders(301, -1);
         };
         // The rest of this object never comes, so the read ends only if it does not wait for it.

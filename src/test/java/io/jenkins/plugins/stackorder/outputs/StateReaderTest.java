@@ -82,7 +82,8 @@ class StateReaderTest {
                         .outputs())
                 .containsOnlyKeys("a");
         assertThat(read(stream("{\"version\": 4}")).outputs()).isEmpty();
-        assertThat(read(stream("{\"version\": 4, \"outputs\": null}")).outputs()).isEmpty();
+        assertThat(read(stream("{\"version\": 4, \"outputs\": null}")).outputs())
+                .isEmpty();
     }
 
     @ParameterizedTest

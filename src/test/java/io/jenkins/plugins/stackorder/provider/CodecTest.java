@@ -32,7 +32,8 @@ class CodecTest {
         Hpack hpack = new Hpack();
         // The Huffman code of "www.example.com", as RFC 7541 gives it, here as the value of :path.
         assertThat(hpack.path(hex("83448cf1e3c2e5f23a6ba0ab90f4ff"))).isEqualTo("www.example.com");
-        assertThat(hpack.path(hex("3fe11f" + "40016b0176" + "00053a70617468022f61"))).isEqualTo("/a");
+        assertThat(hpack.path(hex("3fe11f" + "40016b0176" + "00053a70617468022f61")))
+                .isEqualTo("/a");
         assertThat(hpack.path(hex("bfbe"))).isEqualTo("www.example.com");
         assertThatThrownBy(() -> hpack.path(hex("c0"))).isInstanceOf(IOException.class);
     }
@@ -61,7 +62,9 @@ class CodecTest {
 
     @Property(tries = 300, seed = "8")
     void jsonIsSplitWhereJacksonJoinedIt(
-            @ForAll Map<@Chars({'"', '\\', ',', ':', '{', ']', '\n', 'é', 'u'}) @StringLength(max = 6) String, String> texts)
+            @ForAll
+                    Map<@Chars({'"', '\\', ',', ':', '{', ']', '\n', 'é', 'u'}) @StringLength(max = 6) String, String>
+                            texts)
             throws IOException {
         Map<String, List<Map<String, String>>> nested = new TreeMap<>();
         texts.forEach((name, text) -> nested.put(name, List.of(Map.of(text, name), Map.of())));
@@ -69,7 +72,12 @@ class CodecTest {
                 new RawJson(Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(nested)).members();
         assertThat(members.keySet()).isEqualTo(texts.keySet());
         for (Map.Entry<String, String> text : texts.entrySet()) {
-            assertThat(members.get(text.getKey()).elements().get(0).members().get(text.getValue()).string())
+            assertThat(members.get(text.getKey())
+                            .elements()
+                            .get(0)
+                            .members()
+                            .get(text.getValue())
+                            .string())
                     .isEqualTo(text.getKey());
             assertThat(Json.MAPPER.readTree(RawJson.quote(text.getValue())).asText())
                     .isEqualTo(text.getValue());
@@ -77,7 +85,26 @@ class CodecTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"a", " ./a//b/ ", "a/b:x", "a:default", "a:", "a/../b:x/", "a:b/c", "o/r//a/./b:x", "a\\b", "é ü", "", ":x", "/a", "../a", "o//a", "o/r//", "o/r///a"})
+    @ValueSource(
+            strings = {
+                "a",
+                " ./a//b/ ",
+                "a/b:x",
+                "a:default",
+                "a:",
+                "a/../b:x/",
+                "a:b/c",
+                "o/r//a/./b:x",
+                "a\\b",
+                "é ü",
+                "",
+                ":x",
+                "/a",
+                "../a",
+                "o//a",
+                "o/r//",
+                "o/r///a"
+            })
     void theProviderSpellsAKeyAsTheScanDoes(String written) {
         String scanned;
         try {
@@ -96,11 +123,14 @@ class CodecTest {
     @Test
     void theProviderNeedsNothingButTheJdk() {
         assertThat(new ClassFileImporter()
-                        .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-                        .importPackagesOf(Host.class)
-                        .stream()
-                        .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
-                        .map(dependency -> dependency.getTargetClass().getBaseComponentType().getPackageName()))
+                                .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+                                .importPackagesOf(Host.class)
+                                .stream()
+                                .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                                .map(dependency -> dependency
+                                        .getTargetClass()
+                                        .getBaseComponentType()
+                                        .getPackageName()))
                 .isNotEmpty()
                 .allMatch(name -> name.matches("javax?\\..*|edu\\.umd\\..*|.*\\.stackorder\\.provider|"));
     }

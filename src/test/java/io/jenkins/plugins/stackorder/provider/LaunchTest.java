@@ -64,7 +64,8 @@ class LaunchTest {
         route = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         route.createContext("/", http -> {
             try (http) {
-                requests.add(http.getRequestURI() + " " + http.getRequestHeaders().getFirst("Authorization"));
+                requests.add(
+                        http.getRequestURI() + " " + http.getRequestHeaders().getFirst("Authorization"));
                 http.getResponseHeaders().set("Retry-After", "0");
                 http.getResponseHeaders().set("Location", "/elsewhere");
                 http.sendResponseHeaders(statuses.isEmpty() ? 200 : statuses.remove(), 0);
@@ -79,9 +80,11 @@ class LaunchTest {
                 "PLUGIN_PROTOCOL_VERSIONS", "5,6",
                 "PLUGIN_CLIENT_CERT",
                         "-----BEGIN CERTIFICATE-----\n"
-                                + Base64.getMimeEncoder().encodeToString(terraform.certificate().getEncoded())
+                                + Base64.getMimeEncoder()
+                                        .encodeToString(terraform.certificate().getEncoded())
                                 + "\n-----END CERTIFICATE-----\n",
-                "STACKORDER_SERVER_URL", "http://127.0.0.1:" + route.getAddress().getPort() + "/jenkins/",
+                "STACKORDER_SERVER_URL",
+                        "http://127.0.0.1:" + route.getAddress().getPort() + "/jenkins/",
                 "STACKORDER_REPOSITORY", "acme/infra",
                 "STACKORDER_RUN_ID", "r1",
                 "STACKORDER_STACK", "stacks/my app:a",
@@ -102,7 +105,8 @@ class LaunchTest {
     }
 
     private HttpClient client(Credentials own) throws GeneralSecurityException {
-        X509Certificate server = Credentials.parse(Base64.getDecoder().decode(launch.handshake().split("\\|")[5]));
+        X509Certificate server =
+                Credentials.parse(Base64.getDecoder().decode(launch.handshake().split("\\|")[5]));
         return HttpClient.newBuilder().sslContext(own.trusting(server)).build();
     }
 
@@ -159,7 +163,8 @@ class LaunchTest {
         Kit.install(kit, new byte[0], "");
         call("ConfigureProvider", 2, "repository", "acme/web");
         read("a:b");
-        assertThat(requests).containsExactly("/jenkins/stackorder/v1/repos/acme/web/stacks/a%3Ab/outputs Basic cm9vdDprZXk=");
+        assertThat(requests)
+                .containsExactly("/jenkins/stackorder/v1/repos/acme/web/stacks/a%3Ab/outputs Basic cm9vdDprZXk=");
     }
 
     @Test
@@ -199,7 +204,8 @@ class LaunchTest {
             assertThat(new String(call("ValidateProviderConfig", 1, "server_url", url), UTF_8))
                     .contains("Invalid server_url");
         }
-        assertThat(call("ValidateProviderConfig", 1, "server_url", "https://host:8443/jenkins/")).isEmpty();
+        assertThat(call("ValidateProviderConfig", 1, "server_url", "https://host:8443/jenkins/"))
+                .isEmpty();
         assertThat(new String(call("ValidateEphemeralResourceConfig", 2, "stack", "../a"), UTF_8))
                 .contains("Invalid stack key");
     }
@@ -211,14 +217,20 @@ class LaunchTest {
         assertThat(requests).isEmpty();
 
         client = client(terraform);
-        assertThat(send("/plugin.GRPCStdio/StreamStdio", new Message()).headers().firstValue("grpc-status"))
+        assertThat(send("/plugin.GRPCStdio/StreamStdio", new Message())
+                        .headers()
+                        .firstValue("grpc-status"))
                 .contains("12");
         send("/plugin.GRPCController/Shutdown", new Message());
         assertThat(serving.get(3, TimeUnit.MINUTES)).isEqualTo(true);
     }
 
     @ParameterizedTest
-    @CsvSource({"TF_PLUGIN_MAGIC_COOKIE, This is a provider", "PLUGIN_PROTOCOL_VERSIONS, protocol 6", "PLUGIN_CLIENT_CERT, mutual TLS"})
+    @CsvSource({
+        "TF_PLUGIN_MAGIC_COOKIE, This is a provider",
+        "PLUGIN_PROTOCOL_VERSIONS, protocol 6",
+        "PLUGIN_CLIENT_CERT, mutual TLS"
+    })
     void itDoesNotStartWithoutTheHandshake(String variable, String message) {
         environment.remove(variable);
         assertThatThrownBy(() -> new Launch(environment, kit, terraform, threads))

@@ -61,7 +61,8 @@ class MainlineTest {
                 .commit();
         Map<String, Offer> expected =
                 Map.of("stacks/net:test", NOBODY, "stacks/open", new Offer(List.of("stacks/app"), true));
-        assertThat(offers(repo, "stacks/net:test", "stacks/open", "stacks/gone")).isEqualTo(expected);
+        assertThat(offers(repo, "stacks/net:test", "stacks/open", "stacks/gone"))
+                .isEqualTo(expected);
 
         repo.write("stackorder.yaml", "outputs: [\n")
                 .write("stacks/open/.stackorder.yaml", "outputs: {readers: ['**']}\n")

@@ -20,8 +20,8 @@ class StateObjectTest {
             """)
     void theObjectIsWhatInitRecordedInTheWorkspaceInUse(String type, String settings, String workspace, String object)
             throws IOException {
-        JsonNode backend =
-                Json.MAPPER.readTree("{\"type\": \"%s\", \"config\": {\"bucket\": \"b\", %s}}".formatted(type, settings));
+        JsonNode backend = Json.MAPPER.readTree(
+                "{\"type\": \"%s\", \"config\": {\"bucket\": \"b\", %s}}".formatted(type, settings));
         assertThat(StateObject.of(backend, workspace).map(String::valueOf).orElse("none"))
                 .isEqualTo(object);
     }

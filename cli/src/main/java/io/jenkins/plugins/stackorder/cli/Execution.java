@@ -91,7 +91,7 @@ final class Execution implements AutoCloseable {
                 Warden.NONE,
                 outputs.sharing());
         this.engine = new Engine(
-store,
+                store,
                 station,
                 new Origin(session.actor(), ""),
                 session.checkout().repo());

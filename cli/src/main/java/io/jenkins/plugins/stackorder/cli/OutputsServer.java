@@ -82,7 +82,9 @@ final class OutputsServer implements Operator, AutoCloseable {
     }
 
     String url() {
-        return remote() ? variable(SERVER) : "http://127.0.0.1:" + server.getAddress().getPort();
+        return remote()
+                ? variable(SERVER)
+                : "http://127.0.0.1:" + server.getAddress().getPort();
     }
 
     Sharing sharing() {

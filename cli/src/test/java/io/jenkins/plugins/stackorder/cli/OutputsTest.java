@@ -83,7 +83,11 @@ class OutputsTest extends CliTestBase {
         Cli.Result plan = cli.json("plan", "--all", "--verbose").exits(0);
         assertThat(plan.stack("app").path("look_ahead").asBoolean()).isTrue();
         assertThat(plan.err().replaceAll("\\s+", " "))
-                .contains("same = true", "names = \"id,typed\"", "withholds password", "triggers_replace = (known after apply)");
+                .contains(
+                        "same = true",
+                        "names = \"id,typed\"",
+                        "withholds password",
+                        "triggers_replace = (known after apply)");
         assertThat(cli.apply().exits(0).statuses()).isEqualTo("net applied, app applied");
 
         JsonNode outputs = Json.MAPPER.readTree(repo.state("app")).path("outputs");
@@ -139,8 +143,11 @@ class OutputsTest extends CliTestBase {
         assertThat(cli.json("plan", "--all").exits(1).error("app")).contains("outputs_not_shared", "main.tf line 6");
 
         cli.environment().remove("STACKORDER_STATE_BUCKETS");
-        assertThat(cli.json("plan", "--stack", "stacks/app").exits(1).error("app")).contains("outputs_disabled");
-        assertThat(cli.with("STACKORDER_STATE_BUCKETS", "state/prod").run("plan", "--all").onlyMessage(1))
+        assertThat(cli.json("plan", "--stack", "stacks/app").exits(1).error("app"))
+                .contains("outputs_disabled");
+        assertThat(cli.with("STACKORDER_STATE_BUCKETS", "state/prod")
+                        .run("plan", "--all")
+                        .onlyMessage(1))
                 .contains("STACKORDER_STATE_BUCKETS", "owner/repo=bucket/prefix");
     }
 
@@ -188,7 +195,10 @@ class OutputsTest extends CliTestBase {
                 .executable("../old-java", "#!/bin/sh\necho UnsupportedClassVersionError; exit 1\n");
         produce(1);
         cli.with("STACKORDER_JAVA", temp.resolve("old-java").toString());
-        assertThat(cli.json("plan", "--stack", "stacks/app").exits(1).error("app").replaceAll("\\s+", " "))
+        assertThat(cli.json("plan", "--stack", "stacks/app")
+                        .exits(1)
+                        .error("app")
+                        .replaceAll("\\s+", " "))
                 .contains("needs Java 17 or later", "old-java ended: UnsupportedClassVersionError");
     }
 }

@@ -76,14 +76,14 @@ public final class Outlet implements Operator {
         List<String> key = List.of();
         if (!settings.getCredentialsId().isEmpty()) {
             key = Keychain.find(StandardUsernamePasswordCredentials.class, settings.getCredentialsId())
-                    .map(found -> List.of(found.getUsername(), found.getPassword().getPlainText()))
+                    .map(found ->
+                            List.of(found.getUsername(), found.getPassword().getPlainText()))
                     .filter(parts -> parts.stream().noneMatch(String::isBlank))
                     .orElseThrow(() -> new Denial(
                             Denial.Code.STATE_ACCESS_DENIED,
                             "The controller's access key for states is missing. Ask an administrator to add it."));
         }
-        return new S3Buckets(
-                new AwsAccount(key, settings.getRoleArn(), settings.getRegion(), settings.getEndpoint()));
+        return new S3Buckets(new AwsAccount(key, settings.getRoleArn(), settings.getRegion(), settings.getEndpoint()));
     }
 
     @Override
@@ -97,8 +97,9 @@ public final class Outlet implements Operator {
                 }
             }
         }
-        throw new DiagnosticException("The default branch of " + repo
-                + " is not known, so it shares nothing. It needs a GitHub multibranch project that has called stackorder().");
+        throw new DiagnosticException(
+                "The default branch of " + repo
+                        + " is not known, so it shares nothing. It needs a GitHub multibranch project that has called stackorder().");
     }
 
     @Override

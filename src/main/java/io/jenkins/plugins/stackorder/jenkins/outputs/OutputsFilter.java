@@ -20,7 +20,8 @@ public final class OutputsFilter implements HttpServletFilter {
     @Override
     public boolean handle(HttpServletRequest request, HttpServletResponse response) throws IOException {
         String uri = request.getRequestURI();
-        String path = uri.substring(Math.min(uri.length(), request.getContextPath().length()));
+        String path =
+                uri.substring(Math.min(uri.length(), request.getContextPath().length()));
         if (!Route.serves(path) || Jenkins.get().getInitLevel() != InitMilestone.COMPLETED) {
             return false;
         }

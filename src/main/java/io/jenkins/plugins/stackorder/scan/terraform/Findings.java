@@ -44,7 +44,11 @@ public record Findings(
      * @param address such as {@code data.stackorder_outputs.vpc}
      */
     public record SharedOutputs(
-            String stack, Location location, String directory, String address, @CheckForNull Set<String> outputs) {
+            String stack,
+            Location location,
+            String directory,
+            String address,
+            @CheckForNull Set<String> outputs) {
 
         public StateRead of(String target) {
             int dot = address.indexOf('.', address.indexOf('.') + 1);

@@ -49,7 +49,8 @@ final class ModuleCode {
                 fileUses.addAll(FileUse.in(file.body(), owners));
             }
         }
-        List<Declaration> readers = Stream.concat(remoteStates().stream(), sharedOutputs().stream()).toList();
+        List<Declaration> readers =
+                Stream.concat(remoteStates().stream(), sharedOutputs().stream()).toList();
         if (!readers.isEmpty() && !broken) {
             OutputUses uses = new OutputUses(bodies);
             readers.forEach(block -> usedOutputs.put(block.address(), uses.of(block)));

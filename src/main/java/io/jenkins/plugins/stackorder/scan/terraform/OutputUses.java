@@ -29,7 +29,8 @@ final class OutputUses {
     private static final Set<String> ARGUMENTS = Set.of("backend", "config", "workspace", "defaults", "stack", "id");
     private static final Set<String> OUTPUTS = Set.of("outputs", "values", "nonsensitive_values");
     private static final Set<String> READER_ROOTS = Set.of("data", "ephemeral");
-    private static final Pattern READER = Pattern.compile("data\\.terraform_remote_state\\.|(data|ephemeral)\\.stackorder_outputs\\.");
+    private static final Pattern READER =
+            Pattern.compile("data\\.terraform_remote_state\\.|(data|ephemeral)\\.stackorder_outputs\\.");
 
     /** What a reference has reached. */
     private enum Depth {

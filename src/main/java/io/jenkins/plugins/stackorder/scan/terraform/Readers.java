@@ -40,7 +40,12 @@ final class Readers {
         for (Declaration block : module.code().sharedOutputs()) {
             for (Scope scope : instances(module, block, doubt)) {
                 text(module, block, scope, "stack")
-                        .ifPresent(stack -> sharedOutputs.add(new Findings.SharedOutputs(stack, block.location(), module.code().directory(), block.address(), module.code().usedOutputs(block))));
+                        .ifPresent(stack -> sharedOutputs.add(new Findings.SharedOutputs(
+                                stack,
+                                block.location(),
+                                module.code().directory(),
+                                block.address(),
+                                module.code().usedOutputs(block))));
             }
         }
     }
