@@ -101,6 +101,7 @@ provide_if_named() {
 
 # provider_was_missing: whether a plan failed for want of it, as when only a module or the state needs it.
 provider_was_missing() {
-  [ "$code" = 1 ] && grep -Eq 'no version is selected|unavailable provider|Required plugins' "$job/errors" &&
-    provide_if_named "$job/errors"
+  [ "$code" = 1 ] || return 1
+  if [ -p "$STACKORDER_PROVIDER/launches" ] && grep -qs "$provider" .terraform.lock.hcl; then return 1; fi
+  provide_if_named "$job/errors"
 }
