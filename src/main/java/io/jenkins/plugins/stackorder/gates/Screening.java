@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.Gates;
+import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.scan.Snapshot;
 import io.jenkins.plugins.stackorder.scan.tree.DirectoryTree;
+import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import io.jenkins.plugins.stackorder.tool.Confidences;
 import io.jenkins.plugins.stackorder.tool.Excerpt;
 import io.jenkins.plugins.stackorder.tool.Finding;
@@ -62,8 +65,7 @@ public final class Screening {
             script.append(new String(frame.readAllBytes(), UTF_8));
         }
         for (Examiner examiner : examiners) {
-            Optional<String> problem = Optional.ofNullable(files.problems().get(examiner.name()))
-                    .or(() -> examiner.objection(files.files().keySet()));
+            Optional<String> problem = problem(examiner, files);
             if (problem.isPresent()) {
                 Files.writeString(file(examiner, "problem"), problem.get());
             } else {
@@ -76,6 +78,22 @@ public final class Screening {
             }
         }
         Files.writeString(JobFile.GATE_SCRIPT.in(Path.of(job.directory())), script);
+    }
+
+    /** What would break a gate once these files are the default branch's. Their configuration must be valid. */
+    public static List<Diagnostic> validate(Tree tree) {
+        Gates gates = Snapshot.config(tree).policy().gates();
+        GateFiles files = GateFiles.read(gates, tree);
+        return Examiner.of(gates).stream()
+                .flatMap(examiner -> problem(examiner, files).stream()
+                        .map(problem -> Diagnostic.warning(
+                                null, "The gate " + examiner.name() + " cannot use its files. " + problem)))
+                .toList();
+    }
+
+    private static Optional<String> problem(Examiner examiner, GateFiles files) {
+        return Optional.ofNullable(files.problems().get(examiner.name()))
+                .or(() -> examiner.objection(files.files().keySet()));
     }
 
     /** What each program said of the plan of a job that has ended well. */

@@ -85,7 +85,7 @@ final class Planning {
                     policy.runPolicy(office.commits(client), office.repo()),
                     wanted(delta, policy, base),
                     delta.resolution().removed(),
-                    warnings(delta, tip),
+                    warnings(delta, policy, tip),
                     basis,
                     named(),
                     rules.lockAtPlan());
@@ -165,8 +165,12 @@ final class Planning {
                 destroyFrom);
     }
 
-    private List<String> warnings(Delta delta, String tip) throws IOException {
+    private List<String> warnings(Delta delta, Policy policy, String tip) throws IOException {
         List<String> warnings = new ArrayList<>();
+        if (delta.touches(policy.config().policy().gates())) {
+            warnings.add("The gates and their policies are those of " + policy.branch()
+                    + ". This pull request's changes to them count once it is merged.");
+        }
         Set<String> moved = delta.changedOnBase(tip);
         List<String> stale = delta.resolution().affected().stream()
                 .map(Affected::key)

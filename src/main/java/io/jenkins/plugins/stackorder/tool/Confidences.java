@@ -19,7 +19,7 @@ public final class Confidences {
     private final boolean everyValue;
     private final Set<String> sensitive = new HashSet<>();
     private final Set<String> ordinary = new HashSet<>();
-    private final Set<String> addresses = new HashSet<>();
+    private final Set<String> names = new HashSet<>();
     private JsonNode variables = MissingNode.getInstance();
     private JsonNode declarations = MissingNode.getInstance();
 
@@ -41,8 +41,8 @@ public final class Confidences {
                 .forEach(variable -> found.collect(
                         variable.getValue().path("value"),
                         found.declarations.path(variable.getKey()).path("sensitive")));
-        String names = String.join("\n", found.addresses);
-        found.ordinary.removeIf(names::contains);
+        // Addresses are shown anyway, and must stay readable.
+        found.ordinary.removeIf(String.join("\n", found.names)::contains);
         List<String> secrets = new ArrayList<>(known);
         secrets.addAll(Secrets.masksOf(jobDirectory));
         Stream.concat(found.sensitive.stream(), found.ordinary.stream()).forEach(value -> {
@@ -67,7 +67,7 @@ public final class Confidences {
             case "variables" -> variables = parser.readValueAsTree();
             case "resource_changes", "resource_drift" ->
                 JsonFields.ofArray(parser, entry -> {
-                    addresses.add(entry.path("address").asText());
+                    names.addAll(List.of(entry.path("address").asText().split("[.\\[\\]\"]")));
                     change(entry.path("change"));
                 });
             case "action_invocations" ->

@@ -6,7 +6,10 @@ import io.jenkins.plugins.stackorder.deployment.load.Deployments;
 import io.jenkins.plugins.stackorder.deployment.load.Sources;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.gates.Screening;
 import io.jenkins.plugins.stackorder.graph.TreePath;
+import io.jenkins.plugins.stackorder.scan.tree.DirectoryTree;
+import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
 import java.util.List;
@@ -33,6 +36,10 @@ final class ValidateCommand extends Subcommand {
                         Deployments.find(tree, tree.walk(TreePath.ROOT).keySet()),
                         fetch ? sources : Sources.NONE));
         found.addAll(session.checkout().validate());
+        if (found.stream().noneMatch(diagnostic -> diagnostic.severity() == Diagnostic.Severity.ERROR)) {
+            found.addAll(Screening.validate(
+                    new Tree(new DirectoryTree(session.checkout().root()))));
+        }
         return List.copyOf(found);
     }
 

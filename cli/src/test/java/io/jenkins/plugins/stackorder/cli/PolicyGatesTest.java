@@ -102,6 +102,8 @@ class PolicyGatesTest extends CliTestBase {
                         "infracost fail: infracost was not found on PATH");
         assertThat(cli.run("runs", plan.json().path("id").asText()).out())
                 .contains("nowhere: This path does not exist", "rules.rego", "rego_parse_error");
+        assertThat(cli.run("validate", "--strict").exits(Exit.ERROR).out())
+                .contains("The gate checkov cannot use its files. nowhere:");
     }
 
     @Test

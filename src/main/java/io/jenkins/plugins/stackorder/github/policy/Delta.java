@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.github.policy;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.config.Gates;
 import io.jenkins.plugins.stackorder.config.Glob;
 import io.jenkins.plugins.stackorder.config.ProjectsFile;
 import io.jenkins.plugins.stackorder.config.RootConfig;
@@ -81,6 +82,20 @@ public final class Delta {
     /** The graph of the base commit, which still has the removed stacks. */
     public Optional<Graph> baseGraph() {
         return Optional.ofNullable(before).map(Scan::graph);
+    }
+
+    /** Whether the pull request edits the gates' settings, or a file that these gates use. */
+    public boolean touches(Gates gates) {
+        List<String> used = gates.active().keySet().stream()
+                .flatMap(gate -> gates.paths(gate).stream())
+                .toList();
+        return (before != null
+                        && !before.config()
+                                .policy()
+                                .gates()
+                                .equals(resolved.scan().config().policy().gates()))
+                || paths.stream()
+                        .anyMatch(path -> used.stream().anyMatch(named -> (path + "/").startsWith(named + "/")));
     }
 
     public List<String> paths() {

@@ -98,32 +98,20 @@ class DriftAndGatesTest extends PullRequestTestBase {
                         .formatted(Objects.requireNonNull(
                                 System.getenv("STACKORDER_TEST_PROVIDERS"), "bin/test sets this")));
         Map<String, String> variables = Map.of("TF_CLI_CONFIG_FILE", settings.toString());
-        // The provider's refresh finds that the certificate has run out.
-        String expired = """
-                resource "tls_private_key" "key" {
-                  algorithm = "ED25519"
-                }
-                resource "tls_self_signed_cert" "cert" {
-                  private_key_pem       = tls_private_key.key.private_key_pem
-                  validity_period_hours = 0
-                  allowed_uses          = []
-                }
-                """;
+        String file = "resource \"local_file\" \"motd\" {\n  filename = \"%s\"\n  content  = \"hello\"\n}\n"
+                .formatted(scene.file("motd"));
         Path byHand = Files.createDirectories(scene.file("by-hand"));
-        Files.writeString(byHand.resolve("main.tf"), scene.backend("a") + expired);
+        Files.writeString(byHand.resolve("main.tf"), scene.backend("a") + file);
         terraform(byHand, variables, "init");
         terraform(byHand, variables, "apply", "-auto-approve");
-        Files.writeString(
-                scene.file("a.tfstate"),
-                Files.readString(scene.file("a.tfstate"))
-                        .replace("\"ready_for_renewal\": true", "\"ready_for_renewal\": false"));
+        Files.writeString(scene.file("motd"), "changed by hand");
 
         connect(
                 main("drift: {open_issue: true}", "env: {TF_CLI_CONFIG_FILE: '" + settings + "'}")
                         .write("Jenkinsfile", ALSO_DRIFT)
-                        .write(scene.stack("a", expired)),
+                        .write(scene.stack("a", file)),
                 Stage.HEAD);
-        assertThat(stage.expect(this::issue, "open:", "### Changed outside Terraform", "- `tls_self_signed_cert.cert`"))
+        assertThat(stage.expect(this::issue, "open:", "### Changed outside Terraform", "- `local_file.motd`"))
                 .doesNotContain("never applied");
 
         scene.repo.on("main").write("stacks/a/new.tf", holding("x", "1")).push();
@@ -134,12 +122,8 @@ class DriftAndGatesTest extends PullRequestTestBase {
                 "### Code that was never applied",
                 "- `terraform_data.x`");
 
-        terraform(byHand, variables, "destroy", "-auto-approve");
-        scene.repo
-                .on("main")
-                .write("stacks/a/main.tf", "")
-                .delete("stacks/a/new.tf")
-                .push();
+        Files.writeString(scene.file("motd"), "hello");
+        scene.repo.on("main").delete("stacks/a/new.tf").push();
         stage.expect(this::issue, "closed:", "agrees with its code again");
         assertThat(scene.repo.issues()).hasSize(1);
         assertThat(log().history("stacks/a"))
@@ -192,6 +176,7 @@ class DriftAndGatesTest extends PullRequestTestBase {
                 "**fail** `conftest` on `stacks/a`",
                 "<details open>",
                 "terraform_data.x has the input ***");
+        assertThat(sticky(pull)).contains("changes to them count once it is merged");
         refusal(pull, scene.bob, "stacks/a fails the check conftest");
         assertThat(stage.log("PR-1", 1, Result.SUCCESS))
                 .contains("has the input ***")
@@ -318,6 +303,13 @@ class DriftAndGatesTest extends PullRequestTestBase {
         connect(
                 withConftest("terragrunt: {root: live}")
                         .write("live/root.hcl", root)
+                        .write("policy/ids.rego", """
+                                package ids
+
+                                deny contains "the last unit holds an id" if {
+                                    regex.match("^last-[0-9a-f-]{36}$", input.resource_changes[_].change.after.input)
+                                }
+                                """)
                         .write(
                                 "modules/link/main.tf",
                                 "variable \"text\" {}\n" + holding("x", "var.text")
@@ -332,7 +324,7 @@ class DriftAndGatesTest extends PullRequestTestBase {
                 Map.of(
                         "live/a/terragrunt.hcl", unit + "inputs = { text = \"first\" }\n",
                         "live/b/terragrunt.hcl", unit + needs.formatted("a", "after"),
-                        "live/c/terragrunt.hcl", unit + needs.formatted("b", "forbidden")));
+                        "live/c/terragrunt.hcl", unit + needs.formatted("b", "last")));
         stage.expect(() -> check(pull, "stackorder/conftest: live/a"), "success");
         stage.expect(() -> check(pull, GATE), "3 stacks to apply");
 
@@ -342,7 +334,7 @@ class DriftAndGatesTest extends PullRequestTestBase {
                 () -> comment(pull, APPLY_COMMENT),
                 "2 of 3 stacks done",
                 "**fail** `conftest` on `live/c`",
-                "has the input forbidden-");
+                "FAIL ids: the last unit holds an id");
         stage.expect(() -> check(pull, "stackorder/conftest: live/c"), "failure: 1 violation");
         stage.expect(() -> check(pull, GATE), "failure: A check fails on 1 stack");
         String first = Json.MAPPER
