@@ -140,10 +140,19 @@ final class Configuration {
         all.put(
                 "generate",
                 Value.object(generated().stream().collect(Collectors.toMap(Section::name, Section::value))));
-        all("dependency", 1)
-                .forEach(block -> all.put(
-                        "dependency",
-                        new Value.Unknown("a dependency's outputs are known only when it runs", block.location())));
+        Map<String, Value> dependencies = new HashMap<>();
+        for (List<Section> parts : dependencies()) {
+            Section block = parts.get(0);
+            Value outputs = new Value.Unknown("a dependency's outputs are known only when it runs", block.location());
+            dependencies.put(
+                    block.name(),
+                    parts.stream()
+                            .map(Section::value)
+                            .reduce(
+                                    Value.object(Map.of("outputs", outputs)),
+                                    (stronger, weaker) -> merge(weaker, stronger, false)));
+        }
+        all.put("dependency", Value.object(dependencies));
         all("feature", 1)
                 .forEach(block -> all.merge(
                         "feature",

@@ -22,7 +22,12 @@ final class PlannedOutputs {
 
     PlannedOutputs(Upstream upstream, JsonNode mocks) {
         upstream.outputs().values().forEach((name, output) -> {
+            int before = standIns.size();
             JsonNode value = fill(output.value(), output.unknown(), mocks.path(name), upstream.key() + "." + name);
+            if (!upstream.changed().contains(name)) {
+                // The unit does not use it, so it explains no error and no value.
+                standIns.subList(before, standIns.size()).clear();
+            }
             ObjectNode entry = json.putObject(name).put("sensitive", output.sensitive());
             entry.set("type", output.whollyKnown() && !output.type().isNull() ? output.type() : typeOf(value));
             entry.set("value", value);

@@ -80,6 +80,15 @@ final class Unit {
         List<Entry> varFiles = varFiles();
         watchHooks();
         warnOfBinary();
+        configuration
+                .last("exclude")
+                .ifPresent(block -> block.get("if")
+                        .firstUnknown()
+                        .ifPresent(cause -> trail.warn(
+                                block.location(),
+                                "Whether the unit is excluded is not known",
+                                cause,
+                                "So it is planned and applied, unless the block has no_run = true.")));
         Optional<Section> source = configuration.setting("terraform", "source");
         List<String> directories = new ArrayList<>();
         source.flatMap(this::localSource).ifPresent(directories::add);

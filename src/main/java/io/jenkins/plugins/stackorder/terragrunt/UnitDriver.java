@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -44,6 +45,8 @@ public final class UnitDriver implements Driver, Foresight {
 
     private static final String SCRIPT = "unit.sh";
     private static final String REFUSAL = "unit.refusal";
+    private static final Pattern WHATEVER_THE_VALUES = Pattern.compile(
+            "Error: (Reference to undeclared|Unsupported (argument|block type)|Missing required argument|Invalid resource type|No value for required variable|Call to unknown function|Error acquiring the state lock)");
     private static final String STAND_INS = "unit.stand-ins";
     private static final String READS_STATE = "A unit cannot be given planned outputs through terraform_remote_state.";
 
@@ -108,7 +111,8 @@ public final class UnitDriver implements Driver, Foresight {
         if (Files.exists(file(job, REFUSAL))) {
             return Optional.of(READS_STATE + " " + ending);
         }
-        boolean ownFault = Files.exists(JobFile.STOP.in(Path.of(job.directory())))
+        boolean ownFault = WHATEVER_THE_VALUES.matcher(error).find()
+                || Files.exists(JobFile.STOP.in(Path.of(job.directory())))
                 || (Files.exists(file(job, "unit.errors")) && !Files.exists(file(job, "unit.env")));
         return standIns(job).isEmpty() || ownFault
                 ? Optional.empty()

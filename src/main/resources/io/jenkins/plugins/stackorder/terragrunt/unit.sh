@@ -32,6 +32,8 @@ for_job() {
     exit 0
   fi
   if [ -f "$job/unit.refusal" ]; then refuse "$(cat "$job/unit.refusal")"; fi
+  # Hooks that call the tool expect its data in the usual place.
+  unset TF_DATA_DIR
   # What only looks at the result runs where the tool ran, with the variables that it had.
   if [ "$1" != plan ] && [ "$1" != apply ] && [ -f "$job/unit.env" ]; then
     . "$job/unit.env" 2>/dev/null
@@ -40,7 +42,7 @@ for_job() {
 
   rm -f "$job/unit.code" "$job/unit.errors" "$job/unit.out"
   export STACKORDER_AUTH_PROVIDER_CMD=${TG_AUTH_PROVIDER_CMD:-${TERRAGRUNT_AUTH_PROVIDER_CMD:-}}
-  unset TF_DATA_DIR TG_ALL TG_GRAPH TG_CONFIG TG_WORKING_DIR TG_NO_AUTO_INIT TG_DEPENDENCY_FETCH_OUTPUT_FROM_STATE \
+  unset TG_ALL TG_GRAPH TG_CONFIG TG_WORKING_DIR TG_NO_AUTO_INIT TG_DEPENDENCY_FETCH_OUTPUT_FROM_STATE \
     TERRAGRUNT_AUTH_PROVIDER_CMD TERRAGRUNT_TFPATH TERRAGRUNT_DOWNLOAD
   local escaped=${job//\'/\'\"\'\"\'}
   export TG_TF_PATH=$job/unit.sh TG_AUTH_PROVIDER_CMD="bash '$escaped/unit.sh' --auth" TG_DOWNLOAD_DIR=$data/terragrunt \

@@ -96,6 +96,7 @@ class FindDifferentialTest {
                         inputs = { vpc = dependency.vpc.outputs.id }
                         """)
                 .write("live/_common/names.hcl", "locals {\n  hub = \"global/dns\"\n}\n")
+                .write("live/_common/link.hcl", dependency("link", "\"../peering\""))
                 .write("live/_common/peers.yaml", "peers: [prod/vpc, test/vpc]\n")
                 .write("live/_common/team.tfvars", "lead = \"../dns\"\n")
                 .write("live/prod/env.hcl", "locals {\n  with_database = true\n}\n")
@@ -128,6 +129,8 @@ class FindDifferentialTest {
         tree.unit(
                         "global/exposed",
                         "include \"names\" {\n  path = \"../../_common/names.hcl\"\n  expose = true\n}",
+                        "include \"app\" {\n  path = \"../../_common/link.hcl\"\n  expose = true\n  merge_strategy = \"no_merge\"\n}",
+                        dependency("again", "include.app.dependency.link.config_path"),
                         dependency("hub", "\"${path_relative_from_include(\"root\")}/${include.names.locals.hub}\""))
                 .unit(
                         "global/peering",
@@ -158,7 +161,7 @@ class FindDifferentialTest {
                         }
                         """);
 
-        assertThat(compare(tree)).isEqualTo(26);
+        assertThat(compare(tree)).isEqualTo(27);
     }
 
     @ParameterizedTest

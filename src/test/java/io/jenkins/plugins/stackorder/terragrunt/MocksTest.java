@@ -65,7 +65,8 @@ class MocksTest {
                 List.of());
 
         PlannedOutputs planned = new PlannedOutputs(
-                new Upstream("vpc", outputs, List.of()), json("{'names':['mock'],'net':{'size':9,'arn':'arn:mock'}}"));
+                new Upstream("vpc", outputs, List.of("net")),
+                json("{'names':['mock'],'net':{'size':9,'arn':'arn:mock'}}"));
 
         assertThat(planned.json()).isEqualTo(json("""
                 {'names': {'sensitive': true, 'type': ['set','string'], 'value': ['a']},

@@ -181,9 +181,13 @@ class UnitsTest {
                 .unit("old")
                 .unit("samples/x")
                 .unit("off", "exclude {\n  if = true\n  actions = [\"all\"]\n}")
+                .unit("maybe", "exclude {\n  if = run_cmd(\"date\") == \"\"\n  actions = [\"all\"]\n}")
                 .unit("on", "exclude {\n  if = true\n  actions = [\"destroy\"]\n}");
 
-        assertThat(tree.graph().stacks()).extracting(Stack::key).containsExactly("live/legacy/a", "live/on");
+        assertThat(tree.graph().stacks())
+                .extracting(Stack::key)
+                .containsExactly("live/legacy/a", "live/maybe", "live/on");
+        assertThat(tree.warnings()).singleElement().asString().contains("Whether the unit is excluded is not known");
         assertThat(tree.affectedBy("live/legacy/terragrunt.hcl")).containsExactly("legacy/a [watch_path]");
     }
 

@@ -104,6 +104,12 @@ class TerragruntTest extends CliTestBase {
         repo.executable("auth.sh", "#!/bin/sh\necho '{\"envs\": {\"TF_VAR_label\": \"from auth\"}}'\n")
                 .hook("pre-apply", "grep -q resource_changes \"$STACKORDER_PLAN_JSON\"");
         cli.with("TG_AUTH_PROVIDER_CMD", repo.root() + "/auth.sh");
+        repo.write("stacks/a/key.tf", "resource \"tls_private_key\" \"key\" { algorithm = \"ED25519\" }\n")
+                .write(
+                        "../settings.tfrc",
+                        "provider_installation {\n  filesystem_mirror { path = \""
+                                + System.getenv("STACKORDER_TEST_PROVIDERS") + "\" }\n}\n");
+        cli.with("TF_CLI_CONFIG_FILE", temp + "/settings.tfrc");
         unit("a");
         unit(
                 "b",
@@ -122,6 +128,10 @@ class TerragruntTest extends CliTestBase {
         assertThat(cli.deployAll().statuses()).isEqualTo("a applied, b applied");
         assertLinked("b", "a");
         assertThat(state("b").at("/outputs/label/value").asText()).isEqualTo("from auth");
+        assertThat(storeFiles())
+                .as("the states were read after the applies")
+                .filteredOn(file -> file.toString().endsWith(".applied_outputs.enc"))
+                .hasSize(2);
     }
 
     @Test
@@ -130,10 +140,14 @@ class TerragruntTest extends CliTestBase {
         unit("a");
         unit("hashed", needs("a"), "inputs = { up-stream = md5(dependency.a.outputs.id) }");
         unit("parsed", needs("a"), "inputs = { up-stream = parseint(substr(dependency.a.outputs.id, 0, 4), 16) }");
-        repo.commit();
+        unit("wrong", needs("a"), "inputs = { up-stream = dependency.a.outputs.id }");
+        repo.write("stacks/wrong/more.tf", output("x", "var.nowhere")).commit();
 
-        assertThat(cli.planAll().statuses()).isEqualTo("a planned, hashed planned, parsed deferred");
-        assertThat(cli.apply().statuses()).isEqualTo("a applied, hashed changed, parsed changed");
+        assertThat(cli.json("plan", "--all").statuses())
+                .isEqualTo("a planned, hashed planned, parsed deferred, wrong failed");
+        assertThat(cli.apply("--stack", "stacks/a", "--stack", "stacks/hashed", "--stack", "stacks/parsed")
+                        .statuses())
+                .isEqualTo("a applied, hashed changed, parsed changed, wrong skipped");
         assertThat(repo.read("../states/hashed.tfstate")).isEmpty();
     }
 

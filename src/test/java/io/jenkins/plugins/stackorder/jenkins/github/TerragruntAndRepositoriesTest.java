@@ -102,6 +102,16 @@ class TerragruntAndRepositoriesTest extends PullRequestTestBase {
                 .extracting(AuditLog.Entry::target)
                 .containsExactly(other.repo.fullName());
         apps.close();
+
+        pull.merge(scene.ann);
+        scene.repo.on("remove").by(scene.ann).delete("live/dns").push();
+        FakePull removal = scene.repo.open(scene.ann, "remove");
+        stage.expect(() -> sticky(removal), "`stackorder destroy live/dns`");
+        removal.comment(scene.bob, "stackorder destroy live/dns");
+        stage.expect(() -> sticky(removal), "1 to destroy");
+        apply(removal);
+        assertThat(Json.MAPPER.readTree(scene.file("dns.tfstate").toFile()).path("resources"))
+                .isEmpty();
     }
 
     private boolean isTied() {
