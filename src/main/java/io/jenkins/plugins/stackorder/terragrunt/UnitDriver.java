@@ -48,7 +48,7 @@ public final class UnitDriver implements Driver, Foresight {
     private static final Pattern WHATEVER_THE_VALUES = Pattern.compile(
             "Error: (Reference to undeclared|Unsupported (argument|block type)|Missing required argument|Invalid resource type|No value for required variable|Call to unknown function|Error acquiring the state lock)");
     private static final String STAND_INS = "unit.stand-ins";
-    private static final String READS_STATE = "A unit cannot be given planned outputs through terraform_remote_state.";
+    private static final String READS_STATE = "A unit is given planned outputs only through its dependency blocks.";
 
     @Override
     public List<String> programs(String tool) {

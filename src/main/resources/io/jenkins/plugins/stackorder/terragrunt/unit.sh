@@ -4,6 +4,9 @@
 #   unit.sh ARGS          Terragrunt calls it in place of the tool
 # It needs bash: sh drops variables such as TF_VAR_a-b.
 
+# The job installs the stackorder provider by itself: init passes it over, and it is added to the lock file afterwards.
+provider_entry='\|^provider ".*/stackorder/stackorder"|,/^}/p'
+
 # supervise COMMAND...: passes TERM on, and leaves the exit code in $code.
 supervise() {
   "$@" &
@@ -29,6 +32,7 @@ for_job() {
   # that are allowed for plan only. Without providers it is sure to do so.
   if [ "$1" = init ]; then
     find "$data/terragrunt" -path '*/.terraform/providers' -prune -exec rm -rf {} + 2>/dev/null
+    printf '%s' "$TF_REATTACH_PROVIDERS" >"$job/unit.passed-over"
     exit 0
   fi
   if [ -f "$job/unit.refusal" ]; then refuse "$(cat "$job/unit.refusal")"; fi
@@ -41,6 +45,7 @@ for_job() {
   fi
 
   rm -f "$job/unit.code" "$job/unit.errors" "$job/unit.out"
+  sed -n "$provider_entry" .terraform.lock.hcl >"$job/unit.provider" 2>/dev/null
   export STACKORDER_AUTH_PROVIDER_CMD=${TG_AUTH_PROVIDER_CMD:-${TERRAGRUNT_AUTH_PROVIDER_CMD:-}}
   unset TG_ALL TG_GRAPH TG_CONFIG TG_WORKING_DIR TG_NO_AUTO_INIT TG_DEPENDENCY_FETCH_OUTPUT_FROM_STATE \
     TERRAGRUNT_AUTH_PROVIDER_CMD TERRAGRUNT_TFPATH TERRAGRUNT_DOWNLOAD
@@ -118,6 +123,9 @@ for_unit() {
   if [ -e "$job/stop" ]; then refuse "The run was interrupted."; fi
   if [ "$1" != init ]; then
     keeps_its_state || refuse "$state_in_cache"
+    if [ -s "$job/unit.provider" ] && [ -z "$(sed -n "$provider_entry" .terraform.lock.hcl 2>/dev/null)" ]; then
+      cat "$job/unit.provider" >>.terraform.lock.hcl
+    fi
     { export -p; printf 'cd %q\n' "$PWD"; } >"$job/unit.env"
   fi
   if [ "$1" = apply ]; then mkdir "$job/unit.applying"; fi
@@ -142,6 +150,9 @@ case $1 in
   -version | --version | version) exec "$program" "$@" ;;
   *)
     if [ -z "$STACKORDER_UNIT" ]; then refuse "This Terragrunt does not say which unit it runs. Use version 1.0 or later."; fi
+    if [ "$1" = init ] && [ -s "$job/unit.passed-over" ]; then
+      export TF_REATTACH_PROVIDERS=$(cat "$job/unit.passed-over")
+    fi
     if [ "$STACKORDER_UNIT" = "$unit" ]; then for_unit "$@"; else for_upstream "$@"; fi
     ;;
 esac

@@ -98,6 +98,31 @@ class OutputsTest extends CliTestBase {
     }
 
     @Test
+    void aTerragruntUnitReadsThemOnceTheyAreApplied() throws IOException {
+        open(Tool.TERRAFORM, "[stacks/unit]");
+        repo.write("stackorder.yaml", "terragrunt: {root: stacks}\n")
+                .write(
+                        "modules/m/main.tf",
+                        REQUIRED,
+                        reads("data", "stacks/net"),
+                        output("zone", from("net", "zone")),
+                        "terraform {\n  backend \"local\" { path = \"" + temp + "/unit.tfstate\" }\n}\n")
+                .write("stacks/unit/terragrunt.hcl", "terraform {\n  source = \"../../modules/m\"\n}\n");
+        produce(1, output("zone", "7"));
+
+        assertThat(cli.planAll().statuses()).isEqualTo("net planned, unit deferred");
+        assertThat(cli.apply().statuses()).isEqualTo("net applied, unit changed");
+        repo.git("clean", "-fdxq");
+        cli.apply().exits(0);
+
+        assertThat(Json.MAPPER
+                        .readTree(repo.read("../unit.tfstate"))
+                        .at("/outputs/zone/value")
+                        .asInt())
+                .isEqualTo(7);
+    }
+
+    @Test
     void onlyAChangeThatTheReaderWouldSeePlansIt() {
         open(Tool.TERRAFORM, "['stacks/*']");
         repo.stack("app", REQUIRED, reads("data", "stacks/net"), resource("vm", from("net", "id")))
