@@ -67,6 +67,26 @@ public final class Field {
         return new Field("", "", document, document.location(), new Findings(found, Set.of(), found));
     }
 
+    /** The same for a document that was read, and perhaps merged, before. */
+    public static <T> T read(YamlNode document, Function<Field, T> reader) {
+        List<Diagnostic> errors = new ArrayList<>();
+        T result = reader.apply(new Field("", "", document, document.location(), new Findings(errors, Set.of(), new ArrayList<>())));
+        if (!errors.isEmpty()) {
+            throw new DiagnosticException(errors.stream().distinct().sorted(Diagnostic.ORDER).toList());
+        }
+        return result;
+    }
+
+    /** The value as it is written; YAML's null if it is not set. */
+    public YamlNode node() {
+        return node == null ? new YamlNode.Scalar("", true, true, location) : node;
+    }
+
+    /** This key with another value. */
+    public Field holding(YamlNode value) {
+        return new Field(path, name, value, location, findings);
+    }
+
     public String path() {
         return path;
     }

@@ -1,5 +1,8 @@
 package io.jenkins.plugins.stackorder.config;
 
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+import java.util.function.IntUnaryOperator;
+import java.util.function.Function;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
@@ -37,15 +40,19 @@ public final class YamlFile {
     private static final Pattern SEPARATING_TABS =
             Pattern.compile("(?m)^[ \\t]++(?=#|$)|(?<=[:,\"'\\]}-])[ \\t]++|(?<![ \\t])[ \\t]++(?=#|$)");
 
-    private final String file;
+    
     private final Parser parser;
     private final List<Diagnostic> problems = new ArrayList<>();
     private final Map<String, YamlNode> anchors = new HashMap<>();
     private int aliases;
 
-    private YamlFile(String file, String text) {
-        this.file = file;
-        this.parser = new ParserImpl(new StreamReader(text), new LoaderOptions());
+    private final Function<Mark, Location> places;
+
+    private YamlFile(String text, Function<Mark, Location> places) {
+        LoaderOptions options = new LoaderOptions();
+        options.setCodePointLimit(Integer.MAX_VALUE);
+        this.places = places;
+        this.parser = new ParserImpl(new StreamReader(text), options);
     }
 
     /**
@@ -54,18 +61,30 @@ public final class YamlFile {
      * @throws DiagnosticException when the file is not YAML, or is past a limit
      */
     public static Optional<YamlNode> read(String file, byte[] bytes, List<Diagnostic> problems) {
+        return read(file, decode(file, bytes), null, problems);
+    }
+
+    /** The text of a configuration file. */
+    public static String decode(String file, byte[] bytes) {
         if (bytes.length > MAX_BYTES) {
             throw new DiagnosticException(
                     Location.of(file), "This file is larger than 1 MiB, the limit for a configuration file.");
         }
-        String text = SourceText.decode(file, bytes);
-        refuseControlCharacters(file, text);
-        return read(file, text, problems, true);
+        return SourceText.decode(file, bytes);
     }
 
-    private static Optional<YamlNode> read(String file, String text, List<Diagnostic> problems, boolean mayRetry) {
+    /** @param lines for text that a template made, the file's line for each of its own; else null */
+    public static Optional<YamlNode> read(String file, String text, @CheckForNull IntUnaryOperator lines, List<Diagnostic> problems) {
+        refuseControlCharacters(file, text, lines == null ? line -> line : lines);
+        Function<Mark, Location> places = mark -> lines == null
+                ? new Location(file, mark.getLine() + 1, mark.getColumn() + 1)
+                : new Location(file, lines.applyAsInt(mark.getLine() + 1), 0);
+        return read(file, text, places, problems, true);
+    }
+
+    private static Optional<YamlNode> read(String file, String text, Function<Mark, Location> places, List<Diagnostic> problems, boolean mayRetry) {
         try {
-            YamlFile reader = new YamlFile(file, text);
+            YamlFile reader = new YamlFile(text, places);
             Optional<YamlNode> document = reader.document();
             problems.addAll(reader.problems);
             return document;
@@ -75,22 +94,21 @@ public final class YamlFile {
                 String spaced = SEPARATING_TABS
                         .matcher(text)
                         .replaceAll(run -> run.group().replace('\t', ' '));
-                return read(file, spaced, problems, false);
+                return read(file, spaced, places, problems, false);
             }
-            throw syntaxError(file, text, e);
+            throw syntaxError(text, places, e);
         } catch (YAMLException | NumberFormatException e) {
             throw new DiagnosticException(Location.of(file), "This is not valid YAML: " + e.getMessage());
         }
     }
 
-    private static void refuseControlCharacters(String file, String text) {
+    private static void refuseControlCharacters(String file, String text, IntUnaryOperator lines) {
         int line = 1;
         for (int i = 0; i < text.length(); i = text.offsetByCodePoints(i, 1)) {
             int c = text.codePointAt(i);
             if (!StreamReader.isPrintable(c)) {
                 throw new DiagnosticException(
-                        new Location(file, line, 0),
-                        "This line holds the control character U+%04X. Remove it.".formatted(c));
+                        new Location(file, lines.applyAsInt(line), 0), "This line holds the control character U+%04X. Remove it.".formatted(c));
             }
             line += c == '\n' ? 1 : 0;
         }
@@ -100,16 +118,16 @@ public final class YamlFile {
         return String.valueOf(e.getProblem()).contains("(TAB)' that cannot start");
     }
 
-    private static DiagnosticException syntaxError(String file, String text, MarkedYAMLException e) {
-        Location location = location(file, e.getProblemMark());
+    private static DiagnosticException syntaxError(String text, Function<Mark, Location> places, MarkedYAMLException e) {
+Location location = places.apply(e.getProblemMark());
         if (isTab(e)) {
             return new DiagnosticException(location, "YAML cannot be indented with tabs. Use spaces.");
         }
-        String line = text.lines().skip(location.line() - 1L).findFirst().orElse("");
+        String line = text.lines().skip(e.getProblemMark().getLine()).findFirst().orElse("");
         String message = "This is not valid YAML: " + e.getProblem();
         if (e.getContext() != null && e.getContextMark() != null) {
             message += ", " + e.getContext() + " that starts on line "
-                    + (e.getContextMark().getLine() + 1);
+                    + places.apply(e.getContextMark()).line();
         }
         String hint = "Check the indentation and the quotes.";
         if (text.contains("\n<<<<<<< ") || text.startsWith("<<<<<<< ")) {
@@ -125,15 +143,13 @@ public final class YamlFile {
         return new DiagnosticException(location, message + ". " + hint);
     }
 
-    private static Location location(String file, Mark mark) {
-        return new Location(file, mark.getLine() + 1, mark.getColumn() + 1);
-    }
+    
 
     private Optional<YamlNode> document() {
         parser.getEvent();
         YamlNode first = null;
         while (parser.checkEvent(Event.ID.DocumentStart)) {
-            Location start = location(file, parser.getEvent().getStartMark());
+            Location start = places.apply(parser.getEvent().getStartMark());
             YamlNode node = node(0);
             parser.getEvent();
             if (first == null || isAbsent(first)) {
@@ -153,7 +169,7 @@ public final class YamlFile {
 
     private YamlNode node(int depth) {
         NodeEvent event = (NodeEvent) parser.getEvent();
-        Location location = location(file, event.getStartMark());
+        Location location = places.apply(event.getStartMark());
         if (event instanceof AliasEvent) {
             return alias(event.getAnchor(), location);
         }

@@ -1,5 +1,7 @@
 package io.jenkins.plugins.stackorder.engine;
 
+import io.jenkins.plugins.stackorder.authoring.AuthoredDriver;
+import java.util.HashMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
@@ -59,6 +61,7 @@ final class Assignment {
     private final Notes notes;
     private final List<String> inheritedSecrets;
     private final Job job;
+private final List<Cause> mocks = new ArrayList<>();
     private final Assessment assessment;
     private final Sharing sharing;
     private final Set<String> producers;
@@ -91,6 +94,11 @@ final class Assignment {
                                 .toList(),
                         target.reads(),
                         target.modules());
+        Map<String, History> histories = target.mocks().isEmpty() ? Map.of() : repo.histories();
+        target.mocks().keySet().stream()
+                .filter(key -> stack.job().phase() == Phase.PLAN && histories.getOrDefault(key, History.NONE).run().isEmpty())
+                .filter(key -> stack.job().lookAhead().stream().noneMatch(cause -> cause.stack().equals(key)))
+                .forEach(key -> mocks.add(new Cause(key, List.of(), true)));
         Map<String, String> environment = site.environment();
         Programs programs = new Programs(site);
         StackSettings own = target.settings();
@@ -122,6 +130,11 @@ final class Assignment {
                 station.serverUrl(),
                 "STACKORDER_REPOSITORY",
                 run.terms().source().repo());
+List<String> components = run.terms().policy().authoring().components().get(stack.key());
+if (components != null) {
+variables = new HashMap<>(variables);
+variables.put(AuthoredDriver.COMPONENTS, String.join(",", components));
+}
         String directory = site.scratch() + "/" + run.id() + "-" + Slug.of(stack.key()) + "-"
                 + stack.job().phase();
         this.job = new Job(
@@ -191,6 +204,10 @@ final class Assignment {
                     .forEach(causes::add);
         }
         for (Cause cause : causes) {
+            if (cause.mock()) {
+                upstreams.add(new Upstream(cause.stack(), target.mocks().get(cause.stack()), List.of()));
+                continue;
+            }
             Outputs outputs = artifacts
                     .outputs(
                             Objects.requireNonNull(run.stack(cause.stack()).plan())
@@ -270,6 +287,9 @@ final class Assignment {
                                     + ". Get it back, and push it with \""
                                     + job.stack().tool() + " state push\"."
                             : ""));
+        }
+        if (!mocks.isEmpty() && report.error().contains("Unable to find remote state")) {
+            return new Outcome.Stateless(mocks);
         }
         if (result.ending() == JobResult.Ending.FAILED) {
             return report.deferral().isEmpty()

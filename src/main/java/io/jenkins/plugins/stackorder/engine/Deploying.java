@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.engine;
 
+import io.jenkins.plugins.stackorder.authoring.TagFilter;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.control.Lifecycle;
 import io.jenkins.plugins.stackorder.control.Proposal;
@@ -152,8 +153,7 @@ public final class Deploying {
     private Worker plan(boolean unreviewed) throws IOException, InterruptedException {
         return engine.plan(
                 Mode.PLAN,
-                new Selection.Named(keys),
-                warning -> warning.contains(request.file()),
+                new Selection.Named(keys), TagFilter.NONE, warning -> warning.contains(request.file()),
                 proposal -> shape(proposal, unreviewed));
     }
 

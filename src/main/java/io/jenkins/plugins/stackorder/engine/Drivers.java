@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.engine;
 
+import io.jenkins.plugins.stackorder.authoring.AuthoredDriver;
 import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.provision.StageDriver;
 import io.jenkins.plugins.stackorder.terragrunt.UnitDriver;
@@ -15,7 +16,7 @@ final class Drivers {
 
             case PLAIN -> Driver.PLAIN;
 
-            case AUTHORED -> Driver.PLAIN;
+            case AUTHORED -> new AuthoredDriver();
 
             case STAGE -> new StageDriver(recipe);
         };

@@ -1,5 +1,7 @@
 package io.jenkins.plugins.stackorder.engine;
 
+import io.jenkins.plugins.stackorder.config.RunPolicy;
+import io.jenkins.plugins.stackorder.authoring.TagFilter;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.control.ApplyRequest;
@@ -57,7 +59,11 @@ public final class Engine {
 
     /** @param mode {@code PLAN} or {@code DRIFT} */
     public Worker plan(Mode mode, Selection selection) throws IOException, InterruptedException {
-        return plan(mode, selection, warning -> true, UnaryOperator.identity());
+        return plan(mode, selection, TagFilter.NONE);
+    }
+
+    public Worker plan(Mode mode, Selection selection, TagFilter tags) throws IOException, InterruptedException {
+        return plan(mode, selection, tags, warning -> true, UnaryOperator.identity());
     }
 
     /** @throws DiagnosticException if the deployment cannot be run as asked */
@@ -71,10 +77,10 @@ public final class Engine {
     }
 
     /** @param relevant tells which of the scan's warnings concern the run */
-    Worker plan(Mode mode, Selection selection, Predicate<String> relevant, UnaryOperator<Proposal> shape)
+    Worker plan(Mode mode, Selection selection, TagFilter tags, Predicate<String> relevant, UnaryOperator<Proposal> shape)
             throws IOException, InterruptedException {
         Inspection.Result found = station.site()
-                .run(new Inspection(repo, selection, station.site().environment(), true));
+                .run(new Inspection(repo, selection, station.site().environment(), true, Map.of(), tags));
         RepoStore records = store.repo(found.source().repo());
         Programs programs = new Programs(station.site());
         Set<String> keys = found.targets().stream().map(Target::key).collect(Collectors.toSet());
@@ -140,7 +146,7 @@ public final class Engine {
             warnings.add(
                     "The build changed or added files before it planned, so the plans include code that is not in the commit.");
         }
-        List<Target> targets = targets(brief.source(), wanted);
+        List<Target> targets = targets(brief.source(), brief.policy(), wanted);
         Programs programs = new Programs(station.site());
         Proposal proposal = new Briefing(brief, records).propose(targets, programs, station.sharing(), warnings);
         programs.require(proposal.subjects().stream().map(StackRecord::pending).toList(), targets);
@@ -188,7 +194,7 @@ public final class Engine {
     public Worker apply(ApplyRequest request, @CheckForNull Clearance shown, Set<String> approved)
             throws IOException, InterruptedException {
         Clearance clearance = shown != null ? shown : preview(request);
-        List<Target> targets = targets(request.source(), clearance.selected());
+        List<Target> targets = targets(request.source(), clearance.basis().terms().policy(), clearance.selected());
         new Programs(station.site()).require(clearance.selected(), targets);
         RepoStore records = store.repo(request.source().repo());
         StageGates gates = new StageGates(request, clearance);
@@ -208,7 +214,7 @@ public final class Engine {
                 .filter(stack ->
                         stack.status() == StackStatus.PENDING || stack.status().isRunning())
                 .toList();
-        List<Target> targets = targets(run.terms().source(), open);
+        List<Target> targets = targets(run.terms().source(), run.terms().policy(), open);
         if (!run.workers().contains(station.worker())) {
             new Programs(station.site()).require(open, targets);
             run = new Lifecycle(records)
@@ -219,16 +225,15 @@ public final class Engine {
         return new Worker(records, station, run, targets);
     }
 
-    private List<Target> targets(Source source, List<StackRecord> stacks) throws IOException, InterruptedException {
-        return targets(
-                source,
+    private List<Target> targets(Source source, RunPolicy policy, List<StackRecord> stacks) throws IOException, InterruptedException {
+return targets(source, policy,
                 stacks.stream()
                         .collect(Collectors.toMap(
                                 StackRecord::key, stack -> stack.subject().destroyFrom())));
     }
 
     /** @param stacks for each key, the commit to destroy it from, or empty */
-    private List<Target> targets(Source source, Map<String, String> stacks) throws IOException, InterruptedException {
+    private List<Target> targets(Source source, RunPolicy policy, Map<String, String> stacks) throws IOException, InterruptedException {
         if (!stacks.isEmpty()) {
             Verification.require(station.site(), source);
         }
@@ -242,8 +247,7 @@ public final class Engine {
                             ? station.site()
                                     .run(new Inspection(
                                             source.repo(),
-                                            new Selection.Named(group.getValue()),
-                                            station.site().environment()))
+                                            new Selection.Named(group.getValue()), station.site().environment(), false, policy.authoring().managed(), null))
                                     .targets()
                             : station.site()
                                     .run(new Retrospection(

@@ -1,5 +1,8 @@
 package io.jenkins.plugins.stackorder.engine;
 
+import io.jenkins.plugins.stackorder.config.Authoring;
+import io.jenkins.plugins.stackorder.authoring.Details;
+import io.jenkins.plugins.stackorder.authoring.TagFilter;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.RunPolicy;
@@ -23,13 +26,15 @@ import java.util.Map;
  * Scans the checkout and finds the selected stacks in it.
  *
  * @param withGraph whether the result also holds the whole graph, for the pages
+ * @param managed texts that replace files of the managed config, by path
+ * @param tags null to take the selection exactly as it is
  */
 public record Inspection(
-        @CheckForNull String repo, Selection selection, Map<String, String> environment, boolean withGraph)
+        @CheckForNull String repo, Selection selection, Map<String, String> environment, boolean withGraph, Map<String, String> managed, @CheckForNull TagFilter tags)
         implements Errand<Inspection.Result> {
 
     public Inspection(@CheckForNull String repo, Selection selection, Map<String, String> environment) {
-        this(repo, selection, environment, false);
+        this(repo, selection, environment, false, Map.of(), null);
     }
 
     public record Result(
@@ -42,18 +47,20 @@ public record Inspection(
 
     @Override
     public Result run(Path root) throws IOException {
-        Checkout checkout = Checkout.open(root, repo).in(environment);
+        Checkout checkout = Checkout.open(root, repo).in(environment).with(managed);
         Source source = Identification.of(checkout);
-        Resolved resolved = checkout.resolve(selection);
+        Resolved selected = checkout.resolve(selection);
+TagFilter.Narrowed narrowed = tags == null ? new TagFilter.Narrowed(selected, Map.of()) : tags.narrow(selected);
+Resolved resolved = narrowed.resolved();
         Resolution resolution = resolved.resolution();
         resolution.requireAcyclic();
         boolean generated = Hook.present(checkout.root()).contains(Hook.PRE_PLAN);
         Graph graph = resolved.scan().graph();
         return new Result(
                 source,
-                resolved.scan().config().policy(),
+                resolved.scan().config().policy().with(new Authoring(managed, narrowed.components())),
                 resolution.affected().stream()
-                        .map(affected -> Target.of(affected, graph.stack(affected.key())))
+                        .map(affected -> Target.of(affected, graph.stack(affected.key())).with(Details.mocksRead(graph.stack(affected.key()), graph)))
                         .map(target -> generated ? target.usingAnyOutput() : target)
                         .toList(),
                 resolution.removed(),

@@ -72,12 +72,11 @@ final class JobErrands {
             }
             Driver driver = Drivers.of(job.recipe());
             Job settled = driver.settle(job);
-            Shadow shadow = null;
             if (lookAhead != null && driver instanceof Foresight own) {
                 own.offer(lookAhead, root, job);
-            } else if (lookAhead != null) {
-                shadow = lookAhead.build(root, settled);
             }
+            driver.prepare(code(root, job), settled);
+            Shadow shadow = lookAhead == null || driver instanceof Foresight ? null : lookAhead.build(root, settled);
             new JobDirectory(job.directory()).prepare(code(root, job), settled, driver, shadow);
         }
     }

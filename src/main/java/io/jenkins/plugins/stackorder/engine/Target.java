@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.engine;
 
+import io.jenkins.plugins.stackorder.tool.Outputs;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.StackSettings;
 import io.jenkins.plugins.stackorder.config.Tool;
@@ -25,6 +26,7 @@ import java.util.stream.Stream;
  * What a checkout says of one stack, as far as running it needs.
  *
  * @param unresolvedReads whether it may read more than {@code reads} says
+ * @param mocks the mock outputs of the stacks that it reads, by key
  */
 public record Target(
         Affected affected,
@@ -34,7 +36,8 @@ public record Target(
         List<StateRead> reads,
         boolean unresolvedReads,
         Set<String> modules,
-        Recipe recipe) {
+        Recipe recipe,
+Map<String, Outputs> mocks) {
 
     static Target of(Affected affected, Stack stack) {
         return new Target(
@@ -45,7 +48,11 @@ public record Target(
                 stack.reads(),
                 stack.unresolvedReads(),
                 stack.moduleDirectories(),
-                stack.recipe());
+                stack.recipe(), Map.of());
+    }
+
+    Target with(Map<String, Outputs> others) {
+        return new Target(affected, settings, stateId, backend, reads, unresolvedReads, modules, recipe, others);
     }
 
     /** With the controller's reasons in place of the checkout's, which was only asked for the stack by name. */
@@ -54,13 +61,13 @@ public record Target(
     }
 
     Target placed(Affected place) {
-        return new Target(place, settings, stateId, backend, reads, unresolvedReads, modules, recipe);
+        return new Target(place, settings, stateId, backend, reads, unresolvedReads, modules, recipe, mocks);
     }
 
     /** For a stack to which a hook may add code that the scan has not seen. */
     Target usingAnyOutput() {
         List<StateRead> widened = reads.stream().map(StateRead::ofAnyOutput).toList();
-        return new Target(affected, settings, stateId, backend, widened, unresolvedReads, modules, recipe);
+        return new Target(affected, settings, stateId, backend, widened, unresolvedReads, modules, recipe, mocks);
     }
 
     String key() {

@@ -383,11 +383,11 @@ public final class Desk {
                     .filter(last -> !last.run().isEmpty())
                     .orElseThrow(() -> new Refusal("The apply was granted for commit " + source.shortSha()
                             + ", and the pull request has changed since."));
-            List<String> change = List.of(round.head(), round.base());
+            List<String> change = List.of(round.head(), round.base(), round.run());
             Map.Entry<List<String>, Delta> known = lastDelta.get();
             Delta delta = known != null && known.getKey().equals(change)
                     ? known.getValue()
-                    : new Delta(office.commits(client), round.head(), round.base(), List.of());
+                    : new Delta(office.commits(client), round.head(), round.base(), List.of(), office.repo().runs().get(round.run()).terms().policy().authoring().managed());
             lastDelta.set(Map.entry(change, delta));
             return new Admission(office, client, office.situation(origin.pull()), office.policy(client))
                     .testimony(origin.actor(), source, stacks, delta);

@@ -1,5 +1,8 @@
 package io.jenkins.plugins.stackorder.github;
 
+import java.util.Map;
+import io.jenkins.plugins.stackorder.config.Authoring;
+import io.jenkins.plugins.stackorder.github.policy.Stewardship;
 import io.jenkins.plugins.stackorder.config.PlanOutput;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.config.StackSettings;
@@ -68,7 +71,8 @@ final class Planning {
         Optional<Round> earlier = situation.dossier().current();
         Round.Rules rules = Round.Rules.of(policy.branch(), policy.config().gate());
         try {
-            Delta delta = new Delta(office.commits(client), pull.head(), base, requested());
+            Stewardship stewardship = new Stewardship(office.commits(client), policy, pull.head());
+Delta delta = new Delta(office.commits(client), pull.head(), base, requested(), stewardship.replacements(base));
             delta.resolution().requireAcyclic();
             // Other stacks keep their plans only if those were made from the same code.
             boolean partial = !named().isEmpty()
@@ -77,15 +81,16 @@ final class Planning {
                     ? situation
                             .basis()
                             .filter(run -> run.status().isOver())
+.filter(run -> run.terms().policy().authoring().managed().equals(delta.replaced()))
                             .map(RunRecord::id)
                             .orElse("")
                     : "";
             Brief brief = new Brief(
                     new Source(office.repo().name(), pull.head(), "", build.merged()),
-                    policy.runPolicy(office.commits(client), office.repo()),
+                    policy.runPolicy(office.commits(client), office.repo()).with(new Authoring(delta.replaced(), Map.of())),
                     wanted(delta, policy, base),
                     delta.resolution().removed(),
-                    warnings(delta, policy, tip),
+                    Stream.concat(stewardship.notes(delta).stream(), warnings(delta, policy, tip).stream()).toList(),
                     basis,
                     named(),
                     rules.lockAtPlan());

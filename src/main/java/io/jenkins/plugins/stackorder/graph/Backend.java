@@ -13,4 +13,17 @@ import java.util.Map;
 public record Backend(
         String type,
         Map<String, String> settings,
-        @CheckForNull String stateId) {}
+        @CheckForNull String stateId) {
+    /** The type of a backend that code on the agent chooses. */
+    public static final String UNKNOWN = "unknown";
+
+    /** @param key what the identity of the state object probably ends with */
+    public static Backend unknown(String key) {
+        return new Backend(UNKNOWN, Map.of("key", key), null);
+    }
+
+    /** Whether this unknown backend may be the one with that state object. */
+    public boolean mayHold(String otherStateId) {
+        return type.equals(UNKNOWN) && otherStateId.replace(':', '/').endsWith("/" + settings.get("key"));
+    }
+}

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.graph;
 
+import java.util.Optional;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -41,6 +42,11 @@ public final class Impact {
         add(key, Reason.CONFIG);
     }
 
+    /** Adds a stack that another impact has found, with its reasons. */
+    public void keep(Affected stack) {
+        stack.reasons().forEach(reason -> add(stack.key(), reason, stack.via().toArray(String[]::new)));
+    }
+
     public void remove(String key) {
         removed.add(key);
     }
@@ -70,6 +76,28 @@ public final class Impact {
                 add(dependent, edge.inferred() ? Reason.READS_STATE : Reason.DEPENDENT, upstream);
             }
         }
+    }
+
+    /**
+     * Adds the stacks that may read or depend on an authored stack added so far, in ways that only an agent can see.
+     *
+     * @return whether there were any
+     */
+    public boolean suspect() {
+        List<Stack> authored = reasons.keySet().stream().map(graph::stack).filter(stack -> stack.recipe().kind() == Recipe.Kind.AUTHORED).toList();
+        Optional<Stack> unplaced = authored.stream().filter(stack -> stack.backend().type().equals(Backend.UNKNOWN)).findFirst();
+        int before = reasons.size();
+        for (Stack stack : authored.isEmpty() ? List.<Stack>of() : graph.stacks()) {
+            if (reasons.containsKey(stack.key())) {
+                continue;
+            }
+            if (stack.unresolvedReads() && stack.recipe().kind() == Recipe.Kind.AUTHORED) {
+                add(stack.key(), Reason.DEPENDENT, authored.get(0).key());
+            } else if (!stack.outsideReads().isEmpty()) {
+                unplaced.ifPresent(upstream -> add(stack.key(), Reason.READS_STATE, upstream.key()));
+            }
+        }
+        return reasons.size() > before;
     }
 
     /** Keeps only these stacks. One that nothing has affected is there because it was requested. */

@@ -1,11 +1,13 @@
 package io.jenkins.plugins.stackorder.graph;
 
+import java.util.stream.Stream;
+import java.util.Set;
 import java.util.List;
 import java.util.Locale;
 
 /**
- * How a stack is made and run, where that is more than Terraform code in its directory. It travels as JSON, and holds
- * no secret.
+ * How a stack is made and run, where that is more than Terraform code in its directory. It travels as JSON. Its details
+ * may hold secrets, so they are never stored or shown.
  *
  * @param directory where the tool runs, from the repository root; empty for the stack's own directory
  * @param inputs files that affect the stack only when they change its fingerprint
@@ -14,6 +16,11 @@ import java.util.Locale;
  */
 public record Recipe(Kind kind, String directory, List<String> inputs, String fingerprint, String details) {
     public static final Recipe PLAIN = new Recipe(Kind.PLAIN, "", List.of(), "", "");
+
+    /** Whether a stack makes something else of its inputs than it did, given the paths that have changed since. */
+    public boolean differsFrom(Recipe old, Set<String> changed) {
+        return Stream.concat(inputs.stream(), old.inputs.stream()).anyMatch(changed::contains) && (fingerprint.isEmpty() || !fingerprint.equals(old.fingerprint));
+    }
 
     public enum Kind {
         PLAIN,

@@ -84,12 +84,9 @@ final class ShadowWriter {
         return new Shadow(shadowOf(real(own()), job), List.copyOf(modules.keySet()), rewritten, mirrors, unmarked());
     }
 
-    /** A stage's key names its deployment, and not its code. */
     private String own() {
-        return job.recipe().kind() == Recipe.Kind.STAGE
-                ? job.recipe().directory()
-                : job.stack().path();
-    }
+return job.recipe().directory().isEmpty() ? job.stack().path() : job.recipe().directory();
+}
 
     private void writeModule(Path directory, List<HclFile> files, List<StateRead> reads, boolean ephemeral)
             throws IOException {
@@ -190,7 +187,9 @@ final class ShadowWriter {
         return shadowOf(directory, job);
     }
 
-    private Path real(String directory) throws IOException {
+    
+
+private Path real(String directory) throws IOException {
         return root.resolve(directory).toRealPath();
     }
 

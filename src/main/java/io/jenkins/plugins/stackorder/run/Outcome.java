@@ -23,7 +23,10 @@ public sealed interface Outcome {
     /** A plan that rests on mock outputs, and so counts as a look-ahead plan. */
     record Mocked(Planned plan, List<Cause> causes) implements Outcome {}
 
-    /** A look-ahead plan met a value that is not known yet, where the tool needs a known one. */
+    /** A state that it reads does not exist yet, so the same worker plans it again, on these mock outputs. */
+record Stateless(List<Cause> mocks) implements Outcome {}
+
+/** A look-ahead plan met a value that is not known yet, where the tool needs a known one. */
     record Deferred(String reason) implements Outcome {}
 
     record Applied() implements Outcome {}

@@ -31,6 +31,11 @@ public final class Transitions {
         if (!running.status().isRunning()) {
             return run;
         }
+        if (outcome instanceof Outcome.Stateless stateless) {
+            Attempt job = running.job();
+            List<Cause> causes = Stream.concat(job.lookAhead().stream(), stateless.mocks().stream()).toList();
+            return run.with(running.withAttempt(new Attempt(job.phase(), job.worker(), causes, false, now, null)));
+        }
         StackRecord stack = running.withAttempt(running.job().finish(now));
         if (outcome instanceof Outcome.Planned planned) {
             return run.with(planned(run, stack, planned));

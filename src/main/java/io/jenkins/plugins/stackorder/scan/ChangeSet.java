@@ -170,10 +170,7 @@ final class ChangeSet {
                     : Recipe.PLAIN;
             all.addAll(recipe.inputs());
             all.addAll(old.inputs());
-            boolean touched = Stream.concat(recipe.inputs().stream(), old.inputs().stream())
-                    .anyMatch(changed::contains);
-            if (touched
-                    && (recipe.fingerprint().isEmpty() || !recipe.fingerprint().equals(old.fingerprint()))) {
+            if (recipe.differsFrom(old, changed)) {
                 impact.reconfigure(stack.key());
             }
         }
@@ -204,7 +201,9 @@ final class ChangeSet {
                     .anyMatch(config -> config.terragrunt()
                             .filter(Terragrunt::includeDependents)
                             .isPresent());
-            impact.propagate(edge -> units || !isBetweenUnits(edge));
+            do {
+                impact.propagate(edge -> units || !isBetweenUnits(edge));
+            } while (survey.reach() instanceof Reach.Confined && impact.suspect());
         }
     }
 

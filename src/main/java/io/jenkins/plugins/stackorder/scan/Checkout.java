@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.scan;
 
+import io.jenkins.plugins.stackorder.scan.tree.Overlay;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.RepoPath;
 import io.jenkins.plugins.stackorder.config.RootConfig;
@@ -41,8 +42,10 @@ public final class Checkout {
     private final Path root;
     private final String repo;
     private final Map<String, String> environment;
+private final Map<String, String> replaced;
 
-    private Checkout(Path root, String repo, Map<String, String> environment) {
+    private Checkout(Path root, String repo, Map<String, String> environment, Map<String, String> replaced) {
+this.replaced = replaced;
         this.environment = environment;
         this.root = root;
         this.repo = repo;
@@ -63,13 +66,22 @@ public final class Checkout {
         String local = "local/" + Objects.toString(real.getFileName(), "root");
         return new Checkout(
                 real,
-                repo != null ? repo : ifGitAnswers(real, Repository::origin).orElse(local),
-                Map.of());
+                repo != null ? repo : ifGitAnswers(real, Repository::origin).orElse(local), Map.of(), Map.of());
     }
 
     /** With the variables that jobs start with, which some sources of stacks read. */
     public Checkout in(Map<String, String> variables) {
-        return new Checkout(root, repo, variables);
+        return new Checkout(root, repo, variables, replaced);
+    }
+
+    /** With these texts, by path, in place of its own files. */
+    public Checkout with(Map<String, String> texts) {
+        return new Checkout(root, repo, environment, texts);
+    }
+
+    /** Its files and configuration, with no stack looked for yet. */
+    public Terrain terrain() {
+        return survey().terrain(List.of());
     }
 
     /** The top of the git work tree, else the nearest directory with {@code stackorder.yaml}, else this one. */
@@ -261,11 +273,11 @@ public final class Checkout {
     }
 
     private Survey survey() {
-        return survey(new DirectoryTree(root));
+        return new Survey(new Overlay(new DirectoryTree(root), replaced), repo, absoluteRoot(), new Reach.Local(environment, true));
     }
 
     private Survey survey(FileTree files) {
-        return new Survey(files, repo, absoluteRoot(), new Reach.Local(environment, files instanceof DirectoryTree));
+        return new Survey(files, repo, absoluteRoot(), new Reach.Local(environment, false));
     }
 
     private String absoluteRoot() {

@@ -1,5 +1,7 @@
 package io.jenkins.plugins.stackorder.scan;
 
+import java.util.Optional;
+import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
@@ -53,11 +55,19 @@ final class Survey {
         return new ConfigFiles(tree, warnings).root();
     }
 
+    Terrain terrain(Collection<StackKey> requested) {
+        return new Terrain(tree, files, config(), repo, absoluteRoot, reach, new Codebase(tree, repo, absoluteRoot, warnings), warnings, requested);
+    }
+
+    Reach reach() {
+        return reach;
+    }
+
     /** @param requested keys that a user named, among which may be ad hoc workspaces */
     Scan scan(String sha, Collection<StackKey> requested) {
-        RootConfig config = config();
-        Codebase code = new Codebase(tree, repo, absoluteRoot, warnings);
-        Terrain terrain = new Terrain(tree, files, config, repo, absoluteRoot, reach, code, warnings, requested);
+        Terrain terrain = terrain(requested);
+RootConfig config = terrain.config();
+Codebase code = terrain.code();
         List<Findings> findings = new ArrayList<>();
         Set<String> claimed = new HashSet<>();
         for (StackSource source : StackSource.ALL) {
@@ -81,9 +91,13 @@ final class Survey {
                 .toList();
         List<Edge> edges = new ArrayList<>(dependencies.edges());
         edges.addAll(code.moduleEdges());
+edges.replaceAll(edge -> new Edge(edge.from(), edge.to(), edge.type(), tree.origin(edge.location()), edge.meta()));
         Graph.Origin origin = new Graph.Origin(repo, sha, treeHash());
         tree.warnings().forEach(warnings::add);
-        return new Scan(config, new Graph(origin, stacks, code.modules(), edges, warnings.all()));
+        List<Diagnostic> placed = warnings.all().stream()
+                .map(warning -> Diagnostic.warning(Optional.ofNullable(warning.location()).map(tree::origin).orElse(null), warning.message()))
+                .toList();
+        return new Scan(config, new Graph(origin, stacks, code.modules(), edges, placed));
     }
 
     private static void requireDistinct(List<Findings> stacks) {

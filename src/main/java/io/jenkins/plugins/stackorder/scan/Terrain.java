@@ -1,5 +1,7 @@
 package io.jenkins.plugins.stackorder.scan;
 
+import io.jenkins.plugins.stackorder.config.StackKey;
+import java.util.Collection;
 import io.jenkins.plugins.stackorder.config.Instances;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.StackInstance;
@@ -17,6 +19,7 @@ import java.util.SortedMap;
  *
  * @param files everything in the tree
  * @param absoluteRoot where the tool finds the files
+ * @param requested the keys that a user named
  */
 public record Terrain(
         Tree tree,

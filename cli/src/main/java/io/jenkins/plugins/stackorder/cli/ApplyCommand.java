@@ -58,13 +58,22 @@ final class ApplyCommand extends Subcommand {
                 }
                 plans = planned.id();
             }
-            ApplyRequest request = engine.request(plans, options.stacks(), options.limit());
+            ApplyRequest request = engine.request(plans, local ? List.of() : options.stacks(), options.limit());
             Clearance clearance = engine.preview(request);
             if (!yes && !clearance.selected().isEmpty()) {
                 confirm(session.terminal(), clearance);
             }
             return execution.report(execution.complete(engine.apply(request, clearance, Set.copyOf(approved))));
         }
+    }
+
+    /** What {@code apply --local --stack KEY} does. */
+    static int planAndApply(Session session, String key, boolean yes) throws IOException, InterruptedException {
+        ApplyCommand command = new ApplyCommand();
+        command.local = true;
+        command.yes = yes;
+        command.options.stacks().add(key);
+        return command.run(session);
     }
 
     private static void confirm(Terminal terminal, Clearance clearance) throws IOException {

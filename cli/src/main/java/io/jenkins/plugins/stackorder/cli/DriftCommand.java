@@ -27,6 +27,8 @@ final class DriftCommand extends Subcommand {
             names = "--history",
             description = "Plan nothing. Show the last check of each stack, or all checks of those given with --stack.")
     private boolean history;
+@Mixin
+private final TagOptions tags = new TagOptions();
 
     @Override
     int run(Session session) throws IOException, InterruptedException {
@@ -34,7 +36,7 @@ final class DriftCommand extends Subcommand {
             return show(session);
         }
         try (Execution execution = options.open(session)) {
-            return execution.report(execution.complete(execution.engine().plan(Mode.DRIFT, options.selection())));
+            return execution.report(execution.complete(execution.engine().plan(Mode.DRIFT, options.selection(), tags.filter())));
         }
     }
 

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.cli;
 
+import io.jenkins.plugins.stackorder.authoring.TagFilter;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
@@ -33,6 +34,9 @@ final class PlanCommand extends Subcommand {
     @Mixin
     private final RunOptions options = new RunOptions();
 
+@Mixin
+private final TagOptions tags = new TagOptions();
+
     @Override
     int run(Session session) throws IOException, InterruptedException {
         if (all && (base != null || !options.stacks().isEmpty())) {
@@ -41,11 +45,11 @@ final class PlanCommand extends Subcommand {
         if (out != null && options.stacks().size() != 1) {
             throw new DiagnosticException("--out writes one plan. Name one stack with --stack.");
         }
-        boolean byChange = !all && (base != null || options.stacks().isEmpty());
+        boolean byChange = !all && (base != null || (options.stacks().isEmpty() && tags.filter().equals(TagFilter.NONE)));
         try (Execution execution = options.open(session)) {
             RunRecord run = execution.complete(execution
                     .engine()
-                    .plan(Mode.PLAN, byChange ? new Selection.Since(base, options.stacks()) : options.selection()));
+                    .plan(Mode.PLAN, byChange ? new Selection.Since(base, options.stacks()) : options.selection(), tags.filter()));
             if (out != null
                     && run.status() == RunStatus.PLANNED
                     && !run.stacks().isEmpty()) {

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.github.policy;
 
+import java.util.Collections;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.StackKey;
@@ -61,7 +62,29 @@ public final class Approvals {
                 examineOwners(approvals, delta, stacks);
             }
         }
+        if (delta != null) {
+            examineStewards(delta, stacks);
+        }
         return objections;
+    }
+
+    /** Whatever the settings, as the managed config holds the rules that every authored stack has to keep. */
+    private void examineStewards(Delta delta, Collection<String> stacks) throws IOException {
+        Map<String, SortedSet<String>> changes = new Stewardship(commits, policy, pull.head()).changes(delta);
+        changes.values().removeIf(users -> Collections.disjoint(users, stacks));
+        if (changes.isEmpty()) {
+            return;
+        }
+        List<Review> approvals = approvals();
+        Optional<CodeOwners> file = policy.codeOwners(commits);
+        Map<List<String>, SortedSet<String>> groups = new LinkedHashMap<>();
+        changes.forEach((path, users) -> users.stream()
+                .filter(stacks::contains)
+                .forEach(groups.computeIfAbsent(file.map(owners -> owners.of(path)).orElse(List.of()), same -> new TreeSet<>())::add));
+        if (groups.containsKey(List.of()) && approvals.isEmpty()) {
+            object(List.copyOf(groups.get(List.of())), "This changes the managed config, which has no code owner. Ask somebody with write access, other than the author, to approve this commit.");
+        }
+        requireOwners(groups, approvals, "This changes the managed config, and none of its code owners has approved this commit.");
     }
 
     private void examineState() throws IOException {
@@ -114,8 +137,12 @@ public final class Approvals {
                             + " has no CODEOWNERS file under 3 MB. Add one there.");
             return;
         }
-        for (Map.Entry<List<String>, SortedSet<String>> group :
-                byOwners(file.get(), delta, stacks).entrySet()) {
+        requireOwners(byOwners(file.get(), delta, stacks), approvals, "No code owner has approved this commit.");
+    }
+
+    /** @param groups the stacks that need one of these owners */
+    private void requireOwners(Map<List<String>, SortedSet<String>> groups, List<Review> approvals, String lack) throws IOException {
+        for (Map.Entry<List<String>, SortedSet<String>> group : groups.entrySet()) {
             List<String> owners = group.getKey();
             if (owners.isEmpty()
                     || group.getValue().isEmpty()
@@ -131,7 +158,7 @@ public final class Approvals {
             if (!membership.found()) {
                 object(
                         List.copyOf(group.getValue()),
-                        "No code owner has approved this commit. Ask " + String.join(" or ", owners) + " to review it."
+                        lack + " Ask " + String.join(" or ", owners) + " to review it."
                                 + membership.doubt());
             }
         }
@@ -150,7 +177,13 @@ public final class Approvals {
                         stacks.stream().filter(delta.holders(paths)::contains).forEach(group.apply(owners)::add));
         delta.resolution().affected().stream()
                 .filter(stack -> stack.reasons().contains(Reason.CONFIG) && stacks.contains(stack.key()))
-                .forEach(stack -> group.apply(file.of(RootConfig.FILE_NAME)).add(stack.key()));
+                .forEach(stack -> {
+                    List<String> inputs = delta.graph().stack(stack.key()).recipe().inputs().stream().filter(delta.paths()::contains).toList();
+                    inputs.forEach(path -> group.apply(file.of(path)).add(stack.key()));
+                    if (inputs.isEmpty() || delta.paths().contains(RootConfig.FILE_NAME)) {
+                        group.apply(file.of(RootConfig.FILE_NAME)).add(stack.key());
+                    }
+                });
         return groups;
     }
 

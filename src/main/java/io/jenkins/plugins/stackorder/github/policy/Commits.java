@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.github.policy;
 
+import io.jenkins.plugins.stackorder.scan.tree.Overlay;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jenkins.plugins.stackorder.config.ProjectsFile;
@@ -76,10 +77,15 @@ public final class Commits {
 
     /** The scanner only warns of a file that it cannot read. Here that would drop rules, so it is an error. */
     <T> T examine(String commit, SortedMap<String, Blob> files, Question<T> question) throws IOException {
+        return examine(commit, files, Map.of(), question);
+    }
+
+    /** @param replaced texts that stand in for some of the files, by path */
+    <T> T examine(String commit, SortedMap<String, Blob> files, Map<String, String> replaced, Question<T> question) throws IOException {
         fetchAhead(commit, files);
         RemoteTree tree = new RemoteTree(this, files);
         try {
-            T answer = question.ask(new Snapshot(tree, client.name(), commit));
+            T answer = question.ask(new Snapshot(new Overlay(tree, replaced), client.name(), commit));
             tree.requireWhole();
             return answer;
         } catch (DiagnosticException e) {

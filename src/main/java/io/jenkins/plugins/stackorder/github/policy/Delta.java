@@ -1,5 +1,7 @@
 package io.jenkins.plugins.stackorder.github.policy;
 
+import io.jenkins.plugins.stackorder.diagnostic.SourceText;
+import io.jenkins.plugins.stackorder.authoring.AuthoredStacks;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.Gates;
 import io.jenkins.plugins.stackorder.config.Glob;
@@ -34,6 +36,7 @@ public final class Delta {
     private final SortedMap<String, Blob> files;
     private final List<String> paths;
     private final Resolved resolved;
+private final Map<String, String> replaced;
 
     @CheckForNull
     private final Scan before;
@@ -44,6 +47,12 @@ public final class Delta {
      * @throws DiagnosticException if the pull request's configuration is not valid
      */
     public Delta(Commits commits, String head, String base, Collection<String> requested) throws IOException {
+        this(commits, head, base, requested, Map.of());
+    }
+
+    /** @param replaced the files of the managed config that are planned as the default branch has them */
+    public Delta(Commits commits, String head, String base, Collection<String> requested, Map<String, String> replaced) throws IOException {
+        this.replaced = replaced;
         this.commits = commits;
         this.base = base;
         this.paths = changedPaths(commits, head, base);
@@ -53,25 +62,30 @@ public final class Delta {
         Scan earlier = commits.scanIfValid(base).orElse(null);
         this.before = earlier;
         this.resolved = commits.examine(
-                head, files, snapshot -> new Resolved(snapshot.scan(), snapshot.since(earlier, paths, requested)));
+                head, files, replaced, snapshot -> new Resolved(snapshot.scan(), snapshot.since(earlier, paths, requested)));
     }
 
-    private static List<String> changedPaths(Commits commits, String head, String base) throws IOException {
+    static List<String> changedPaths(Commits commits, String head, String base) throws IOException {
         return Commits.differences(commits.files(commits.client().mergeBase(base, head)), commits.files(head));
     }
 
     /** The changed paths that concern Terraform, found without reading any code of the pull request. */
     public static List<String> terraformPaths(Commits commits, Policy policy, Pull pull) throws IOException {
         List<String> paths = counted(policy.config(), changedPaths(commits, pull.head(), pull.baseSha()));
-        Set<String> unowned = Set.copyOf(new Impact(policy.graph()).change(paths));
+        Set<String> unowned = new HashSet<>(new Impact(policy.graph()).change(paths));
+        policy.graph().stacks().forEach(stack -> stack.recipe().inputs().forEach(unowned::remove));
+        Set<String> all = commits.files(pull.head()).keySet();
         return paths.stream()
                 .filter(path -> !unowned.contains(path)
-                        || (StackSource.isInput(path)
-                                && !Glob.anyMatches(policy.config().gate().ignore(), path)))
+                        || (StackSource.isInput(path) && !AuthoredStacks.isForeign(path, all) && !Glob.anyMatches(policy.config().gate().ignore(), path)))
                 .toList();
     }
 
-    public Resolution resolution() {
+    public Map<String, String> replaced() {
+return replaced;
+}
+
+public Resolution resolution() {
         return resolved.resolution();
     }
 
@@ -125,14 +139,17 @@ public final class Delta {
     /** The changed Terraform paths that no stack accounts for, and that would so be merged without a plan. */
     public List<String> unaccounted(Policy policy) {
         List<String> loose = new Impact(graph()).change(counted(policy.config(), paths));
-        // A path that only the base's graph knows is accounted for if it is deleted, and not if it is merely unlisted.
+        Set<String> inputs = graph().stacks().stream().flatMap(stack -> stack.recipe().inputs().stream()).collect(Collectors.toSet());
+// A path that only the base's graph knows is accounted for if it is deleted, and not if it is merely unlisted.
         Set<String> looseBefore = Set.copyOf(
                 baseGraph().map(graph -> new Impact(graph).change(loose)).orElse(loose));
         return loose.stream()
                 .filter(path -> files.containsKey(path) || looseBefore.contains(path))
                 .filter(path -> StackSource.isInput(path)
                         || (files.containsKey(path) && files.get(path).isSubmodule()))
-                .filter(path -> !path.equals(RootConfig.FILE_NAME)
+                .filter(path -> !AuthoredStacks.manages(path) && !AuthoredStacks.isForeign(path, files.keySet()))
+.filter(path -> !inputs.contains(path))
+.filter(path -> !path.equals(RootConfig.FILE_NAME)
                         && !path.equals(ProjectsFile.FILE_NAME)
                         && !Glob.anyMatches(policy.config().gate().ignore(), path))
                 .toList();
@@ -162,6 +179,16 @@ public final class Delta {
             from.graph().stacks().stream()
                     .filter(stack -> !graph.has(stack.key())
                             || !graph.stack(stack.key()).settings().equals(stack.settings()))
+                    .forEach(stack -> changed.add(stack.key()));
+            Set<String> unplanned = new HashSet<>(moved);
+            for (Map.Entry<String, String> used : replaced.entrySet()) {
+                Blob there = commits.files(commit).get(used.getKey());
+                if (there != null && SourceText.decodeLeniently(commits.content(there)).equals(used.getValue())) {
+                    unplanned.remove(used.getKey());
+                }
+            }
+            from.graph().stacks().stream()
+                    .filter(stack -> graph.has(stack.key()) && graph.stack(stack.key()).recipe().differsFrom(stack.recipe(), unplanned))
                     .forEach(stack -> changed.add(stack.key()));
         }
         return changed;

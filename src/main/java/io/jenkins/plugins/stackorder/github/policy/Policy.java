@@ -93,6 +93,9 @@ public final class Policy {
     public List<StackSettings> governing(String key, Collection<String> stateIds) {
         Set<StackSettings> found = new LinkedHashSet<>();
         stateIds.forEach(state -> found.addAll(byState.getOrDefault(state, List.of())));
+        graph().stacks().stream()
+                .filter(stack -> stateIds.stream().anyMatch(stack.backend()::mayHold))
+                .forEach(stack -> found.add(stack.settings()));
         String path = StackKey.parse(key).path();
         if (graph().has(key)) {
             found.add(graph().stack(key).settings());

@@ -1,5 +1,7 @@
 package io.jenkins.plugins.stackorder.scan.tree;
 
+import java.util.Arrays;
+import java.util.NavigableMap;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
@@ -61,6 +63,9 @@ public final class Tree {
     private final FileTree files;
     private final Map<String, SortedMap<String, Kind>> listings = new HashMap<>();
     private final List<Diagnostic> warnings = new ArrayList<>();
+    private final Map<String, Generated> generated = new HashMap<>();
+
+    private record Generated(byte[] content, NavigableMap<Integer, Location> origins) {}
 
     public Tree(FileTree files) {
         this.files = files;
@@ -78,6 +83,34 @@ public final class Tree {
                 return Collections.emptySortedMap();
             }
         });
+    }
+
+    /**
+     * Adds a generated file, as the only one of a directory that no walk enters.
+     *
+     * @param origins what the user wrote for it, by the first line that comes of that, starting with 0
+     */
+    public void supply(String file, byte[] content, NavigableMap<Integer, Location> origins) {
+        generated.put(file, new Generated(content, origins));
+        boolean inside = false;
+        String parent = TreePath.ROOT;
+        for (String name : file.split("/")) {
+            String path = TreePath.child(parent, name);
+            SortedMap<String, Kind> entries = new TreeMap<>(inside ? listings.getOrDefault(parent, Collections.emptySortedMap()) : Map.of());
+            if (inside || NEVER_ENTERED.contains(name)) {
+                entries.putAll(inside ? Map.of() : list(parent));
+                entries.put(name, path.equals(file) ? Kind.FILE : Kind.DIRECTORY);
+                listings.put(parent, entries);
+                inside = true;
+            }
+            parent = path;
+        }
+    }
+
+    /** The place that a user wrote, for one in a generated file. */
+    public Location origin(Location place) {
+        Generated file = generated.get(place.file());
+        return file == null ? place : file.origins().floorEntry(place.line()).getValue();
     }
 
     public List<Diagnostic> warnings() {
@@ -169,7 +202,8 @@ public final class Tree {
                     "This path " + target.problem() + ", so it is not read. Make it a file of the repository.");
         }
         try {
-            return files.read(target.path(), limit);
+Generated file = generated.get(target.path());
+return file == null ? files.read(target.path(), limit) : Arrays.copyOf(file.content(), Math.min(limit, file.content().length));
         } catch (IOException e) {
             throw new DiagnosticException(Location.of(path), "This file cannot be read (" + reason(e) + ").");
         }

@@ -1,0 +1,3 @@
+tool: tofu
+stacks:
+  backends: [local]

@@ -1,0 +1,124 @@
+package io.jenkins.plugins.stackorder.authoring;
+
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.authoring.files.Python;
+import io.jenkins.plugins.stackorder.authoring.generate.Generator;
+import io.jenkins.plugins.stackorder.authoring.generate.Hooks;
+import io.jenkins.plugins.stackorder.authoring.generate.Operations;
+import io.jenkins.plugins.stackorder.tool.Confidences;
+import io.jenkins.plugins.stackorder.tool.Driver;
+import io.jenkins.plugins.stackorder.tool.Finding;
+import io.jenkins.plugins.stackorder.tool.Job;
+import io.jenkins.plugins.stackorder.tool.JobFile;
+import io.jenkins.plugins.stackorder.tool.JobReader;
+import io.jenkins.plugins.stackorder.tool.JobResult;
+import io.jenkins.plugins.stackorder.tool.JobScript;
+import io.jenkins.plugins.stackorder.tool.Json;
+import io.jenkins.plugins.stackorder.tool.Phase;
+import io.jenkins.plugins.stackorder.tool.Redactor;
+import io.jenkins.plugins.stackorder.tool.Secrets;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** Runs generated code. The code may hold secrets, so it lies in the job's directory, and the checkout has a link. */
+public final class AuthoredDriver implements Driver {
+    /** The variable of a job that lists the only components to plan, with commas. */
+    public static final String COMPONENTS = "STACKORDER_COMPONENTS";
+
+    private static final String LOCK_FILE = ".terraform.lock.hcl";
+    private static final String HOOKS = "hooks.py";
+    private static final String REQUESTS = "validations.requests";
+    private static final String ANSWERS = "validations.answers";
+    private static final String VARIABLES = "git.sh";
+
+    @CheckForNull
+    private Details.Work work;
+
+    private Details.Work work(Job job) {
+        Details.Work known = work == null ? Details.work(job) : work;
+        work = known;
+        return known;
+    }
+
+    @Override
+    public void prepare(Path root, Job job) throws IOException {
+        Path place = Files.createDirectories(job.place(root));
+        Path own = Path.of(job.directory());
+        Files.writeString(place.resolveSibling(".gitignore"), "*\n");
+        // A removed stack is planned in another directory than it was scanned in.
+        Files.writeString(own.resolve(Generator.FILE_NAME), job.destroyFrom().isEmpty() ? work(job).code() : work(job).code().replace("\"" + work(job).root() + "/", "\"" + root + "/"));
+        Path link = Files.createSymbolicLink(place.resolve("." + UUID.randomUUID()), own.resolve(Generator.FILE_NAME));
+        Files.move(link, place.resolve(Generator.FILE_NAME), StandardCopyOption.ATOMIC_MOVE);
+        // A lock file that an earlier job made must not hold back a version that the managed config has since changed.
+        Path committed = place.resolve("../../..").normalize().resolve(LOCK_FILE);
+        Files.deleteIfExists(place.resolve(LOCK_FILE));
+        if (Files.isRegularFile(committed)) {
+            Files.copy(committed, place.resolve(LOCK_FILE));
+        }
+        if (!Details.of(job.recipe()).orElseThrow().owner().isEmpty()) {
+            Files.writeString(place.resolve(Operations.RUNNER), Python.resource(Operations.RUNNER));
+        }
+        Files.writeString(own.resolve(HOOKS), Python.resource(HOOKS));
+        Files.write(own.resolve(REQUESTS), work(job).validations().values().stream().map(request -> request.put("file", JobFile.PLAN_JSON.in(job.directory())).toString()).toList());
+        Files.write(own.resolve(VARIABLES), work(job).variables().entrySet().stream().map(pair -> "export " + pair.getKey() + "=" + JobScript.quote(pair.getValue())).toList());
+        List<String> masks = new ArrayList<>(work(job).secrets());
+        work(job).variables().values().stream().filter(value -> value.startsWith("Authorization: ")).forEach(value -> masks.add(value.substring(value.lastIndexOf(' ') + 1)));
+        new Secrets(Map.of(), Set.of(), Map.of(), masks).install(job.directory());
+    }
+
+    @Override
+    public void write(JobScript script, Job job) {
+        // Another job of this stack may have had the link in the meantime.
+        script.line("ln -sf \"$job/" + Generator.FILE_NAME + "\" " + Generator.FILE_NAME);
+        script.line(". \"$job/" + VARIABLES + "\"");
+        script.terraform();
+        if (validates(job)) {
+            script.line("begin validate");
+            script.line("attempt sh -c 'exec python3 -B \"$0/" + HOOKS + "\" <\"$0/" + REQUESTS + "\" >\"$0/" + ANSWERS + "\" 2>/dev/null' \"$job\"");
+        }
+    }
+
+    private boolean validates(Job job) {
+        return job.phase() != Phase.APPLY && !work(job).validations().isEmpty();
+    }
+
+    @Override
+    public List<String> command(Job job, List<String> arguments) {
+        List<String> more = new ArrayList<>();
+        if (arguments.stream().filter(word -> !word.startsWith("-")).findFirst().orElse("").equals("plan")) {
+            more.addAll(work(job).arguments());
+            Stream.of(job.variables().getOrDefault(COMPONENTS, "").split(",")).filter(name -> !name.isEmpty()).forEach(name -> more.add("-target=module." + name));
+        }
+        return JobScript.words(List.of(job.program()), arguments, job.destroyFrom().isEmpty() ? more : List.of());
+    }
+
+    @Override
+    public JobResult read(JobReader reader, Path root, Job job) throws IOException {
+        JobResult result = reader.read(root);
+        if (result.plan() == null || !validates(job)) {
+            return result;
+        }
+        Path file = Path.of(job.directory(), ANSWERS);
+        Iterator<String> answers = (Files.exists(file) ? Files.readAllLines(file) : List.<String>of()).iterator();
+        Redactor redactor = Confidences.redactor(JobFile.PLAN_JSON.in(Path.of(job.directory())), job);
+        List<Finding> findings = new ArrayList<>();
+        for (String name : work(job).validations().keySet()) {
+            Hooks.Verdict verdict = answers.hasNext()
+                    ? Hooks.verdict(Json.MAPPER.readValue(answers.next(), Python.Answer.class), redactor)
+                    : new Hooks.Verdict(Finding.Result.BROKEN, "It gave no answer: python3 is missing on this machine, or a validation ran past its time limit.");
+            String message = verdict.message().strip();
+            String fallback = verdict.result() == Finding.Result.CLEAN ? "passed" : "the plan does not meet this rule of the managed config";
+            findings.add(new Finding(name, verdict.result(), message.lines().findFirst().orElse(fallback), message.contains("\n") ? message : ""));
+        }
+        return result.withFindings(findings);
+    }
+}

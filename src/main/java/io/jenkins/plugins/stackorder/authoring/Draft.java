@@ -1,0 +1,28 @@
+package io.jenkins.plugins.stackorder.authoring;
+
+import io.jenkins.plugins.stackorder.authoring.model.Outline;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.graph.Watch;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The generated code of one member, before it is put in the graph.
+ *
+ * @param fingerprint empty when the code is only a stand-in
+ * @param backendUnknown where the state may be, if only an agent can tell
+ * @param certain whether the outline has all that the stack depends on
+ */
+record Draft(
+        Member member,
+        Outline outline,
+        String toolVersion,
+        String code,
+        String fingerprint,
+        List<String> inputs,
+        Details details,
+        Optional<String> backendUnknown,
+        boolean certain,
+        List<Watch> watches,
+        Map<String, Location> places) {}

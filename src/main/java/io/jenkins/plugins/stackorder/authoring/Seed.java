@@ -1,0 +1,21 @@
+package io.jenkins.plugins.stackorder.authoring;
+
+import io.jenkins.plugins.stackorder.authoring.files.Reference;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
+import java.util.List;
+
+/**
+ * The files from which one authored stack is read.
+ *
+ * @param path its key without an instance: its directory, or the file that defines it where a directory would not do
+ * @param stacks its stack files, unless its runfiles name them
+ * @param runfiles the lowest layer first
+ * @param configs its managed config, unless its runfiles name one
+ * @param standalone whether its state key comes from its name, and not from its directory
+ */
+record Seed(String path, String directory, List<Reference> stacks, List<Reference> runfiles, List<Reference> configs, boolean standalone) {
+    /** The file that makes it a stack. */
+    Location location() {
+        return (stacks.isEmpty() ? runfiles.get(runfiles.size() - 1) : stacks.get(0)).location();
+    }
+}

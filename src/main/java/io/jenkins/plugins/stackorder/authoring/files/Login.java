@@ -1,0 +1,82 @@
+package io.jenkins.plugins.stackorder.authoring.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.jenkins.plugins.stackorder.config.Field;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.tool.JobScript;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/** An entry of {@code remote_auth}: which variables hold the credentials for a host. */
+public record Login(Type type, String tokenVariable, String userVariable, String passwordVariable, String keyFile, Location location) {
+    public enum Type {
+        TOKEN,
+        BASIC,
+        SSH;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public static Login read(Field entry) {
+        Fields.object(entry, "type", "token_env", "username_env", "password_env", "ssh_key_path");
+        Type type = Fields.required(entry, "type").choice(List.of(Type.values())).orElse(Type.SSH);
+        Function<String, String> text = key -> Fields.text(entry.get(key), "");
+        if (type != Type.SSH) {
+            (type == Type.TOKEN ? List.of("token_env") : List.of("username_env", "password_env")).forEach(key -> Fields.required(entry, key));
+        }
+        return new Login(type, text.apply("token_env"), text.apply("username_env"), text.apply("password_env"), text.apply("ssh_key_path"), entry.location());
+    }
+
+    /**
+     * The value of the {@code Authorization} header, if the variables are set.
+     *
+     * @param git whether it is for git, which takes a token as a password
+     */
+    Optional<String> header(Map<String, String> environment, boolean git) {
+        String secret = environment.getOrDefault(type == Type.TOKEN ? tokenVariable : passwordVariable, "").strip();
+        if (type == Type.SSH || secret.isEmpty()) {
+            return Optional.empty();
+        }
+        String pair = environment.getOrDefault(userVariable, "x-access-token") + ":" + secret;
+        return Optional.of(type == Type.TOKEN && !git ? "Bearer " + secret : "Basic " + Base64.getEncoder().encodeToString(pair.getBytes(UTF_8)));
+    }
+
+    /** The variables that make git use these logins, each for its host alone. */
+    public static Map<String, String> forGit(Map<String, Login> logins, Map<String, String> environment) {
+        Map<String, String> variables = new TreeMap<>();
+        String given = environment.getOrDefault("GIT_CONFIG_COUNT", "");
+        int count = given.matches("\\d{1,4}") ? Integer.parseInt(given) : 0;
+        StringBuilder keys = new StringBuilder();
+        for (Map.Entry<String, Login> entry : logins.entrySet()) {
+            Optional<String> header = entry.getValue().header(environment, true);
+            for (String scheme : header.isPresent() ? List.of("https", "http") : List.<String>of()) {
+                if (mayCarry(scheme, entry.getKey())) {
+                    variables.put("GIT_CONFIG_KEY_" + count, "http." + scheme + "://" + entry.getKey() + "/.extraHeader");
+                    variables.put("GIT_CONFIG_VALUE_" + count, "Authorization: " + header.get());
+                    variables.put("GIT_CONFIG_COUNT", String.valueOf(++count));
+                }
+            }
+            if (entry.getValue().type == Type.SSH && !entry.getValue().keyFile.isEmpty()) {
+                keys.append(" -i ").append(JobScript.quote(entry.getValue().keyFile));
+            }
+        }
+        if (!keys.isEmpty()) {
+            variables.put("GIT_SSH_COMMAND", environment.getOrDefault("GIT_SSH_COMMAND", "ssh -o BatchMode=yes") + keys);
+        }
+        return variables;
+    }
+
+    /** Credentials travel unencrypted only within the machine. */
+    static boolean mayCarry(String scheme, String host) {
+        return scheme.equals("https") || host.matches("(localhost|127\\.0\\.0\\.1)(:\\d+)?");
+    }
+}

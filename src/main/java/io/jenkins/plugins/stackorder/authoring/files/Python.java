@@ -1,0 +1,123 @@
+package io.jenkins.plugins.stackorder.authoring.files;
+
+import java.util.concurrent.FutureTask;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.tool.Json;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** One {@code python3} process that runs hooks, one after the other. It is started by the first. */
+public final class Python implements AutoCloseable {
+    public static final String TIME_LIMIT_VARIABLE = "STACKORDER_HOOK_TIMEOUT";
+
+    private static final int DEFAULT_SECONDS = 60;
+    private static final int NOT_FOUND = 127;
+
+    private final Path directory;
+    private final Map<String, String> environment;
+
+    @CheckForNull
+    private Process process;
+
+    /**
+     * @param error what the hook raised, or empty
+     * @param line where in the hook's source, or 0
+     */
+    public record Answer(JsonNode value, String error, int line) {}
+
+    public Python(Path directory, Map<String, String> environment) {
+        this.directory = directory;
+        this.environment = environment;
+    }
+
+    /** How long one hook may run. */
+    public int seconds() {
+        String given = environment.getOrDefault(TIME_LIMIT_VARIABLE, "");
+        return given.matches("[1-9]\\d{0,5}") ? Integer.parseInt(given) : DEFAULT_SECONDS;
+    }
+
+    /** @param request the program, the function's name, its arguments and its context */
+    public Answer call(ObjectNode request) {
+        int seconds = seconds();
+        try {
+            Process running = process == null ? start() : process;
+            FutureTask<String> exchange = new FutureTask<>(() -> exchange(running, request));
+            Thread thread = new Thread(exchange, "stackorder python");
+            thread.setDaemon(true);
+            thread.start();
+            String line = exchange.get(seconds, TimeUnit.SECONDS);
+            return line.isEmpty() ? failure(ending(running)) : Json.MAPPER.readValue(line, Answer.class);
+        } catch (TimeoutException e) {
+            return failure("It ran for more than " + seconds + " s, the limit, and was stopped. " + TIME_LIMIT_VARIABLE + " sets another.");
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return failure("It was interrupted.");
+        } catch (IOException | ExecutionException e) {
+            return failure("python3 cannot be run: " + e.getMessage());
+        }
+    }
+
+    private Process start() throws IOException {
+        // The shell looks for python3 on the PATH of the jobs, which need not be this program's.
+        ProcessBuilder builder = new ProcessBuilder("sh", "-c", "exec python3 -B -c \"$0\"", resource("hooks.py")).redirectError(ProcessBuilder.Redirect.DISCARD);
+        if (Files.isDirectory(directory)) {
+            builder.directory(directory.toFile());
+        }
+        builder.environment().clear();
+builder.environment().putAll(environment);
+Process started = builder.start();
+        process = started;
+        return started;
+    }
+
+    /** @return nothing if the process has ended */
+    private static String exchange(Process running, ObjectNode request) {
+        try {
+            running.getOutputStream().write((request + "\n").getBytes(UTF_8));
+            running.getOutputStream().flush();
+            return Objects.requireNonNullElse(running.inputReader(UTF_8).readLine(), "");
+        } catch (IOException e) {
+            return "";
+        }
+    }
+
+    private static String ending(Process ended) throws InterruptedException {
+        return ended.waitFor(5, TimeUnit.SECONDS) && ended.exitValue() == NOT_FOUND
+                ? "python3 was not found on PATH. Install it on this machine."
+                : "python3 ended without an answer.";
+    }
+
+    private Answer failure(String error) {
+        close();
+        return new Answer(NullNode.getInstance(), error, 0);
+    }
+
+    /** One of the Python programs that lie beside this class. */
+    public static String resource(String name) throws IOException {
+        try (InputStream in = Objects.requireNonNull(Python.class.getResourceAsStream(name))) {
+            return new String(in.readAllBytes(), UTF_8);
+        }
+    }
+
+    @Override
+    public void close() {
+        Process running = process;
+if (running != null) {
+running.descendants().forEach(ProcessHandle::destroyForcibly);
+running.destroyForcibly();
+            process = null;
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package io.jenkins.plugins.stackorder.authoring.generate;
+
+import io.jenkins.plugins.stackorder.authoring.files.Address;
+import io.jenkins.plugins.stackorder.authoring.files.Library;
+import io.jenkins.plugins.stackorder.authoring.files.Login;
+import io.jenkins.plugins.stackorder.authoring.model.ModulePlace;
+import io.jenkins.plugins.stackorder.config.Entry;
+import io.jenkins.plugins.stackorder.config.ModuleFiles;
+import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.SourceText;
+import io.jenkins.plugins.stackorder.graph.TreePath;
+import io.jenkins.plugins.stackorder.hcl.Hcl;
+import io.jenkins.plugins.stackorder.hcl.HclFile;
+import io.jenkins.plugins.stackorder.scan.terraform.Codebase;
+import io.jenkins.plugins.stackorder.scan.tree.DirectoryTree;
+import io.jenkins.plugins.stackorder.scan.tree.Tree;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The variables and outputs that modules declare. Each module is read once. */
+public final class Modules {
+    private final Library library;
+    private final Map<String, Declared> read = new HashMap<>();
+
+    record Declared(Set<String> variables, Set<String> outputs) {}
+
+    public Modules(Library library) {
+        this.library = library;
+    }
+
+    Library library() {
+        return library;
+    }
+
+    /** @param root the directory that the code is for */
+    String source(ModulePlace place, String root) {
+        return place.address()
+                .map(address -> address instanceof Address.Git git
+                        ? git.moduleSource()
+                        : library.path(address).map(path -> way(root, path)).orElseGet(() -> library.normal(address).toString()))
+                .orElse(place.registry());
+    }
+
+    /** A relative path, which is the same on every machine and lets a module call its neighbours. */
+    public static String way(String from, String to) {
+        List<String> above = TreePath.lineage(from);
+        String shared = TreePath.enclosing(to, Set.copyOf(above)).orElse(TreePath.ROOT);
+        String way = TreePath.join("../".repeat(above.indexOf(shared)), shared.equals(TreePath.ROOT) ? to : to.substring(shared.length()));
+        return way.equals(".") || way.equals("..") ? way + "/" : way.startsWith("../") ? way : "./" + way;
+    }
+
+    /** Empty for a module outside the repository. */
+    Optional<Declared> local(ModulePlace place, Entry type) {
+        return place.address().flatMap(library::path).map(path -> read.computeIfAbsent(path, unread -> {
+            Tree.Target target = library.tree().resolve(path);
+            if (target.status() != Tree.Status.DIRECTORY) {
+                throw new DiagnosticException(type.location(), "The type \"" + type.value() + "\" is mapped to " + path + " at " + place.location() + ", which " + target.problem() + ".");
+            }
+            return declared(library.tree(), target.path());
+        }));
+    }
+
+    /** Downloads the module if it is not local. */
+    Declared of(ModulePlace place, Entry type, Map<String, Login> logins) {
+        String source = source(place, TreePath.ROOT);
+        return local(place, type).orElseGet(() -> read.computeIfAbsent(source + " " + place.version(), unread -> declared(
+                new Tree(new DirectoryTree(library.remotes("the variables of " + source).module(source, place.version(), logins, place.location()))),
+                TreePath.ROOT)));
+    }
+
+    private static Declared declared(Tree tree, String directory) {
+        Declared declared = new Declared(new HashSet<>(), new HashSet<>());
+        for (String name : ModuleFiles.inReadingOrder(tree.list(directory).keySet(), Tool.TOFU)) {
+            String path = TreePath.child(directory, name);
+            HclFile file = Hcl.parse(path, SourceText.decode(path, tree.read(path, Codebase.MAX_FILE_BYTES)));
+            if (!file.diagnostics().isEmpty()) {
+                throw new DiagnosticException(file.diagnostics());
+            }
+            file.body().blocks("variable", 1).forEach(block -> declared.variables().add(block.labels().get(0)));
+            file.body().blocks("output", 1).forEach(block -> declared.outputs().add(block.labels().get(0)));
+        }
+        return declared;
+    }
+}

@@ -1,0 +1,240 @@
+package io.jenkins.plugins.stackorder.authoring.generate;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.jenkins.plugins.stackorder.authoring.files.Address;
+import io.jenkins.plugins.stackorder.authoring.files.Library;
+import io.jenkins.plugins.stackorder.authoring.files.Nodes;
+import io.jenkins.plugins.stackorder.authoring.model.Operation;
+import io.jenkins.plugins.stackorder.authoring.model.StackFile;
+import io.jenkins.plugins.stackorder.config.Entry;
+import io.jenkins.plugins.stackorder.config.StackSettings;
+import io.jenkins.plugins.stackorder.config.YamlNode;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
+import io.jenkins.plugins.stackorder.jinja.Placeholders;
+import io.jenkins.plugins.stackorder.tool.Json;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/**
+ * A stack's operations as a second root module, with a state of its own. Each is a resource whose provisioner runs it,
+ * so a plan shows which will run, and one that has run is not run again until what it is given changes.
+ */
+public final class Operations {
+    public static final String RUNNER = "operation.py";
+
+    private static final String OUTPUT = "stackorder_operation_";
+
+    private final Blueprint blueprint;
+    private final Binder binder;
+    private final StateBackend backend;
+    private final Library library;
+    private final Map<String, StackFile.Invocation> all;
+    private final Set<String> checked = new HashSet<>();
+
+    Operations(Blueprint blueprint, Binder binder, StateBackend backend, Library library) {
+        this.blueprint = blueprint;
+        this.binder = binder;
+        this.backend = backend;
+        this.library = library;
+        all = blueprint.stack().operations();
+        all.keySet().forEach(name -> check(name, new ArrayList<>()));
+    }
+
+    private void check(String name, List<String> way) {
+        if (checked.contains(name)) {
+            return;
+        }
+        StackFile.Invocation invocation = all.get(name);
+        Map<String, Operation.Input> declared = definition(name).inputs();
+        invocation.inputs().forEach((input, pair) -> {
+            if (!declared.containsKey(input)) {
+                throw new DiagnosticException(pair.location(), "The operation " + invocation.use().value() + " has no input \"" + input + "\"." + Suggestions.didYouMean(input, declared.keySet()));
+            }
+        });
+        declared.forEach((input, rule) -> {
+            if (rule.required() && !invocation.inputs().containsKey(input)) {
+                throw new DiagnosticException(invocation.use().location(), "The operation " + invocation.use().value() + " needs the input \"" + input + "\". Set it under \"with\".");
+            }
+        });
+        way.add(name);
+        for (Entry other : invocation.dependsOn()) {
+            if (!all.containsKey(other.value())) {
+                throw new DiagnosticException(other.location(), "This stack has no operation \"" + other.value() + "\"." + Suggestions.didYouMean(other.value(), all.keySet()));
+            }
+            if (way.size() > 100) {
+                throw new DiagnosticException(other.location(), "Operations depend on each other more than 100 deep, the limit.");
+            }
+            if (way.contains(other.value())) {
+                throw new DiagnosticException(other.location(), "These operations wait for each other: "
+                        + String.join(" -> ", way.subList(way.indexOf(other.value()), way.size())) + " -> " + other.value() + ". Remove one depends_on.");
+            }
+            check(other.value(), way);
+        }
+        way.remove(name);
+        checked.add(name);
+    }
+
+    private Operation definition(String name) {
+        Entry use = all.get(name).use();
+        Operation operation = blueprint.config().operations().get(use.value());
+        if (operation == null) {
+            throw new DiagnosticException(use.location(), "The managed config has no operation \"" + use.value() + "\"." + Suggestions.didYouMean(use.value(), blueprint.config().operations().keySet()));
+        }
+        return operation;
+    }
+
+    public Set<String> names() {
+        return all.keySet();
+    }
+
+    /** @param asked the one that a user asks for, which comes with all that it depends on; empty for those that follow an apply */
+    public SortedSet<String> selection(String asked) {
+        SortedSet<String> names = new TreeSet<>();
+        if (asked.isEmpty()) {
+            all.keySet().stream().filter(name -> definition(name).afterApply()).forEach(names::add);
+        }
+        for (Deque<String> pending = new ArrayDeque<>(asked.isEmpty() ? List.of() : List.of(asked)); !pending.isEmpty(); ) {
+            String name = pending.remove();
+            if (names.add(name)) {
+                all.get(name).dependsOn().forEach(other -> pending.add(other.value()));
+            }
+        }
+        return names;
+    }
+
+    /** What {@code plan} is told, so that it runs those that were asked for and leaves the record of the others alone. */
+    public List<String> arguments(String asked) {
+        List<String> arguments = new ArrayList<>();
+        SortedSet<String> selection = selection(asked);
+        for (String name : selection) {
+            if (selection.size() < all.size()) {
+                arguments.add("-target=terraform_data." + name);
+            }
+            if (name.equals(asked) || !definition(name).afterApply()) {
+                arguments.add("-replace=terraform_data." + name);
+            }
+        }
+        return arguments;
+    }
+
+    /** The outputs through which the stack hands its components' outputs to the operations. */
+    ObjectNode outputs() {
+        ObjectNode outputs = Json.MAPPER.createObjectNode();
+        all.forEach((name, invocation) -> invocation.inputs().forEach((input, pair) -> {
+            if (isDeferred(pair)) {
+                boolean secret = definition(name).inputs().get(input).secret();
+                ObjectNode output = outputs.withObjectProperty(outputName(name, secret));
+                output.withObjectProperty("value").set(input, value(pair));
+                if (secret) {
+                    output.put("sensitive", true);
+                }
+            }
+        }));
+        return outputs;
+    }
+
+    private static String outputName(String operation, boolean secret) {
+        return OUTPUT + (secret ? "secrets_" : "inputs_") + operation;
+    }
+
+    private static boolean isDeferred(YamlNode.Pair input) {
+        return Placeholders.holdsOutput(Nodes.json(input.value()).toString());
+    }
+
+    private JsonNode value(YamlNode.Pair input) {
+        return binder.counted(binder.bind(literal(Binder.authored(input.value())), ""), input.location());
+    }
+
+    private static YamlNode literal(YamlNode value) {
+        return Nodes.mapScalars(value, scalar -> new YamlNode.Scalar(Generator.literal(scalar.text()), scalar.absent(), scalar.plain(), scalar.location()));
+    }
+
+    /** The values that no log may show. */
+    public List<String> secrets() {
+        List<String> secrets = new ArrayList<>();
+        all.forEach((name, invocation) -> invocation.inputs().forEach((input, pair) -> {
+            if (definition(name).inputs().get(input).secret() && !isDeferred(pair)) {
+                Nodes.mapScalars(pair.value(), scalar -> {
+                    secrets.add(scalar.text());
+                    return scalar;
+                });
+            }
+        }));
+        return secrets;
+    }
+
+    /** Hides the secret inputs in code that is only shown. */
+    public ObjectNode masked(ObjectNode code) {
+        all.forEach((name, invocation) -> invocation.inputs().keySet().forEach(input -> {
+            if (definition(name).inputs().get(input).secret() && code.path("locals").path("task_" + name).path("inputs") instanceof ObjectNode inputs) {
+                inputs.put(input, "***");
+            }
+        }));
+        return code;
+    }
+
+    /** @param root the directory that the code is for */
+    public ObjectNode code(String asked, String root, StackSettings settings) {
+        ObjectNode code = Json.MAPPER.createObjectNode().set("terraform", backend.block(root, true));
+        SortedSet<String> selection = selection(asked);
+        for (String name : selection) {
+            ObjectNode task = code.withObjectProperty("locals").putObject("task_" + name).put("name", name);
+            task.set("runner", runner(name, root));
+            task.set("rerun_token", Nodes.json(literal(Nodes.of(all.get(name).rerunToken(), all.get(name).use().location()))));
+            ObjectNode inputs = task.putObject("inputs");
+            all.get(name).inputs().forEach((input, pair) -> {
+                String output = "data.terraform_remote_state.stack.outputs." + outputName(name, definition(name).inputs().get(input).secret());
+                inputs.set(input, isDeferred(pair) ? TextNode.valueOf("${" + output + "[" + TextNode.valueOf(Generator.literal(input)) + "]}") : value(pair));
+                if (isDeferred(pair) && backend.isKnown()) {
+                    code.withObjectProperty("data").withObjectProperty("terraform_remote_state").set("stack", read(root, settings));
+                }
+            });
+            code.withObjectProperty("resource").withObjectProperty("terraform_data").set(name, resource(name, selection));
+        }
+        return code;
+    }
+
+    private ObjectNode resource(String name, Set<String> selection) {
+        String task = "sensitive(jsonencode(local.task_" + name + "))";
+        ObjectNode resource = Json.MAPPER.createObjectNode().put("triggers_replace", "${sha256(" + task + ")}");
+        ObjectNode provisioner = resource.putArray("provisioner").addObject().putObject("local-exec").put("command", RUNNER);
+        provisioner.putArray("interpreter").add("python3");
+        // The runner masks secrets itself. Were the value sensitive, the tool would hide the runner's own messages too.
+        provisioner.putObject("environment").put("STACKORDER_OPERATION", "${nonsensitive(" + task + ")}");
+        all.get(name).dependsOn().stream()
+                .filter(other -> selection.contains(other.value()))
+                .forEach(other -> resource.withArrayProperty("depends_on").add("terraform_data." + other.value()));
+        return resource;
+    }
+
+    /** A command runs in the stack's directory, or in one that is named from the managed config's. */
+    private JsonNode runner(String name, String root) {
+        Operation operation = definition(name);
+        ObjectNode runner = operation.runner().deepCopy();
+        if (runner.has("directory")) {
+            String given = runner.get("directory").asText();
+            Address config = Address.of(operation.location()) instanceof Address.Local local ? local : new Address.Local(RUNNER);
+            Address directory = given.isEmpty() ? new Address.Local(blueprint.directory()) : config.beside(given);
+            runner.put("directory", library.path(directory).map(path -> Modules.way(root, path)).orElseGet(() -> library.normal(directory).toString()));
+        }
+        return binder.counted(Nodes.json(literal(Nodes.of(runner, operation.location()))), operation.location());
+    }
+
+    private ObjectNode read(String root, StackSettings settings) {
+        ObjectNode config = backend.settings(root, false);
+        settings.backendConfig().stream().map(value -> value.split("=", 2)).filter(pair -> pair.length == 2).forEach(pair -> config.put(pair[0].strip(), pair[1]));
+        ObjectNode read = Json.MAPPER.createObjectNode().put("backend", backend.type());
+        read.set("config", Nodes.json(literal(Nodes.of(config, blueprint.config().location()))));
+        return settings.workspace().isEmpty() ? read : read.put("workspace", settings.workspace());
+    }
+}

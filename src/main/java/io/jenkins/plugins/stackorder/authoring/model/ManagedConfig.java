@@ -1,0 +1,136 @@
+package io.jenkins.plugins.stackorder.authoring.model;
+
+import com.fasterxml.jackson.databind.node.NullNode;
+import io.jenkins.plugins.stackorder.authoring.files.Fields;
+import io.jenkins.plugins.stackorder.authoring.files.Login;
+import io.jenkins.plugins.stackorder.authoring.files.Nodes;
+import io.jenkins.plugins.stackorder.config.Entry;
+import io.jenkins.plugins.stackorder.config.Field;
+import io.jenkins.plugins.stackorder.config.YamlNode;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What the platform team decides for every authored stack.
+ *
+ * @param toolVersion empty when any will do
+ * @param inputSets the names of the inputs of each set
+ */
+public record ManagedConfig(
+        Code backend,
+        String toolVersion,
+        Map<String, Provider> providers,
+        Map<String, Mapping> mappings,
+        Optional<Mapping> defaultMapping,
+        Map<String, Code> inputValidations,
+        Map<String, Code> planValidations,
+        Map<String, Login> logins,
+        Map<String, Operation> operations,
+        Map<String, List<String>> inputSets,
+        List<Entry> requiredInputSets,
+        Location location) {
+    public static final List<String> FILE_NAMES = List.of("stacksmith-config.yaml", "stacksmith-config.yml", "stacksmith-config.json");
+
+    /** @param document all layers, merged */
+    public static ManagedConfig of(YamlNode document) {
+        return Field.read(document, ManagedConfig::read);
+    }
+
+    private static ManagedConfig read(Field file) {
+        Fields.object(file, "backend", "tools", "provider_mappings", "module_mappings", "default_module_mapping", "var_validations",
+                "plan_validations", "remote_auth", "operations", "module_input_sets", "required_module_input_sets");
+        Map<String, Code> inputValidations = new LinkedHashMap<>();
+        file.get("var_validations").pairs().forEach(entry -> Code.validation(entry).ifPresent(code -> inputValidations.put(entry.name(), code)));
+        Map<String, Code> planValidations = new LinkedHashMap<>();
+        for (Field entry : file.get("plan_validations").pairs()) {
+            boolean enabled = Fields.object(entry, "rule", "enabled").get("enabled").flag(true);
+            Code.validation(Fields.required(entry, "rule")).filter(rule -> enabled).ifPresent(rule -> planValidations.put(entry.name(), rule));
+        }
+        ManagedConfig config = new ManagedConfig(
+                backend(Fields.required(file, "backend")).orElse(new Code.Data(NullNode.getInstance(), file.location())),
+                toolVersion(file.get("tools")),
+                Fields.map(file.get("provider_mappings"), Provider::read),
+                Fields.map(file.get("module_mappings"), Mapping::read),
+                Optional.of(file.get("default_module_mapping")).filter(Field::isSet).map(Mapping::read),
+                inputValidations,
+                planValidations,
+                logins(file),
+                Fields.map(file.get("operations"), Operation::read),
+                Fields.map(file.get("module_input_sets"), set -> Fields.object(set, "inputs").get("inputs").pairs().stream()
+                        .map(input -> Fields.object(input, "type").name())
+                        .toList()),
+                Fields.entries(file.get("required_module_input_sets")),
+                file.location());
+        config.check(file);
+        return config;
+    }
+
+    public static Map<String, Login> logins(Field file) {
+        return Fields.map(file.get("remote_auth"), Login::read);
+    }
+
+    private static Optional<Code> backend(Field backend) {
+        if (backend.get("type").isSet()) {
+            return Optional.of(new Code.Data(backend.json(), backend.location()));
+        }
+        Fields.required(backend.get("data"), "type");
+        return Code.read(backend, "data", "inline", "script");
+    }
+
+    private static String toolVersion(Field tools) {
+        Fields.required(Fields.object(tools, "tofu", "terragrunt"), "tofu");
+        for (Field tool : tools.pairs()) {
+            Fields.required(Fields.object(tool, "version", "download"), "version").unlessBlank(version -> {
+                if (!version.matches("v?\\d+(\\.\\d+){1,2}(-[\\w.]+)?")) {
+                    throw new IllegalArgumentException("\"" + version + "\" is no version. Write one such as 1.11.5.");
+                }
+                return version;
+            });
+            Fields.required(Fields.object(tool.get("download"), "url_template", "sha256", "sha256_url_template"), "url_template");
+        }
+        return Nodes.text(tools.node(), "tofu", "version").replaceFirst("^v", "");
+    }
+
+    private void check(Field file) {
+        if (mappings.isEmpty() && defaultMapping.isEmpty()) {
+            file.fail("A managed config needs module_mappings or a default_module_mapping.");
+        }
+        checkSets(file.get("required_module_input_sets"));
+        List<Field> all = new ArrayList<>(file.get("module_mappings").pairs());
+        all.forEach(mapping -> ModulePlace.read(mapping.get("source")));
+        all.add(file.get("default_module_mapping"));
+        for (Field mapping : all) {
+            checkSets(mapping.get("required_input_sets"));
+            for (Field use : mapping.get("providers").pairs()) {
+                String name = Fields.text(use, "");
+                if (provider(name).isEmpty()) {
+                    use.fail("\"" + name + "\" is no instance of provider_mappings. Write it as provider.instance.");
+                }
+            }
+        }
+    }
+
+    private void checkSets(Field list) {
+        for (Field item : list.items()) {
+            item.text().filter(name -> !inputSets.containsKey(name)).ifPresent(name ->
+                    item.fail("\"" + name + "\" is not among module_input_sets." + Suggestions.didYouMean(name, inputSets.keySet())));
+        }
+    }
+
+    /** How Terraform code names {@code provider.instance}. */
+    public Optional<String> provider(String instance) {
+        String[] names = instance.split("\\.", 2);
+        Provider provider = providers.get(names[0]);
+        if (provider == null || names.length < 2) {
+            return Optional.empty();
+        }
+        return names[1].equals(Provider.DEFAULT)
+                ? Optional.of(names[0])
+                : Optional.ofNullable(provider.instances().get(names[1])).map(found -> names[0] + "." + found.alias());
+    }
+}

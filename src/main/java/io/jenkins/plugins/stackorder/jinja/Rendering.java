@@ -1,0 +1,104 @@
+package io.jenkins.plugins.stackorder.jinja;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** One run of a template: its output so far, and the line of the template that each line of it came from. */
+final class Rendering {
+    private final Names names;
+    private final Budget budget;
+    private final boolean lenient;
+    private final boolean changesValues;
+    private final Map<String, JsonNode> copies = new HashMap<>();
+    private final IntStream.Builder lines = IntStream.builder();
+    private Text out;
+    private int captures;
+    private boolean lineHasOrigin;
+    private int line = 1;
+
+    Rendering(Names names, Budget budget, boolean lenient, boolean changesValues) {
+        this.names = names;
+        this.budget = budget;
+        this.lenient = lenient;
+        this.changesValues = changesValues;
+        this.out = new Text(budget);
+    }
+
+    Budget budget() {
+        return budget;
+    }
+
+    int line() {
+        return line;
+    }
+
+    void at(int templateLine) {
+        line = templateLine;
+        budget.tick();
+    }
+
+    JsonNode given(String name) {
+        JsonNode value = names.values().get(name);
+        if (value == null) {
+            return Special.undefined("\"" + name + "\" is not defined here." + Suggestions.didYouMean(name, names.values().keySet()));
+        }
+        // Other templates are given the same values.
+        return changesValues ? copies.computeIfAbsent(name, absent -> value.deepCopy()) : value;
+    }
+
+    /** Runs one statement. A lenient run passes over it if it fails. */
+    void attempt(Runnable statement) {
+        try {
+            statement.run();
+        } catch (Fault fault) {
+            if (!lenient || fault.kind() == Fault.Kind.LIMIT) {
+                throw fault;
+            }
+        }
+    }
+
+    /** @param verbatim whether the text is the template's own, so that its lines are the template's */
+    void write(String text, boolean verbatim) {
+        out.add(text);
+        for (int i = 0; captures == 0 && i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (!lineHasOrigin && c != ' ') {
+                budget.text(Integer.BYTES);
+                lines.add(line);
+                lineHasOrigin = true;
+            }
+            if (c == '\n') {
+                lineHasOrigin = false;
+                line += verbatim ? 1 : 0;
+            }
+        }
+    }
+
+    /** What the statements print, as a value. */
+    JsonNode capture(Runnable statements) {
+        Text outer = out;
+        int caller = line;
+        out = new Text(budget);
+        captures++;
+        try {
+            String text = budget.deeper(() -> {
+                statements.run();
+                return out.toString();
+            });
+            line = caller;
+            return Placeholders.holdsOutput(text) ? new Special.Holder(text).node() : TextNode.valueOf(text);
+        } finally {
+            captures--;
+            out = outer;
+        }
+    }
+
+    Template.Result result() {
+        int[] origins = lines.add(line).build().toArray();
+        return new Template.Result(out.toString(), rendered -> origins[Math.max(0, Math.min(rendered, origins.length) - 1)]);
+    }
+}

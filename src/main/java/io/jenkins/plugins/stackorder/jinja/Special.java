@@ -1,0 +1,84 @@
+package io.jenkins.plugins.stackorder.jinja;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.POJONode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** A value that JSON has no type for. Templates reach nothing but JSON and these, so no Java object. */
+sealed interface Special {
+    /** @param harmless whether it prints as nothing and counts as false, as the result of an "if" without "else" */
+    record Undefined(String message, boolean harmless) implements Special {}
+
+    /** {@code components}, one component or one of its outputs. */
+    record Deferred(List<String> path) implements Special {}
+
+    /** Captured text that holds a component's output, and so may only be printed. */
+    record Holder(String text) implements Special {}
+
+    /** A name that gets its value in a later pass. */
+    record Postponed() implements Special {}
+
+    record Namespace(ObjectNode fields) implements Special {}
+
+    /** @param members what it offers by name, as {@code env.git_repository} or {@code loop.index} */
+    record Callable(Function<Call, JsonNode> body, Function<String, Optional<JsonNode>> members) implements Special {
+        Callable(Function<Call, JsonNode> body) {
+            this(body, name -> Optional.empty());
+        }
+    }
+
+    default JsonNode node() {
+        return new POJONode(this);
+    }
+
+    static <T extends Special> Optional<T> in(JsonNode value, Class<T> kind) {
+        return value instanceof POJONode holder && kind.isInstance(holder.getPojo())
+                ? Optional.of(kind.cast(holder.getPojo()))
+                : Optional.empty();
+    }
+
+    static JsonNode undefined(String message) {
+        return new Undefined(message, false).node();
+    }
+
+    static boolean isUndefined(JsonNode value) {
+        return in(value, Undefined.class).isPresent();
+    }
+
+    /**
+     * The value, unless it has none yet.
+     *
+     * @param use where it stands, such as "a condition"
+     */
+    static JsonNode known(JsonNode value, String use) {
+        if (!(value instanceof POJONode holder)) {
+            return value;
+        }
+        Object special = holder.getPojo();
+        if (special instanceof Undefined undefined) {
+            if (undefined.harmless()) {
+                return TextNode.valueOf("");
+            }
+            throw new Fault(undefined.message());
+        }
+        if (special instanceof Deferred || special instanceof Holder) {
+            String name = special instanceof Deferred deferred
+                    ? Placeholders.spell(deferred.path())
+                    : "Text that holds a component's output";
+            throw new Fault(name + " cannot be used in " + use + ", because outputs are not known until the tool"
+                    + " applies the stack. Put the output by itself in {{ }}, and let the module that gets it do the"
+                    + " work.");
+        }
+        if (special instanceof Postponed) {
+            throw new Fault(
+                    Fault.Kind.POSTPONED,
+                    "\"output\" has a value only in an output's transform. To use it there in a {% %} tag, put the"
+                            + " transform between {% raw %} and {% endraw %}.");
+        }
+        return value;
+    }
+}

@@ -1,0 +1,79 @@
+package io.jenkins.plugins.stackorder.jinja;
+
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
+
+/** A parsed template. It reaches nothing but the {@link Names} that it is given. */
+public final class Template {
+    private final Statement body;
+    private final Location origin;
+    private final boolean changesValues;
+
+    /** @param lines gives the template's line for a line of the text */
+    public record Result(String text, IntUnaryOperator lines) {}
+
+    private Template(Statement body, Location origin, boolean changesValues) {
+        this.body = body;
+        this.origin = origin;
+        this.changesValues = changesValues;
+    }
+
+    /** Whether rendering could change the text. */
+    public static boolean isTemplate(String text) {
+        return text.contains("{{") || text.contains("{%") || text.contains("{#");
+    }
+
+    /**
+     * @param origin a whole file, whose lines are then the template's, or the place of one value in a file
+     * @throws DiagnosticException for a syntax error
+     */
+    public static Template parse(String text, Location origin) {
+        String source = text.replace("\r\n", "\n").replace('\r', '\n');
+        // Jinja drops the last line end.
+        source = source.endsWith("\n") ? source.substring(0, source.length() - 1) : source;
+        TemplateParser parser = new TemplateParser(isTemplate(source) ? Piece.of(source) : List.of());
+        try {
+            String plain = source;
+            Statement body = isTemplate(source) ? parser.block() : frame -> frame.rendering().write(plain, true);
+            return new Template(body, origin, Members.CHANGING.matcher(source).find());
+        } catch (Fault fault) {
+            throw diagnose(fault, origin, parser.line());
+        } catch (StackOverflowError e) {
+            throw diagnose(new Fault("This is nested more than 64 deep, the limit."), origin, parser.line());
+        }
+    }
+
+    /** @throws DiagnosticException at the line that cannot be rendered, or that passes a limit */
+    public Result render(Names names, Budget budget) {
+        return render(new Rendering(names, budget, false, changesValues));
+    }
+
+    /** Prints nothing for an expression that fails, and takes a condition that fails for false. Limits still hold. */
+    public Result renderLeniently(Names names, Budget budget) {
+        return render(new Rendering(names, budget, true, changesValues));
+    }
+
+    private Result render(Rendering rendering) {
+        rendering.budget().start();
+        try {
+            body.run(new Frame(rendering, null));
+            return rendering.result();
+        } catch (Fault fault) {
+            throw diagnose(fault, origin, rendering.line());
+        } catch (StackOverflowError e) {
+            // A chain of thousands of operators is as deep as it is long.
+            throw diagnose(rendering.budget().tooDeep(), origin, rendering.line());
+        } finally {
+            rendering.budget().stop();
+        }
+    }
+
+    private static DiagnosticException diagnose(Fault fault, Location origin, int line) {
+        String message = fault.getMessage();
+        return new DiagnosticException(
+                origin.line() > 0 ? origin : new Location(origin.file(), line, 0),
+                message.length() > 1000 ? message.substring(0, 1000) + "..." : message);
+    }
+}
