@@ -1,7 +1,5 @@
 package io.jenkins.plugins.stackorder.authoring;
 
-import io.jenkins.plugins.stackorder.config.Mode;
-import io.jenkins.plugins.stackorder.config.StackSettings;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.NullNode;
@@ -18,16 +16,18 @@ import io.jenkins.plugins.stackorder.authoring.model.Outline;
 import io.jenkins.plugins.stackorder.authoring.model.Runfile;
 import io.jenkins.plugins.stackorder.authoring.model.StackFile;
 import io.jenkins.plugins.stackorder.config.Entry;
+import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.config.StackSettings;
 import io.jenkins.plugins.stackorder.config.YamlNode;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.jinja.Budget;
 import io.jenkins.plugins.stackorder.jinja.Names;
+import io.jenkins.plugins.stackorder.jinja.Placeholders;
 import io.jenkins.plugins.stackorder.jinja.Template;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import io.jenkins.plugins.stackorder.tool.Json;
-import io.jenkins.plugins.stackorder.jinja.Placeholders;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -50,7 +50,7 @@ final class Assembly {
     private final Workshop workshop;
     private final Library library;
     private final Seed seed;
-private final StackSettings settings;
+    private final StackSettings settings;
     private final Runfile runfile;
     private final Management management;
     private final List<Reference> stacks;
@@ -65,23 +65,35 @@ private final StackSettings settings;
      * @param ownConfigs when there are any, they replace the managed config
      * @param given the inputs that outrank all others, the lowest first
      */
-    Assembly(Workshop workshop, Seed seed, StackSettings settings, List<Reference> ownConfigs, List<Runfile.Vars> given) {
-this.settings = settings;
+    Assembly(
+            Workshop workshop,
+            Seed seed,
+            StackSettings settings,
+            List<Reference> ownConfigs,
+            List<Runfile.Vars> given) {
+        this.settings = settings;
         this.workshop = workshop;
         this.library = workshop.library();
         this.seed = seed;
         runfile = workshop.runfile(seed.runfiles());
         stacks = seed.stacks().isEmpty() ? runfile.stacks() : seed.stacks();
-        List<Reference> configs = Stream.of(ownConfigs, runfile.configs()).filter(list -> !list.isEmpty()).findFirst().orElse(seed.configs());
+        List<Reference> configs = Stream.of(ownConfigs, runfile.configs())
+                .filter(list -> !list.isEmpty())
+                .findFirst()
+                .orElse(seed.configs());
         if (configs.isEmpty()) {
-            throw new DiagnosticException(seed.location(), "This stack has no managed config. Put " + ManagedConfig.FILE_NAMES.get(0) + " in its directory or above it, or name one under configs in a runfile.");
+            throw new DiagnosticException(
+                    seed.location(),
+                    "This stack has no managed config. Put " + ManagedConfig.FILE_NAMES.get(0)
+                            + " in its directory or above it, or name one under configs in a runfile.");
         }
         management = workshop.management(configs, seed.runfiles());
         environment = new TreeMap<>(workshop.environment());
         environment.putAll(settings.env().getOrDefault(Mode.PLAN, Map.of()));
         if (seed.runfiles().isEmpty()) {
             // A colon also stands in a URL.
-            for (String file : environment.getOrDefault("STACKSMITH_VARS", "").split("\\R|(?<!git@[\\w.-]{1,200}):(?!//|\\d+/)")) {
+            for (String file :
+                    environment.getOrDefault("STACKSMITH_VARS", "").split("\\R|(?<!git@[\\w.-]{1,200}):(?!//|\\d+/)")) {
                 if (!file.isBlank()) {
                     vars.add(file(Address.parse(file.strip()), Location.of("STACKSMITH_VARS")));
                 }
@@ -89,7 +101,8 @@ this.settings = settings;
         }
         environment.forEach((name, value) -> {
             if (name.startsWith(VARIABLE_PREFIX)) {
-                vars.add(value(name.substring(VARIABLE_PREFIX.length()).toLowerCase(Locale.ROOT), value, Location.of(name)));
+                vars.add(value(
+                        name.substring(VARIABLE_PREFIX.length()).toLowerCase(Locale.ROOT), value, Location.of(name)));
             }
         });
         vars.addAll(runfile.vars());
@@ -97,11 +110,13 @@ this.settings = settings;
     }
 
     static Runfile.Vars file(Address address, Location location) {
-        return new Runfile.Vars(Optional.of(new Reference(address, location)), Nodes.of(NullNode.getInstance(), location));
+        return new Runfile.Vars(
+                Optional.of(new Reference(address, location)), Nodes.of(NullNode.getInstance(), location));
     }
 
     static Runfile.Vars value(String name, String text, Location location) {
-        return new Runfile.Vars(Optional.empty(), Nodes.of(Json.MAPPER.createObjectNode().set(name, Nodes.jsonOrText(text)), location));
+        return new Runfile.Vars(
+                Optional.empty(), Nodes.of(Json.MAPPER.createObjectNode().set(name, Nodes.jsonOrText(text)), location));
     }
 
     Management management() {
@@ -114,7 +129,10 @@ this.settings = settings;
 
     /** Every file of the repository that the stack is made from, less its modules. */
     List<String> files() {
-        Stream<Address> named = Stream.of(seed.runfiles().stream(), stacks.stream(), vars.stream().flatMap(layer -> layer.file().stream()))
+        Stream<Address> named = Stream.of(
+                        seed.runfiles().stream(),
+                        stacks.stream(),
+                        vars.stream().flatMap(layer -> layer.file().stream()))
                 .flatMap(references -> references)
                 .map(Reference::address);
         return paths(Stream.concat(named, management.files().stream()));
@@ -132,10 +150,11 @@ this.settings = settings;
     }
 
     /** @throws Unknowable on the controller, if something is needed that only an agent has */
-Blueprint read() {
+    Blueprint read() {
         ManagedConfig config = management.config();
         stacks.forEach(file -> template(file, config.logins()));
-        JsonNode stack = guess(Json.MAPPER.createObjectNode(), Json.MAPPER.createObjectNode()).context();
+        JsonNode stack = guess(Json.MAPPER.createObjectNode(), Json.MAPPER.createObjectNode())
+                .context();
         YamlNode inputNodes = inputs(stack, config.logins());
         inputs = Nodes.json(inputNodes);
         unknownVariable.ifPresent(name -> {
@@ -148,28 +167,47 @@ Blueprint read() {
             layers.add(readable(() -> Nodes.parse(file, rendered.text() + "\n", rendered.lines())));
         });
         StackFile merged = readable(() -> StackFile.of(runfile.layering().merge(Layering.Scope.STACK, layers)));
-        
-        return new Blueprint(merged, config, inputNodes, inputs, seed.directory(), statePath(merged.outline()), !settings.workspace().isEmpty(), workshop.hooks(config.logins(), budget));
+
+        return new Blueprint(
+                merged,
+                config,
+                inputNodes,
+                inputs,
+                seed.directory(),
+                statePath(merged.outline()),
+                !settings.workspace().isEmpty(),
+                workshop.hooks(config.logins(), budget));
     }
 
     /** What the state key starts with. It keeps instances apart, unless workspaces do. */
     String statePath(Outline outline) {
         String home = seed.standalone() ? outline.name().value() : seed.directory();
-        return settings.instance().isEmpty() || !settings.workspace().isEmpty() ? home : home + "/" + settings.instance();
+        return settings.instance().isEmpty() || !settings.workspace().isEmpty()
+                ? home
+                : home + "/" + settings.instance();
     }
 
     private void template(Reference file, Map<String, Login> logins) {
-        templates.computeIfAbsent(library.normal(file.address()).toString(), name -> Template.parse(library.text(file, logins), Location.of(name)));
+        templates.computeIfAbsent(
+                library.normal(file.address()).toString(),
+                name -> Template.parse(library.text(file, logins), Location.of(name)));
     }
 
     private Names names(JsonNode known, JsonNode stack) {
-        return workshop.names(MissingNode.getInstance()).with("inputs", known).with("stack", stack).withComponents().postponing("output");
+        return workshop.names(MissingNode.getInstance())
+                .with("inputs", known)
+                .with("stack", stack)
+                .withComponents()
+                .postponing("output");
     }
 
     private Outline guess(JsonNode known, JsonNode stack) {
         Map<String, Template.Result> rendered = new LinkedHashMap<>();
-        templates.forEach((file, template) -> rendered.put(file, template.renderLeniently(names(known, stack), budget)));
-        return rendered.isEmpty() ? new Outline(new Entry("", seed.location()), List.of(), List.of()) : Outline.guess(rendered, runfile.layering());
+        templates.forEach(
+                (file, template) -> rendered.put(file, template.renderLeniently(names(known, stack), budget)));
+        return rendered.isEmpty()
+                ? new Outline(new Entry("", seed.location()), List.of(), List.of())
+                : Outline.guess(rendered, runfile.layering());
     }
 
     /**
@@ -190,9 +228,13 @@ Blueprint read() {
         }
         boolean whole = written.size() == stacks.size();
         Outline outline = guess(inputs, Json.MAPPER.createObjectNode());
-        Predicate<String> mentions = key -> !whole || written.values().stream().anyMatch(file -> file.text().contains(key));
+        Predicate<String> mentions = key ->
+                !whole || written.values().stream().anyMatch(file -> file.text().contains(key));
         List<String> plain = whole ? names(Outline.guess(written, runfile.layering())) : List.of();
-        return new Sketch(outline, !mentions.test("depends_on") || (!plain.isEmpty() && plain.equals(names(outline))), mentions.test("operations"));
+        return new Sketch(
+                outline,
+                !mentions.test("depends_on") || (!plain.isEmpty() && plain.equals(names(outline))),
+                mentions.test("operations"));
     }
 
     private static List<String> names(Outline outline) {
@@ -201,14 +243,20 @@ Blueprint read() {
 
     private YamlNode inputs(JsonNode stack, Map<String, Login> logins) {
         List<YamlNode> layers = new ArrayList<>(List.of(new YamlNode.Mapping(Map.of(), seed.location())));
-        vars.forEach(layer -> layers.add(layer.file().map(file -> library.document(file, logins)).orElse(layer.values())));
+        vars.forEach(layer -> layers.add(
+                layer.file().map(file -> library.document(file, logins)).orElse(layer.values())));
         YamlNode merged = runfile.layering().merge(Layering.Scope.VARS, layers);
         JsonNode written = Nodes.json(Nodes.bounded(merged, seed.location()));
-        Set<String> runfiles = seed.runfiles().stream().map(file -> library.normal(file.address()).toString()).collect(Collectors.toSet());
+        Set<String> runfiles = seed.runfiles().stream()
+                .map(file -> library.normal(file.address()).toString())
+                .collect(Collectors.toSet());
         return Nodes.render(
                 merged,
                 place -> {
-                    Names names = workshop.names(MissingNode.getInstance()).with("inputs", written).with("stack", stack).withEnv(workshop.env(), this::variable);
+                    Names names = workshop.names(MissingNode.getInstance())
+                            .with("inputs", written)
+                            .with("stack", stack)
+                            .withEnv(workshop.env(), this::variable);
                     return runfiles.contains(place.file()) ? names.with("runfile", workshop.describe(place)) : names;
                 },
                 budget);

@@ -55,7 +55,11 @@ public final class AuthoredDriver implements Driver {
         Path own = Path.of(job.directory());
         Files.writeString(place.resolveSibling(".gitignore"), "*\n");
         // A removed stack is planned in another directory than it was scanned in.
-        Files.writeString(own.resolve(Generator.FILE_NAME), job.destroyFrom().isEmpty() ? work(job).code() : work(job).code().replace("\"" + work(job).root() + "/", "\"" + root + "/"));
+        Files.writeString(
+                own.resolve(Generator.FILE_NAME),
+                job.destroyFrom().isEmpty()
+                        ? work(job).code()
+                        : work(job).code().replace("\"" + work(job).root() + "/", "\"" + root + "/"));
         Path link = Files.createSymbolicLink(place.resolve("." + UUID.randomUUID()), own.resolve(Generator.FILE_NAME));
         Files.move(link, place.resolve(Generator.FILE_NAME), StandardCopyOption.ATOMIC_MOVE);
         // A lock file that an earlier job made must not hold back a version that the managed config has since changed.
@@ -68,10 +72,21 @@ public final class AuthoredDriver implements Driver {
             Files.writeString(place.resolve(Operations.RUNNER), Python.resource(Operations.RUNNER));
         }
         Files.writeString(own.resolve(HOOKS), Python.resource(HOOKS));
-        Files.write(own.resolve(REQUESTS), work(job).validations().values().stream().map(request -> request.put("file", JobFile.PLAN_JSON.in(job.directory())).toString()).toList());
-        Files.write(own.resolve(VARIABLES), work(job).variables().entrySet().stream().map(pair -> "export " + pair.getKey() + "=" + JobScript.quote(pair.getValue())).toList());
+        Files.write(
+                own.resolve(REQUESTS),
+                work(job).validations().values().stream()
+                        .map(request -> request.put("file", JobFile.PLAN_JSON.in(job.directory()))
+                                .toString())
+                        .toList());
+        Files.write(
+                own.resolve(VARIABLES),
+                work(job).variables().entrySet().stream()
+                        .map(pair -> "export " + pair.getKey() + "=" + JobScript.quote(pair.getValue()))
+                        .toList());
         List<String> masks = new ArrayList<>(work(job).secrets());
-        work(job).variables().values().stream().filter(value -> value.startsWith("Authorization: ")).forEach(value -> masks.add(value.substring(value.lastIndexOf(' ') + 1)));
+        work(job).variables().values().stream()
+                .filter(value -> value.startsWith("Authorization: "))
+                .forEach(value -> masks.add(value.substring(value.lastIndexOf(' ') + 1)));
         new Secrets(Map.of(), Set.of(), Map.of(), masks).install(job.directory());
     }
 
@@ -83,7 +98,8 @@ public final class AuthoredDriver implements Driver {
         script.terraform();
         if (validates(job)) {
             script.line("begin validate");
-            script.line("attempt sh -c 'exec python3 -B \"$0/" + HOOKS + "\" <\"$0/" + REQUESTS + "\" >\"$0/" + ANSWERS + "\" 2>/dev/null' \"$job\"");
+            script.line("attempt sh -c 'exec python3 -B \"$0/" + HOOKS + "\" <\"$0/" + REQUESTS + "\" >\"$0/" + ANSWERS
+                    + "\" 2>/dev/null' \"$job\"");
         }
     }
 
@@ -94,11 +110,18 @@ public final class AuthoredDriver implements Driver {
     @Override
     public List<String> command(Job job, List<String> arguments) {
         List<String> more = new ArrayList<>();
-        if (arguments.stream().filter(word -> !word.startsWith("-")).findFirst().orElse("").equals("plan")) {
+        if (arguments.stream()
+                .filter(word -> !word.startsWith("-"))
+                .findFirst()
+                .orElse("")
+                .equals("plan")) {
             more.addAll(work(job).arguments());
-            Stream.of(job.variables().getOrDefault(COMPONENTS, "").split(",")).filter(name -> !name.isEmpty()).forEach(name -> more.add("-target=module." + name));
+            Stream.of(job.variables().getOrDefault(COMPONENTS, "").split(","))
+                    .filter(name -> !name.isEmpty())
+                    .forEach(name -> more.add("-target=module." + name));
         }
-        return JobScript.words(List.of(job.program()), arguments, job.destroyFrom().isEmpty() ? more : List.of());
+        return JobScript.words(
+                List.of(job.program()), arguments, job.destroyFrom().isEmpty() ? more : List.of());
     }
 
     @Override
@@ -114,10 +137,18 @@ public final class AuthoredDriver implements Driver {
         for (String name : work(job).validations().keySet()) {
             Hooks.Verdict verdict = answers.hasNext()
                     ? Hooks.verdict(Json.MAPPER.readValue(answers.next(), Python.Answer.class), redactor)
-                    : new Hooks.Verdict(Finding.Result.BROKEN, "It gave no answer: python3 is missing on this machine, or a validation ran past its time limit.");
+                    : new Hooks.Verdict(
+                            Finding.Result.BROKEN,
+                            "It gave no answer: python3 is missing on this machine, or a validation ran past its time limit.");
             String message = verdict.message().strip();
-            String fallback = verdict.result() == Finding.Result.CLEAN ? "passed" : "the plan does not meet this rule of the managed config";
-            findings.add(new Finding(name, verdict.result(), message.lines().findFirst().orElse(fallback), message.contains("\n") ? message : ""));
+            String fallback = verdict.result() == Finding.Result.CLEAN
+                    ? "passed"
+                    : "the plan does not meet this rule of the managed config";
+            findings.add(new Finding(
+                    name,
+                    verdict.result(),
+                    message.lines().findFirst().orElse(fallback),
+                    message.contains("\n") ? message : ""));
         }
         return result.withFindings(findings);
     }

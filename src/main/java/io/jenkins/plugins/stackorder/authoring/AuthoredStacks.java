@@ -10,7 +10,9 @@ public final class AuthoredStacks implements StackSource {
     @Override
     public Found find(Terrain terrain) {
         // Nothing else of this package is loaded for a repository without a managed config or a runfile.
-        return terrain.files().keySet().stream().anyMatch(AuthoredStacks::manages) ? new Enrolment(terrain).found() : Found.NOTHING;
+        return terrain.files().keySet().stream().anyMatch(AuthoredStacks::manages)
+                ? new Enrolment(terrain).found()
+                : Found.NOTHING;
     }
 
     /** Whether it has the name of a managed config or of a runfile. */

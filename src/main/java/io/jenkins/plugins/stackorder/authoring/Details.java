@@ -55,7 +55,9 @@ public record Details(
 
     /** Empty for a stack that is not authored. */
     public static Optional<Details> of(Recipe recipe) {
-        return recipe.kind() == Recipe.Kind.AUTHORED ? Optional.of(Json.parse(recipe.details(), Details.class)) : Optional.empty();
+        return recipe.kind() == Recipe.Kind.AUTHORED
+                ? Optional.of(Json.parse(recipe.details(), Details.class))
+                : Optional.empty();
     }
 
     static Work work(Job job) {
@@ -67,7 +69,7 @@ public record Details(
         Map<String, Outputs> mocks = new TreeMap<>();
         for (StateRead read : reader.reads()) {
             of(graph.stack(read.target()).recipe())
-.filter(upstream -> !read.shared())
+                    .filter(upstream -> !read.shared())
                     .map(Details::work)
                     .map(Work::mocks)
                     .filter(outputs -> !outputs.values().isEmpty())

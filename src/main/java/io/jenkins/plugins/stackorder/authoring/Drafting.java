@@ -43,7 +43,10 @@ final class Drafting {
         this.workshop = workshop;
         this.member = member;
         assembly = member.assembly(workshop, List.of(), List.of());
-        asked = terrain.requested().stream().flatMap(key -> member.operationsNamed(key.toString()).stream()).distinct().toList();
+        asked = terrain.requested().stream()
+                .flatMap(key -> member.operationsNamed(key.toString()).stream())
+                .distinct()
+                .toList();
     }
 
     /** An agent may have inputs that the controller lacks, so there the stack's own errors are the agent's to report. */
@@ -73,9 +76,17 @@ final class Drafting {
         for (Member other : members) {
             String name = other.operation().orElseThrow();
             if (!name.isEmpty() && !operations.names().contains(name)) {
-                throw new DiagnosticException(member.seed().location(), "This stack has no operation \"" + name + "\"." + Suggestions.didYouMean(name, operations.names()));
+                throw new DiagnosticException(
+                        member.seed().location(),
+                        "This stack has no operation \"" + name + "\"."
+                                + Suggestions.didYouMean(name, operations.names()));
             }
-            drafts.add(draft(other, blueprint, generator, operations.code(name, other.place(), member.owner().settings()), operations.arguments(name)));
+            drafts.add(draft(
+                    other,
+                    blueprint,
+                    generator,
+                    operations.code(name, other.place(), member.owner().settings()),
+                    operations.arguments(name)));
         }
         generator.warnings().forEach(terrain.warnings()::add);
         return drafts;
@@ -88,7 +99,12 @@ final class Drafting {
         Map<String, Location> places = new HashMap<>();
         if (itself) {
             blueprint.stack().components().forEach((name, component) -> {
-                parts.add(new Details.Part(name, component.type().value(), Stream.concat(component.tags().stream(), blueprint.mapping(component).tags().stream()).distinct().toList()));
+                parts.add(new Details.Part(
+                        name,
+                        component.type().value(),
+                        Stream.concat(component.tags().stream(), blueprint.mapping(component).tags().stream())
+                                .distinct()
+                                .toList()));
                 places.put(name, component.location());
             });
         }
@@ -123,14 +139,32 @@ final class Drafting {
 
     private static Map<String, ObjectNode> validations(Blueprint blueprint) {
         Map<String, ObjectNode> requests = new LinkedHashMap<>();
-        blueprint.config().planValidations().forEach((name, code) -> requests.put(
-                "validation." + (name.matches("[\\w.-]{1,53}") ? name : Slug.of(name).replaceFirst("^(.{44}).+(-.{8})$", "$1$2")), blueprint.hooks().planRequest(code, blueprint.context().put("name", name).put("kind", "plan"))));
+        blueprint
+                .config()
+                .planValidations()
+                .forEach((name, code) -> requests.put(
+                        "validation."
+                                + (name.matches("[\\w.-]{1,53}")
+                                        ? name
+                                        : Slug.of(name).replaceFirst("^(.{44}).+(-.{8})$", "$1$2")),
+                        blueprint
+                                .hooks()
+                                .planRequest(
+                                        code,
+                                        blueprint.context().put("name", name).put("kind", "plan"))));
         return requests;
     }
 
     private Details details(Member of, Outline outline, List<Details.Part> parts, @CheckForNull Details.Work work) {
         Management management = assembly.management();
-        return new Details(outline.name().value(), outline.tags(), parts, of.operation().isPresent() ? member.key() : "", assembly.paths(management.files().stream()), management.recipe(), work);
+        return new Details(
+                outline.name().value(),
+                outline.tags(),
+                parts,
+                of.operation().isPresent() ? member.key() : "",
+                assembly.paths(management.files().stream()),
+                management.recipe(),
+                work);
     }
 
     /** Stand-ins that use every module which the stack could, and that any change of an input affects. */
@@ -140,9 +174,10 @@ final class Drafting {
         ObjectNode calls = code.putObject("module");
         assembly.management().moduleDirectories().forEach((directory, whole) -> {
             String way = Modules.way(member.place(), directory);
-            calls.putObject("component" + calls.size()).put("source", whole ? way : way + "/" + Hooks.unknown(directory));
+            calls.putObject("component" + calls.size())
+                    .put("source", whole ? way : way + "/" + Hooks.unknown(directory));
         });
-        
+
         return (sketch.operates() ? Stream.of(member, member.operations("")) : Stream.of(member))
                 .map(of -> new Draft(
                         of,

@@ -1,6 +1,5 @@
 package io.jenkins.plugins.stackorder.authoring;
 
-import java.util.NavigableMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jenkins.plugins.stackorder.authoring.generate.Generator;
@@ -29,6 +28,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -61,15 +61,19 @@ final class Enrolment {
             Seeds seeds = new Seeds(terrain, workshop);
             for (Seed seed : seeds.all()) {
                 for (Member member : Member.of(seed, terrain)) {
-                    collecting(() -> new Drafting(terrain, workshop, member).drafts().forEach(this::add));
+                    collecting(() ->
+                            new Drafting(terrain, workshop, member).drafts().forEach(this::add));
                     requireWithinLimits(workshop, seed);
                 }
             }
-            Set<String> used = drafts.stream().flatMap(draft -> draft.details().layers().stream()).collect(Collectors.toSet());
+            Set<String> used = drafts.stream()
+                    .flatMap(draft -> draft.details().layers().stream())
+                    .collect(Collectors.toSet());
             if (errors.isEmpty()) {
                 seeds.named(ManagedConfig.FILE_NAMES).stream()
                         .filter(file -> !used.contains(file))
-                        .forEach(file -> collecting(() -> workshop.management(List.of(Seeds.reference(file)), List.of()).config()));
+                        .forEach(file -> collecting(() -> workshop.management(List.of(Seeds.reference(file)), List.of())
+                                .config()));
             }
         }
         List<Findings> findings = new ArrayList<>();
@@ -97,7 +101,8 @@ final class Enrolment {
         size += draft.code().length();
         allNamed &= !draft.fingerprint().isEmpty();
         if (draft.member().operation().isEmpty()) {
-            byName.computeIfAbsent(draft.outline().name().value(), name -> new ArrayList<>()).add(draft);
+            byName.computeIfAbsent(draft.outline().name().value(), name -> new ArrayList<>())
+                    .add(draft);
         }
     }
 
@@ -107,29 +112,38 @@ final class Enrolment {
             throw new DiagnosticException(List.copyOf(errors));
         }
         if (workshop.confined() && (size > CONTROLLER_CODE || Instant.now().isAfter(start.plus(CONTROLLER_TIME)))) {
-            throw new DiagnosticException(seed.location(), "The authored stacks up to this one take more than 2 minutes or make more than 64 MiB of code, the limit on the controller.");
+            throw new DiagnosticException(
+                    seed.location(),
+                    "The authored stacks up to this one take more than 2 minutes or make more than 64 MiB of code, the limit on the controller.");
         }
     }
 
     /** Runfiles make one stack for each environment out of the same file, so theirs may share a name. */
     private void requireDistinct(List<Draft> namesakes) {
-        List<Draft> found = namesakes.stream().filter(draft -> !draft.member().seed().stacks().isEmpty() && !draft.fingerprint().isEmpty()).toList();
+        List<Draft> found = namesakes.stream()
+                .filter(draft -> !draft.member().seed().stacks().isEmpty()
+                        && !draft.fingerprint().isEmpty())
+                .toList();
         found.stream()
-                .filter(draft -> !draft.member().seed().equals(found.get(0).member().seed()))
+                .filter(draft ->
+                        !draft.member().seed().equals(found.get(0).member().seed()))
                 .forEach(draft -> errors.add(Diagnostic.error(
                         draft.outline().name().location(),
-                        "The stack at " + found.get(0).outline().name().location() + " is named " + draft.outline().name().value() + " too. Rename one of them.")));
+                        "The stack at " + found.get(0).outline().name().location() + " is named "
+                                + draft.outline().name().value() + " too. Rename one of them.")));
     }
 
     private void requireOwnStates(List<Findings> findings) {
         Map<String, String> states = new HashMap<>();
-        findings.forEach(stack -> states.put(stack.instance().key(), stack.backend().stateId()));
+        findings.forEach(
+                stack -> states.put(stack.instance().key(), stack.backend().stateId()));
         for (Draft draft : drafts) {
             String state = states.get(draft.member().key());
             if (state != null && state.equals(states.get(draft.details().owner()))) {
                 errors.add(Diagnostic.error(
                         draft.member().seed().location(),
-                        "backend_config gives this stack and its operations the same state, " + state + ". Leave the key to the managed config."));
+                        "backend_config gives this stack and its operations the same state, " + state
+                                + ". Leave the key to the managed config."));
             }
         }
     }
@@ -137,7 +151,11 @@ final class Enrolment {
     /** Of several stacks with the name, the one for the same instance or environment is meant. */
     private Optional<Entry> dependency(Draft from, Entry name) {
         List<Draft> named = byName.getOrDefault(name.value(), List.of());
-        List<Draft> fitting = named.size() == 1 ? named : named.stream().filter(other -> variant(other).equals(variant(from))).toList();
+        List<Draft> fitting = named.size() == 1
+                ? named
+                : named.stream()
+                        .filter(other -> variant(other).equals(variant(from)))
+                        .toList();
         if (fitting.size() == 1 && fitting.get(0).member().equals(from.member())) {
             errors.add(Diagnostic.error(name.location(), "A stack cannot depend on itself. Remove this entry."));
         } else if (fitting.size() == 1) {
@@ -146,31 +164,41 @@ final class Enrolment {
             errors.add(Diagnostic.error(
                     name.location(),
                     named.isEmpty()
-                            ? "No authored stack is named \"" + name.value() + "\"." + (errors.size() < 20 ? Suggestions.didYouMean(name.value(), byName.keySet()) : "")
+                            ? "No authored stack is named \"" + name.value() + "\"."
+                                    + (errors.size() < 20 ? Suggestions.didYouMean(name.value(), byName.keySet()) : "")
                                     + " A stack of another kind goes under depends_on in " + StackConfig.FILE_NAME + "."
-                            : "Several stacks are named \"" + name.value() + "\". Put the key of one under depends_on in " + StackConfig.FILE_NAME + "."));
+                            : "Several stacks are named \"" + name.value()
+                                    + "\". Put the key of one under depends_on in " + StackConfig.FILE_NAME + "."));
         }
         return Optional.empty();
     }
 
     private static String variant(Draft draft) {
         Seed seed = draft.member().seed();
-        return seed.path().equals(seed.directory()) ? draft.member().owner().settings().instance() : RepoPath.name(seed.path()).replaceFirst("\\.[^.]*$", "");
+        return seed.path().equals(seed.directory())
+                ? draft.member().owner().settings().instance()
+                : RepoPath.name(seed.path()).replaceFirst("\\.[^.]*$", "");
     }
 
     private Findings examine(Draft draft) {
         Member member = draft.member();
         List<Entry> named = member.operation().isEmpty() ? draft.outline().dependsOn() : List.of();
-        List<Entry> dependsOn = named.stream().flatMap(name -> dependency(draft, name).stream()).toList();
+        List<Entry> dependsOn =
+                named.stream().flatMap(name -> dependency(draft, name).stream()).toList();
         Location location = member.seed().location();
-        List<Setting> notes = new ArrayList<>(List.of(new Setting("name", draft.outline().name().value(), draft.outline().name().location())));
+        List<Setting> notes = new ArrayList<>(List.of(new Setting(
+                "name", draft.outline().name().value(), draft.outline().name().location())));
         draft.outline().tags().forEach(tag -> notes.add(new Setting("tags", tag, location)));
         draft.details().managed().forEach(file -> notes.add(new Setting("managed config", file, Location.of(file))));
         if (!draft.toolVersion().isEmpty()) {
-            notes.add(new Setting("tool_version", draft.toolVersion(), Location.of(draft.details().layers().get(0))));
+            notes.add(new Setting(
+                    "tool_version",
+                    draft.toolVersion(),
+                    Location.of(draft.details().layers().get(0))));
         }
         StackInstance instance = member.instance(draft.toolVersion(), dependsOn, notes);
-        terrain.tree().supply(member.place() + "/" + Generator.FILE_NAME, draft.code().getBytes(UTF_8), origins(draft));
+        terrain.tree()
+                .supply(member.place() + "/" + Generator.FILE_NAME, draft.code().getBytes(UTF_8), origins(draft));
         Findings found = terrain.code().examine(instance, member.place(), Value.NULL);
         return new Findings(
                 instance,
@@ -180,14 +208,21 @@ final class Enrolment {
                 found.remoteStates(),
                 found.sharedOutputs(),
                 found.incomplete() || !draft.certain() || dependsOn.size() < named.size(),
-                Stream.concat(found.watches().stream(), draft.watches().stream()).toList(),
+                Stream.concat(found.watches().stream(), draft.watches().stream())
+                        .toList(),
                 found.moduleDirectories(),
-                new Recipe(Recipe.Kind.AUTHORED, member.place(), draft.inputs(), draft.fingerprint(), Json.MAPPER.valueToTree(draft.details()).toString()));
+                new Recipe(
+                        Recipe.Kind.AUTHORED,
+                        member.place(),
+                        draft.inputs(),
+                        draft.fingerprint(),
+                        Json.MAPPER.valueToTree(draft.details()).toString()));
     }
 
     /** For each line of the code, the component that it comes from, or else the stack's file. */
     private static NavigableMap<Integer, Location> origins(Draft draft) {
-        NavigableMap<Integer, Location> origins = new TreeMap<>(Map.of(0, draft.member().seed().location()));
+        NavigableMap<Integer, Location> origins =
+                new TreeMap<>(Map.of(0, draft.member().seed().location()));
         boolean modules = false;
         int number = 0;
         for (Iterator<String> lines = draft.code().lines().iterator(); lines.hasNext(); ) {

@@ -54,19 +54,26 @@ final class Management {
     }
 
     private void noteScript(YamlNode script) {
-        Nodes.get(script, "data", "path").filter(path -> Nodes.text(script, "source").equals("local")).ifPresent(path -> {
-            Address file = library.normal(Address.of(path.location()).beside(Nodes.text(path)));
-            files.add(file);
-            if (library.path(file).isPresent() && library.has(file, logins)) {
-                files.addAll(Program.load(new Reference(file, path.location()), library, logins).files());
-            }
-        });
+        Nodes.get(script, "data", "path")
+                .filter(path -> Nodes.text(script, "source").equals("local"))
+                .ifPresent(path -> {
+                    Address file = library.normal(Address.of(path.location()).beside(Nodes.text(path)));
+                    files.add(file);
+                    if (library.path(file).isPresent() && library.has(file, logins)) {
+                        files.addAll(Program.load(new Reference(file, path.location()), library, logins)
+                                .files());
+                    }
+                });
     }
 
     ManagedConfig config() {
         ManagedConfig read = config;
         if (read == null) {
-            read = ManagedConfig.of(layering.merge(Layering.Scope.CONFIG, layers.stream().map(layer -> library.document(layer, logins)).toList()));
+            read = ManagedConfig.of(layering.merge(
+                    Layering.Scope.CONFIG,
+                    layers.stream()
+                            .map(layer -> library.document(layer, logins))
+                            .toList()));
             config = read;
         }
         return read;
@@ -81,8 +88,14 @@ final class Management {
     List<String> recipe() {
         Stream<String> rules = layers.size() < 2
                 ? Stream.empty()
-                : Stream.concat(Stream.of(layering.mode().toString()), layering.rules().stream().map(rule -> rule.select() + " " + rule.mode()));
-        return Stream.concat(layers.stream().map(layer -> library.normal(layer.address()).toString()), rules).toList();
+                : Stream.concat(
+                        Stream.of(layering.mode().toString()),
+                        layering.rules().stream().map(rule -> rule.select() + " " + rule.mode()));
+        return Stream.concat(
+                        layers.stream()
+                                .map(layer -> library.normal(layer.address()).toString()),
+                        rules)
+                .toList();
     }
 
     /** The directories that its local layers may map a type to. One that is a template ends where the template begins. */
@@ -96,7 +109,8 @@ final class Management {
                     String text = Nodes.text(path);
                     boolean template = Template.isTemplate(text);
                     String known = template ? RepoPath.parent(text.substring(0, text.indexOf('{'))) : text;
-                    library.path(Address.of(path.location()).beside(known)).ifPresent(directory -> whole.merge(directory, !template, Boolean::logicalAnd));
+                    library.path(Address.of(path.location()).beside(known))
+                            .ifPresent(directory -> whole.merge(directory, !template, Boolean::logicalAnd));
                 });
         return whole;
     }

@@ -1,11 +1,10 @@
 package io.jenkins.plugins.stackorder.authoring;
 
-import io.jenkins.plugins.stackorder.authoring.files.Reference;
 import io.jenkins.plugins.stackorder.authoring.files.Address;
+import io.jenkins.plugins.stackorder.authoring.files.Reference;
 import io.jenkins.plugins.stackorder.authoring.model.Runfile;
 import io.jenkins.plugins.stackorder.config.Entry;
 import io.jenkins.plugins.stackorder.config.Instances;
-import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.config.RepoPath;
 import io.jenkins.plugins.stackorder.config.Setting;
 import io.jenkins.plugins.stackorder.config.StackInstance;
@@ -16,7 +15,6 @@ import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.scan.Terrain;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -33,8 +31,11 @@ record Member(Seed seed, StackInstance owner, Optional<String> operation) {
     static List<Member> of(Seed seed, Terrain terrain) {
         List<StackInstance> instances = seed.path().equals(seed.directory())
                 ? terrain.instances(seed.path())
-                : Instances.expand(terrain.config(), seed.path(), null, List.of()).all();
-        return instances.stream().map(instance -> new Member(seed, instance, Optional.empty())).toList();
+                : Instances.expand(terrain.config(), seed.path(), null, List.of())
+                        .all();
+        return instances.stream()
+                .map(instance -> new Member(seed, instance, Optional.empty()))
+                .toList();
     }
 
     Member operations(String asked) {
@@ -44,12 +45,17 @@ record Member(Seed seed, StackInstance owner, Optional<String> operation) {
     /** The operations that a key names, if they are this stack's. */
     Optional<Member> operationsNamed(String key) {
         String all = operations("").key();
-        return key.equals(all) || key.startsWith(all + ".") ? Optional.of(operations(key.substring(Math.min(key.length(), all.length() + 1)))) : Optional.empty();
+        return key.equals(all) || key.startsWith(all + ".")
+                ? Optional.of(operations(key.substring(Math.min(key.length(), all.length() + 1))))
+                : Optional.empty();
     }
 
     /** The key of a stack's operations, or of one of them. */
     static String operationsKey(String stackKey, String asked) {
-        return stackKey + (StackKey.parse(stackKey).instance().isEmpty() ? ":" : ".") + OPERATIONS + (asked.isEmpty() ? "" : "." + asked);
+        return stackKey
+                + (StackKey.parse(stackKey).instance().isEmpty() ? ":" : ".")
+                + OPERATIONS
+                + (asked.isEmpty() ? "" : "." + asked);
     }
 
     String key() {
@@ -60,20 +66,20 @@ record Member(Seed seed, StackInstance owner, Optional<String> operation) {
     String place() {
         String instance = key().substring(seed.path().length()).replaceFirst("^:", "");
         String file = seed.path().equals(seed.directory()) ? "" : RepoPath.name(seed.path()) + "@";
-        return TreePath.child(seed.directory(), ".terraform/authored/" + file + (instance.isEmpty() ? "default" : instance));
+        return TreePath.child(
+                seed.directory(), ".terraform/authored/" + file + (instance.isEmpty() ? "default" : instance));
     }
 
     /** With the managed config and the inputs of the command line, if there are any. */
-Assembly assembly(Workshop workshop, List<Reference> configs, List<Runfile.Vars> given) {
+    Assembly assembly(Workshop workshop, List<Reference> configs, List<Runfile.Vars> given) {
         List<Runfile.Vars> vars = new ArrayList<>();
         owner.varFiles().stream()
                 .filter(file -> file.value().matches(".*(?<!\\.tfvars)\\.(ya?ml|json)"))
-                .forEach(file -> vars.add(Assembly.file(new Address.Local(TreePath.join(seed.path(), file.value())), file.location())));
+                .forEach(file -> vars.add(
+                        Assembly.file(new Address.Local(TreePath.join(seed.path(), file.value())), file.location())));
         vars.addAll(given);
         return new Assembly(workshop, seed, owner.settings(), configs, vars);
     }
-
-    
 
     /**
      * Its settings. The tool is OpenTofu unless one is set, and var files are inputs and not the tool's.
@@ -82,7 +88,9 @@ Assembly assembly(Workshop workshop, List<Reference> configs, List<Runfile.Vars>
      */
     StackInstance instance(String version, List<Entry> dependsOn, List<Setting> notes) {
         StackSettings own = owner.settings();
-        boolean chosen = version.isEmpty() && owner.sources().stream().anyMatch(setting -> setting.name().equals("tool") && setting.location() != null);
+        boolean chosen = version.isEmpty()
+                && owner.sources().stream()
+                        .anyMatch(setting -> setting.name().equals("tool") && setting.location() != null);
         StackSettings settings = new StackSettings(
                 own.path(),
                 key().substring(own.path().length()).replaceFirst("^:", ""),
@@ -96,13 +104,17 @@ Assembly assembly(Workshop workshop, List<Reference> configs, List<Runfile.Vars>
                 own.env(),
                 own.allowedTeams());
         List<Setting> sources = new ArrayList<>(owner.sources());
-        sources.replaceAll(setting -> !chosen && setting.name().equals("tool") ? new Setting("tool", Tool.TOFU.toString(), null) : setting);
+        sources.replaceAll(setting ->
+                !chosen && setting.name().equals("tool") ? new Setting("tool", Tool.TOFU.toString(), null) : setting);
         sources.removeIf(setting -> notes.stream().anyMatch(note -> note.name().equals(setting.name())));
         sources.addAll(notes);
         boolean itself = operation.isEmpty();
         return new StackInstance(
                 settings,
-                itself ? Stream.concat(owner.dependsOn().stream(), dependsOn.stream()).toList() : List.of(new Entry(owner.key(), seed.location())),
+                itself
+                        ? Stream.concat(owner.dependsOn().stream(), dependsOn.stream())
+                                .toList()
+                        : List.of(new Entry(owner.key(), seed.location())),
                 itself ? owner.ignoreInferred() : List.of(),
                 itself ? owner.watch() : List.of(),
                 owner.backendConfig(),

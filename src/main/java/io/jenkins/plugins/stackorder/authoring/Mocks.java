@@ -22,7 +22,13 @@ final class Mocks {
         if (!mocks.isEmpty()) {
             declared.forEachEntry((name, block) -> {
                 JsonNode mock = mocks.getOrDefault(name, NullNode.getInstance());
-                outputs.put(name, new Outputs.Output(mock, type(mock), BooleanNode.valueOf(!mocks.containsKey(name)), block.path("sensitive").asBoolean()));
+                outputs.put(
+                        name,
+                        new Outputs.Output(
+                                mock,
+                                type(mock),
+                                BooleanNode.valueOf(!mocks.containsKey(name)),
+                                block.path("sensitive").asBoolean()));
             });
         }
         return new Outputs(outputs, List.of());
@@ -31,7 +37,12 @@ final class Mocks {
     /** As a state file writes it. */
     private static JsonNode type(JsonNode value) {
         if (value.isArray()) {
-            return Json.MAPPER.createArrayNode().add("tuple").add(Json.MAPPER.createArrayNode().addAll(value.valueStream().map(Mocks::type).toList()));
+            return Json.MAPPER
+                    .createArrayNode()
+                    .add("tuple")
+                    .add(Json.MAPPER
+                            .createArrayNode()
+                            .addAll(value.valueStream().map(Mocks::type).toList()));
         }
         if (value.isObject()) {
             ArrayNode type = Json.MAPPER.createArrayNode().add("object");
@@ -39,6 +50,7 @@ final class Mocks {
             value.forEachEntry((name, field) -> fields.set(name, type(field)));
             return type;
         }
-        return TextNode.valueOf(value.isNull() ? "dynamic" : value.isNumber() ? "number" : value.isBoolean() ? "bool" : "string");
+        return TextNode.valueOf(
+                value.isNull() ? "dynamic" : value.isNumber() ? "number" : value.isBoolean() ? "bool" : "string");
     }
 }

@@ -61,18 +61,31 @@ public final class Preview implements AutoCloseable {
 
     private Reference reference(String typed) {
         Address address = Address.parse(typed);
-        return new Reference(address instanceof Address.Local ? workshop.library().normal(new Address.Local(RepoPath.clean(here.resolve(typed).toString()))) : address, COMMAND_LINE);
+        return new Reference(
+                address instanceof Address.Local
+                        ? workshop.library()
+                                .normal(new Address.Local(
+                                        RepoPath.clean(here.resolve(typed).toString())))
+                        : address,
+                COMMAND_LINE);
     }
 
     /** A stack of the graph, or its operations. */
     public String stack(String typed) {
         String key = StackKey.normalize(typed);
-        List<Member> members = seeds.all().stream().flatMap(seed -> Member.of(seed, terrain).stream()).toList();
+        List<Member> members = seeds.all().stream()
+                .flatMap(seed -> Member.of(seed, terrain).stream())
+                .toList();
         return generate(members.stream()
                 .flatMap(member -> member.key().equals(key) ? Stream.of(member) : member.operationsNamed(key).stream())
                 .findFirst()
                 .orElseThrow(() -> new DiagnosticException("\"" + typed + "\" is no authored stack. "
-                        + (members.isEmpty() ? "This repository has none." : "There are " + Warnings.some(members.stream().map(Member::key).toList()) + "."))));
+                        + (members.isEmpty()
+                                ? "This repository has none."
+                                : "There are "
+                                        + Warnings.some(members.stream()
+                                                .map(Member::key)
+                                                .toList()) + "."))));
     }
 
     /** A standalone stack: these files merged, or else those that the runfiles name. */
@@ -80,13 +93,27 @@ public final class Preview implements AutoCloseable {
         List<Reference> stacks = typedStacks.stream().map(this::reference).toList();
         List<Reference> runfiles = typedRunfiles.stream().map(this::reference).toList();
         String current = workshop.library().path(reference(".").address()).orElse(TreePath.ROOT);
-        String directory = workshop.library().path((stacks.isEmpty() ? runfiles : stacks).get(0).address()).map(TreePath::parent).orElse(current);
+        String directory = workshop.library()
+                .path((stacks.isEmpty() ? runfiles : stacks).get(0).address())
+                .map(TreePath::parent)
+                .orElse(current);
         if (stacks.isEmpty() && workshop.runfile(runfiles).stacks().isEmpty()) {
             throw new DiagnosticException("These runfiles name no stack file. List one under stacks, or give --file.");
         }
         List<Reference> nearest = seeds.nearestConfig(directory);
-        Seed seed = new Seed("stack", directory, stacks, runfiles.isEmpty() ? seeds.runfilesAbove(directory) : runfiles, nearest.isEmpty() ? seeds.nearestConfig(current) : nearest, true);
-        return generate(new Member(seed, Instances.expand(RootConfig.DEFAULT, seed.path(), null, List.of()).all().get(0), Optional.empty()));
+        Seed seed = new Seed(
+                "stack",
+                directory,
+                stacks,
+                runfiles.isEmpty() ? seeds.runfilesAbove(directory) : runfiles,
+                nearest.isEmpty() ? seeds.nearestConfig(current) : nearest,
+                true);
+        return generate(new Member(
+                seed,
+                Instances.expand(RootConfig.DEFAULT, seed.path(), null, List.of())
+                        .all()
+                        .get(0),
+                Optional.empty()));
     }
 
     private String generate(Member member) {
@@ -96,9 +123,16 @@ public final class Preview implements AutoCloseable {
             Generator generator = new Generator(assembly.read(), workshop.modules(), root);
             String asked = member.operation().orElse("");
             if (!asked.isEmpty() && !generator.operations().names().contains(asked)) {
-                throw new DiagnosticException(member.seed().location(), "This stack has no operation \"" + asked + "\".");
+                throw new DiagnosticException(
+                        member.seed().location(), "This stack has no operation \"" + asked + "\".");
             }
-            JsonNode code = member.operation().isEmpty() ? generator.code() : generator.operations().masked(generator.operations().code(asked, root, member.owner().settings()));
+            JsonNode code = member.operation().isEmpty()
+                    ? generator.code()
+                    : generator
+                            .operations()
+                            .masked(generator
+                                    .operations()
+                                    .code(asked, root, member.owner().settings()));
             generator.warnings().forEach(terrain.warnings()::add);
             return Generator.text(code, member.seed().location());
         });

@@ -13,7 +13,13 @@ import java.util.List;
  * @param configs its managed config, unless its runfiles name one
  * @param standalone whether its state key comes from its name, and not from its directory
  */
-record Seed(String path, String directory, List<Reference> stacks, List<Reference> runfiles, List<Reference> configs, boolean standalone) {
+record Seed(
+        String path,
+        String directory,
+        List<Reference> stacks,
+        List<Reference> runfiles,
+        List<Reference> configs,
+        boolean standalone) {
     /** The file that makes it a stack. */
     Location location() {
         return (stacks.isEmpty() ? runfiles.get(runfiles.size() - 1) : stacks.get(0)).location();

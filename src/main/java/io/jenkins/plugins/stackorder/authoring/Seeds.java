@@ -34,7 +34,8 @@ final class Seeds {
     }
 
     static boolean isManagement(String path) {
-        return ManagedConfig.FILE_NAMES.contains(RepoPath.name(path)) || Runfile.FILE_NAMES.contains(RepoPath.name(path));
+        return ManagedConfig.FILE_NAMES.contains(RepoPath.name(path))
+                || Runfile.FILE_NAMES.contains(RepoPath.name(path));
     }
 
     List<Seed> all() {
@@ -43,13 +44,23 @@ final class Seeds {
             seeds.addAll(definedBy(runfile));
         }
         Set<Address> taken = new HashSet<>();
-        seeds.forEach(seed -> workshop.runfile(seed.runfiles()).stacks().forEach(file -> taken.add(workshop.library().normal(file.address()))));
+        seeds.forEach(seed -> workshop.runfile(seed.runfiles())
+                .stacks()
+                .forEach(file -> taken.add(workshop.library().normal(file.address()))));
         for (String file : named(StackFile.FILE_NAMES)) {
             String directory = TreePath.parent(file);
             boolean top = directory.equals(TreePath.ROOT);
-            Seed seed = new Seed(top ? file : directory, directory, List.of(reference(file)), runfilesAbove(directory), nearestConfig(directory), top);
+            Seed seed = new Seed(
+                    top ? file : directory,
+                    directory,
+                    List.of(reference(file)),
+                    runfilesAbove(directory),
+                    nearestConfig(directory),
+                    top);
             // Other programs name their files stack.yaml too.
-            if (!taken.contains(new Address.Local(file)) && !(seed.configs().isEmpty() && workshop.runfile(seed.runfiles()).configs().isEmpty())) {
+            if (!taken.contains(new Address.Local(file))
+                    && !(seed.configs().isEmpty()
+                            && workshop.runfile(seed.runfiles()).configs().isEmpty())) {
                 one(directory, StackFile.FILE_NAMES);
                 seeds.add(seed);
             }
@@ -60,7 +71,8 @@ final class Seeds {
     /** The files with one of these names, where stacks are looked for. */
     List<String> named(List<String> names) {
         return terrain.files().entrySet().stream()
-                .filter(file -> file.getValue() != FileTree.Kind.DIRECTORY && names.contains(RepoPath.name(file.getKey())))
+                .filter(file ->
+                        file.getValue() != FileTree.Kind.DIRECTORY && names.contains(RepoPath.name(file.getKey())))
                 .map(Map.Entry::getKey)
                 .filter(path -> Stream.of(path.split("/")).noneMatch(SKIPPED::contains))
                 .filter(path -> !Glob.anyMatches(terrain.config().discovery().exclude(), TreePath.parent(path)))
@@ -76,7 +88,8 @@ final class Seeds {
         if (RepoPath.name(directory).equals("common") && terrain.files().get(environments) == FileTree.Kind.DIRECTORY) {
             for (String name : terrain.tree().list(environments).keySet()) {
                 String file = environments + "/" + name;
-                if (name.matches("[^.].*\\.(ya?ml|json)") && !Glob.anyMatches(terrain.config().discovery().exclude(), file)) {
+                if (name.matches("[^.].*\\.(ya?ml|json)")
+                        && !Glob.anyMatches(terrain.config().discovery().exclude(), file)) {
                     seeds.add(standalone(file, above, List.of(runfile, file)));
                 }
             }
@@ -84,7 +97,9 @@ final class Seeds {
         if (seeds.isEmpty() && listsStacks(runfile)) {
             seeds.add(standalone(directory.equals(TreePath.ROOT) ? runfile : directory, directory, List.of(runfile)));
         }
-        return seeds.stream().filter(seed -> !workshop.runfile(seed.runfiles()).stacks().isEmpty()).toList();
+        return seeds.stream()
+                .filter(seed -> !workshop.runfile(seed.runfiles()).stacks().isEmpty())
+                .toList();
     }
 
     private Seed standalone(String path, String directory, List<String> own) {
@@ -94,24 +109,37 @@ final class Seeds {
     }
 
     private boolean listsStacks(String runfile) {
-        return Nodes.get(workshop.library().document(reference(runfile), Map.of()), "stacks").isPresent();
+        return Nodes.get(workshop.library().document(reference(runfile), Map.of()), "stacks")
+                .isPresent();
     }
 
     /** Those that hold for everything below them, from the top down. */
     List<Reference> runfilesAbove(String directory) {
         List<Reference> found = new ArrayList<>();
-        TreePath.lineage(directory).forEach(above -> one(above, Runfile.FILE_NAMES).filter(file -> !listsStacks(file)).ifPresent(file -> found.add(0, reference(file))));
+        TreePath.lineage(directory)
+                .forEach(above -> one(above, Runfile.FILE_NAMES)
+                        .filter(file -> !listsStacks(file))
+                        .ifPresent(file -> found.add(0, reference(file))));
         return found;
     }
 
     List<Reference> nearestConfig(String directory) {
-        return TreePath.lineage(directory).stream().flatMap(above -> one(above, ManagedConfig.FILE_NAMES).stream()).limit(1).map(Seeds::reference).toList();
+        return TreePath.lineage(directory).stream()
+                .flatMap(above -> one(above, ManagedConfig.FILE_NAMES).stream())
+                .limit(1)
+                .map(Seeds::reference)
+                .toList();
     }
 
     private Optional<String> one(String directory, List<String> names) {
-        List<String> present = names.stream().map(name -> TreePath.child(directory, name)).filter(terrain.files()::containsKey).toList();
+        List<String> present = names.stream()
+                .map(name -> TreePath.child(directory, name))
+                .filter(terrain.files()::containsKey)
+                .toList();
         if (present.size() > 1) {
-            throw new DiagnosticException(Location.of(present.get(1)), present.get(0) + " is here too, and only one of the two can count. Remove the other.");
+            throw new DiagnosticException(
+                    Location.of(present.get(1)),
+                    present.get(0) + " is here too, and only one of the two can count. Remove the other.");
         }
         return present.stream().findFirst();
     }

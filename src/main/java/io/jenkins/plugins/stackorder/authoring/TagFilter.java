@@ -11,10 +11,8 @@ import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.Impact;
 import io.jenkins.plugins.stackorder.graph.Node;
 import io.jenkins.plugins.stackorder.graph.Reason;
-import io.jenkins.plugins.stackorder.graph.Resolution;
 import io.jenkins.plugins.stackorder.scan.Resolved;
 import io.jenkins.plugins.stackorder.tool.Json;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -42,29 +40,39 @@ public record TagFilter(List<String> include, List<String> exclude, List<String>
         Map<String, Affected> kept = new TreeMap<>();
         Map<String, List<String>> components = new TreeMap<>();
         Impact impact = new Impact(graph);
-        Optional<Query> query = expression.isEmpty() ? Optional.empty() : Optional.of(explained(() -> new Query(expression)));
+        Optional<Query> query =
+                expression.isEmpty() ? Optional.empty() : Optional.of(explained(() -> new Query(expression)));
         boolean byComponent = query.isPresent() || !tags.isEmpty();
         for (Affected affected : selected.resolution().affected()) {
             Optional<Details> details = Details.of(graph.stack(affected.key()).recipe());
-            List<String> matching = details.filter(stack -> byComponent).map(stack -> matching(stack, query)).orElse(List.of());
+            List<String> matching = details.filter(stack -> byComponent)
+                    .map(stack -> matching(stack, query))
+                    .orElse(List.of());
             if (!admits(details) || (byComponent && matching.isEmpty())) {
                 continue;
             }
             requireDependencies(affected.key(), graph);
             kept.put(affected.key(), affected);
             String operations = details.isPresent() ? Member.operationsKey(affected.key(), "") : "";
-            if (byComponent && matching.size() < details.orElseThrow().components().size()) {
+            if (byComponent
+                    && matching.size() < details.orElseThrow().components().size()) {
                 components.put(affected.key(), matching);
-                impact.warn(Diagnostic.warning(null, "Of " + affected.key() + ", only " + String.join(", ", matching) + " and what that needs is planned."));
+                impact.warn(Diagnostic.warning(
+                        null,
+                        "Of " + affected.key() + ", only " + String.join(", ", matching)
+                                + " and what that needs is planned."));
             } else if (graph.has(operations) && affected.reasons().contains(Reason.REQUESTED)) {
-                kept.putIfAbsent(operations, new Affected(operations, 0, List.of(Reason.DEPENDENT), List.of(affected.key()), List.of()));
+                kept.putIfAbsent(
+                        operations,
+                        new Affected(operations, 0, List.of(Reason.DEPENDENT), List.of(affected.key()), List.of()));
             }
         }
         if (equals(NONE) && kept.size() == selected.resolution().affected().size()) {
             return new Narrowed(selected, Map.of());
         }
         if (kept.isEmpty() && !selected.resolution().affected().isEmpty()) {
-            throw new DiagnosticException("No selected stack or component has these tags. \"stackorder why KEY\" shows those of a stack.");
+            throw new DiagnosticException(
+                    "No selected stack or component has these tags. \"stackorder why KEY\" shows those of a stack.");
         }
         kept.values().forEach(impact::keep);
         selected.resolution().removed().forEach(impact::remove);
@@ -79,9 +87,15 @@ public record TagFilter(List<String> include, List<String> exclude, List<String>
 
     private void requireDependencies(String key, Graph graph) {
         for (Edge edge : include.isEmpty() && exclude.isEmpty() ? List.<Edge>of() : graph.edgesFrom(Node.stack(key))) {
-            Optional<Details> other = edge.type() == Edge.Type.DEPENDS_ON && graph.has(edge.to().key()) ? Details.of(graph.stack(edge.to().key()).recipe()) : Optional.empty();
+            Optional<Details> other =
+                    edge.type() == Edge.Type.DEPENDS_ON && graph.has(edge.to().key())
+                            ? Details.of(graph.stack(edge.to().key()).recipe())
+                            : Optional.empty();
             if (other.isPresent() && !admits(other)) {
-                throw new DiagnosticException(edge.location(), key + " depends on " + other.get().name() + ", which the tags leave out. Choose tags that keep both, or name the stacks.");
+                throw new DiagnosticException(
+                        edge.location(),
+                        key + " depends on " + other.get().name()
+                                + ", which the tags leave out. Choose tags that keep both, or name the stacks.");
             }
         }
     }
@@ -89,17 +103,24 @@ public record TagFilter(List<String> include, List<String> exclude, List<String>
     private List<String> matching(Details stack, Optional<Query> query) {
         return stack.components().stream()
                 .filter(component -> component.tags().containsAll(tags))
-                .filter(component -> query.map(test -> explained(() -> test.matches(facts(stack, component)))).orElse(true))
+                .filter(component -> query.map(test -> explained(() -> test.matches(facts(stack, component))))
+                        .orElse(true))
                 .map(Details.Part::name)
                 .toList();
     }
 
     private static JsonNode facts(Details stack, Details.Part component) {
-        ObjectNode facts = Json.MAPPER.createObjectNode().put("component_name", component.name()).put("component_type", component.type()).put("stack_name", stack.name());
+        ObjectNode facts = Json.MAPPER
+                .createObjectNode()
+                .put("component_name", component.name())
+                .put("component_type", component.type())
+                .put("stack_name", stack.name());
         component.tags().forEach(facts.putArray("tags")::add);
         stack.tags().forEach(facts.putArray("stack_tags")::add);
         ObjectNode has = facts.putObject("tag");
-        stack.components().forEach(other -> other.tags().forEach(tag -> has.put(tag, component.tags().contains(tag))));
+        stack.components()
+                .forEach(other -> other.tags()
+                        .forEach(tag -> has.put(tag, component.tags().contains(tag))));
         return facts;
     }
 

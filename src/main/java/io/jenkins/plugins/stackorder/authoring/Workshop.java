@@ -62,7 +62,9 @@ final class Workshop implements AutoCloseable {
             if (git.isPresent()) {
                 return git.get().originUrl();
             }
-            return local != null && local.checkedOut() ? Optional.empty() : Optional.of("https://github.com/" + terrain.repo() + ".git");
+            return local != null && local.checkedOut()
+                    ? Optional.empty()
+                    : Optional.of("https://github.com/" + terrain.repo() + ".git");
         } catch (IOException | DiagnosticException e) {
             return Optional.empty();
         }
@@ -99,21 +101,32 @@ final class Workshop implements AutoCloseable {
     }
 
     Runfile runfile(List<Reference> layers) {
-        return runfiles.computeIfAbsent(layers, unread -> Runfile.of(
-                layers.stream().map(layer -> library.document(layer, Map.of())).toList(),
-                place -> names(MissingNode.getInstance()).with("runfile", describe(place)),
-                new Budget()));
+        return runfiles.computeIfAbsent(
+                layers,
+                unread -> Runfile.of(
+                        layers.stream()
+                                .map(layer -> library.document(layer, Map.of()))
+                                .toList(),
+                        place -> names(MissingNode.getInstance()).with("runfile", describe(place)),
+                        new Budget()));
     }
 
     /** What the values of a runfile know as {@code runfile}. */
     JsonNode describe(Location place) {
         String path = Address.of(place) instanceof Address.Local ? library.absolute(place.file()) : place.file();
         String name = RepoPath.name(path);
-        return Json.MAPPER.createObjectNode().put("path", path).put("dir", RepoPath.parent(path)).put("name", name).put("stem", name.replaceFirst("\\.[^.]*$", ""));
+        return Json.MAPPER
+                .createObjectNode()
+                .put("path", path)
+                .put("dir", RepoPath.parent(path))
+                .put("name", name)
+                .put("stem", name.replaceFirst("\\.[^.]*$", ""));
     }
 
     Management management(List<Reference> configs, List<Reference> layeredBy) {
-        return managements.computeIfAbsent(List.of(configs, layeredBy), unread -> new Management(library, configs, runfile(layeredBy).layering()));
+        return managements.computeIfAbsent(
+                List.of(configs, layeredBy),
+                unread -> new Management(library, configs, runfile(layeredBy).layering()));
     }
 
     @Override

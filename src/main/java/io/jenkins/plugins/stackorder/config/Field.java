@@ -70,9 +70,11 @@ public final class Field {
     /** The same for a document that was read, and perhaps merged, before. */
     public static <T> T read(YamlNode document, Function<Field, T> reader) {
         List<Diagnostic> errors = new ArrayList<>();
-        T result = reader.apply(new Field("", "", document, document.location(), new Findings(errors, Set.of(), new ArrayList<>())));
+        T result = reader.apply(
+                new Field("", "", document, document.location(), new Findings(errors, Set.of(), new ArrayList<>())));
         if (!errors.isEmpty()) {
-            throw new DiagnosticException(errors.stream().distinct().sorted(Diagnostic.ORDER).toList());
+            throw new DiagnosticException(
+                    errors.stream().distinct().sorted(Diagnostic.ORDER).toList());
         }
         return result;
     }

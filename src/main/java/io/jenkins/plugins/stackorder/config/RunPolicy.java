@@ -8,14 +8,16 @@ public record RunPolicy(
         boolean lookAhead,
         boolean prune,
         Gates gates,
-        boolean force, Authoring authoring) {
+        boolean force,
+        Authoring authoring) {
     public static final RunPolicy DEFAULT = new RunPolicy(6, OnFailure.CONTINUE, true, true, true);
 
     public RunPolicy(int maxParallel, OnFailure onFailure, boolean fromPlan, boolean lookAhead, boolean prune) {
         this(maxParallel, onFailure, fromPlan, lookAhead, prune, Gates.NONE);
     }
 
-    public RunPolicy(int maxParallel, OnFailure onFailure, boolean fromPlan, boolean lookAhead, boolean prune, Gates gates) {
+    public RunPolicy(
+            int maxParallel, OnFailure onFailure, boolean fromPlan, boolean lookAhead, boolean prune, Gates gates) {
         this(maxParallel, onFailure, fromPlan, lookAhead, prune, gates, false, Authoring.NONE);
     }
 

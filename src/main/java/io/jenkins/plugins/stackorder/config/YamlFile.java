@@ -1,8 +1,6 @@
 package io.jenkins.plugins.stackorder.config;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
-import java.util.function.IntUnaryOperator;
-import java.util.function.Function;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
@@ -15,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
 import java.util.regex.Pattern;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.error.Mark;
@@ -40,7 +40,6 @@ public final class YamlFile {
     private static final Pattern SEPARATING_TABS =
             Pattern.compile("(?m)^[ \\t]++(?=#|$)|(?<=[:,\"'\\]}-])[ \\t]++|(?<![ \\t])[ \\t]++(?=#|$)");
 
-    
     private final Parser parser;
     private final List<Diagnostic> problems = new ArrayList<>();
     private final Map<String, YamlNode> anchors = new HashMap<>();
@@ -74,7 +73,8 @@ public final class YamlFile {
     }
 
     /** @param lines for text that a template made, the file's line for each of its own; else null */
-    public static Optional<YamlNode> read(String file, String text, @CheckForNull IntUnaryOperator lines, List<Diagnostic> problems) {
+    public static Optional<YamlNode> read(
+            String file, String text, @CheckForNull IntUnaryOperator lines, List<Diagnostic> problems) {
         refuseControlCharacters(file, text, lines == null ? line -> line : lines);
         Function<Mark, Location> places = mark -> lines == null
                 ? new Location(file, mark.getLine() + 1, mark.getColumn() + 1)
@@ -82,7 +82,8 @@ public final class YamlFile {
         return read(file, text, places, problems, true);
     }
 
-    private static Optional<YamlNode> read(String file, String text, Function<Mark, Location> places, List<Diagnostic> problems, boolean mayRetry) {
+    private static Optional<YamlNode> read(
+            String file, String text, Function<Mark, Location> places, List<Diagnostic> problems, boolean mayRetry) {
         try {
             YamlFile reader = new YamlFile(text, places);
             Optional<YamlNode> document = reader.document();
@@ -108,7 +109,8 @@ public final class YamlFile {
             int c = text.codePointAt(i);
             if (!StreamReader.isPrintable(c)) {
                 throw new DiagnosticException(
-                        new Location(file, lines.applyAsInt(line), 0), "This line holds the control character U+%04X. Remove it.".formatted(c));
+                        new Location(file, lines.applyAsInt(line), 0),
+                        "This line holds the control character U+%04X. Remove it.".formatted(c));
             }
             line += c == '\n' ? 1 : 0;
         }
@@ -118,12 +120,14 @@ public final class YamlFile {
         return String.valueOf(e.getProblem()).contains("(TAB)' that cannot start");
     }
 
-    private static DiagnosticException syntaxError(String text, Function<Mark, Location> places, MarkedYAMLException e) {
-Location location = places.apply(e.getProblemMark());
+    private static DiagnosticException syntaxError(
+            String text, Function<Mark, Location> places, MarkedYAMLException e) {
+        Location location = places.apply(e.getProblemMark());
         if (isTab(e)) {
             return new DiagnosticException(location, "YAML cannot be indented with tabs. Use spaces.");
         }
-        String line = text.lines().skip(e.getProblemMark().getLine()).findFirst().orElse("");
+        String line =
+                text.lines().skip(e.getProblemMark().getLine()).findFirst().orElse("");
         String message = "This is not valid YAML: " + e.getProblem();
         if (e.getContext() != null && e.getContextMark() != null) {
             message += ", " + e.getContext() + " that starts on line "
@@ -142,8 +146,6 @@ Location location = places.apply(e.getProblemMark());
         }
         return new DiagnosticException(location, message + ". " + hint);
     }
-
-    
 
     private Optional<YamlNode> document() {
         parser.getEvent();

@@ -96,7 +96,12 @@ public final class Lifecycle {
             Instant now = Instant.now();
             PullTerms pull = request.pull();
             RunPolicy planned = pull != null
-                    ? pull.policy().with(repo.runs().get(basis.planRun()).terms().policy().authoring())
+                    ? pull.policy()
+                            .with(repo.runs()
+                                    .get(basis.planRun())
+                                    .terms()
+                                    .policy()
+                                    .authoring())
                     : repo.runs().get(basis.planRun()).terms().policy();
             RunPolicy policy = request.maxParallel() > 0 ? planned.withMaxParallel(request.maxParallel()) : planned;
             Terms terms = new Terms(

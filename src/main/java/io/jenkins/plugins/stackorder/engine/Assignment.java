@@ -1,10 +1,9 @@
 package io.jenkins.plugins.stackorder.engine;
 
-import io.jenkins.plugins.stackorder.authoring.AuthoredDriver;
-import java.util.HashMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.authoring.AuthoredDriver;
 import io.jenkins.plugins.stackorder.config.StackSettings;
 import io.jenkins.plugins.stackorder.control.Chronicle;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
@@ -41,6 +40,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -61,7 +61,7 @@ final class Assignment {
     private final Notes notes;
     private final List<String> inheritedSecrets;
     private final Job job;
-private final List<Cause> mocks = new ArrayList<>();
+    private final List<Cause> mocks = new ArrayList<>();
     private final Assessment assessment;
     private final Sharing sharing;
     private final Set<String> producers;
@@ -96,8 +96,10 @@ private final List<Cause> mocks = new ArrayList<>();
                         target.modules());
         Map<String, History> histories = target.mocks().isEmpty() ? Map.of() : repo.histories();
         target.mocks().keySet().stream()
-                .filter(key -> stack.job().phase() == Phase.PLAN && histories.getOrDefault(key, History.NONE).run().isEmpty())
-                .filter(key -> stack.job().lookAhead().stream().noneMatch(cause -> cause.stack().equals(key)))
+                .filter(key -> stack.job().phase() == Phase.PLAN
+                        && histories.getOrDefault(key, History.NONE).run().isEmpty())
+                .filter(key -> stack.job().lookAhead().stream()
+                        .noneMatch(cause -> cause.stack().equals(key)))
                 .forEach(key -> mocks.add(new Cause(key, List.of(), true)));
         Map<String, String> environment = site.environment();
         Programs programs = new Programs(site);
@@ -130,11 +132,11 @@ private final List<Cause> mocks = new ArrayList<>();
                 station.serverUrl(),
                 "STACKORDER_REPOSITORY",
                 run.terms().source().repo());
-List<String> components = run.terms().policy().authoring().components().get(stack.key());
-if (components != null) {
-variables = new HashMap<>(variables);
-variables.put(AuthoredDriver.COMPONENTS, String.join(",", components));
-}
+        List<String> components = run.terms().policy().authoring().components().get(stack.key());
+        if (components != null) {
+            variables = new HashMap<>(variables);
+            variables.put(AuthoredDriver.COMPONENTS, String.join(",", components));
+        }
         String directory = site.scratch() + "/" + run.id() + "-" + Slug.of(stack.key()) + "-"
                 + stack.job().phase();
         this.job = new Job(

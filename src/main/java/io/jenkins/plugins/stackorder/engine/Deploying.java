@@ -153,7 +153,9 @@ public final class Deploying {
     private Worker plan(boolean unreviewed) throws IOException, InterruptedException {
         return engine.plan(
                 Mode.PLAN,
-                new Selection.Named(keys), TagFilter.NONE, warning -> warning.contains(request.file()),
+                new Selection.Named(keys),
+                TagFilter.NONE,
+                warning -> warning.contains(request.file()),
                 proposal -> shape(proposal, unreviewed));
     }
 

@@ -1,9 +1,9 @@
 package io.jenkins.plugins.stackorder.engine;
 
-import io.jenkins.plugins.stackorder.config.RunPolicy;
-import io.jenkins.plugins.stackorder.authoring.TagFilter;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.authoring.TagFilter;
 import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.config.RunPolicy;
 import io.jenkins.plugins.stackorder.control.ApplyRequest;
 import io.jenkins.plugins.stackorder.control.Chronicle;
 import io.jenkins.plugins.stackorder.control.Clearance;
@@ -77,7 +77,8 @@ public final class Engine {
     }
 
     /** @param relevant tells which of the scan's warnings concern the run */
-    Worker plan(Mode mode, Selection selection, TagFilter tags, Predicate<String> relevant, UnaryOperator<Proposal> shape)
+    Worker plan(
+            Mode mode, Selection selection, TagFilter tags, Predicate<String> relevant, UnaryOperator<Proposal> shape)
             throws IOException, InterruptedException {
         Inspection.Result found = station.site()
                 .run(new Inspection(repo, selection, station.site().environment(), true, Map.of(), tags));
@@ -194,7 +195,8 @@ public final class Engine {
     public Worker apply(ApplyRequest request, @CheckForNull Clearance shown, Set<String> approved)
             throws IOException, InterruptedException {
         Clearance clearance = shown != null ? shown : preview(request);
-        List<Target> targets = targets(request.source(), clearance.basis().terms().policy(), clearance.selected());
+        List<Target> targets =
+                targets(request.source(), clearance.basis().terms().policy(), clearance.selected());
         new Programs(station.site()).require(clearance.selected(), targets);
         RepoStore records = store.repo(request.source().repo());
         StageGates gates = new StageGates(request, clearance);
@@ -225,15 +227,19 @@ public final class Engine {
         return new Worker(records, station, run, targets);
     }
 
-    private List<Target> targets(Source source, RunPolicy policy, List<StackRecord> stacks) throws IOException, InterruptedException {
-return targets(source, policy,
+    private List<Target> targets(Source source, RunPolicy policy, List<StackRecord> stacks)
+            throws IOException, InterruptedException {
+        return targets(
+                source,
+                policy,
                 stacks.stream()
                         .collect(Collectors.toMap(
                                 StackRecord::key, stack -> stack.subject().destroyFrom())));
     }
 
     /** @param stacks for each key, the commit to destroy it from, or empty */
-    private List<Target> targets(Source source, RunPolicy policy, Map<String, String> stacks) throws IOException, InterruptedException {
+    private List<Target> targets(Source source, RunPolicy policy, Map<String, String> stacks)
+            throws IOException, InterruptedException {
         if (!stacks.isEmpty()) {
             Verification.require(station.site(), source);
         }
@@ -247,7 +253,11 @@ return targets(source, policy,
                             ? station.site()
                                     .run(new Inspection(
                                             source.repo(),
-                                            new Selection.Named(group.getValue()), station.site().environment(), false, policy.authoring().managed(), null))
+                                            new Selection.Named(group.getValue()),
+                                            station.site().environment(),
+                                            false,
+                                            policy.authoring().managed(),
+                                            null))
                                     .targets()
                             : station.site()
                                     .run(new Retrospection(

@@ -1,10 +1,10 @@
 package io.jenkins.plugins.stackorder.engine;
 
-import io.jenkins.plugins.stackorder.config.Authoring;
-import io.jenkins.plugins.stackorder.authoring.Details;
-import io.jenkins.plugins.stackorder.authoring.TagFilter;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.authoring.Details;
+import io.jenkins.plugins.stackorder.authoring.TagFilter;
+import io.jenkins.plugins.stackorder.config.Authoring;
 import io.jenkins.plugins.stackorder.config.RunPolicy;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.graph.Graph;
@@ -30,7 +30,12 @@ import java.util.Map;
  * @param tags null to take the selection exactly as it is
  */
 public record Inspection(
-        @CheckForNull String repo, Selection selection, Map<String, String> environment, boolean withGraph, Map<String, String> managed, @CheckForNull TagFilter tags)
+        @CheckForNull String repo,
+        Selection selection,
+        Map<String, String> environment,
+        boolean withGraph,
+        Map<String, String> managed,
+        @CheckForNull TagFilter tags)
         implements Errand<Inspection.Result> {
 
     public Inspection(@CheckForNull String repo, Selection selection, Map<String, String> environment) {
@@ -50,8 +55,8 @@ public record Inspection(
         Checkout checkout = Checkout.open(root, repo).in(environment).with(managed);
         Source source = Identification.of(checkout);
         Resolved selected = checkout.resolve(selection);
-TagFilter.Narrowed narrowed = tags == null ? new TagFilter.Narrowed(selected, Map.of()) : tags.narrow(selected);
-Resolved resolved = narrowed.resolved();
+        TagFilter.Narrowed narrowed = tags == null ? new TagFilter.Narrowed(selected, Map.of()) : tags.narrow(selected);
+        Resolved resolved = narrowed.resolved();
         Resolution resolution = resolved.resolution();
         resolution.requireAcyclic();
         boolean generated = Hook.present(checkout.root()).contains(Hook.PRE_PLAN);
@@ -60,7 +65,8 @@ Resolved resolved = narrowed.resolved();
                 source,
                 resolved.scan().config().policy().with(new Authoring(managed, narrowed.components())),
                 resolution.affected().stream()
-                        .map(affected -> Target.of(affected, graph.stack(affected.key())).with(Details.mocksRead(graph.stack(affected.key()), graph)))
+                        .map(affected -> Target.of(affected, graph.stack(affected.key()))
+                                .with(Details.mocksRead(graph.stack(affected.key()), graph)))
                         .map(target -> generated ? target.usingAnyOutput() : target)
                         .toList(),
                 resolution.removed(),

@@ -1,6 +1,5 @@
 package io.jenkins.plugins.stackorder.engine;
 
-import io.jenkins.plugins.stackorder.tool.Outputs;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.StackSettings;
 import io.jenkins.plugins.stackorder.config.Tool;
@@ -14,6 +13,7 @@ import io.jenkins.plugins.stackorder.run.Read;
 import io.jenkins.plugins.stackorder.run.StageTerms;
 import io.jenkins.plugins.stackorder.run.Subject;
 import io.jenkins.plugins.stackorder.store.History;
+import io.jenkins.plugins.stackorder.tool.Outputs;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,7 +37,7 @@ public record Target(
         boolean unresolvedReads,
         Set<String> modules,
         Recipe recipe,
-Map<String, Outputs> mocks) {
+        Map<String, Outputs> mocks) {
 
     static Target of(Affected affected, Stack stack) {
         return new Target(
@@ -48,7 +48,8 @@ Map<String, Outputs> mocks) {
                 stack.reads(),
                 stack.unresolvedReads(),
                 stack.moduleDirectories(),
-                stack.recipe(), Map.of());
+                stack.recipe(),
+                Map.of());
     }
 
     Target with(Map<String, Outputs> others) {

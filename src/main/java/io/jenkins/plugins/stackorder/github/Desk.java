@@ -387,7 +387,18 @@ public final class Desk {
             Map.Entry<List<String>, Delta> known = lastDelta.get();
             Delta delta = known != null && known.getKey().equals(change)
                     ? known.getValue()
-                    : new Delta(office.commits(client), round.head(), round.base(), List.of(), office.repo().runs().get(round.run()).terms().policy().authoring().managed());
+                    : new Delta(
+                            office.commits(client),
+                            round.head(),
+                            round.base(),
+                            List.of(),
+                            office.repo()
+                                    .runs()
+                                    .get(round.run())
+                                    .terms()
+                                    .policy()
+                                    .authoring()
+                                    .managed());
             lastDelta.set(Map.entry(change, delta));
             return new Admission(office, client, office.situation(origin.pull()), office.policy(client))
                     .testimony(origin.actor(), source, stacks, delta);

@@ -1,6 +1,5 @@
 package io.jenkins.plugins.stackorder.graph;
 
-import java.util.Optional;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -12,6 +11,7 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -84,8 +84,13 @@ public final class Impact {
      * @return whether there were any
      */
     public boolean suspect() {
-        List<Stack> authored = reasons.keySet().stream().map(graph::stack).filter(stack -> stack.recipe().kind() == Recipe.Kind.AUTHORED).toList();
-        Optional<Stack> unplaced = authored.stream().filter(stack -> stack.backend().type().equals(Backend.UNKNOWN)).findFirst();
+        List<Stack> authored = reasons.keySet().stream()
+                .map(graph::stack)
+                .filter(stack -> stack.recipe().kind() == Recipe.Kind.AUTHORED)
+                .toList();
+        Optional<Stack> unplaced = authored.stream()
+                .filter(stack -> stack.backend().type().equals(Backend.UNKNOWN))
+                .findFirst();
         int before = reasons.size();
         for (Stack stack : authored.isEmpty() ? List.<Stack>of() : graph.stacks()) {
             if (reasons.containsKey(stack.key())) {

@@ -1,9 +1,9 @@
 package io.jenkins.plugins.stackorder.graph;
 
-import java.util.stream.Stream;
-import java.util.Set;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * How a stack is made and run, where that is more than Terraform code in its directory. It travels as JSON. Its details
@@ -19,7 +19,8 @@ public record Recipe(Kind kind, String directory, List<String> inputs, String fi
 
     /** Whether a stack makes something else of its inputs than it did, given the paths that have changed since. */
     public boolean differsFrom(Recipe old, Set<String> changed) {
-        return Stream.concat(inputs.stream(), old.inputs.stream()).anyMatch(changed::contains) && (fingerprint.isEmpty() || !fingerprint.equals(old.fingerprint));
+        return Stream.concat(inputs.stream(), old.inputs.stream()).anyMatch(changed::contains)
+                && (fingerprint.isEmpty() || !fingerprint.equals(old.fingerprint));
     }
 
     public enum Kind {

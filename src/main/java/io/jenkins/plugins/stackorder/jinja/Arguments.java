@@ -37,12 +37,14 @@ record Arguments(List<Expression> positional, Map<String, Expression> named) {
 
     /** @param tolerant whether an argument may be undefined */
     Call evaluate(Frame frame, String use, boolean tolerant) {
-        Function<Expression, JsonNode> value = argument -> tolerant ? argument.passed(frame, use) : argument.known(frame, use);
+        Function<Expression, JsonNode> value =
+                argument -> tolerant ? argument.passed(frame, use) : argument.known(frame, use);
         List<JsonNode> values = positional.stream().map(value).toList();
         Map<String, JsonNode> byName = new LinkedHashMap<>();
         named.forEach((name, argument) -> {
             if (name.equals(SPREAD)) {
-                Values.pairs(argument.known(frame, use), frame.budget()).forEach(pair -> byName.put(pair.get(0).asText(), pair.get(1)));
+                Values.pairs(argument.known(frame, use), frame.budget())
+                        .forEach(pair -> byName.put(pair.get(0).asText(), pair.get(1)));
             } else {
                 byName.put(name, value.apply(argument));
             }

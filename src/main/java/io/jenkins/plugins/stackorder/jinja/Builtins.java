@@ -22,7 +22,9 @@ final class Builtins {
         for (String name : parts[0].split("\\|")) {
             bodies.put(
                     name,
-                    parameters.contains("*") ? body : (subject, call) -> body.apply(subject, call.takes(name, parameters)));
+                    parameters.contains("*")
+                            ? body
+                            : (subject, call) -> body.apply(subject, call.takes(name, parameters)));
         }
     }
 

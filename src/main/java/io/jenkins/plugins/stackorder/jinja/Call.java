@@ -12,7 +12,9 @@ record Call(List<JsonNode> positional, Map<String, JsonNode> named, Budget budge
     Call takes(String function, List<String> parameters) {
         if (positional.size() > parameters.size() || !parameters.containsAll(named.keySet())) {
             throw new Fault(function + " takes "
-                    + (parameters.isEmpty() ? "no arguments." : "only the arguments " + String.join(", ", parameters) + "."));
+                    + (parameters.isEmpty()
+                            ? "no arguments."
+                            : "only the arguments " + String.join(", ", parameters) + "."));
         }
         Map<String, JsonNode> all = new HashMap<>(named);
         for (int i = 0; i < positional.size(); i++) {

@@ -44,7 +44,8 @@ final class ExpressionParser {
         while (tokens.skip("if")) {
             Expression then = result;
             Expression condition = or();
-            Expression otherwise = tokens.skip("else") ? nested(this::expression) : frame -> new Special.Undefined("", true).node();
+            Expression otherwise =
+                    tokens.skip("else") ? nested(this::expression) : frame -> new Special.Undefined("", true).node();
             result = frame -> (condition.holds(frame) ? then : otherwise).value(frame);
         }
         return result;
@@ -78,7 +79,8 @@ final class ExpressionParser {
     private Expression comparison() {
         Expression first = arithmetic(0);
         List<Map.Entry<String, Expression>> steps = new ArrayList<>();
-        while (tokens.at("==", "!=", "<", "<=", ">", ">=", "in") || (tokens.at("not") && tokens.peek(1).equals("in"))) {
+        while (tokens.at("==", "!=", "<", "<=", ">", ">=", "in")
+                || (tokens.at("not") && tokens.peek(1).equals("in"))) {
             String operator = tokens.at("not") ? tokens.take() + " " + tokens.take() : tokens.take();
             steps.add(Map.entry(operator, arithmetic(0)));
         }
@@ -106,7 +108,8 @@ final class ExpressionParser {
             String operator = tokens.take();
             Expression left = result;
             Expression right = arithmetic(level + 1);
-            result = frame -> Operators.apply(operator, left.known(frame, CALCULATION), right.known(frame, CALCULATION), frame.budget());
+            result = frame -> Operators.apply(
+                    operator, left.known(frame, CALCULATION), right.known(frame, CALCULATION), frame.budget());
         }
         return result;
     }
@@ -142,9 +145,11 @@ final class ExpressionParser {
     private Expression test(Expression subject) {
         boolean negated = tokens.skip("not");
         String name = tokens.name();
-        boolean bare = (tokens.atName() || tokens.atLiteral() || tokens.at("[", "{")) && !tokens.at("else", "or", "and", "if", "is");
+        boolean bare = (tokens.atName() || tokens.atLiteral() || tokens.at("[", "{"))
+                && !tokens.at("else", "or", "and", "if", "is");
         Arguments arguments = bare ? new Arguments(List.of(nested(this::postfix)), Map.of()) : arguments();
-        return frame -> BooleanNode.valueOf(negated != Tests.passes(name, subject.value(frame), arguments.evaluate(frame, "a condition", false)));
+        return frame -> BooleanNode.valueOf(
+                negated != Tests.passes(name, subject.value(frame), arguments.evaluate(frame, "a condition", false)));
     }
 
     Arguments arguments() {
@@ -184,8 +189,14 @@ final class ExpressionParser {
         return frame -> {
             JsonNode value = owner.known(frame, "a call");
             return Members.method(value, key.asText())
-                    .map(method -> method.apply(value, arguments.evaluate(frame, "a call", key.asText().equals("get"))))
-                    .orElseGet(() -> call(Members.get(value, key, written, frame.budget()), written + "." + key.asText(), arguments, frame));
+                    .map(method -> method.apply(
+                            value,
+                            arguments.evaluate(frame, "a call", key.asText().equals("get"))))
+                    .orElseGet(() -> call(
+                            Members.get(value, key, written, frame.budget()),
+                            written + "." + key.asText(),
+                            arguments,
+                            frame));
         };
     }
 
@@ -197,7 +208,8 @@ final class ExpressionParser {
         } while (bounds.size() < 3 && tokens.skip(":"));
         tokens.require("]");
         if (bounds.size() == 1) {
-            return frame -> Members.get(owner.value(frame), bounds.get(0).known(frame, "a lookup"), written, frame.budget());
+            return frame ->
+                    Members.get(owner.value(frame), bounds.get(0).known(frame, "a lookup"), written, frame.budget());
         }
         bounds.add(none);
         return frame -> Members.slice(owner.known(frame, CALCULATION), values(bounds, frame), frame.budget());
@@ -247,7 +259,8 @@ final class ExpressionParser {
     private Expression literal() {
         JsonNode first = tokens.literal();
         StringBuilder joined = new StringBuilder(first.asText());
-        while (first.isTextual() && (tokens.peek(0).startsWith("'") || tokens.peek(0).startsWith("\""))) {
+        while (first.isTextual()
+                && (tokens.peek(0).startsWith("'") || tokens.peek(0).startsWith("\""))) {
             joined.append(tokens.literal().asText());
         }
         JsonNode value = first.isTextual() ? TextNode.valueOf(joined.toString()) : first;
@@ -256,7 +269,9 @@ final class ExpressionParser {
 
     private static List<JsonNode> values(List<Expression> items, Frame frame) {
         frame.budget().items(1L + items.size());
-        return items.stream().map(item -> item.known(frame, "a list or a map inside {{ }} or {% %}")).toList();
+        return items.stream()
+                .map(item -> item.known(frame, "a list or a map inside {{ }} or {% %}"))
+                .toList();
     }
 
     private Expression inner() {

@@ -23,31 +23,60 @@ final class Filters {
     /** Those that take a value that is not defined. */
     static final Set<String> TOLERANT = Set.of("default", "d", "items");
 
-    private static final Pattern FRACTION = Pattern.compile("[-+]?(\\d{1,99}\\.?\\d{0,99}|\\.\\d{1,99})([eE][-+]?\\d{1,2})?");
+    private static final Pattern FRACTION =
+            Pattern.compile("[-+]?(\\d{1,99}\\.?\\d{0,99}|\\.\\d{1,99})([eE][-+]?\\d{1,2})?");
 
     static {
         Map.of("upper", "upper", "lower", "lower", "capitalize", "capitalize", "trim", "strip")
                 .forEach((filter, method) -> ALL.add(filter + "(*)", TextMethods.ALL.require("method", method)));
-        ALL.add("default|d(default_value boolean)", (value, call) ->
-                Special.isUndefined(value) || (call.flag("boolean") && !Values.truth(value))
+        ALL.add(
+                "default|d(default_value boolean)",
+                (value, call) -> Special.isUndefined(value) || (call.flag("boolean") && !Values.truth(value))
                         ? call.value("default_value", TextNode.valueOf(""))
                         : value);
-        ALL.add("tojson(indent)", (value, call) -> TextNode.valueOf(Printer.json(
-                value, call.optional("indent").map(width -> spaces(width, call)).orElse(null), call.budget())));
+        ALL.add(
+                "tojson(indent)",
+                (value, call) -> TextNode.valueOf(Printer.json(
+                        value,
+                        call.optional("indent")
+                                .map(width -> spaces(width, call))
+                                .orElse(null),
+                        call.budget())));
         ALL.add("int(default base)", Filters::whole);
         ALL.add("float(default)", (value, call) -> fraction(value).orElse(call.value("default", Values.of(0.0))));
-        ALL.add("abs()", (value, call) -> Values.isWhole(value) ? Values.of(Values.whole(value).abs()) : Values.of(Math.abs(Values.real(value))));
+        ALL.add(
+                "abs()",
+                (value, call) -> Values.isWhole(value)
+                        ? Values.of(Values.whole(value).abs())
+                        : Values.of(Math.abs(Values.real(value))));
         ALL.add("round(precision method)", Filters::round);
-        ALL.add("format(*)", (value, call) -> Formats.percent(
-                Printer.text(value, call.budget()),
-                call.named().isEmpty() ? new Tuple(call.positional()) : Values.NODES.objectNode().setAll(call.named()),
-                call.budget()));
+        ALL.add(
+                "format(*)",
+                (value, call) -> Formats.percent(
+                        Printer.text(value, call.budget()),
+                        call.named().isEmpty()
+                                ? new Tuple(call.positional())
+                                : Values.NODES.objectNode().setAll(call.named()),
+                        call.budget()));
         ALL.add("urlencode()", Filters::urlEncode);
-        ALL.add("wordcount()", (value, call) -> IntNode.valueOf((int) Pattern.compile("(?U)\\w+").matcher(Printer.text(value, call.budget())).results().count()));
+        ALL.add(
+                "wordcount()",
+                (value, call) -> IntNode.valueOf((int) Pattern.compile("(?U)\\w+")
+                        .matcher(Printer.text(value, call.budget()))
+                        .results()
+                        .count()));
         text("string|safe()", (text, call) -> text);
-        text("title()", (text, call) -> TextMethods.capitalize(text, c -> Character.isWhitespace(c) || "-({[<".indexOf(c) >= 0));
-        text("replace(old new count)", (text, call) -> TextMethods.replace(
-                text, Printer.text(call.value("old"), call.budget()), Printer.text(call.value("new"), call.budget()), call));
+        text(
+                "title()",
+                (text, call) ->
+                        TextMethods.capitalize(text, c -> Character.isWhitespace(c) || "-({[<".indexOf(c) >= 0));
+        text(
+                "replace(old new count)",
+                (text, call) -> TextMethods.replace(
+                        text,
+                        Printer.text(call.value("old"), call.budget()),
+                        Printer.text(call.value("new"), call.budget()),
+                        call));
         text("center(width)", (text, call) -> {
             int width = call.number("width", 80);
             // Python puts the odd space in front when the width is odd.
@@ -59,7 +88,9 @@ final class Filters {
         text("escape|e|forceescape()", (text, call) -> {
             Text out = new Text(call.budget());
             List<String> entities = List.of("&amp;", "&lt;", "&gt;", "&#39;", "&#34;");
-            text.codePoints().forEach(c -> out.add("&<>'\"".indexOf(c) < 0 ? Character.toString(c) : entities.get("&<>'\"".indexOf(c))));
+            text.codePoints()
+                    .forEach(c -> out.add(
+                            "&<>'\"".indexOf(c) < 0 ? Character.toString(c) : entities.get("&<>'\"".indexOf(c))));
             return out.toString();
         });
         ListFilters.addTo(ALL);
@@ -68,11 +99,17 @@ final class Filters {
     private Filters() {}
 
     private static void text(String signature, BiFunction<String, Call, String> body) {
-        ALL.add(signature, (value, call) -> new Text(call.budget()).add(body.apply(Printer.text(value, call.budget()), call)).node());
+        ALL.add(
+                signature,
+                (value, call) -> new Text(call.budget())
+                        .add(body.apply(Printer.text(value, call.budget()), call))
+                        .node());
     }
 
     private static String spaces(JsonNode width, Call call) {
-        return width.isTextual() ? width.textValue() : new Text(call.budget()).repeat(" ", Values.index(width)).toString();
+        return width.isTextual()
+                ? width.textValue()
+                : new Text(call.budget()).repeat(" ", Values.index(width)).toString();
     }
 
     private static JsonNode whole(JsonNode value, Call call) {
@@ -80,11 +117,15 @@ final class Filters {
             return Values.of(Values.whole(value));
         }
         int base = call.number("base", 10);
-        String digits = value.isTextual() && value.textValue().length() < 500 ? value.textValue().strip().replace("_", "") : "";
+        String digits = value.isTextual() && value.textValue().length() < 500
+                ? value.textValue().strip().replace("_", "")
+                : "";
         try {
             return Values.of(new BigInteger(base == 10 ? digits : digits.replaceFirst("(?i)^0[xob]", ""), base));
         } catch (NumberFormatException e) {
-            return fraction(value).map(number -> Values.of(Formats.exact(number).toBigInteger())).orElse(call.value("default", IntNode.valueOf(0)));
+            return fraction(value)
+                    .map(number -> Values.of(Formats.exact(number).toBigInteger()))
+                    .orElse(call.value("default", IntNode.valueOf(0)));
         }
     }
 

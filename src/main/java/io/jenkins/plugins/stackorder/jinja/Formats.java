@@ -76,7 +76,12 @@ final class Formats {
         }
         boolean zeros = !part.group(4).isEmpty();
         char align = part.group(2) != null ? part.group(2).charAt(0) : !value.isNumber() ? '<' : zeros ? '=' : '>';
-        return pad(text, width(part.group(5)), Objects.requireNonNullElse(part.group(1), zeros ? "0" : " "), align, budget);
+        return pad(
+                text,
+                width(part.group(5)),
+                Objects.requireNonNullElse(part.group(1), zeros ? "0" : " "),
+                align,
+                budget);
     }
 
     private static JsonNode replace(Matcher match, String format, Budget budget, Function<Matcher, String> place) {
@@ -96,12 +101,18 @@ final class Formats {
                 yield precision == null ? text : text.substring(0, Math.min(text.length(), width(precision)));
             }
             case "r" -> Printer.literal(value, budget);
-            case "d", "i" -> Values.isWhole(value) ? Values.whole(value).toString() : exact(value).toBigInteger().toString();
+            case "d", "i" ->
+                Values.isWhole(value)
+                        ? Values.whole(value).toString()
+                        : exact(value).toBigInteger().toString();
             case "x" -> Values.whole(value).toString(16);
             case "X" -> Values.whole(value).toString(16).toUpperCase(Locale.ROOT);
             case "o" -> Values.whole(value).toString(8);
             case "b" -> Values.whole(value).toString(2);
-            case "f" -> exact(value).setScale(precision == null ? 6 : width(precision), RoundingMode.HALF_EVEN).toPlainString();
+            case "f" ->
+                exact(value)
+                        .setScale(precision == null ? 6 : width(precision), RoundingMode.HALF_EVEN)
+                        .toPlainString();
             default -> throw new Fault("The format \"%" + type + "\" is not supported. Write %% for a percent sign.");
         };
     }

@@ -25,28 +25,47 @@ final class ListFilters {
 
     static void addTo(Builtins table) {
         table.add("length|count()", (value, call) -> IntNode.valueOf(Values.length(value)));
-        table.add("items()", (value, call) -> Special.isUndefined(value) ? Values.NODES.arrayNode() : Values.pairs(value, call.budget()));
-        table.add("dictsort(case_sensitive by reverse)", (value, call) -> sorted(
-                Values.items(Values.pairs(value, call.budget()), call.budget()),
-                pair -> folded(pair.get(call.text("by", "key").equals("key") ? 0 : 1), call),
-                call));
-        table.add("reverse()", (value, call) -> Members.slice(
-                value.isObject() ? Values.list(Values.items(value, call.budget())) : value,
-                List.of(NullNode.getInstance(), NullNode.getInstance(), IntNode.valueOf(-1)),
-                call.budget()));
+        table.add(
+                "items()",
+                (value, call) ->
+                        Special.isUndefined(value) ? Values.NODES.arrayNode() : Values.pairs(value, call.budget()));
+        table.add(
+                "dictsort(case_sensitive by reverse)",
+                (value, call) -> sorted(
+                        Values.items(Values.pairs(value, call.budget()), call.budget()),
+                        pair -> folded(pair.get(call.text("by", "key").equals("key") ? 0 : 1), call),
+                        call));
+        table.add(
+                "reverse()",
+                (value, call) -> Members.slice(
+                        value.isObject() ? Values.list(Values.items(value, call.budget())) : value,
+                        List.of(NullNode.getInstance(), NullNode.getInstance(), IntNode.valueOf(-1)),
+                        call.budget()));
         BiConsumer<String, BiFunction<List<JsonNode>, Call, JsonNode>> lists = (signature, body) ->
                 table.add(signature, (value, call) -> body.apply(Values.items(value, call.budget()), call));
         lists.accept("list()", (items, call) -> Values.list(items));
         lists.accept("first()", (items, call) -> items.isEmpty() ? nothing() : items.get(0));
         lists.accept("last()", (items, call) -> items.isEmpty() ? nothing() : items.get(items.size() - 1));
-        lists.accept("min(case_sensitive attribute)", (items, call) -> items.stream().min(order(call)).orElseGet(ListFilters::nothing));
-        lists.accept("max(case_sensitive attribute)", (items, call) -> items.stream().max(order(call)).orElseGet(ListFilters::nothing));
-        lists.accept("join(d attribute)", (items, call) -> TextNode.valueOf(
-                TextMethods.join(items.stream().map(item -> part(item, call)).toList(), call.text("d", ""), call.budget())));
-        lists.accept("sum(attribute start)", (items, call) -> items.stream()
-                .map(item -> part(item, call))
-                .reduce(call.value("start", IntNode.valueOf(0)), (a, b) -> Operators.apply("+", a, b, call.budget())));
-        lists.accept("sort(reverse case_sensitive attribute)", (items, call) -> sorted(items, item -> sortKey(item, call), call));
+        lists.accept(
+                "min(case_sensitive attribute)",
+                (items, call) -> items.stream().min(order(call)).orElseGet(ListFilters::nothing));
+        lists.accept(
+                "max(case_sensitive attribute)",
+                (items, call) -> items.stream().max(order(call)).orElseGet(ListFilters::nothing));
+        lists.accept(
+                "join(d attribute)",
+                (items, call) -> TextNode.valueOf(TextMethods.join(
+                        items.stream().map(item -> part(item, call)).toList(), call.text("d", ""), call.budget())));
+        lists.accept(
+                "sum(attribute start)",
+                (items, call) -> items.stream()
+                        .map(item -> part(item, call))
+                        .reduce(
+                                call.value("start", IntNode.valueOf(0)),
+                                (a, b) -> Operators.apply("+", a, b, call.budget())));
+        lists.accept(
+                "sort(reverse case_sensitive attribute)",
+                (items, call) -> sorted(items, item -> sortKey(item, call), call));
         lists.accept("unique(case_sensitive attribute)", (items, call) -> {
             Set<String> seen = new HashSet<>();
             items.removeIf(item -> !seen.add(Printer.literal(folded(part(item, call), call), call.budget())));
@@ -67,13 +86,18 @@ final class ListFilters {
     }
 
     private static JsonNode part(JsonNode item, Call call) {
-        JsonNode part = call.optional("attribute").map(path -> Members.along(item, path, call.budget())).orElse(item);
-        return Special.known(Special.isUndefined(part) ? call.optional("default").orElse(part) : part, "a filter");
+        JsonNode part = call.optional("attribute")
+                .map(path -> Members.along(item, path, call.budget()))
+                .orElse(item);
+        return Special.known(
+                Special.isUndefined(part) ? call.optional("default").orElse(part) : part, "a filter");
     }
 
     private static JsonNode folded(JsonNode value, Call call) {
         return value.isTextual() && !call.flag("case_sensitive")
-                ? new Text(call.budget()).add(value.textValue().toLowerCase(Locale.ROOT)).node()
+                ? new Text(call.budget())
+                        .add(value.textValue().toLowerCase(Locale.ROOT))
+                        .node()
                 : value;
     }
 
@@ -103,12 +127,14 @@ final class ListFilters {
         if (call.positional().isEmpty()) {
             JsonNode path = call.takes("map", List.of("attribute", "default")).value("attribute");
             items.replaceAll(item -> Members.along(item, path, call.budget()));
-            items.replaceAll(item -> Special.isUndefined(item) ? call.optional("default").orElse(item) : item);
+            items.replaceAll(
+                    item -> Special.isUndefined(item) ? call.optional("default").orElse(item) : item);
         } else {
             String name = call.positional().get(0).asText();
             Builtins.Body filter = Filters.ALL.require("filter", name);
-            items.replaceAll(item -> call.budget().deeper(
-                    () -> filter.apply(Filters.TOLERANT.contains(name) ? item : Special.known(item, "a filter"), call.from(1))));
+            items.replaceAll(item -> call.budget()
+                    .deeper(() -> filter.apply(
+                            Filters.TOLERANT.contains(name) ? item : Special.known(item, "a filter"), call.from(1))));
         }
         return Values.list(items);
     }
@@ -120,7 +146,8 @@ final class ListFilters {
         }
         items.removeIf(item -> {
             call.budget().tick();
-            JsonNode subject = byAttribute ? Members.along(item, call.positional().get(0), call.budget()) : item;
+            JsonNode subject =
+                    byAttribute ? Members.along(item, call.positional().get(0), call.budget()) : item;
             return keep
                     != (call.positional().size() == skipped
                             ? Values.truth(subject)
@@ -134,7 +161,8 @@ final class ListFilters {
         call.budget().items(3L * items.size());
         for (JsonNode item : items) {
             JsonNode key = part(item, call);
-            Tuple group = groups.computeIfAbsent(folded(key, call), absent -> new Tuple(List.of(key, Values.NODES.arrayNode())));
+            Tuple group = groups.computeIfAbsent(
+                    folded(key, call), absent -> new Tuple(List.of(key, Values.NODES.arrayNode())));
             ((ArrayNode) group.get(1)).add(item);
         }
         return Values.list(List.copyOf(groups.values()));

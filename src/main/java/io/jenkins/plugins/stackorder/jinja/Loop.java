@@ -39,10 +39,13 @@ record Loop(
                 if (!recursive) {
                     throw new Fault("loop() needs a loop that ends with the word \"recursive\".");
                 }
-                JsonNode children = Special.known(call.takes("loop", List.of("items")).value("items"), "a loop");
+                JsonNode children =
+                        Special.known(call.takes("loop", List.of("items")).value("items"), "a loop");
                 return frame.rendering().capture(() -> run(frame, children, depth + 1));
             };
-            inner.set("loop", new Special.Callable(again, name -> Optional.ofNullable(fact(name, items, index, depth))).node());
+            inner.set(
+                    "loop",
+                    new Special.Callable(again, name -> Optional.ofNullable(fact(name, items, index, depth))).node());
             body.run(inner);
         }
         if (items.isEmpty()) {
@@ -73,7 +76,8 @@ record Loop(
             case "cycle" ->
                 new Special.Callable(call -> call.positional().isEmpty()
                                 ? Special.undefined("loop.cycle needs values.")
-                                : call.positional().get(index % call.positional().size()))
+                                : call.positional()
+                                        .get(index % call.positional().size()))
                         .node();
             default -> null;
         };

@@ -11,7 +11,8 @@ record Macro(String name, Map<String, Expression> parameters, Statement body) {
 
     /** The macro as a value, which sees the variables around its definition. */
     JsonNode in(Frame home) {
-        List<String> names = Stream.concat(parameters.keySet().stream(), Stream.of(CALLER)).toList();
+        List<String> names =
+                Stream.concat(parameters.keySet().stream(), Stream.of(CALLER)).toList();
         home.budget().items(4L + names.size());
         return new Special.Callable(given -> {
                     if (given.positional().size() > parameters.size()) {

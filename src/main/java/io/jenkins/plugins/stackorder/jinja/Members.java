@@ -27,12 +27,28 @@ final class Members {
 
     static {
         LISTS.add("append(item)", (list, call) -> grown(((ArrayNode) list).add(call.value("item")), call));
-        LISTS.add("extend(items)", (list, call) -> grown(((ArrayNode) list).addAll(Values.items(call.value("items"), call.budget())), call));
-        LISTS.add("insert(index item)", (list, call) -> grown(((ArrayNode) list).insert(position(call.number("index"), list.size()), call.value("item")), call));
-        LISTS.add("pop(index)", (list, call) -> Optional.ofNullable(((ArrayNode) list).remove(position(call.number("index", -1), list.size())))
-                .orElseThrow(() -> new Fault("The list has no such item to pop.")));
-        LISTS.add("count(item)", (list, call) -> IntNode.valueOf((int) matches(list, call).count()));
-        LISTS.add("index(item)", (list, call) -> IntNode.valueOf(matches(list, call).findFirst().orElseThrow(() -> new Fault("The list does not hold this item."))));
+        LISTS.add(
+                "extend(items)",
+                (list, call) ->
+                        grown(((ArrayNode) list).addAll(Values.items(call.value("items"), call.budget())), call));
+        LISTS.add(
+                "insert(index item)",
+                (list, call) -> grown(
+                        ((ArrayNode) list).insert(position(call.number("index"), list.size()), call.value("item")),
+                        call));
+        LISTS.add(
+                "pop(index)",
+                (list, call) -> Optional.ofNullable(
+                                ((ArrayNode) list).remove(position(call.number("index", -1), list.size())))
+                        .orElseThrow(() -> new Fault("The list has no such item to pop.")));
+        LISTS.add(
+                "count(item)",
+                (list, call) -> IntNode.valueOf((int) matches(list, call).count()));
+        LISTS.add(
+                "index(item)",
+                (list, call) -> IntNode.valueOf(matches(list, call)
+                        .findFirst()
+                        .orElseThrow(() -> new Fault("The list does not hold this item."))));
         LISTS.add("copy()", (list, call) -> Values.list(Values.items(list, call.budget())));
         MAPS.add("items()", (map, call) -> Values.pairs(map, call.budget()));
         MAPS.add("keys()", (map, call) -> Values.list(Values.items(map, call.budget())));
@@ -40,10 +56,18 @@ final class Members {
             call.budget().items(map.size());
             return Values.list(map.valueStream().toList());
         });
-        MAPS.add("get(key default)", (map, call) -> Objects.requireNonNullElse(map.get(Values.key(call.value("key"))), call.value("default", NullNode.getInstance())));
-        MAPS.add("copy()", (map, call) -> merge(Values.NODES.objectNode(), new Call(List.of(map), Map.of(), call.budget())));
+        MAPS.add(
+                "get(key default)",
+                (map, call) -> Objects.requireNonNullElse(
+                        map.get(Values.key(call.value("key"))), call.value("default", NullNode.getInstance())));
+        MAPS.add(
+                "copy()",
+                (map, call) -> merge(Values.NODES.objectNode(), new Call(List.of(map), Map.of(), call.budget())));
         MAPS.add("update(*)", (map, call) -> grown(merge((ObjectNode) map, call), call));
-        MAPS.add("pop(key default)", (map, call) -> Objects.requireNonNullElseGet(((ObjectNode) map).remove(Values.key(call.value("key"))), () -> call.value("default")));
+        MAPS.add(
+                "pop(key default)",
+                (map, call) -> Objects.requireNonNullElseGet(
+                        ((ObjectNode) map).remove(Values.key(call.value("key"))), () -> call.value("default")));
         MAPS.add("setdefault(key default)", (map, call) -> {
             String key = Values.key(call.value("key"));
             call.budget().items(1);
@@ -60,7 +84,8 @@ final class Members {
     }
 
     private static IntStream matches(JsonNode list, Call call) {
-        return IntStream.range(0, list.size()).filter(i -> Values.equal(list.get(i), call.value("item"), call.budget()));
+        return IntStream.range(0, list.size())
+                .filter(i -> Values.equal(list.get(i), call.value("item"), call.budget()));
     }
 
     private static int position(int index, int size) {
@@ -70,7 +95,8 @@ final class Members {
     /** Adds the arguments of {@code dict()} or {@code update()}: a map or pairs, then names. */
     static ObjectNode merge(ObjectNode into, Call call) {
         for (JsonNode source : call.positional()) {
-            for (JsonNode pair : source.isObject() ? Values.pairs(source, call.budget()) : Values.items(source, call.budget())) {
+            for (JsonNode pair :
+                    source.isObject() ? Values.pairs(source, call.budget()) : Values.items(source, call.budget())) {
                 if (!pair.isArray() || pair.size() != 2) {
                     throw new Fault("A map is made from another map, or from pairs of a key and a value.");
                 }
@@ -91,18 +117,26 @@ final class Members {
     static JsonNode get(JsonNode owner, JsonNode key, String written, Budget budget) {
         Optional<Special.Deferred> deferred = Special.in(owner, Special.Deferred.class);
         if (deferred.isPresent() && deferred.get().path().size() < 2) {
-            return new Special.Deferred(Stream.concat(deferred.get().path().stream(), Stream.of(Values.key(key))).toList()).node();
+            return new Special.Deferred(Stream.concat(deferred.get().path().stream(), Stream.of(Values.key(key)))
+                            .toList())
+                    .node();
         }
         JsonNode known = Special.known(owner, "a lookup of one of its parts");
-        JsonNode fields = Special.in(known, Special.Namespace.class).<JsonNode>map(Special.Namespace::fields).orElse(known);
+        JsonNode fields = Special.in(known, Special.Namespace.class)
+                .<JsonNode>map(Special.Namespace::fields)
+                .orElse(known);
         String name = Values.key(key);
         return find(fields, key, budget).orElseGet(() -> {
             // Only the first few, as this also runs where a missing key is no error.
-            List<String> names = fields.propertyStream().limit(200).map(Map.Entry::getKey).filter(other -> other.length() < 100).toList();
+            List<String> names = fields.propertyStream()
+                    .limit(200)
+                    .map(Map.Entry::getKey)
+                    .filter(other -> other.length() < 100)
+                    .toList();
             return name.length() > 100
                     ? Special.undefined(written + " has no such key.")
-                    : Special.undefined(written + " has no " + (key.isTextual() ? "\"" + name + "\"" : "item " + name) + "."
-                            + Suggestions.didYouMean(name, names));
+                    : Special.undefined(written + " has no " + (key.isTextual() ? "\"" + name + "\"" : "item " + name)
+                            + "." + Suggestions.didYouMean(name, names));
         });
     }
 
@@ -117,7 +151,8 @@ final class Members {
         if (owner instanceof Tuple) {
             return Optional.ofNullable(owner.get(Tuple.NAMES.indexOf(key.asText())));
         }
-        return Special.in(owner, Special.Callable.class).flatMap(callable -> callable.members().apply(key.asText()));
+        return Special.in(owner, Special.Callable.class)
+                .flatMap(callable -> callable.members().apply(key.asText()));
     }
 
     /** Follows a path such as {@code "a.b.0"}, as the {@code attribute} of a filter does. */
@@ -125,7 +160,11 @@ final class Members {
         JsonNode at = item;
         budget.text(Values.key(path).length());
         for (String name : Values.key(path).split("\\.", 100)) {
-            at = get(at, name.matches("\\d{1,9}") ? IntNode.valueOf(Integer.parseInt(name)) : TextNode.valueOf(name), "An item", budget);
+            at = get(
+                    at,
+                    name.matches("\\d{1,9}") ? IntNode.valueOf(Integer.parseInt(name)) : TextNode.valueOf(name),
+                    "An item",
+                    budget);
         }
         return at;
     }
@@ -142,8 +181,9 @@ final class Members {
         }
         int low = step > 0 ? 0 : -1;
         int high = items.size() + low;
-        BiFunction<JsonNode, Integer, Integer> bound = (given, fallback) ->
-                given.isNull() ? fallback : Integer.valueOf(Math.max(low, Math.min(high, position(Values.index(given), items.size()))));
+        BiFunction<JsonNode, Integer, Integer> bound = (given, fallback) -> given.isNull()
+                ? fallback
+                : Integer.valueOf(Math.max(low, Math.min(high, position(Values.index(given), items.size()))));
         int stop = bound.apply(bounds.get(1), step > 0 ? high : low);
         List<JsonNode> part = new ArrayList<>();
         for (int i = bound.apply(bounds.get(0), step > 0 ? low : high); step > 0 ? i < stop : i > stop; i += step) {

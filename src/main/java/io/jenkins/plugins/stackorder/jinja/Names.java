@@ -52,14 +52,17 @@ public final class Names {
     public Names withEnv(JsonNode members, @CheckForNull Function<String, Optional<String>> variables) {
         Function<Call, JsonNode> read = given -> {
             if (variables == null) {
-                throw new Fault("env() works only in the value of an input. Read the variable there, and use the input here.");
+                throw new Fault(
+                        "env() works only in the value of an input. Read the variable there, and use the input here.");
             }
             Call call = given.takes("env", List.of("name", "default"));
             return variables
                     .apply(call.text("name"))
                     .<JsonNode>map(TextNode::valueOf)
-                    .orElseGet(() -> call.value("default", Special.undefined(
-                            "The environment variable " + call.text("name") + " is not set. Set it, or give env() a default.")));
+                    .orElseGet(() -> call.value(
+                            "default",
+                            Special.undefined("The environment variable " + call.text("name")
+                                    + " is not set. Set it, or give env() a default.")));
         };
         return with("env", new Special.Callable(read, name -> Optional.ofNullable(members.get(name))).node());
     }
@@ -69,7 +72,8 @@ public final class Names {
     }
 
     private static JsonNode range(Call given) {
-        Call call = given.takes("range", given.positional().size() == 1 ? List.of("stop") : List.of("start", "stop", "step"));
+        Call call = given.takes(
+                "range", given.positional().size() == 1 ? List.of("stop") : List.of("start", "stop", "step"));
         BigInteger step = Values.whole(call.value("step", IntNode.valueOf(1)));
         BigInteger stop = Values.whole(call.value("stop"));
         if (step.signum() == 0) {

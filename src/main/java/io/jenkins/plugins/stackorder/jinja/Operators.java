@@ -27,7 +27,10 @@ final class Operators {
 
     static JsonNode apply(String operator, JsonNode a, JsonNode b, Budget budget) {
         if (operator.equals("~") || (operator.equals("+") && a.isTextual() && b.isTextual())) {
-            return new Text(budget).add(Printer.text(a, budget)).add(Printer.text(b, budget)).node();
+            return new Text(budget)
+                    .add(Printer.text(a, budget))
+                    .add(Printer.text(b, budget))
+                    .node();
         }
         if (Values.isNumber(a) && Values.isNumber(b)) {
             return numbers(operator, a, b, budget);

@@ -34,13 +34,18 @@ record Piece(Kind kind, String content, int line) {
             String text = trimStart ? whole.stripLeading() : whole;
             line += newlines(whole);
             if (!text.isEmpty()) {
-                pieces.add(new Piece(Kind.TEXT, found && opening.group(2).equals("-") ? text.stripTrailing() : text, line - newlines(text)));
+                pieces.add(new Piece(
+                        Kind.TEXT,
+                        found && opening.group(2).equals("-") ? text.stripTrailing() : text,
+                        line - newlines(text)));
             }
             if (!found) {
                 break;
             }
             String mark = opening.group(1);
-            int end = mark.equals("#") ? source.indexOf("#}", opening.end()) : end(source, opening.end(), mark.equals("%") ? "%}" : "}}");
+            int end = mark.equals("#")
+                    ? source.indexOf("#}", opening.end())
+                    : end(source, opening.end(), mark.equals("%") ? "%}" : "}}");
             if (end < 0) {
                 pieces.add(new Piece(Kind.UNCLOSED, "", line));
                 break;

@@ -44,7 +44,9 @@ public final class Placeholders {
     /** The use that the text consists of, with nothing around it. */
     public static Optional<Use> only(String text) {
         Matcher match = OUTPUT.matcher(text);
-        return match.matches() ? Optional.of(new Use(decode(match.group(1)), decode(match.group(2)))) : Optional.empty();
+        return match.matches()
+                ? Optional.of(new Use(decode(match.group(1)), decode(match.group(2))))
+                : Optional.empty();
     }
 
     public static String replaceOutputs(String text, Function<Use, String> replacement) {
@@ -55,7 +57,9 @@ public final class Placeholders {
 
     /** Gives postponed expressions back the form that the author wrote. */
     public static String resume(String text) {
-        return POSTPONED.matcher(text).replaceAll(match -> Matcher.quoteReplacement("{{ " + decode(match.group(1)) + " }}"));
+        return POSTPONED
+                .matcher(text)
+                .replaceAll(match -> Matcher.quoteReplacement("{{ " + decode(match.group(1)) + " }}"));
     }
 
     /** For messages. */

@@ -66,7 +66,10 @@ final class Printer {
             if (escape >= 0 || c == quote.charAt(0)) {
                 out.add("\\" + (escape >= 0 ? "nrt\\".substring(escape, escape + 1) : quote));
             } else {
-                out.add(Character.isISOControl(c) ? "\\x" + HexFormat.of().toHexDigits((byte) c) : Character.toString(c));
+                out.add(
+                        Character.isISOControl(c)
+                                ? "\\x" + HexFormat.of().toHexDigits((byte) c)
+                                : Character.toString(c));
             }
         });
         return out.add(quote);
@@ -121,14 +124,16 @@ final class Printer {
     }
 
     private static Fault unprintable(JsonNode value) {
-        return new Fault("This is " + Values.kind(Special.known(value, "a list or a map")) + ", which cannot be printed.");
+        return new Fault(
+                "This is " + Values.kind(Special.known(value, "a list or a map")) + ", which cannot be printed.");
     }
 
     private static String number(JsonNode value) {
         if (value.isIntegralNumber()) {
             return value.asText();
         }
-        BigDecimal exact = BigDecimal.valueOf(Values.of(value.doubleValue()).doubleValue()).stripTrailingZeros();
+        BigDecimal exact =
+                BigDecimal.valueOf(Values.of(value.doubleValue()).doubleValue()).stripTrailingZeros();
         int exponent = exact.precision() - exact.scale() - 1;
         if (exponent < -4 || exponent >= 16) {
             return exact.scaleByPowerOfTen(-exponent).toPlainString() + String.format(Locale.ROOT, "e%+03d", exponent);

@@ -44,7 +44,8 @@ final class Rendering {
     JsonNode given(String name) {
         JsonNode value = names.values().get(name);
         if (value == null) {
-            return Special.undefined("\"" + name + "\" is not defined here." + Suggestions.didYouMean(name, names.values().keySet()));
+            return Special.undefined("\"" + name + "\" is not defined here."
+                    + Suggestions.didYouMean(name, names.values().keySet()));
         }
         // Other templates are given the same values.
         return changesValues ? copies.computeIfAbsent(name, absent -> value.deepCopy()) : value;
@@ -99,6 +100,7 @@ final class Rendering {
 
     Template.Result result() {
         int[] origins = lines.add(line).build().toArray();
-        return new Template.Result(out.toString(), rendered -> origins[Math.max(0, Math.min(rendered, origins.length) - 1)]);
+        return new Template.Result(
+                out.toString(), rendered -> origins[Math.max(0, Math.min(rendered, origins.length) - 1)]);
     }
 }

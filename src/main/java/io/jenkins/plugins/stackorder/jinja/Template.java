@@ -36,7 +36,9 @@ public final class Template {
         TemplateParser parser = new TemplateParser(isTemplate(source) ? Piece.of(source) : List.of());
         try {
             String plain = source;
-            Statement body = isTemplate(source) ? parser.block() : frame -> frame.rendering().write(plain, true);
+            Statement body = isTemplate(source)
+                    ? parser.block()
+                    : frame -> frame.rendering().write(plain, true);
             return new Template(body, origin, Members.CHANGING.matcher(source).find());
         } catch (Fault fault) {
             throw diagnose(fault, origin, parser.line());

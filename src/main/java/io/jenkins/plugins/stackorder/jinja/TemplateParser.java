@@ -81,7 +81,8 @@ final class TemplateParser {
             return frame -> frame.rendering().write(piece.content(), true);
         }
         if (piece.kind() == Piece.Kind.EXPRESSION) {
-            return print(expressions.tuple(expressions::expression), piece.content().strip());
+            return print(
+                    expressions.tuple(expressions::expression), piece.content().strip());
         }
         String name = tokens.name();
         return switch (name) {
@@ -96,13 +97,18 @@ final class TemplateParser {
             }
             case "call" -> call();
             case "filter" -> {
-                Expression text = captured(expressions.filters(expressions.filter(frame -> frame.get(CAPTURED))), "endfilter");
+                Expression text =
+                        captured(expressions.filters(expressions.filter(frame -> frame.get(CAPTURED))), "endfilter");
                 yield frame -> write(text.value(frame), frame);
             }
             case "include", "import", "from", "extends" ->
-                throw new Fault("A template cannot read other files, so {% " + name + " %} is not allowed. Share values through a vars file.");
-            default -> throw new Fault("The tag \"" + name + "\" is not expected here."
-                    + (name.startsWith("e") ? " Check that each tag above it is opened and closed." : Suggestions.didYouMean(name, TAGS)));
+                throw new Fault("A template cannot read other files, so {% " + name
+                        + " %} is not allowed. Share values through a vars file.");
+            default ->
+                throw new Fault("The tag \"" + name + "\" is not expected here."
+                        + (name.startsWith("e")
+                                ? " Check that each tag above it is opened and closed."
+                                : Suggestions.didYouMean(name, TAGS)));
         };
     }
 
@@ -123,10 +129,15 @@ final class TemplateParser {
         String text = Special.in(value, Special.Deferred.class)
                 .map(deferred -> {
                     if (deferred.path().size() < 2) {
-                        throw new Fault(Placeholders.spell(deferred.path()) + " is no value. Name one output, as in components.NAME.OUTPUT.");
+                        throw new Fault(Placeholders.spell(deferred.path())
+                                + " is no value. Name one output, as in components.NAME.OUTPUT.");
                     }
-                    frame.budget().text(2L * (deferred.path().get(0).length() + deferred.path().get(1).length()));
-                    return Placeholders.output(deferred.path().get(0), deferred.path().get(1));
+                    frame.budget()
+                            .text(2L
+                                    * (deferred.path().get(0).length()
+                                            + deferred.path().get(1).length()));
+                    return Placeholders.output(
+                            deferred.path().get(0), deferred.path().get(1));
                 })
                 .or(() -> Special.in(value, Special.Holder.class).map(Special.Holder::text))
                 .orElseGet(() -> Printer.text(value, frame.budget()));
@@ -160,7 +171,8 @@ final class TemplateParser {
         Optional<Expression> condition = tokens.skip("if") ? Optional.of(expressions.expression()) : Optional.empty();
         boolean recursive = tokens.skip("recursive");
         Statement body = block("else", "endfor");
-        return new Loop(assign, source, condition, recursive, body, tokens.take().equals("else") ? closed("endfor") : NOTHING);
+        return new Loop(
+                assign, source, condition, recursive, body, tokens.take().equals("else") ? closed("endfor") : NOTHING);
     }
 
     /** One name, or several that share out the items of a value. */
@@ -180,7 +192,9 @@ final class TemplateParser {
                 : (frame, value) -> {
                     JsonNode known = Special.known(value, "a loop");
                     if (!known.isArray() || known.size() != parts.size()) {
-                        throw new Fault("These " + parts.size() + " names need a list of as many values. For the pairs of a map, loop over its .items().");
+                        throw new Fault(
+                                "These " + parts.size()
+                                        + " names need a list of as many values. For the pairs of a map, loop over its .items().");
                     }
                     IntStream.range(0, parts.size()).forEach(i -> parts.get(i).accept(frame, known.get(i)));
                 };
@@ -188,7 +202,8 @@ final class TemplateParser {
 
     private static BiConsumer<Frame, JsonNode> field(String owner, String name) {
         return (frame, value) -> Special.in(frame.get(owner), Special.Namespace.class)
-                .orElseThrow(() -> new Fault("Only a namespace() has parts that can be set, and " + owner + " is none."))
+                .orElseThrow(
+                        () -> new Fault("Only a namespace() has parts that can be set, and " + owner + " is none."))
                 .fields()
                 .set(name, value);
     }
@@ -231,7 +246,11 @@ final class TemplateParser {
         if (tokens.skip("(")) {
             tokens.each(")", () -> {
                 String name = tokens.name();
-                parameters.put(name, tokens.skip("=") ? expressions.expression() : frame -> Special.undefined("The argument \"" + name + "\" is missing."));
+                parameters.put(
+                        name,
+                        tokens.skip("=")
+                                ? expressions.expression()
+                                : frame -> Special.undefined("The argument \"" + name + "\" is missing."));
             });
         }
         return parameters;

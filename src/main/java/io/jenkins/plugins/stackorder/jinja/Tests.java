@@ -29,10 +29,19 @@ final class Tests {
         ALL.add("even()", (value, call) -> BooleanNode.valueOf(divides(IntNode.valueOf(2), value, call)));
         ALL.add("odd()", (value, call) -> BooleanNode.valueOf(!divides(IntNode.valueOf(2), value, call)));
         ALL.add("divisibleby(num)", (value, call) -> BooleanNode.valueOf(divides(call.value("num"), value, call)));
-        ALL.add("sameas(other)", (value, call) -> BooleanNode.valueOf(value.isContainerNode() ? value == call.value("other") : value.equals(call.value("other"))));
-        for (String names : List.of("==|eq|equalto", "!=|ne", "<|lt|lessthan", "<=|le", ">|gt|greaterthan", ">=|ge", "in")) {
-            ALL.add(names + "(other)", (value, call) -> BooleanNode.valueOf(Operators.holds(
-                    names.split("\\|")[0], Special.known(value, "a condition"), call.value("other"), call.budget())));
+        ALL.add(
+                "sameas(other)",
+                (value, call) -> BooleanNode.valueOf(
+                        value.isContainerNode() ? value == call.value("other") : value.equals(call.value("other"))));
+        for (String names :
+                List.of("==|eq|equalto", "!=|ne", "<|lt|lessthan", "<=|le", ">|gt|greaterthan", ">=|ge", "in")) {
+            ALL.add(
+                    names + "(other)",
+                    (value, call) -> BooleanNode.valueOf(Operators.holds(
+                            names.split("\\|")[0],
+                            Special.known(value, "a condition"),
+                            call.value("other"),
+                            call.budget())));
         }
     }
 
@@ -43,7 +52,8 @@ final class Tests {
     }
 
     private static boolean divides(JsonNode divisor, JsonNode value, Call call) {
-        return !Values.truth(Operators.apply("%", Values.of(Values.whole(Special.known(value, "a condition"))), divisor, call.budget()));
+        return !Values.truth(Operators.apply(
+                "%", Values.of(Values.whole(Special.known(value, "a condition"))), divisor, call.budget()));
     }
 
     static boolean passes(String name, JsonNode value, Call call) {

@@ -31,12 +31,30 @@ final class TextMethods {
         text("lstrip(chars)", (text, call) -> strip(text, call, true, false));
         text("rstrip(chars)", (text, call) -> strip(text, call, false, true));
         text("replace(old new count)", (text, call) -> replace(text, call.text("old"), call.text("new"), call));
-        text("removeprefix(prefix)", (text, call) -> text.substring(text.startsWith(call.text("prefix")) ? call.text("prefix").length() : 0));
-        text("removesuffix(suffix)", (text, call) -> text.substring(0, text.length() - (text.endsWith(call.text("suffix")) ? call.text("suffix").length() : 0)));
+        text(
+                "removeprefix(prefix)",
+                (text, call) -> text.substring(
+                        text.startsWith(call.text("prefix"))
+                                ? call.text("prefix").length()
+                                : 0));
+        text(
+                "removesuffix(suffix)",
+                (text, call) -> text.substring(
+                        0,
+                        text.length()
+                                - (text.endsWith(call.text("suffix"))
+                                        ? call.text("suffix").length()
+                                        : 0)));
         text("zfill(width)", (text, call) -> Formats.pad(text, call.number("width"), "0", '=', call.budget()));
-        text("ljust(width fill)", (text, call) -> Formats.pad(text, call.number("width"), call.text("fill", " "), '<', call.budget()));
-        text("rjust(width fill)", (text, call) -> Formats.pad(text, call.number("width"), call.text("fill", " "), '>', call.budget()));
-        text("join(items)", (text, call) -> join(Values.items(call.value("items"), call.budget()), text, call.budget()));
+        text(
+                "ljust(width fill)",
+                (text, call) -> Formats.pad(text, call.number("width"), call.text("fill", " "), '<', call.budget()));
+        text(
+                "rjust(width fill)",
+                (text, call) -> Formats.pad(text, call.number("width"), call.text("fill", " "), '>', call.budget()));
+        text(
+                "join(items)",
+                (text, call) -> join(Values.items(call.value("items"), call.budget()), text, call.budget()));
         add("format(*)", Formats::braces);
         add("split(sep maxsplit)", (text, call) -> list(split(text, call)));
         add("rsplit(sep maxsplit)", TextMethods::splitFromRight);
@@ -48,13 +66,20 @@ final class TextMethods {
             int at = Text.find(text, call.text("sub"), 0, call.budget());
             return IntNode.valueOf(at < 0 ? -1 : text.codePointCount(0, at));
         });
-        add("count(sub)", (text, call) -> IntNode.valueOf(split(text, call.text("sub"), -1, call.budget()).size() - 1));
+        add(
+                "count(sub)",
+                (text, call) -> IntNode.valueOf(
+                        split(text, call.text("sub"), -1, call.budget()).size() - 1));
         every("isdigit|isdecimal|isnumeric()", Character::isDigit);
         every("isalpha()", Character::isLetter);
         every("isalnum()", Character::isLetterOrDigit);
         every("isspace()", Character::isWhitespace);
-        add("islower()", (text, call) -> BooleanNode.valueOf(isCased(text, Character::isLowerCase, Character::isUpperCase)));
-        add("isupper()", (text, call) -> BooleanNode.valueOf(isCased(text, Character::isUpperCase, Character::isLowerCase)));
+        add(
+                "islower()",
+                (text, call) -> BooleanNode.valueOf(isCased(text, Character::isLowerCase, Character::isUpperCase)));
+        add(
+                "isupper()",
+                (text, call) -> BooleanNode.valueOf(isCased(text, Character::isUpperCase, Character::isLowerCase)));
     }
 
     private TextMethods() {}
@@ -64,11 +89,17 @@ final class TextMethods {
     }
 
     private static void text(String signature, BiFunction<String, Call, String> body) {
-        add(signature, (text, call) -> new Text(call.budget()).add(body.apply(text, call)).node());
+        add(
+                signature,
+                (text, call) ->
+                        new Text(call.budget()).add(body.apply(text, call)).node());
     }
 
     private static void every(String signature, IntPredicate test) {
-        add(signature, (text, call) -> BooleanNode.valueOf(!text.isEmpty() && text.codePoints().allMatch(test)));
+        add(
+                signature,
+                (text, call) ->
+                        BooleanNode.valueOf(!text.isEmpty() && text.codePoints().allMatch(test)));
     }
 
     private static boolean isCased(String text, IntPredicate wanted, IntPredicate other) {
@@ -76,11 +107,10 @@ final class TextMethods {
     }
 
     private static JsonNode any(JsonNode parts, Predicate<String> test, Call call) {
-        return BooleanNode.valueOf((parts.isArray() ? parts.valueStream() : Stream.of(parts))
-                .anyMatch(part -> {
-                    call.budget().tick();
-                    return test.test(Printer.text(part, call.budget()));
-                }));
+        return BooleanNode.valueOf((parts.isArray() ? parts.valueStream() : Stream.of(parts)).anyMatch(part -> {
+            call.budget().tick();
+            return test.test(Printer.text(part, call.budget()));
+        }));
     }
 
     private static JsonNode list(List<String> texts) {
@@ -183,8 +213,9 @@ final class TextMethods {
 
     private static JsonNode partition(String text, Call call) {
         List<String> parts = split(text, call.text("sep"), 1, call.budget());
-        return new Tuple((parts.size() == 2 ? Stream.of(parts.get(0), call.text("sep"), parts.get(1)) : Stream.of(text, "", ""))
-                .<JsonNode>map(TextNode::valueOf)
-                .toList());
+        return new Tuple(
+                (parts.size() == 2 ? Stream.of(parts.get(0), call.text("sep"), parts.get(1)) : Stream.of(text, "", ""))
+                        .<JsonNode>map(TextNode::valueOf)
+                        .toList());
     }
 }

@@ -13,10 +13,12 @@ import java.util.regex.Pattern;
 /** The words of one expression or tag, and a position among them. */
 final class Tokens {
     private static final Pattern NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]*+");
-    private static final Pattern NUMBER = Pattern.compile("0[xX]\\p{XDigit}{1,99}|\\d[\\d_]{0,99}(\\.\\d[\\d_]{0,99})?([eE][-+]?\\d{1,3})?");
+    private static final Pattern NUMBER =
+            Pattern.compile("0[xX]\\p{XDigit}{1,99}|\\d[\\d_]{0,99}(\\.\\d[\\d_]{0,99})?([eE][-+]?\\d{1,3})?");
     private static final Pattern DIGITS = Pattern.compile("\\d{1,9}");
     private static final Pattern SIGN = Pattern.compile("\\*\\*|//|[=!<>]=|[-+*/%~\\[\\](){}<>=.:|,]");
-    private static final Pattern ESCAPE = Pattern.compile("(?s)\\\\(x\\p{XDigit}{2}|u\\p{XDigit}{4}|U000\\p{XDigit}{5}|.)");
+    private static final Pattern ESCAPE =
+            Pattern.compile("(?s)\\\\(x\\p{XDigit}{2}|u\\p{XDigit}{4}|U000\\p{XDigit}{5}|.)");
 
     /** @param literal the value of a number or a text */
     private record Token(String word, @CheckForNull JsonNode literal, int start, int end) {}
@@ -45,9 +47,12 @@ final class Tokens {
         }
         boolean digit = first >= '0' && first <= '9';
         Pattern number = at > 0 && source.charAt(at - 1) == '.' ? DIGITS : NUMBER;
-        Matcher match = (digit ? number : Character.isLetter(first) || first == '_' ? NAME : SIGN).matcher(source).region(at, source.length());
+        Matcher match = (digit ? number : Character.isLetter(first) || first == '_' ? NAME : SIGN)
+                .matcher(source)
+                .region(at, source.length());
         if (!match.lookingAt()) {
-            throw new Fault("Jinja does not know the character \"" + Character.toString(source.codePointAt(at)) + "\" here."
+            throw new Fault("Jinja does not know the character \"" + Character.toString(source.codePointAt(at))
+                    + "\" here."
                     + (first == '\\' ? " Use single quotes inside a template that stands in double quotes." : ""));
         }
         return new Token(match.group(), digit ? number(match.group().replace("_", "")) : null, at, match.end());
@@ -68,7 +73,8 @@ final class Tokens {
         if (end >= source.length()) {
             throw new Fault("A quote is not closed.");
         }
-        String text = ESCAPE.matcher(source.substring(start + 1, end)).replaceAll(escape -> Matcher.quoteReplacement(unescape(escape.group(1))));
+        String text = ESCAPE.matcher(source.substring(start + 1, end))
+                .replaceAll(escape -> Matcher.quoteReplacement(unescape(escape.group(1))));
         return new Token(source.substring(start, end + 1), TextNode.valueOf(text), start, end + 1);
     }
 
@@ -142,7 +148,8 @@ final class Tokens {
     }
 
     Fault expected(String what) {
-        return new Fault("Jinja expects " + what + " here, and finds " + (at("") ? "nothing" : "\"" + peek(0) + "\"") + ".");
+        return new Fault(
+                "Jinja expects " + what + " here, and finds " + (at("") ? "nothing" : "\"" + peek(0) + "\"") + ".");
     }
 
     int position() {

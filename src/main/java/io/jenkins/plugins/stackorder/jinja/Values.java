@@ -140,13 +140,16 @@ final class Values {
                 && budget.deeper(() -> a.isArray()
                         ? IntStream.range(0, a.size()).allMatch(i -> equal(a.get(i), b.get(i), budget))
                         : a.propertyStream()
-                                .allMatch(pair -> b.has(pair.getKey()) && equal(pair.getValue(), b.get(pair.getKey()), budget)));
+                                .allMatch(pair ->
+                                        b.has(pair.getKey()) && equal(pair.getValue(), b.get(pair.getKey()), budget)));
     }
 
     static int compare(JsonNode a, JsonNode b, Budget budget) {
         budget.tick();
         if (isNumber(a) && isNumber(b)) {
-            return isWhole(a) && isWhole(b) ? whole(a).compareTo(whole(b)) : Double.compare(real(a) + 0.0, real(b) + 0.0);
+            return isWhole(a) && isWhole(b)
+                    ? whole(a).compareTo(whole(b))
+                    : Double.compare(real(a) + 0.0, real(b) + 0.0);
         }
         if (a.isTextual() && b.isTextual()) {
             return a.textValue().compareTo(b.textValue());

@@ -2,7 +2,6 @@ package io.jenkins.plugins.stackorder.lookahead;
 
 import io.jenkins.plugins.stackorder.config.ModuleFiles;
 import io.jenkins.plugins.stackorder.diagnostic.SourceText;
-import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.graph.StateRead;
 import io.jenkins.plugins.stackorder.hcl.Block;
 import io.jenkins.plugins.stackorder.hcl.Hcl;
@@ -85,8 +84,10 @@ final class ShadowWriter {
     }
 
     private String own() {
-return job.recipe().directory().isEmpty() ? job.stack().path() : job.recipe().directory();
-}
+        return job.recipe().directory().isEmpty()
+                ? job.stack().path()
+                : job.recipe().directory();
+    }
 
     private void writeModule(Path directory, List<HclFile> files, List<StateRead> reads, boolean ephemeral)
             throws IOException {
@@ -187,9 +188,7 @@ return job.recipe().directory().isEmpty() ? job.stack().path() : job.recipe().di
         return shadowOf(directory, job);
     }
 
-    
-
-private Path real(String directory) throws IOException {
+    private Path real(String directory) throws IOException {
         return root.resolve(directory).toRealPath();
     }
 

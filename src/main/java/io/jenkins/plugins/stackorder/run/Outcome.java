@@ -24,9 +24,9 @@ public sealed interface Outcome {
     record Mocked(Planned plan, List<Cause> causes) implements Outcome {}
 
     /** A state that it reads does not exist yet, so the same worker plans it again, on these mock outputs. */
-record Stateless(List<Cause> mocks) implements Outcome {}
+    record Stateless(List<Cause> mocks) implements Outcome {}
 
-/** A look-ahead plan met a value that is not known yet, where the tool needs a known one. */
+    /** A look-ahead plan met a value that is not known yet, where the tool needs a known one. */
     record Deferred(String reason) implements Outcome {}
 
     record Applied() implements Outcome {}

@@ -33,7 +33,8 @@ public final class Transitions {
         }
         if (outcome instanceof Outcome.Stateless stateless) {
             Attempt job = running.job();
-            List<Cause> causes = Stream.concat(job.lookAhead().stream(), stateless.mocks().stream()).toList();
+            List<Cause> causes = Stream.concat(job.lookAhead().stream(), stateless.mocks().stream())
+                    .toList();
             return run.with(running.withAttempt(new Attempt(job.phase(), job.worker(), causes, false, now, null)));
         }
         StackRecord stack = running.withAttempt(running.job().finish(now));

@@ -25,7 +25,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** The paths that a change touches, and what they mean for the stacks of a scan. */
 final class ChangeSet {

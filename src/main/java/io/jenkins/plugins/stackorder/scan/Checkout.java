@@ -1,6 +1,5 @@
 package io.jenkins.plugins.stackorder.scan;
 
-import io.jenkins.plugins.stackorder.scan.tree.Overlay;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.RepoPath;
 import io.jenkins.plugins.stackorder.config.RootConfig;
@@ -17,6 +16,7 @@ import io.jenkins.plugins.stackorder.scan.git.Repository;
 import io.jenkins.plugins.stackorder.scan.terraform.Warnings;
 import io.jenkins.plugins.stackorder.scan.tree.DirectoryTree;
 import io.jenkins.plugins.stackorder.scan.tree.FileTree;
+import io.jenkins.plugins.stackorder.scan.tree.Overlay;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,10 +42,10 @@ public final class Checkout {
     private final Path root;
     private final String repo;
     private final Map<String, String> environment;
-private final Map<String, String> replaced;
+    private final Map<String, String> replaced;
 
     private Checkout(Path root, String repo, Map<String, String> environment, Map<String, String> replaced) {
-this.replaced = replaced;
+        this.replaced = replaced;
         this.environment = environment;
         this.root = root;
         this.repo = repo;
@@ -66,7 +66,9 @@ this.replaced = replaced;
         String local = "local/" + Objects.toString(real.getFileName(), "root");
         return new Checkout(
                 real,
-                repo != null ? repo : ifGitAnswers(real, Repository::origin).orElse(local), Map.of(), Map.of());
+                repo != null ? repo : ifGitAnswers(real, Repository::origin).orElse(local),
+                Map.of(),
+                Map.of());
     }
 
     /** With the variables that jobs start with, which some sources of stacks read. */
@@ -273,7 +275,11 @@ this.replaced = replaced;
     }
 
     private Survey survey() {
-        return new Survey(new Overlay(new DirectoryTree(root), replaced), repo, absoluteRoot(), new Reach.Local(environment, true));
+        return new Survey(
+                new Overlay(new DirectoryTree(root), replaced),
+                repo,
+                absoluteRoot(),
+                new Reach.Local(environment, true));
     }
 
     private Survey survey(FileTree files) {

@@ -1,9 +1,8 @@
 package io.jenkins.plugins.stackorder.scan;
 
-import java.util.Optional;
-import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.StackKey;
+import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.graph.Edge;
 import io.jenkins.plugins.stackorder.graph.Graph;
@@ -21,6 +20,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -56,7 +56,16 @@ final class Survey {
     }
 
     Terrain terrain(Collection<StackKey> requested) {
-        return new Terrain(tree, files, config(), repo, absoluteRoot, reach, new Codebase(tree, repo, absoluteRoot, warnings), warnings, requested);
+        return new Terrain(
+                tree,
+                files,
+                config(),
+                repo,
+                absoluteRoot,
+                reach,
+                new Codebase(tree, repo, absoluteRoot, warnings),
+                warnings,
+                requested);
     }
 
     Reach reach() {
@@ -66,8 +75,8 @@ final class Survey {
     /** @param requested keys that a user named, among which may be ad hoc workspaces */
     Scan scan(String sha, Collection<StackKey> requested) {
         Terrain terrain = terrain(requested);
-RootConfig config = terrain.config();
-Codebase code = terrain.code();
+        RootConfig config = terrain.config();
+        Codebase code = terrain.code();
         List<Findings> findings = new ArrayList<>();
         Set<String> claimed = new HashSet<>();
         for (StackSource source : StackSource.ALL) {
@@ -91,11 +100,16 @@ Codebase code = terrain.code();
                 .toList();
         List<Edge> edges = new ArrayList<>(dependencies.edges());
         edges.addAll(code.moduleEdges());
-edges.replaceAll(edge -> new Edge(edge.from(), edge.to(), edge.type(), tree.origin(edge.location()), edge.meta()));
+        edges.replaceAll(
+                edge -> new Edge(edge.from(), edge.to(), edge.type(), tree.origin(edge.location()), edge.meta()));
         Graph.Origin origin = new Graph.Origin(repo, sha, treeHash());
         tree.warnings().forEach(warnings::add);
         List<Diagnostic> placed = warnings.all().stream()
-                .map(warning -> Diagnostic.warning(Optional.ofNullable(warning.location()).map(tree::origin).orElse(null), warning.message()))
+                .map(warning -> Diagnostic.warning(
+                        Optional.ofNullable(warning.location())
+                                .map(tree::origin)
+                                .orElse(null),
+                        warning.message()))
                 .toList();
         return new Scan(config, new Graph(origin, stacks, code.modules(), edges, placed));
     }

@@ -1,7 +1,5 @@
 package io.jenkins.plugins.stackorder.scan;
 
-import io.jenkins.plugins.stackorder.config.StackKey;
-import java.util.Collection;
 import io.jenkins.plugins.stackorder.config.Instances;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.StackInstance;

@@ -34,7 +34,7 @@ public final class JobDirectory {
 
     /** Writes the script. The saved plan of an apply must be in place. */
     public void prepare(Path root, Job job, Driver driver, @CheckForNull Shadow shadow) throws IOException {
-        
+
         Path stack = job.place(root);
         if (job.phase() == Phase.APPLY) {
             restoreLockFile(stack);

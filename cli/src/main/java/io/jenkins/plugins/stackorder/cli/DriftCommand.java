@@ -27,8 +27,9 @@ final class DriftCommand extends Subcommand {
             names = "--history",
             description = "Plan nothing. Show the last check of each stack, or all checks of those given with --stack.")
     private boolean history;
-@Mixin
-private final TagOptions tags = new TagOptions();
+
+    @Mixin
+    private final TagOptions tags = new TagOptions();
 
     @Override
     int run(Session session) throws IOException, InterruptedException {
@@ -36,7 +37,8 @@ private final TagOptions tags = new TagOptions();
             return show(session);
         }
         try (Execution execution = options.open(session)) {
-            return execution.report(execution.complete(execution.engine().plan(Mode.DRIFT, options.selection(), tags.filter())));
+            return execution.report(
+                    execution.complete(execution.engine().plan(Mode.DRIFT, options.selection(), tags.filter())));
         }
     }
 

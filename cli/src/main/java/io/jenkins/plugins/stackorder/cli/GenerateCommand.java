@@ -23,10 +23,16 @@ final class GenerateCommand extends Subcommand {
     @Option(names = "--file", paramLabel = "FILE", description = "A standalone stack. Several files are merged.")
     private List<String> files = new ArrayList<>();
 
-    @Option(names = "--runfile", paramLabel = "FILE", description = "A runfile for the standalone stack. Several are layered.")
+    @Option(
+            names = "--runfile",
+            paramLabel = "FILE",
+            description = "A runfile for the standalone stack. Several are layered.")
     private List<String> runfiles = new ArrayList<>();
 
-    @Option(names = "--config", paramLabel = "FILE", description = "The managed config. Several are layered. Default: the stack's own.")
+    @Option(
+            names = "--config",
+            paramLabel = "FILE",
+            description = "The managed config. Several are layered. Default: the stack's own.")
     private List<String> configs = new ArrayList<>();
 
     @Option(names = "--vars", paramLabel = "FILE", description = "A file of inputs. The later option wins.")
@@ -44,11 +50,13 @@ final class GenerateCommand extends Subcommand {
         if ((stack == null) == (files.isEmpty() && runfiles.isEmpty())) {
             throw new DiagnosticException("Give --stack KEY, or else --file or --runfile.");
         }
-        try (Preview preview = new Preview(session.checkout(), session.terminal().directory().toRealPath())) {
+        try (Preview preview =
+                new Preview(session.checkout(), session.terminal().directory().toRealPath())) {
             configs.forEach(preview::config);
             Iterator<String> nextFile = varsFiles.iterator();
             Iterator<String> nextVariable = variables.iterator();
-            for (OptionSpec option : Objects.requireNonNull(spec).commandLine().getParseResult().matchedOptions()) {
+            for (OptionSpec option :
+                    Objects.requireNonNull(spec).commandLine().getParseResult().matchedOptions()) {
                 if (option.longestName().equals("--vars")) {
                     preview.vars(nextFile.next());
                 } else if (option.longestName().equals("--var")) {

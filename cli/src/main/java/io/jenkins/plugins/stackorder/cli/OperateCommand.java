@@ -15,7 +15,9 @@ final class OperateCommand extends Subcommand {
     @Parameters(index = "1", paramLabel = "NAME", description = "Its operation.")
     private String operation = "";
 
-    @Option(names = {"-y", "--yes"}, description = "Do not ask first.")
+    @Option(
+            names = {"-y", "--yes"},
+            description = "Do not ask first.")
     private boolean yes;
 
     @Override

@@ -1,7 +1,7 @@
 package io.jenkins.plugins.stackorder.cli;
 
-import io.jenkins.plugins.stackorder.authoring.TagFilter;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.authoring.TagFilter;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.run.RunRecord;
@@ -34,8 +34,8 @@ final class PlanCommand extends Subcommand {
     @Mixin
     private final RunOptions options = new RunOptions();
 
-@Mixin
-private final TagOptions tags = new TagOptions();
+    @Mixin
+    private final TagOptions tags = new TagOptions();
 
     @Override
     int run(Session session) throws IOException, InterruptedException {
@@ -45,11 +45,15 @@ private final TagOptions tags = new TagOptions();
         if (out != null && options.stacks().size() != 1) {
             throw new DiagnosticException("--out writes one plan. Name one stack with --stack.");
         }
-        boolean byChange = !all && (base != null || (options.stacks().isEmpty() && tags.filter().equals(TagFilter.NONE)));
+        boolean byChange = !all
+                && (base != null || (options.stacks().isEmpty() && tags.filter().equals(TagFilter.NONE)));
         try (Execution execution = options.open(session)) {
             RunRecord run = execution.complete(execution
                     .engine()
-                    .plan(Mode.PLAN, byChange ? new Selection.Since(base, options.stacks()) : options.selection(), tags.filter()));
+                    .plan(
+                            Mode.PLAN,
+                            byChange ? new Selection.Since(base, options.stacks()) : options.selection(),
+                            tags.filter()));
             if (out != null
                     && run.status() == RunStatus.PLANNED
                     && !run.stacks().isEmpty()) {

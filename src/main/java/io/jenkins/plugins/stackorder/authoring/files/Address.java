@@ -14,7 +14,9 @@ public sealed interface Address {
     record Local(String path) implements Address {
         @Override
         public Address beside(String relative) {
-            String joined = RepoPath.parent(path).isEmpty() && !path.startsWith("/") ? relative : RepoPath.parent(path) + "/" + relative;
+            String joined = RepoPath.parent(path).isEmpty() && !path.startsWith("/")
+                    ? relative
+                    : RepoPath.parent(path) + "/" + relative;
             return new Local(RepoPath.clean(Tree.isAbsolute(relative) ? relative : joined));
         }
 
@@ -35,7 +37,8 @@ public sealed interface Address {
 
         /** As the {@code source} of a module. */
         public String moduleSource() {
-            return "git::" + repo + (path.equals(TreePath.ROOT) ? "" : "//" + path) + (ref.isEmpty() ? "" : "?ref=" + ref);
+            return "git::" + repo + (path.equals(TreePath.ROOT) ? "" : "//" + path)
+                    + (ref.isEmpty() ? "" : "?ref=" + ref);
         }
 
         @Override
@@ -49,7 +52,8 @@ public sealed interface Address {
         public Address beside(String relative) {
             String plain = url.replaceFirst("[?#].*", "");
             int path = (plain + "/").indexOf('/', plain.indexOf("//") + 2);
-            return new Http(plain.substring(0, path) + RepoPath.clean("/" + RepoPath.parent(plain.substring(path)) + "/" + relative));
+            return new Http(plain.substring(0, path)
+                    + RepoPath.clean("/" + RepoPath.parent(plain.substring(path)) + "/" + relative));
         }
 
         @Override

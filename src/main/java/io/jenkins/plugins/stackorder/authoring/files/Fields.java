@@ -16,7 +16,8 @@ public final class Fields {
 
     /** Checks that this is a map with no other keys than these and {@code description}. */
     public static Field object(Field field, String... keys) {
-        return field.section(Stream.concat(Stream.of(keys), Stream.of("description")).toArray(String[]::new));
+        return field.section(
+                Stream.concat(Stream.of(keys), Stream.of("description")).toArray(String[]::new));
     }
 
     public static Field required(Field owner, String key) {
@@ -43,7 +44,9 @@ public final class Fields {
     /** A list without repetitions. */
     public static List<Entry> entries(Field list) {
         Map<String, Entry> distinct = new LinkedHashMap<>();
-        list.filledItems().forEach(item -> item.text().ifPresent(text -> distinct.putIfAbsent(text, new Entry(text, item.location()))));
+        list.filledItems()
+                .forEach(item ->
+                        item.text().ifPresent(text -> distinct.putIfAbsent(text, new Entry(text, item.location()))));
         return List.copyOf(distinct.values());
     }
 
@@ -61,7 +64,8 @@ public final class Fields {
     /** Checks that the key can be a name in Terraform code. */
     public static Field named(Field entry, boolean hyphens) {
         if (!entry.name().matches(hyphens ? "[A-Za-z_][\\w-]*" : "[A-Za-z_]\\w*")) {
-            entry.fail("This is not a valid name. Use letters, digits" + (hyphens ? ", \"-\"" : "") + " and \"_\", and start with a letter.");
+            entry.fail("This is not a valid name. Use letters, digits" + (hyphens ? ", \"-\"" : "")
+                    + " and \"_\", and start with a letter.");
         }
         return entry;
     }

@@ -50,38 +50,49 @@ public record Layering(Mode mode, List<Rule> rules) {
     public static Layering read(Field runfile) {
         List<Rule> rules = new ArrayList<>();
         for (Field rule : runfile.get("merge_rules").items()) {
-            Optional<Mode> mode = Fields.required(Fields.object(rule, "select", "mode"), "mode").choice(List.of(Mode.values()));
+            Optional<Mode> mode = Fields.required(Fields.object(rule, "select", "mode"), "mode")
+                    .choice(List.of(Mode.values()));
             Fields.required(rule, "select")
                     .unlessBlank(Query::bounded)
                     .ifPresent(select -> rules.add(new Rule(select, mode.orElse(Mode.DEEP), rule.location())));
         }
-        return new Layering(runfile.get("merge_mode").choice(List.of(Mode.values())).orElse(Mode.DEEP), List.copyOf(rules));
+        return new Layering(
+                runfile.get("merge_mode").choice(List.of(Mode.values())).orElse(Mode.DEEP), List.copyOf(rules));
     }
 
     /** @param layers at least one, the lowest first */
     public YamlNode merge(Scope scope, List<YamlNode> layers) {
         Instant deadline = Instant.now().plus(TIME_LIMIT);
-        return layers.stream().reduce((under, over) -> merge(scope, List.of(), under, over, deadline)).orElseThrow();
+        return layers.stream()
+                .reduce((under, over) -> merge(scope, List.of(), under, over, deadline))
+                .orElseThrow();
     }
 
     private YamlNode merge(Scope scope, List<String> path, YamlNode under, YamlNode over, Instant deadline) {
         if (Instant.now().isAfter(deadline)) {
-            throw new DiagnosticException(over.location(), "Merging these files takes more than 10 s, the limit. Use fewer merge_rules.");
+            throw new DiagnosticException(
+                    over.location(), "Merging these files takes more than 10 s, the limit. Use fewer merge_rules.");
         }
         if (over instanceof YamlNode.Scalar || modeAt(scope, path) == Mode.OVERRIDE) {
             return over;
         }
         if (under instanceof YamlNode.Sequence first && over instanceof YamlNode.Sequence second) {
-            return new YamlNode.Sequence(Stream.concat(first.items().stream(), second.items().stream()).toList(), first.location());
+            return new YamlNode.Sequence(
+                    Stream.concat(first.items().stream(), second.items().stream())
+                            .toList(),
+                    first.location());
         }
         if (!(under instanceof YamlNode.Mapping first) || !(over instanceof YamlNode.Mapping second)) {
             return over;
         }
         Map<String, YamlNode.Pair> pairs = new LinkedHashMap<>(first.pairs());
-        second.pairs().forEach((key, pair) -> pairs.merge(key, pair, (old, same) -> {
-            List<String> below = Stream.concat(path.stream(), Stream.of(key)).toList();
-            return new YamlNode.Pair(key, merge(scope, below, old.value(), pair.value(), deadline), pair.location());
-        }));
+        second.pairs()
+                .forEach((key, pair) -> pairs.merge(key, pair, (old, same) -> {
+                    List<String> below =
+                            Stream.concat(path.stream(), Stream.of(key)).toList();
+                    return new YamlNode.Pair(
+                            key, merge(scope, below, old.value(), pair.value(), deadline), pair.location());
+                }));
         return new YamlNode.Mapping(pairs, second.location());
     }
 
@@ -89,7 +100,11 @@ public record Layering(Mode mode, List<Rule> rules) {
         ObjectNode facts = Json.MAPPER
                 .createObjectNode()
                 .put("scope", scope.name().toLowerCase(Locale.ROOT))
-                .put("address", path.stream().map(key -> "/" + key.replace("~", "~0").replace("/", "~1")).collect(Collectors.joining()));
+                .put(
+                        "address",
+                        path.stream()
+                                .map(key -> "/" + key.replace("~", "~0").replace("/", "~1"))
+                                .collect(Collectors.joining()));
         path.forEach(facts.putArray("path")::add);
         for (int i = rules.size() - 1; i >= 0; i--) {
             try {

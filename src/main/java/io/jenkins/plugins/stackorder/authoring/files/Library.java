@@ -40,7 +40,10 @@ public final class Library implements AutoCloseable {
         }
         String whole = absolute(local.path());
         String prefix = absoluteRoot.equals("/") ? "/" : absoluteRoot + "/";
-        return new Address.Local((whole + "/").startsWith(prefix) ? RepoPath.clean("./" + whole.substring(absoluteRoot.length())) : whole);
+        return new Address.Local(
+                (whole + "/").startsWith(prefix)
+                        ? RepoPath.clean("./" + whole.substring(absoluteRoot.length()))
+                        : whole);
     }
 
     public String absolute(String path) {
@@ -49,31 +52,41 @@ public final class Library implements AutoCloseable {
 
     /** Its path, if it lies in the repository. */
     public Optional<String> path(Address address) {
-        return normal(address) instanceof Address.Local local && !Tree.isAbsolute(local.path()) ? Optional.of(local.path()) : Optional.empty();
+        return normal(address) instanceof Address.Local local && !Tree.isAbsolute(local.path())
+                ? Optional.of(local.path())
+                : Optional.empty();
     }
 
     /** @throws Unknowable if it is not in the tree, and only the tree may be read */
     public String text(Reference reference, Map<String, Login> logins) {
         Address address = normal(reference.address());
         return texts.computeIfAbsent(address, unread -> {
-            byte[] bytes = path(address).map(path -> own(path, reference)).orElseGet(() -> remotes(address).read(new Reference(address, reference.location()), logins, LIMIT));
+            byte[] bytes = path(address)
+                    .map(path -> own(path, reference))
+                    .orElseGet(
+                            () -> remotes(address).read(new Reference(address, reference.location()), logins, LIMIT));
             return YamlFile.decode(address.toString(), bytes);
         });
     }
 
     public YamlNode document(Reference reference, Map<String, Login> logins) {
-        return documents.computeIfAbsent(normal(reference.address()), address -> Nodes.parse(address.toString(), text(reference, logins), null));
+        return documents.computeIfAbsent(
+                normal(reference.address()), address -> Nodes.parse(address.toString(), text(reference, logins), null));
     }
 
     /** Whether there is such a file, where that can be told without asking a web server. */
     public boolean has(Address address, Map<String, Login> logins) {
-        return path(address).map(path -> tree.resolve(path).status() == Tree.Status.FILE).orElseGet(() -> remotes(address).has(normal(address), logins));
+        return path(address)
+                .map(path -> tree.resolve(path).status() == Tree.Status.FILE)
+                .orElseGet(() -> remotes(address).has(normal(address), logins));
     }
 
     private byte[] own(String path, Reference reference) {
         Tree.Target target = tree.resolve(path);
         if (target.status() != Tree.Status.FILE) {
-            throw new DiagnosticException(reference.location(), path + " " + target.problem() + ". A path is relative to the file that holds it.");
+            throw new DiagnosticException(
+                    reference.location(),
+                    path + " " + target.problem() + ". A path is relative to the file that holds it.");
         }
         return tree.read(path, LIMIT);
     }

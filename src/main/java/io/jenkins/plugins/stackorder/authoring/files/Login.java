@@ -14,7 +14,13 @@ import java.util.TreeMap;
 import java.util.function.Function;
 
 /** An entry of {@code remote_auth}: which variables hold the credentials for a host. */
-public record Login(Type type, String tokenVariable, String userVariable, String passwordVariable, String keyFile, Location location) {
+public record Login(
+        Type type,
+        String tokenVariable,
+        String userVariable,
+        String passwordVariable,
+        String keyFile,
+        Location location) {
     public enum Type {
         TOKEN,
         BASIC,
@@ -28,12 +34,20 @@ public record Login(Type type, String tokenVariable, String userVariable, String
 
     public static Login read(Field entry) {
         Fields.object(entry, "type", "token_env", "username_env", "password_env", "ssh_key_path");
-        Type type = Fields.required(entry, "type").choice(List.of(Type.values())).orElse(Type.SSH);
+        Type type =
+                Fields.required(entry, "type").choice(List.of(Type.values())).orElse(Type.SSH);
         Function<String, String> text = key -> Fields.text(entry.get(key), "");
         if (type != Type.SSH) {
-            (type == Type.TOKEN ? List.of("token_env") : List.of("username_env", "password_env")).forEach(key -> Fields.required(entry, key));
+            (type == Type.TOKEN ? List.of("token_env") : List.of("username_env", "password_env"))
+                    .forEach(key -> Fields.required(entry, key));
         }
-        return new Login(type, text.apply("token_env"), text.apply("username_env"), text.apply("password_env"), text.apply("ssh_key_path"), entry.location());
+        return new Login(
+                type,
+                text.apply("token_env"),
+                text.apply("username_env"),
+                text.apply("password_env"),
+                text.apply("ssh_key_path"),
+                entry.location());
     }
 
     /**
@@ -42,12 +56,17 @@ public record Login(Type type, String tokenVariable, String userVariable, String
      * @param git whether it is for git, which takes a token as a password
      */
     Optional<String> header(Map<String, String> environment, boolean git) {
-        String secret = environment.getOrDefault(type == Type.TOKEN ? tokenVariable : passwordVariable, "").strip();
+        String secret = environment
+                .getOrDefault(type == Type.TOKEN ? tokenVariable : passwordVariable, "")
+                .strip();
         if (type == Type.SSH || secret.isEmpty()) {
             return Optional.empty();
         }
         String pair = environment.getOrDefault(userVariable, "x-access-token") + ":" + secret;
-        return Optional.of(type == Type.TOKEN && !git ? "Bearer " + secret : "Basic " + Base64.getEncoder().encodeToString(pair.getBytes(UTF_8)));
+        return Optional.of(
+                type == Type.TOKEN && !git
+                        ? "Bearer " + secret
+                        : "Basic " + Base64.getEncoder().encodeToString(pair.getBytes(UTF_8)));
     }
 
     /** The variables that make git use these logins, each for its host alone. */
@@ -60,7 +79,8 @@ public record Login(Type type, String tokenVariable, String userVariable, String
             Optional<String> header = entry.getValue().header(environment, true);
             for (String scheme : header.isPresent() ? List.of("https", "http") : List.<String>of()) {
                 if (mayCarry(scheme, entry.getKey())) {
-                    variables.put("GIT_CONFIG_KEY_" + count, "http." + scheme + "://" + entry.getKey() + "/.extraHeader");
+                    variables.put(
+                            "GIT_CONFIG_KEY_" + count, "http." + scheme + "://" + entry.getKey() + "/.extraHeader");
                     variables.put("GIT_CONFIG_VALUE_" + count, "Authorization: " + header.get());
                     variables.put("GIT_CONFIG_COUNT", String.valueOf(++count));
                 }
@@ -70,7 +90,8 @@ public record Login(Type type, String tokenVariable, String userVariable, String
             }
         }
         if (!keys.isEmpty()) {
-            variables.put("GIT_SSH_COMMAND", environment.getOrDefault("GIT_SSH_COMMAND", "ssh -o BatchMode=yes") + keys);
+            variables.put(
+                    "GIT_SSH_COMMAND", environment.getOrDefault("GIT_SSH_COMMAND", "ssh -o BatchMode=yes") + keys);
         }
         return variables;
     }

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
-import io.jenkins.plugins.stackorder.jinja.Template;
 import io.jenkins.plugins.stackorder.config.YamlFile;
 import io.jenkins.plugins.stackorder.config.YamlJson;
 import io.jenkins.plugins.stackorder.config.YamlNode;
@@ -13,6 +12,7 @@ import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.jinja.Budget;
 import io.jenkins.plugins.stackorder.jinja.Names;
+import io.jenkins.plugins.stackorder.jinja.Template;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -56,7 +56,8 @@ public final class Nodes {
     /** Refuses a tree that aliases have made too large to walk. */
     public static YamlNode bounded(YamlNode tree, Location location) {
         if (weight(tree, Budget.MAX_TEXT) > Budget.MAX_TEXT) {
-            throw new DiagnosticException(location, "With all aliases filled in, these values are larger than 16 MiB, the limit.");
+            throw new DiagnosticException(
+                    location, "With all aliases filled in, these values are larger than 16 MiB, the limit.");
         }
         return tree;
     }
@@ -117,24 +118,31 @@ public final class Nodes {
     public static YamlNode mapScalars(YamlNode node, Function<YamlNode.Scalar, YamlNode> change) {
         if (node instanceof YamlNode.Mapping map) {
             Map<String, YamlNode.Pair> pairs = new LinkedHashMap<>();
-            map.pairs().forEach((key, pair) -> pairs.put(key, new YamlNode.Pair(key, mapScalars(pair.value(), change), pair.location())));
+            map.pairs()
+                    .forEach((key, pair) ->
+                            pairs.put(key, new YamlNode.Pair(key, mapScalars(pair.value(), change), pair.location())));
             return new YamlNode.Mapping(pairs, map.location());
         }
         if (node instanceof YamlNode.Sequence list) {
-            return new YamlNode.Sequence(list.items().stream().map(item -> mapScalars(item, change)).toList(), list.location());
+            return new YamlNode.Sequence(
+                    list.items().stream().map(item -> mapScalars(item, change)).toList(), list.location());
         }
         return change.apply((YamlNode.Scalar) node);
     }
 
     /** Renders each value that is a template. The result is always text. */
     public static YamlNode render(YamlNode node, Function<Location, Names> names, Budget budget) {
-        return mapScalars(node, scalar -> Template.isTemplate(scalar.text())
-                ? new YamlNode.Scalar(
-                        Template.parse(scalar.text(), scalar.location()).render(names.apply(scalar.location()), budget).text(),
-                        false,
-                        false,
-                        scalar.location())
-                : scalar);
+        return mapScalars(
+                node,
+                scalar -> Template.isTemplate(scalar.text())
+                        ? new YamlNode.Scalar(
+                                Template.parse(scalar.text(), scalar.location())
+                                        .render(names.apply(scalar.location()), budget)
+                                        .text(),
+                                false,
+                                false,
+                                scalar.location())
+                        : scalar);
     }
 
     public static YamlNode of(JsonNode value, Location location) {
@@ -144,9 +152,11 @@ public final class Nodes {
             return new YamlNode.Mapping(pairs, location);
         }
         if (value.isArray()) {
-            return new YamlNode.Sequence(value.valueStream().map(item -> of(item, location)).toList(), location);
+            return new YamlNode.Sequence(
+                    value.valueStream().map(item -> of(item, location)).toList(), location);
         }
-        return jsonNumber(new YamlNode.Scalar(value.isNull() ? "" : value.asText(), value.isNull(), !value.isTextual(), location));
+        return jsonNumber(new YamlNode.Scalar(
+                value.isNull() ? "" : value.asText(), value.isNull(), !value.isTextual(), location));
     }
 
     public static JsonNode json(YamlNode node) {

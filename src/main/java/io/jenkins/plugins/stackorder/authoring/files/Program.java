@@ -13,7 +13,8 @@ import java.util.stream.Stream;
 
 /** A Python file, with the modules beside it that it imports. */
 public record Program(String name, String source, SortedMap<String, String> modules, List<Address> files) {
-    private static final Pattern IMPORT = Pattern.compile("(?m)^[ \\t]*+(?:from[ \\t]++(\\w++)|import[ \\t]++([\\w., \\t]++))");
+    private static final Pattern IMPORT =
+            Pattern.compile("(?m)^[ \\t]*+(?:from[ \\t]++(\\w++)|import[ \\t]++([\\w., \\t]++))");
 
     public static Program load(Reference script, Library library, Map<String, Login> logins) {
         String source = library.text(script, logins);
@@ -36,7 +37,8 @@ public record Program(String name, String source, SortedMap<String, String> modu
     private static List<String> imports(String source) {
         return IMPORT.matcher(source)
                 .results()
-                .flatMap(match -> Stream.of(Objects.requireNonNullElse(match.group(1), match.group(2)).split(",")))
+                .flatMap(match -> Stream.of(Objects.requireNonNullElse(match.group(1), match.group(2))
+                        .split(",")))
                 .map(name -> name.strip().split("\\W", 2)[0])
                 .filter(name -> !name.isEmpty())
                 .distinct()

@@ -1,6 +1,5 @@
 package io.jenkins.plugins.stackorder.authoring.files;
 
-import java.util.concurrent.FutureTask;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -15,6 +14,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
@@ -60,7 +60,8 @@ public final class Python implements AutoCloseable {
             String line = exchange.get(seconds, TimeUnit.SECONDS);
             return line.isEmpty() ? failure(ending(running)) : Json.MAPPER.readValue(line, Answer.class);
         } catch (TimeoutException e) {
-            return failure("It ran for more than " + seconds + " s, the limit, and was stopped. " + TIME_LIMIT_VARIABLE + " sets another.");
+            return failure("It ran for more than " + seconds + " s, the limit, and was stopped. " + TIME_LIMIT_VARIABLE
+                    + " sets another.");
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return failure("It was interrupted.");
@@ -71,13 +72,14 @@ public final class Python implements AutoCloseable {
 
     private Process start() throws IOException {
         // The shell looks for python3 on the PATH of the jobs, which need not be this program's.
-        ProcessBuilder builder = new ProcessBuilder("sh", "-c", "exec python3 -B -c \"$0\"", resource("hooks.py")).redirectError(ProcessBuilder.Redirect.DISCARD);
+        ProcessBuilder builder = new ProcessBuilder("sh", "-c", "exec python3 -B -c \"$0\"", resource("hooks.py"))
+                .redirectError(ProcessBuilder.Redirect.DISCARD);
         if (Files.isDirectory(directory)) {
             builder.directory(directory.toFile());
         }
         builder.environment().clear();
-builder.environment().putAll(environment);
-Process started = builder.start();
+        builder.environment().putAll(environment);
+        Process started = builder.start();
         process = started;
         return started;
     }
@@ -114,9 +116,9 @@ Process started = builder.start();
     @Override
     public void close() {
         Process running = process;
-if (running != null) {
-running.descendants().forEach(ProcessHandle::destroyForcibly);
-running.destroyForcibly();
+        if (running != null) {
+            running.descendants().forEach(ProcessHandle::destroyForcibly);
+            running.destroyForcibly();
             process = null;
         }
     }

@@ -32,7 +32,8 @@ public final class Query {
     /** For an expression that the controller evaluates: each list, map or call can double the size of a value. */
     public static Query bounded(String text) {
         if (text.chars().filter(c -> c == ',' || c == '(').count() > MAX_MULTIPLIERS) {
-            throw new IllegalArgumentException("This expression has more than 20 commas and opening brackets, the limit. Split it into several rules.");
+            throw new IllegalArgumentException(
+                    "This expression has more than 20 commas and opening brackets, the limit. Split it into several rules.");
         }
         return new Query(text);
     }
@@ -46,7 +47,8 @@ public final class Query {
         try {
             JsonNode result = expression.search(facts);
             if (!result.isBoolean() && !result.isNull()) {
-                throw new IllegalArgumentException("The expression " + text + " must give true or false. Compare its result with ==, or use contains().");
+                throw new IllegalArgumentException("The expression " + text
+                        + " must give true or false. Compare its result with ==, or use contains().");
             }
             return result.booleanValue();
         } catch (JmesPathException e) {
@@ -54,5 +56,8 @@ public final class Query {
         }
     }
 
-@Override public String toString() { return text; }
+    @Override
+    public String toString() {
+        return text;
+    }
 }

@@ -23,7 +23,8 @@ public record Reference(Address address, Location location) {
                         yield path.unlessBlank(Address.of(path.location())::beside);
                     }
                     case "git" -> git(data, "path");
-                    default -> Fields.required(Fields.object(data, "url"), "url").unlessBlank(Reference::http);
+                    default ->
+                        Fields.required(Fields.object(data, "url"), "url").unlessBlank(Reference::http);
                 })
                 .map(address -> new Reference(address, field.location()));
     }
@@ -33,9 +34,11 @@ public record Reference(Address address, Location location) {
         Fields.required(Fields.object(data, "repo", "path", "ref"), required);
         return Fields.required(data, "repo").unlessBlank(repo -> {
             if (!REPO.matcher(withoutPassword(repo)).matches()) {
-                throw new IllegalArgumentException("\"" + repo + "\" is no git repository. Start it with https://, http://, ssh://, git:// or git@.");
+                throw new IllegalArgumentException("\"" + repo
+                        + "\" is no git repository. Start it with https://, http://, ssh://, git:// or git@.");
             }
-            return new Address.Git(repo, RepoPath.clean(Fields.text(data.get("path"), ".")), Fields.text(data.get("ref"), ""));
+            return new Address.Git(
+                    repo, RepoPath.clean(Fields.text(data.get("path"), ".")), Fields.text(data.get("ref"), ""));
         });
     }
 
@@ -48,7 +51,8 @@ public record Reference(Address address, Location location) {
 
     private static String withoutPassword(String url) {
         if (PASSWORD.matcher(url).find()) {
-            throw new IllegalArgumentException("This address holds credentials, which messages would show. Take them out, and name their variables under remote_auth.");
+            throw new IllegalArgumentException(
+                    "This address holds credentials, which messages would show. Take them out, and name their variables under remote_auth.");
         }
         return url;
     }

@@ -45,15 +45,19 @@ public final class Remotes implements AutoCloseable {
             }
             Path file = locate(reference.address(), logins);
             if (!Files.isRegularFile(file)) {
-                throw new DiagnosticException(reference.location(), reference.address() + " is no file. Check its path.");
+                throw new DiagnosticException(
+                        reference.location(), reference.address() + " is no file. Check its path.");
             }
             try (InputStream in = Files.newInputStream(file)) {
                 return in.readNBytes(limit);
             }
         } catch (IOException | IllegalArgumentException e) {
-            throw new DiagnosticException(reference.location(), reference.address() + " cannot be read. " + e.getMessage());
+            throw new DiagnosticException(
+                    reference.location(), reference.address() + " cannot be read. " + e.getMessage());
         } catch (DiagnosticException e) {
-            throw e.diagnostics().get(0).location() == null ? new DiagnosticException(reference.location(), e.getMessage()) : e;
+            throw e.diagnostics().get(0).location() == null
+                    ? new DiagnosticException(reference.location(), e.getMessage())
+                    : e;
         }
     }
 
@@ -109,16 +113,29 @@ public final class Remotes implements AutoCloseable {
                 call.put("version", version);
             }
             Files.writeString(root.resolve("main.tf.json"), code.toString());
-            Machine machine = new Machine(environment, root).without(List.of("TF_DATA_DIR")).with(Login.forGit(logins, environment)).with(Map.of("CHECKPOINT_DISABLE", "1"));
-            machine.output(MODULE_LIMIT, "sh", "-c", "exec \"${STACKORDER_TOFU_BIN:-$(command -v tofu || echo \"${STACKORDER_TERRAFORM_BIN:-terraform}\")}\" get -no-color");
-            return root.resolve(Json.MAPPER.readTree(root.resolve(".terraform/modules/modules.json").toFile()).path("Modules").valueStream()
+            Machine machine = new Machine(environment, root)
+                    .without(List.of("TF_DATA_DIR"))
+                    .with(Login.forGit(logins, environment))
+                    .with(Map.of("CHECKPOINT_DISABLE", "1"));
+            machine.output(
+                    MODULE_LIMIT,
+                    "sh",
+                    "-c",
+                    "exec \"${STACKORDER_TOFU_BIN:-$(command -v tofu || echo \"${STACKORDER_TERRAFORM_BIN:-terraform}\")}\" get -no-color");
+            return root.resolve(Json.MAPPER
+                    .readTree(root.resolve(".terraform/modules/modules.json").toFile())
+                    .path("Modules")
+                    .valueStream()
                     .filter(module -> module.path("Key").asText().equals("wanted"))
                     .findFirst()
                     .orElseThrow(() -> new IOException("The tool did not download it."))
                     .path("Dir")
                     .asText());
         } catch (IOException e) {
-            throw new DiagnosticException(location, "auto_inject_inputs needs the variables of " + source + ", which cannot be downloaded. " + e.getMessage().replace("sh -c failed: ", ""));
+            throw new DiagnosticException(
+                    location,
+                    "auto_inject_inputs needs the variables of " + source + ", which cannot be downloaded. "
+                            + e.getMessage().replace("sh -c failed: ", ""));
         }
     }
 

@@ -39,7 +39,10 @@ final class Binder {
 
     /** What templates and hooks know as {@code component}. */
     ObjectNode component(String name) {
-        return Json.MAPPER.createObjectNode().put("name", name).put("type", blueprint.stack().components().get(name).type().value());
+        return Json.MAPPER
+                .createObjectNode()
+                .put("name", name)
+                .put("type", blueprint.stack().components().get(name).type().value());
     }
 
     ModulePlace place(String name) {
@@ -48,10 +51,15 @@ final class Binder {
             YamlNode source = blueprint.mapping(component).source();
             if (!blueprint.config().mappings().containsKey(component.type().value())) {
                 // The type becomes part of an address, and must not lead out of what the platform team set up.
-                if (!component.type().value().matches("\\w[\\w./-]*") || component.type().value().contains("..")) {
-                    throw new DiagnosticException(component.type().location(), "This type cannot name a module. Use letters, digits, \"_\", \"-\", \".\" and \"/\".");
+                if (!component.type().value().matches("\\w[\\w./-]*")
+                        || component.type().value().contains("..")) {
+                    throw new DiagnosticException(
+                            component.type().location(),
+                            "This type cannot name a module. Use letters, digits, \"_\", \"-\", \".\" and \"/\".");
                 }
-                source = blueprint.hooks().render(source, Json.MAPPER.createObjectNode().set("component", component(name)));
+                source = blueprint
+                        .hooks()
+                        .render(source, Json.MAPPER.createObjectNode().set("component", component(name)));
             }
             return Field.read(source, ModulePlace::read);
         });
@@ -68,8 +76,15 @@ final class Binder {
 
     /** About as many characters as it takes with its indentation. */
     private static long weight(JsonNode value, int depth) {
-        long keys = value.propertyStream().mapToLong(pair -> pair.getKey().length()).sum();
-        return keys + 2L * depth + 4 + value.asText().length() + value.valueStream().mapToLong(child -> weight(child, depth + 1)).sum();
+        long keys =
+                value.propertyStream().mapToLong(pair -> pair.getKey().length()).sum();
+        return keys
+                + 2L * depth
+                + 4
+                + value.asText().length()
+                + value.valueStream()
+                        .mapToLong(child -> weight(child, depth + 1))
+                        .sum();
     }
 
     /** @param owner the component that gets the value, or empty */
@@ -80,11 +95,16 @@ final class Binder {
             return bound;
         }
         if (value instanceof YamlNode.Sequence list) {
-            return Json.MAPPER.createArrayNode().addAll(list.items().stream().map(item -> bind(item, owner)).toList());
+            return Json.MAPPER
+                    .createArrayNode()
+                    .addAll(list.items().stream().map(item -> bind(item, owner)).toList());
         }
         String text = Nodes.text(value);
         if (Placeholders.holdsPostponed(text)) {
-            throw new DiagnosticException(value.location(), "\"output\" has a value only in the transform of an output, and this is " + Placeholders.readable(text) + ".");
+            throw new DiagnosticException(
+                    value.location(),
+                    "\"output\" has a value only in the transform of an output, and this is "
+                            + Placeholders.readable(text) + ".");
         }
         if (!Placeholders.holdsOutput(text)) {
             return Nodes.json(value);
@@ -94,7 +114,10 @@ final class Binder {
                 .orElseGet(() -> TextNode.valueOf(Placeholders.replaceOutputs(text, use -> {
                     JsonNode part = reference(use, owner, value.location());
                     if (part.isContainerNode()) {
-                        throw new DiagnosticException(value.location(), "The managed config makes a list or a map of " + use + ", which cannot be part of a longer text. Use it as the whole value.");
+                        throw new DiagnosticException(
+                                value.location(),
+                                "The managed config makes a list or a map of " + use
+                                        + ", which cannot be part of a longer text. Use it as the whole value.");
                     }
                     return part.asText();
                 })));
@@ -102,7 +125,10 @@ final class Binder {
 
     static String key(YamlNode.Pair pair) {
         if (Placeholders.holdsOutput(pair.key())) {
-            throw new DiagnosticException(pair.location(), Placeholders.readable(pair.key()) + " cannot be the key of a map, because keys must be known before the stack is applied. Use a fixed key, and the output as its value.");
+            throw new DiagnosticException(
+                    pair.location(),
+                    Placeholders.readable(pair.key())
+                            + " cannot be the key of a map, because keys must be known before the stack is applied. Use a fixed key, and the output as its value.");
         }
         return pair.key();
     }
@@ -111,7 +137,9 @@ final class Binder {
     static YamlNode authored(YamlNode value) {
         return Nodes.mapScalars(value, scalar -> {
             if (DIRECT.matcher(scalar.text()).find()) {
-                throw new DiagnosticException(scalar.location(), "A stack cannot refer to a module directly. Write {{ components.NAME.OUTPUT }} for ${module.NAME.OUTPUT}.");
+                throw new DiagnosticException(
+                        scalar.location(),
+                        "A stack cannot refer to a module directly. Write {{ components.NAME.OUTPUT }} for ${module.NAME.OUTPUT}.");
             }
             return scalar;
         });
@@ -120,8 +148,12 @@ final class Binder {
     private JsonNode reference(Placeholders.Use use, String owner, Location location) {
         StackFile.Component component = blueprint.stack().components().get(use.component());
         if (component == null) {
-            throw new DiagnosticException(location, use + ": This stack has no component \"" + use.component() + "\"."
-                    + Suggestions.didYouMean(use.component(), blueprint.stack().components().keySet()));
+            throw new DiagnosticException(
+                    location,
+                    use + ": This stack has no component \"" + use.component() + "\"."
+                            + Suggestions.didYouMean(
+                                    use.component(),
+                                    blueprint.stack().components().keySet()));
         }
         if (use.component().equals(owner)) {
             throw new DiagnosticException(location, use + ": A component cannot use its own output.");
@@ -132,9 +164,19 @@ final class Binder {
                 output.transform()
                         .map(code -> {
                             ObjectNode context = Json.MAPPER.createObjectNode();
-                            context.putObject("output").put("name", use.output()).put("module_output", output.from()).set("value", reference);
+                            context.putObject("output")
+                                    .put("name", use.output())
+                                    .put("module_output", output.from())
+                                    .set("value", reference);
                             context.set("component", component(use.component()));
-                            return blueprint.hooks().transform(code, reference, context.set("stack", blueprint.stack().outline().context()));
+                            return blueprint
+                                    .hooks()
+                                    .transform(
+                                            code,
+                                            reference,
+                                            context.set(
+                                                    "stack",
+                                                    blueprint.stack().outline().context()));
                         })
                         .orElse(reference),
                 location);
@@ -157,7 +199,9 @@ final class Binder {
             return new Mapping.Output(use.output(), Optional.empty());
         }
         others.addAll(mapping.outputs().keySet());
-        throw new DiagnosticException(location, use + ": The type \"" + component.type().value() + "\" does not expose an output \"" + use.output() + "\". It exposes "
-                + (others.isEmpty() ? "none" : Warnings.some(others)) + ".");
+        throw new DiagnosticException(
+                location,
+                use + ": The type \"" + component.type().value() + "\" does not expose an output \"" + use.output()
+                        + "\". It exposes " + (others.isEmpty() ? "none" : Warnings.some(others)) + ".");
     }
 }

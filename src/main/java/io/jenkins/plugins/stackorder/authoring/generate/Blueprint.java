@@ -24,27 +24,49 @@ import java.util.function.Consumer;
  * @param statePath what its state key starts with
  * @param workspaces whether it selects a workspace
  */
-public record Blueprint(StackFile stack, ManagedConfig config, YamlNode inputNodes, JsonNode inputs, String directory, String statePath, boolean workspaces, Hooks hooks) {
+public record Blueprint(
+        StackFile stack,
+        ManagedConfig config,
+        YamlNode inputNodes,
+        JsonNode inputs,
+        String directory,
+        String statePath,
+        boolean workspaces,
+        Hooks hooks) {
     /** What every hook is told. */
     public ObjectNode context() {
-        return Json.MAPPER.createObjectNode().<ObjectNode>set("inputs", inputs).set("stack", stack.outline().context());
+        return Json.MAPPER
+                .createObjectNode()
+                .<ObjectNode>set("inputs", inputs)
+                .set("stack", stack.outline().context());
     }
 
     public Mapping mapping(StackFile.Component component) {
         Entry type = component.type();
         return Optional.ofNullable(config.mappings().get(type.value()))
                 .or(config::defaultMapping)
-                .orElseThrow(() -> new DiagnosticException(type.location(), "The managed config has no component type \"" + type.value() + "\"."
-                        + Suggestions.closest(type.value(), config.mappings().keySet())
-                                .map(close -> " Did you mean \"" + close + "\"?")
-                                .orElse(" It has " + Warnings.some(new TreeSet<>(config.mappings().keySet())) + ".")));
+                .orElseThrow(() -> new DiagnosticException(
+                        type.location(),
+                        "The managed config has no component type \"" + type.value() + "\"."
+                                + Suggestions.closest(
+                                                type.value(), config.mappings().keySet())
+                                        .map(close -> " Did you mean \"" + close + "\"?")
+                                        .orElse(" It has "
+                                                + Warnings.some(new TreeSet<>(
+                                                        config.mappings().keySet())) + ".")));
     }
 
     /** Runs {@code var_validations} on the inputs that are set. */
     public void validateInputs(Consumer<Diagnostic> warnings) {
-        config.inputValidations().forEach((name, code) -> Nodes.get(inputNodes, name).ifPresent(written -> {
-            ObjectNode context = context().put("name", name).put("kind", "input");
-            hooks.validate(code, inputs.get(name), context, new Entry("The input \"" + name + "\"", written.location()), warnings);
-        }));
+        config.inputValidations()
+                .forEach((name, code) -> Nodes.get(inputNodes, name).ifPresent(written -> {
+                    ObjectNode context = context().put("name", name).put("kind", "input");
+                    hooks.validate(
+                            code,
+                            inputs.get(name),
+                            context,
+                            new Entry("The input \"" + name + "\"", written.location()),
+                            warnings);
+                }));
     }
 }

@@ -1,12 +1,11 @@
 package io.jenkins.plugins.stackorder.authoring.generate;
 
-import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
-import com.fasterxml.jackson.core.util.DefaultIndenter;
-import io.jenkins.plugins.stackorder.jinja.Budget;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.authoring.model.Provider;
@@ -17,6 +16,7 @@ import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.graph.Watch;
+import io.jenkins.plugins.stackorder.jinja.Budget;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.UncheckedIOException;
@@ -55,7 +55,9 @@ public final class Generator {
     public ObjectNode code() {
         ObjectNode code = Json.MAPPER.createObjectNode().set("terraform", backend.block(root, false));
         blueprint.config().providers().forEach((name, provider) -> {
-            code.withObjectProperty("terraform").withObjectProperty("required_providers").putObject(name)
+            code.withObjectProperty("terraform")
+                    .withObjectProperty("required_providers")
+                    .putObject(name)
                     .put("source", provider.source().registry())
                     .put("version", provider.source().version());
             code.withObjectProperty("provider").set(name, instances(name, provider));
@@ -75,7 +77,8 @@ public final class Generator {
             throw new DiagnosticException(List.copyOf(errors));
         }
         blueprint.stack().outputs().forEach((name, output) -> {
-            ObjectNode block = code.withObjectProperty("output").putObject(name).set("value", value(name, output, output.value()));
+            ObjectNode block =
+                    code.withObjectProperty("output").putObject(name).set("value", value(name, output, output.value()));
             if (output.sensitive()) {
                 block.put("sensitive", true);
             }
@@ -83,7 +86,9 @@ public final class Generator {
                 block.put("description", output.description());
             }
         });
-        operations.outputs().forEachEntry((name, block) -> code.withObjectProperty("output").set(name, block));
+        operations
+                .outputs()
+                .forEachEntry((name, block) -> code.withObjectProperty("output").set(name, block));
         return code;
     }
 
@@ -93,9 +98,14 @@ public final class Generator {
             blocks.addObject();
         }
         provider.instances().forEach((instanceName, instance) -> {
-            JsonNode settings = blueprint.hooks().settings(
-                    instance.config().orElseThrow(), blueprint.context().put("provider_name", name).put("instance_name", instanceName));
-            ObjectNode block = settings instanceof ObjectNode known ? known : Json.MAPPER.createObjectNode().set("//", settings);
+            JsonNode settings = blueprint
+                    .hooks()
+                    .settings(
+                            instance.config().orElseThrow(),
+                            blueprint.context().put("provider_name", name).put("instance_name", instanceName));
+            ObjectNode block = settings instanceof ObjectNode known
+                    ? known
+                    : Json.MAPPER.createObjectNode().set("//", settings);
             blocks.add(instance.alias().isEmpty() ? block : block.put("alias", instance.alias()));
         });
         return blocks;
@@ -105,13 +115,20 @@ public final class Generator {
         JsonNode bound = binder.bind(Binder.authored(written), "");
         ObjectNode context = blueprint.context();
         context.putObject("output").put("name", name).set("value", bound);
-        return binder.counted(output.transform().map(code -> blueprint.hooks().transform(code, bound, context)).orElse(bound), written.location());
+        return binder.counted(
+                output.transform()
+                        .map(code -> blueprint.hooks().transform(code, bound, context))
+                        .orElse(bound),
+                written.location());
     }
 
     /** The outputs that have a mock, with it. */
     public Map<String, JsonNode> mocks() {
         Map<String, JsonNode> mocks = new TreeMap<>();
-        blueprint.stack().outputs().forEach((name, output) -> output.mock().ifPresent(mock -> mocks.put(name, value(name, output, mock))));
+        blueprint
+                .stack()
+                .outputs()
+                .forEach((name, output) -> output.mock().ifPresent(mock -> mocks.put(name, value(name, output, mock))));
         return mocks;
     }
 
@@ -141,7 +158,10 @@ public final class Generator {
                 .withObjectEmptySeparator("")
                 .withArrayEmptySeparator("");
         try {
-String text = Json.MAPPER.writer(new DefaultPrettyPrinter(separators).withObjectIndenter(lines).withArrayIndenter(lines))
+            String text = Json.MAPPER
+                            .writer(new DefaultPrettyPrinter(separators)
+                                    .withObjectIndenter(lines)
+                                    .withArrayIndenter(lines))
                             .with(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
                             .writeValueAsString(code)
                     + "\n";
@@ -149,7 +169,7 @@ String text = Json.MAPPER.writer(new DefaultPrettyPrinter(separators).withObject
                 throw new DiagnosticException(stack, "The code of this stack is larger than 16 MiB, the limit.");
             }
             return text;
- } catch (JsonProcessingException e) {
+        } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
     }
@@ -182,7 +202,8 @@ String text = Json.MAPPER.writer(new DefaultPrettyPrinter(separators).withObject
     /** A file that appears earlier among the candidates would be taken instead. A directory is only a place. */
     void uses(List<String> candidates, String found, Location location) {
         candidates.subList(0, candidates.indexOf(found) + 1).stream()
-                .filter(path -> !RepoPath.leaves(path) && modules.library().tree().resolve(path).status() != Tree.Status.DIRECTORY)
+                .filter(path -> !RepoPath.leaves(path)
+                        && modules.library().tree().resolve(path).status() != Tree.Status.DIRECTORY)
                 .forEach(path -> watches.add(new Watch(path, null, "a property", location)));
     }
 }

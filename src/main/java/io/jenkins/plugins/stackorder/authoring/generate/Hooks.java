@@ -1,6 +1,5 @@
 package io.jenkins.plugins.stackorder.authoring.generate;
 
-import java.util.IdentityHashMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -25,7 +24,7 @@ import io.jenkins.plugins.stackorder.scan.tree.Sha256;
 import io.jenkins.plugins.stackorder.tool.Finding;
 import io.jenkins.plugins.stackorder.tool.Json;
 import io.jenkins.plugins.stackorder.tool.Redactor;
-import java.nio.file.Path;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -54,7 +53,13 @@ public final class Hooks {
      * @param python null on the controller
      * @param env what follows {@code env.} in a template
      */
-    public Hooks(Library library, @CheckForNull Python python, Map<String, Login> logins, JsonNode env, Redactor redactor, Budget budget) {
+    public Hooks(
+            Library library,
+            @CheckForNull Python python,
+            Map<String, Login> logins,
+            JsonNode env,
+            Redactor redactor,
+            Budget budget) {
         this.library = library;
         this.python = python;
         this.logins = logins;
@@ -64,7 +69,9 @@ public final class Hooks {
     }
 
     static boolean isUnknown(JsonNode value) {
-        return value.isTextual() ? value.textValue().contains(UNKNOWN) : value.valueStream().anyMatch(Hooks::isUnknown);
+        return value.isTextual()
+                ? value.textValue().contains(UNKNOWN)
+                : value.valueStream().anyMatch(Hooks::isUnknown);
     }
 
     /** Terraform code that the scan cannot evaluate, and that differs whenever its cause does. */
@@ -86,7 +93,8 @@ public final class Hooks {
 
     /** The settings of a backend or a provider. */
     JsonNode settings(Code code, ObjectNode context) {
-        JsonNode settings = code instanceof Code.Data data ? data.value().deepCopy() : call(code, "config", List.of(), context);
+        JsonNode settings =
+                code instanceof Code.Data data ? data.value().deepCopy() : call(code, "config", List.of(), context);
         if (!settings.isObject() && !isUnknown(settings)) {
             throw new DiagnosticException(code.location(), "config() must return a dict of settings.");
         }
@@ -100,7 +108,8 @@ public final class Hooks {
         if (python == null && isUnknown(value)) {
             throw new Unknowable("what a Python hook gives");
         }
-        return Nodes.jsonOrText(jinja.template().render(names(context, env), budget).text());
+        return Nodes.jsonOrText(
+                jinja.template().render(names(context, env), budget).text());
     }
 
     /**
@@ -112,7 +121,8 @@ public final class Hooks {
             return;
         }
         Verdict verdict = verdict(python.call(request(code, "validate", List.of(value), context)), redactor);
-        String reason = " the validation at " + code.location() + (verdict.message().isEmpty() ? "." : ": " + verdict.message());
+        String reason = " the validation at " + code.location()
+                + (verdict.message().isEmpty() ? "." : ": " + verdict.message());
         if (verdict.result() == Finding.Result.NOTED) {
             warnings.accept(Diagnostic.warning(what.location(), what.value() + " gets a warning from" + reason));
         } else if (verdict.result() != Finding.Result.CLEAN) {
@@ -122,7 +132,8 @@ public final class Hooks {
 
     /** What a job asks Python about its plan, less the plan's file. Nobody watches it there, so it has its time limit. */
     public ObjectNode planRequest(Code code, ObjectNode context) {
-        return request(code, "validate", List.of(), context).put("seconds", Objects.requireNonNull(python).seconds());
+        return request(code, "validate", List.of(), context)
+                .put("seconds", Objects.requireNonNull(python).seconds());
     }
 
     public static Verdict verdict(Python.Answer answer, Redactor redactor) {
@@ -131,11 +142,16 @@ public final class Hooks {
         }
         JsonNode value = answer.value();
         String message = redactor.redact(value.path("message").asText());
-        return switch ((value.isObject() ? value.path("status") : value).asText().toLowerCase(Locale.ROOT)) {
+        return switch ((value.isObject() ? value.path("status") : value)
+                .asText()
+                .toLowerCase(Locale.ROOT)) {
             case "pass", "true" -> new Verdict(Finding.Result.CLEAN, message);
             case "warn" -> new Verdict(Finding.Result.NOTED, message);
             case "fail", "false" -> new Verdict(Finding.Result.VIOLATED, message);
-            default -> new Verdict(Finding.Result.BROKEN, "validate() must return True, False, \"pass\", \"warn\", \"fail\", or a dict with such a status and a message.");
+            default ->
+                new Verdict(
+                        Finding.Result.BROKEN,
+                        "validate() must return True, False, \"pass\", \"warn\", \"fail\", or a dict with such a status and a message.");
         };
     }
 
@@ -149,8 +165,10 @@ public final class Hooks {
             boolean inFile = code instanceof Code.Script && answer.line() > 0;
             throw new DiagnosticException(
                     inFile ? new Location(program(code).name(), answer.line(), 0) : code.location(),
-                    function + "() failed for the stack " + context.path("stack").path("name").asText()
-                            + (inFile || answer.line() == 0 ? "" : ", on its line " + answer.line()) + ". " + redactor.redact(answer.error()));
+                    function + "() failed for the stack "
+                            + context.path("stack").path("name").asText()
+                            + (inFile || answer.line() == 0 ? "" : ", on its line " + answer.line()) + ". "
+                            + redactor.redact(answer.error()));
         }
         return answer.value();
     }
@@ -158,20 +176,26 @@ public final class Hooks {
     /** A hook also gets the parts of {@code property} or {@code output} under their own names. */
     private ObjectNode request(Code code, String function, List<JsonNode> arguments, ObjectNode context) {
         Program program = program(code);
-        ObjectNode request = Json.MAPPER.createObjectNode().put("function", function).put("name", program.name()).put("source", program.source());
+        ObjectNode request = Json.MAPPER
+                .createObjectNode()
+                .put("function", function)
+                .put("name", program.name())
+                .put("source", program.source());
         program.modules().forEach(request.putObject("modules")::put);
         request.putArray("arguments").addAll(arguments);
         ObjectNode all = request.putObject("context");
         Stream.of(context.path("property"), context.path("output"), env).forEach(part -> part.forEachEntry(all::set));
         all.remove("value");
         all.setAll(context);
-all.set("env", env);
+        all.set("env", env);
         return request;
     }
 
     private Program program(Code code) {
-        return programs.computeIfAbsent(code, unread -> code instanceof Code.Script script
-                ? Program.load(script.file(), library, logins)
-                : new Program("<inline>", ((Code.Inline) code).source(), new TreeMap<>(), List.of()));
+        return programs.computeIfAbsent(
+                code,
+                unread -> code instanceof Code.Script script
+                        ? Program.load(script.file(), library, logins)
+                        : new Program("<inline>", ((Code.Inline) code).source(), new TreeMap<>(), List.of()));
     }
 }

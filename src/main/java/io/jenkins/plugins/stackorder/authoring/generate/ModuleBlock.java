@@ -52,13 +52,17 @@ final class ModuleBlock {
         if (!place.version().isEmpty()) {
             block.put("version", place.version());
         }
-        mapping.providers().forEach((own, instance) -> block.withObjectProperty("providers").put(own, blueprint.config().provider(instance.value()).orElseThrow()));
+        mapping.providers()
+                .forEach((own, instance) -> block.withObjectProperty("providers")
+                        .put(own, blueprint.config().provider(instance.value()).orElseThrow()));
         component.properties().values().forEach(this::written);
         required();
         injected(place);
-        mapping.properties().forEach((property, rule) -> rule.fallback()
-                .filter(fallback -> !block.has(rule.argument()))
-                .ifPresent(fallback -> set(property, blueprint.hooks().render(fallback, context(property)), fallback.location())));
+        mapping.properties()
+                .forEach((property, rule) -> rule.fallback()
+                        .filter(fallback -> !block.has(rule.argument()))
+                        .ifPresent(fallback -> set(
+                                property, blueprint.hooks().render(fallback, context(property)), fallback.location())));
         return block;
     }
 
@@ -68,21 +72,31 @@ final class ModuleBlock {
             // Else a stack could pass by the transform and the validation of a renamed property.
             mapping.properties().forEach((other, rule) -> {
                 if (rule.argument().equals(argument)) {
-                    throw new DiagnosticException(property.location(), "For the type \"" + component.type().value() + "\", this property is named \"" + other + "\".");
+                    throw new DiagnosticException(
+                            property.location(),
+                            "For the type \"" + component.type().value() + "\", this property is named \"" + other
+                                    + "\".");
                 }
             });
         }
         if (block.has(argument) && !RESERVED.contains(argument)) {
-            throw new DiagnosticException(property.location(), "Another property of " + name + " already sets the module's \"" + argument + "\". Keep one of them.");
+            throw new DiagnosticException(
+                    property.location(),
+                    "Another property of " + name + " already sets the module's \"" + argument
+                            + "\". Keep one of them.");
         }
         set(property.key(), Binder.authored(property.value()), property.location());
     }
 
     private void required() {
-        for (Entry set : Stream.concat(blueprint.config().requiredInputSets().stream(), mapping.inputSets().stream()).toList()) {
+        for (Entry set : Stream.concat(blueprint.config().requiredInputSets().stream(), mapping.inputSets().stream())
+                .toList()) {
             for (String input : blueprint.config().inputSets().get(set.value())) {
                 if (!blueprint.inputs().has(input)) {
-                    throw new DiagnosticException(component.location(), "The component " + name + " needs the input \"" + input + "\" of the set " + set.value() + ". Set it in a vars file.");
+                    throw new DiagnosticException(
+                            component.location(),
+                            "The component " + name + " needs the input \"" + input + "\" of the set " + set.value()
+                                    + ". Set it in a vars file.");
                 }
                 inject(input);
             }
@@ -94,7 +108,11 @@ final class ModuleBlock {
             Mapping.Property rule = mapping.property(propertyOf(input));
             if (rule.injected().orElse(mapping.injectsInputs())
                     && !block.has(rule.argument())
-                    && generator.modules().of(place, component.type(), blueprint.config().logins()).variables().contains(rule.argument())) {
+                    && generator
+                            .modules()
+                            .of(place, component.type(), blueprint.config().logins())
+                            .variables()
+                            .contains(rule.argument())) {
                 inject(input);
             }
         });
@@ -104,7 +122,10 @@ final class ModuleBlock {
     private String propertyOf(String input) {
         return mapping.properties().containsKey(input)
                 ? input
-                : mapping.properties().keySet().stream().filter(other -> mapping.property(other).argument().equals(input)).findFirst().orElse(input);
+                : mapping.properties().keySet().stream()
+                        .filter(other -> mapping.property(other).argument().equals(input))
+                        .findFirst()
+                        .orElse(input);
     }
 
     private void inject(String input) {
@@ -117,19 +138,34 @@ final class ModuleBlock {
     private void set(String property, YamlNode written, Location location) {
         Mapping.Property rule = mapping.property(property);
         if (RESERVED.contains(rule.argument())) {
-            throw new DiagnosticException(location, "\"" + rule.argument() + "\" cannot be a property, because the managed config decides it.");
+            throw new DiagnosticException(
+                    location,
+                    "\"" + rule.argument() + "\" cannot be a property, because the managed config decides it.");
         }
         JsonNode bound = binder.bind(written, name);
-        JsonNode value = rule.transform().map(code -> blueprint.hooks().transform(code, bound, context(property, bound))).orElse(bound);
-        rule.validation().ifPresent(code -> blueprint.hooks().validate(
-                code, value, context(property, value), new Entry("The property \"" + property + "\" of " + name, location), generator::warn));
+        JsonNode value = rule.transform()
+                .map(code -> blueprint.hooks().transform(code, bound, context(property, bound)))
+                .orElse(bound);
+        rule.validation()
+                .ifPresent(code -> blueprint
+                        .hooks()
+                        .validate(
+                                code,
+                                value,
+                                context(property, value),
+                                new Entry("The property \"" + property + "\" of " + name, location),
+                                generator::warn));
         boolean paths = rule.argument().equals("cwd") || rule.argument().endsWith("_files");
         block.set(rule.argument(), binder.counted(paths ? absolute(value, location) : value, location));
     }
 
     private JsonNode absolute(JsonNode value, Location location) {
         if (value.isArray()) {
-            return Json.MAPPER.createArrayNode().addAll(value.valueStream().map(item -> absolute(item, location)).toList());
+            return Json.MAPPER
+                    .createArrayNode()
+                    .addAll(value.valueStream()
+                            .map(item -> absolute(item, location))
+                            .toList());
         }
         String path = value.isTextual() ? value.textValue() : "";
         if (path.isEmpty() || path.contains("${") || Tree.isAbsolute(path)) {
@@ -143,7 +179,8 @@ final class ModuleBlock {
                 .flatMap(Optional::stream)
                 .toList();
         String found = candidates.stream()
-                .filter(candidate -> Set.of(Tree.Status.FILE, Tree.Status.DIRECTORY).contains(library.tree().resolve(candidate).status()))
+                .filter(candidate -> Set.of(Tree.Status.FILE, Tree.Status.DIRECTORY)
+                        .contains(library.tree().resolve(candidate).status()))
                 .findFirst()
                 .orElse(candidates.get(0));
         generator.uses(candidates, found, location);
@@ -152,7 +189,10 @@ final class ModuleBlock {
 
     private ObjectNode context(String property) {
         ObjectNode context = blueprint.context().set("component", binder.component(name));
-        context.putObject("property").put("name", property).put("kind", "component_property").put("output_name", mapping.property(property).argument());
+        context.putObject("property")
+                .put("name", property)
+                .put("kind", "component_property")
+                .put("output_name", mapping.property(property).argument());
         return context;
     }
 

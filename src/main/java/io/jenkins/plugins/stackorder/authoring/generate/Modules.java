@@ -42,7 +42,9 @@ public final class Modules {
         return place.address()
                 .map(address -> address instanceof Address.Git git
                         ? git.moduleSource()
-                        : library.path(address).map(path -> way(root, path)).orElseGet(() -> library.normal(address).toString()))
+                        : library.path(address)
+                                .map(path -> way(root, path))
+                                .orElseGet(() -> library.normal(address).toString()))
                 .orElse(place.registry());
     }
 
@@ -50,27 +52,37 @@ public final class Modules {
     public static String way(String from, String to) {
         List<String> above = TreePath.lineage(from);
         String shared = TreePath.enclosing(to, Set.copyOf(above)).orElse(TreePath.ROOT);
-        String way = TreePath.join("../".repeat(above.indexOf(shared)), shared.equals(TreePath.ROOT) ? to : to.substring(shared.length()));
+        String way = TreePath.join(
+                "../".repeat(above.indexOf(shared)), shared.equals(TreePath.ROOT) ? to : to.substring(shared.length()));
         return way.equals(".") || way.equals("..") ? way + "/" : way.startsWith("../") ? way : "./" + way;
     }
 
     /** Empty for a module outside the repository. */
     Optional<Declared> local(ModulePlace place, Entry type) {
-        return place.address().flatMap(library::path).map(path -> read.computeIfAbsent(path, unread -> {
-            Tree.Target target = library.tree().resolve(path);
-            if (target.status() != Tree.Status.DIRECTORY) {
-                throw new DiagnosticException(type.location(), "The type \"" + type.value() + "\" is mapped to " + path + " at " + place.location() + ", which " + target.problem() + ".");
-            }
-            return declared(library.tree(), target.path());
-        }));
+        return place.address()
+                .flatMap(library::path)
+                .map(path -> read.computeIfAbsent(path, unread -> {
+                    Tree.Target target = library.tree().resolve(path);
+                    if (target.status() != Tree.Status.DIRECTORY) {
+                        throw new DiagnosticException(
+                                type.location(),
+                                "The type \"" + type.value() + "\" is mapped to " + path + " at " + place.location()
+                                        + ", which " + target.problem() + ".");
+                    }
+                    return declared(library.tree(), target.path());
+                }));
     }
 
     /** Downloads the module if it is not local. */
     Declared of(ModulePlace place, Entry type, Map<String, Login> logins) {
         String source = source(place, TreePath.ROOT);
-        return local(place, type).orElseGet(() -> read.computeIfAbsent(source + " " + place.version(), unread -> declared(
-                new Tree(new DirectoryTree(library.remotes("the variables of " + source).module(source, place.version(), logins, place.location()))),
-                TreePath.ROOT)));
+        return local(place, type)
+                .orElseGet(() -> read.computeIfAbsent(
+                        source + " " + place.version(),
+                        unread -> declared(
+                                new Tree(new DirectoryTree(library.remotes("the variables of " + source)
+                                        .module(source, place.version(), logins, place.location()))),
+                                TreePath.ROOT)));
     }
 
     private static Declared declared(Tree tree, String directory) {
@@ -81,8 +93,12 @@ public final class Modules {
             if (!file.diagnostics().isEmpty()) {
                 throw new DiagnosticException(file.diagnostics());
             }
-            file.body().blocks("variable", 1).forEach(block -> declared.variables().add(block.labels().get(0)));
-            file.body().blocks("output", 1).forEach(block -> declared.outputs().add(block.labels().get(0)));
+            file.body()
+                    .blocks("variable", 1)
+                    .forEach(block -> declared.variables().add(block.labels().get(0)));
+            file.body()
+                    .blocks("output", 1)
+                    .forEach(block -> declared.outputs().add(block.labels().get(0)));
         }
         return declared;
     }

@@ -58,25 +58,38 @@ public final class Operations {
         Map<String, Operation.Input> declared = definition(name).inputs();
         invocation.inputs().forEach((input, pair) -> {
             if (!declared.containsKey(input)) {
-                throw new DiagnosticException(pair.location(), "The operation " + invocation.use().value() + " has no input \"" + input + "\"." + Suggestions.didYouMean(input, declared.keySet()));
+                throw new DiagnosticException(
+                        pair.location(),
+                        "The operation " + invocation.use().value() + " has no input \"" + input + "\"."
+                                + Suggestions.didYouMean(input, declared.keySet()));
             }
         });
         declared.forEach((input, rule) -> {
             if (rule.required() && !invocation.inputs().containsKey(input)) {
-                throw new DiagnosticException(invocation.use().location(), "The operation " + invocation.use().value() + " needs the input \"" + input + "\". Set it under \"with\".");
+                throw new DiagnosticException(
+                        invocation.use().location(),
+                        "The operation " + invocation.use().value() + " needs the input \"" + input
+                                + "\". Set it under \"with\".");
             }
         });
         way.add(name);
         for (Entry other : invocation.dependsOn()) {
             if (!all.containsKey(other.value())) {
-                throw new DiagnosticException(other.location(), "This stack has no operation \"" + other.value() + "\"." + Suggestions.didYouMean(other.value(), all.keySet()));
+                throw new DiagnosticException(
+                        other.location(),
+                        "This stack has no operation \"" + other.value() + "\"."
+                                + Suggestions.didYouMean(other.value(), all.keySet()));
             }
             if (way.size() > 100) {
-                throw new DiagnosticException(other.location(), "Operations depend on each other more than 100 deep, the limit.");
+                throw new DiagnosticException(
+                        other.location(), "Operations depend on each other more than 100 deep, the limit.");
             }
             if (way.contains(other.value())) {
-                throw new DiagnosticException(other.location(), "These operations wait for each other: "
-                        + String.join(" -> ", way.subList(way.indexOf(other.value()), way.size())) + " -> " + other.value() + ". Remove one depends_on.");
+                throw new DiagnosticException(
+                        other.location(),
+                        "These operations wait for each other: "
+                                + String.join(" -> ", way.subList(way.indexOf(other.value()), way.size())) + " -> "
+                                + other.value() + ". Remove one depends_on.");
             }
             check(other.value(), way);
         }
@@ -88,7 +101,11 @@ public final class Operations {
         Entry use = all.get(name).use();
         Operation operation = blueprint.config().operations().get(use.value());
         if (operation == null) {
-            throw new DiagnosticException(use.location(), "The managed config has no operation \"" + use.value() + "\"." + Suggestions.didYouMean(use.value(), blueprint.config().operations().keySet()));
+            throw new DiagnosticException(
+                    use.location(),
+                    "The managed config has no operation \"" + use.value() + "\"."
+                            + Suggestions.didYouMean(
+                                    use.value(), blueprint.config().operations().keySet()));
         }
         return operation;
     }
@@ -103,7 +120,8 @@ public final class Operations {
         if (asked.isEmpty()) {
             all.keySet().stream().filter(name -> definition(name).afterApply()).forEach(names::add);
         }
-        for (Deque<String> pending = new ArrayDeque<>(asked.isEmpty() ? List.of() : List.of(asked)); !pending.isEmpty(); ) {
+        for (Deque<String> pending = new ArrayDeque<>(asked.isEmpty() ? List.of() : List.of(asked));
+                !pending.isEmpty(); ) {
             String name = pending.remove();
             if (names.add(name)) {
                 all.get(name).dependsOn().forEach(other -> pending.add(other.value()));
@@ -156,7 +174,10 @@ public final class Operations {
     }
 
     private static YamlNode literal(YamlNode value) {
-        return Nodes.mapScalars(value, scalar -> new YamlNode.Scalar(Generator.literal(scalar.text()), scalar.absent(), scalar.plain(), scalar.location()));
+        return Nodes.mapScalars(
+                value,
+                scalar -> new YamlNode.Scalar(
+                        Generator.literal(scalar.text()), scalar.absent(), scalar.plain(), scalar.location()));
     }
 
     /** The values that no log may show. */
@@ -176,7 +197,8 @@ public final class Operations {
     /** Hides the secret inputs in code that is only shown. */
     public ObjectNode masked(ObjectNode code) {
         all.forEach((name, invocation) -> invocation.inputs().keySet().forEach(input -> {
-            if (definition(name).inputs().get(input).secret() && code.path("locals").path("task_" + name).path("inputs") instanceof ObjectNode inputs) {
+            if (definition(name).inputs().get(input).secret()
+                    && code.path("locals").path("task_" + name).path("inputs") instanceof ObjectNode inputs) {
                 inputs.put(input, "***");
             }
         }));
@@ -188,18 +210,32 @@ public final class Operations {
         ObjectNode code = Json.MAPPER.createObjectNode().set("terraform", backend.block(root, true));
         SortedSet<String> selection = selection(asked);
         for (String name : selection) {
-            ObjectNode task = code.withObjectProperty("locals").putObject("task_" + name).put("name", name);
+            ObjectNode task =
+                    code.withObjectProperty("locals").putObject("task_" + name).put("name", name);
             task.set("runner", runner(name, root));
-            task.set("rerun_token", Nodes.json(literal(Nodes.of(all.get(name).rerunToken(), all.get(name).use().location()))));
+            task.set(
+                    "rerun_token",
+                    Nodes.json(literal(Nodes.of(
+                            all.get(name).rerunToken(), all.get(name).use().location()))));
             ObjectNode inputs = task.putObject("inputs");
             all.get(name).inputs().forEach((input, pair) -> {
-                String output = "data.terraform_remote_state.stack.outputs." + outputName(name, definition(name).inputs().get(input).secret());
-                inputs.set(input, isDeferred(pair) ? TextNode.valueOf("${" + output + "[" + TextNode.valueOf(Generator.literal(input)) + "]}") : value(pair));
+                String output = "data.terraform_remote_state.stack.outputs."
+                        + outputName(name, definition(name).inputs().get(input).secret());
+                inputs.set(
+                        input,
+                        isDeferred(pair)
+                                ? TextNode.valueOf(
+                                        "${" + output + "[" + TextNode.valueOf(Generator.literal(input)) + "]}")
+                                : value(pair));
                 if (isDeferred(pair) && backend.isKnown()) {
-                    code.withObjectProperty("data").withObjectProperty("terraform_remote_state").set("stack", read(root, settings));
+                    code.withObjectProperty("data")
+                            .withObjectProperty("terraform_remote_state")
+                            .set("stack", read(root, settings));
                 }
             });
-            code.withObjectProperty("resource").withObjectProperty("terraform_data").set(name, resource(name, selection));
+            code.withObjectProperty("resource")
+                    .withObjectProperty("terraform_data")
+                    .set(name, resource(name, selection));
         }
         return code;
     }
@@ -207,7 +243,10 @@ public final class Operations {
     private ObjectNode resource(String name, Set<String> selection) {
         String task = "sensitive(jsonencode(local.task_" + name + "))";
         ObjectNode resource = Json.MAPPER.createObjectNode().put("triggers_replace", "${sha256(" + task + ")}");
-        ObjectNode provisioner = resource.putArray("provisioner").addObject().putObject("local-exec").put("command", RUNNER);
+        ObjectNode provisioner = resource.putArray("provisioner")
+                .addObject()
+                .putObject("local-exec")
+                .put("command", RUNNER);
         provisioner.putArray("interpreter").add("python3");
         // The runner masks secrets itself. Were the value sensitive, the tool would hide the runner's own messages too.
         provisioner.putObject("environment").put("STACKORDER_OPERATION", "${nonsensitive(" + task + ")}");
@@ -223,18 +262,27 @@ public final class Operations {
         ObjectNode runner = operation.runner().deepCopy();
         if (runner.has("directory")) {
             String given = runner.get("directory").asText();
-            Address config = Address.of(operation.location()) instanceof Address.Local local ? local : new Address.Local(RUNNER);
+            Address config =
+                    Address.of(operation.location()) instanceof Address.Local local ? local : new Address.Local(RUNNER);
             Address directory = given.isEmpty() ? new Address.Local(blueprint.directory()) : config.beside(given);
-            runner.put("directory", library.path(directory).map(path -> Modules.way(root, path)).orElseGet(() -> library.normal(directory).toString()));
+            runner.put(
+                    "directory",
+                    library.path(directory)
+                            .map(path -> Modules.way(root, path))
+                            .orElseGet(() -> library.normal(directory).toString()));
         }
         return binder.counted(Nodes.json(literal(Nodes.of(runner, operation.location()))), operation.location());
     }
 
     private ObjectNode read(String root, StackSettings settings) {
         ObjectNode config = backend.settings(root, false);
-        settings.backendConfig().stream().map(value -> value.split("=", 2)).filter(pair -> pair.length == 2).forEach(pair -> config.put(pair[0].strip(), pair[1]));
+        settings.backendConfig().stream()
+                .map(value -> value.split("=", 2))
+                .filter(pair -> pair.length == 2)
+                .forEach(pair -> config.put(pair[0].strip(), pair[1]));
         ObjectNode read = Json.MAPPER.createObjectNode().put("backend", backend.type());
-        read.set("config", Nodes.json(literal(Nodes.of(config, blueprint.config().location()))));
+        read.set(
+                "config", Nodes.json(literal(Nodes.of(config, blueprint.config().location()))));
         return settings.workspace().isEmpty() ? read : read.put("workspace", settings.workspace());
     }
 }

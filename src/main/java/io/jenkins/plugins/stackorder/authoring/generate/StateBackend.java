@@ -18,15 +18,16 @@ final class StateBackend {
     private final Blueprint blueprint;
     private final Library library;
     private final JsonNode given;
-private final boolean workspaces;
+    private final boolean workspaces;
 
     StateBackend(Blueprint blueprint, Library library) {
-workspaces = blueprint.workspaces();
+        workspaces = blueprint.workspaces();
         this.blueprint = blueprint;
         this.library = library;
         given = blueprint.hooks().settings(blueprint.config().backend(), blueprint.context());
         if (isKnown() && !type().matches("\\w+")) {
-            throw new DiagnosticException(blueprint.config().backend().location(), "The backend needs a \"type\", such as s3.");
+            throw new DiagnosticException(
+                    blueprint.config().backend().location(), "The backend needs a \"type\", such as s3.");
         }
     }
 
@@ -58,21 +59,31 @@ workspaces = blueprint.workspaces();
         String folder = blueprint.statePath() + (operations ? "/" + OPERATIONS : "");
         String key = settings.path("key").asText("");
         if (type().equals("local")) {
-            Address directory = Address.of(blueprint.config().backend().location()) instanceof Address.Local config ? config : new Address.Local(STATE);
+            Address directory = Address.of(blueprint.config().backend().location()) instanceof Address.Local config
+                    ? config
+                    : new Address.Local(STATE);
             Address state = directory.beside(settings.path("path").asText(".") + "/" + folder + "/" + STATE);
-            
+
             // Left to itself, the tool keeps the states of workspaces beside the code, where they would be lost.
             return workspaces
-                    ? settings.put("path", path(state, root)).put("workspace_dir", path(state.beside(STATE + ".d"), root))
+                    ? settings.put("path", path(state, root))
+                            .put("workspace_dir", path(state.beside(STATE + ".d"), root))
                     : settings.put("path", path(state, root));
         }
         if (type().equals("gcs")) {
             // This backend has no key. It keeps one state for each prefix and workspace.
             String own = key.isEmpty() ? folder : key + (operations ? "/" + OPERATIONS : "");
-            return settings.put("prefix", TreePath.join(settings.path("prefix").asText(""), own)).without("key");
+            return settings.put("prefix", TreePath.join(settings.path("prefix").asText(""), own))
+                    .without("key");
         }
         if (!key.isEmpty()) {
-            return operations ? settings.put("key", key.endsWith("/" + STATE) ? RepoPath.parent(key) + "/" + OPERATIONS + "/" + STATE : key + "." + OPERATIONS) : settings;
+            return operations
+                    ? settings.put(
+                            "key",
+                            key.endsWith("/" + STATE)
+                                    ? RepoPath.parent(key) + "/" + OPERATIONS + "/" + STATE
+                                    : key + "." + OPERATIONS)
+                    : settings;
         }
         if (settings.has("key") || Set.of("s3", "azurerm", "oss").contains(type())) {
             return settings.put("key", folder + "/" + STATE);
@@ -83,14 +94,22 @@ workspaces = blueprint.workspaces();
     private ObjectNode apart(ObjectNode settings) {
         return switch (type()) {
             case "consul" -> settings.put("path", settings.path("path").asText() + "-" + OPERATIONS);
-            case "pg" -> settings.put("schema_name", settings.path("schema_name").asText("terraform_remote_state") + "_" + OPERATIONS);
-            default -> throw new DiagnosticException(
-                    blueprint.config().backend().location(),
-                    "The operations of " + blueprint.stack().outline().name().value() + " need a state of their own, and a " + type() + " backend has no key to give them one. Use another backend.");
+            case "pg" ->
+                settings.put(
+                        "schema_name",
+                        settings.path("schema_name").asText("terraform_remote_state") + "_" + OPERATIONS);
+            default ->
+                throw new DiagnosticException(
+                        blueprint.config().backend().location(),
+                        "The operations of "
+                                + blueprint.stack().outline().name().value() + " need a state of their own, and a "
+                                + type() + " backend has no key to give them one. Use another backend.");
         };
     }
 
     private String path(Address file, String root) {
-        return library.path(file).map(path -> Modules.way(root, path)).orElseGet(() -> library.normal(file).toString());
+        return library.path(file)
+                .map(path -> Modules.way(root, path))
+                .orElseGet(() -> library.normal(file).toString());
     }
 }

@@ -4,9 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.jenkins.plugins.stackorder.authoring.files.Fields;
 import io.jenkins.plugins.stackorder.authoring.files.Reference;
 import io.jenkins.plugins.stackorder.config.Field;
-import io.jenkins.plugins.stackorder.jinja.Template;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.jinja.Placeholders;
+import io.jenkins.plugins.stackorder.jinja.Template;
 import java.util.Optional;
 
 /** A value, or the code of the platform team that gives or judges one. */
@@ -35,7 +35,10 @@ public sealed interface Code {
             }
             case "inline" -> form.text().map(source -> new Inline(source, form.location()));
             case "script" -> Reference.read(form).map(file -> new Script(file, form.location()));
-            default -> form.text().map(text -> new Jinja(Template.parse(Placeholders.resume(text), form.location()), form.location()));
+            default ->
+                form.text()
+                        .map(text ->
+                                new Jinja(Template.parse(Placeholders.resume(text), form.location()), form.location()));
         });
     }
 

@@ -34,7 +34,8 @@ public record ManagedConfig(
         Map<String, List<String>> inputSets,
         List<Entry> requiredInputSets,
         Location location) {
-    public static final List<String> FILE_NAMES = List.of("stacksmith-config.yaml", "stacksmith-config.yml", "stacksmith-config.json");
+    public static final List<String> FILE_NAMES =
+            List.of("stacksmith-config.yaml", "stacksmith-config.yml", "stacksmith-config.json");
 
     /** @param document all layers, merged */
     public static ManagedConfig of(YamlNode document) {
@@ -42,28 +43,49 @@ public record ManagedConfig(
     }
 
     private static ManagedConfig read(Field file) {
-        Fields.object(file, "backend", "tools", "provider_mappings", "module_mappings", "default_module_mapping", "var_validations",
-                "plan_validations", "remote_auth", "operations", "module_input_sets", "required_module_input_sets");
+        Fields.object(
+                file,
+                "backend",
+                "tools",
+                "provider_mappings",
+                "module_mappings",
+                "default_module_mapping",
+                "var_validations",
+                "plan_validations",
+                "remote_auth",
+                "operations",
+                "module_input_sets",
+                "required_module_input_sets");
         Map<String, Code> inputValidations = new LinkedHashMap<>();
-        file.get("var_validations").pairs().forEach(entry -> Code.validation(entry).ifPresent(code -> inputValidations.put(entry.name(), code)));
+        file.get("var_validations")
+                .pairs()
+                .forEach(entry -> Code.validation(entry).ifPresent(code -> inputValidations.put(entry.name(), code)));
         Map<String, Code> planValidations = new LinkedHashMap<>();
         for (Field entry : file.get("plan_validations").pairs()) {
-            boolean enabled = Fields.object(entry, "rule", "enabled").get("enabled").flag(true);
-            Code.validation(Fields.required(entry, "rule")).filter(rule -> enabled).ifPresent(rule -> planValidations.put(entry.name(), rule));
+            boolean enabled =
+                    Fields.object(entry, "rule", "enabled").get("enabled").flag(true);
+            Code.validation(Fields.required(entry, "rule"))
+                    .filter(rule -> enabled)
+                    .ifPresent(rule -> planValidations.put(entry.name(), rule));
         }
         ManagedConfig config = new ManagedConfig(
-                backend(Fields.required(file, "backend")).orElse(new Code.Data(NullNode.getInstance(), file.location())),
+                backend(Fields.required(file, "backend"))
+                        .orElse(new Code.Data(NullNode.getInstance(), file.location())),
                 toolVersion(file.get("tools")),
                 Fields.map(file.get("provider_mappings"), Provider::read),
                 Fields.map(file.get("module_mappings"), Mapping::read),
-                Optional.of(file.get("default_module_mapping")).filter(Field::isSet).map(Mapping::read),
+                Optional.of(file.get("default_module_mapping"))
+                        .filter(Field::isSet)
+                        .map(Mapping::read),
                 inputValidations,
                 planValidations,
                 logins(file),
                 Fields.map(file.get("operations"), Operation::read),
-                Fields.map(file.get("module_input_sets"), set -> Fields.object(set, "inputs").get("inputs").pairs().stream()
-                        .map(input -> Fields.object(input, "type").name())
-                        .toList()),
+                Fields.map(
+                        file.get("module_input_sets"),
+                        set -> Fields.object(set, "inputs").get("inputs").pairs().stream()
+                                .map(input -> Fields.object(input, "type").name())
+                                .toList()),
                 Fields.entries(file.get("required_module_input_sets")),
                 file.location());
         config.check(file);
@@ -85,13 +107,17 @@ public record ManagedConfig(
     private static String toolVersion(Field tools) {
         Fields.required(Fields.object(tools, "tofu", "terragrunt"), "tofu");
         for (Field tool : tools.pairs()) {
-            Fields.required(Fields.object(tool, "version", "download"), "version").unlessBlank(version -> {
-                if (!version.matches("v?\\d+(\\.\\d+){1,2}(-[\\w.]+)?")) {
-                    throw new IllegalArgumentException("\"" + version + "\" is no version. Write one such as 1.11.5.");
-                }
-                return version;
-            });
-            Fields.required(Fields.object(tool.get("download"), "url_template", "sha256", "sha256_url_template"), "url_template");
+            Fields.required(Fields.object(tool, "version", "download"), "version")
+                    .unlessBlank(version -> {
+                        if (!version.matches("v?\\d+(\\.\\d+){1,2}(-[\\w.]+)?")) {
+                            throw new IllegalArgumentException(
+                                    "\"" + version + "\" is no version. Write one such as 1.11.5.");
+                        }
+                        return version;
+                    });
+            Fields.required(
+                    Fields.object(tool.get("download"), "url_template", "sha256", "sha256_url_template"),
+                    "url_template");
         }
         return Nodes.text(tools.node(), "tofu", "version").replaceFirst("^v", "");
     }
@@ -117,8 +143,10 @@ public record ManagedConfig(
 
     private void checkSets(Field list) {
         for (Field item : list.items()) {
-            item.text().filter(name -> !inputSets.containsKey(name)).ifPresent(name ->
-                    item.fail("\"" + name + "\" is not among module_input_sets." + Suggestions.didYouMean(name, inputSets.keySet())));
+            item.text()
+                    .filter(name -> !inputSets.containsKey(name))
+                    .ifPresent(name -> item.fail("\"" + name + "\" is not among module_input_sets."
+                            + Suggestions.didYouMean(name, inputSets.keySet())));
         }
     }
 

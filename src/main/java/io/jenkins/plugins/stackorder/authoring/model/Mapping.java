@@ -27,19 +27,35 @@ public record Mapping(
      * @param argument its name in the module
      * @param injected whether an input of its name fills it, where that differs from the mapping's rule
      */
-    public record Property(String argument, Optional<YamlNode> fallback, Optional<Code> transform, Optional<Code> validation, Optional<Boolean> injected) {}
+    public record Property(
+            String argument,
+            Optional<YamlNode> fallback,
+            Optional<Code> transform,
+            Optional<Code> validation,
+            Optional<Boolean> injected) {}
 
     /** @param from its name in the module */
     public record Output(String from, Optional<Code> transform) {}
 
     static Mapping read(Field mapping) {
-        Fields.object(mapping, "source", "tags", "auto_inject_inputs", "auto_expose_outputs", "providers", "properties", "outputs", "required_input_sets");
+        Fields.object(
+                mapping,
+                "source",
+                "tags",
+                "auto_inject_inputs",
+                "auto_expose_outputs",
+                "providers",
+                "properties",
+                "outputs",
+                "required_input_sets");
         return new Mapping(
                 Fields.required(mapping, "source").node(),
                 Fields.texts(mapping.get("tags")),
                 mapping.get("auto_inject_inputs").flag(false),
                 mapping.get("auto_expose_outputs").flag(false),
-                Fields.map(mapping.get("providers"), provider -> new Entry(Fields.text(provider, ""), provider.location())),
+                Fields.map(
+                        mapping.get("providers"),
+                        provider -> new Entry(Fields.text(provider, ""), provider.location())),
                 Fields.map(mapping.get("properties"), Mapping::property),
                 Fields.map(mapping.get("outputs"), Mapping::output),
                 Fields.entries(mapping.get("required_input_sets")));
@@ -52,20 +68,25 @@ public record Mapping(
                 Optional.of(property.get("default")).filter(Field::isSet).map(Field::node),
                 Code.transform(property.get("transform")),
                 Code.validation(property.get("validation")),
-                Optional.of(property.get("auto_inject_inputs")).filter(Field::isSet).map(flag -> flag.flag(false)));
+                Optional.of(property.get("auto_inject_inputs"))
+                        .filter(Field::isSet)
+                        .map(flag -> flag.flag(false)));
     }
 
     private static Output output(Field output) {
         Fields.object(Fields.named(output, false), "mapped_from", "transform");
         String from = Fields.text(output.get("mapped_from"), output.name());
         if (!from.matches("[A-Za-z_][\\w-]*")) {
-            output.get("mapped_from").fail("\"" + from + "\" cannot be the name of a module's output. Take a part of one with a transform.");
+            output.get("mapped_from")
+                    .fail("\"" + from
+                            + "\" cannot be the name of a module's output. Take a part of one with a transform.");
         }
         return new Output(from, Code.transform(output.get("transform")));
     }
 
     /** A property that is not listed passes through. */
     public Property property(String name) {
-        return properties.getOrDefault(name, new Property(name, Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty()));
+        return properties.getOrDefault(
+                name, new Property(name, Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty()));
     }
 }

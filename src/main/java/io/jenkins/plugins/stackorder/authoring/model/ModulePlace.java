@@ -20,13 +20,18 @@ public record ModulePlace(Optional<Address> address, String registry, String ver
         String kind = Fields.required(source, "source").choice(List.of(kinds)).orElse("");
         if (kind.equals("registry")) {
             Fields.object(data, "address", "version");
-            return new ModulePlace(Optional.empty(), Fields.text(Fields.required(data, "address"), ""), Fields.text(Fields.required(data, "version"), ""), source.location());
+            return new ModulePlace(
+                    Optional.empty(),
+                    Fields.text(Fields.required(data, "address"), ""),
+                    Fields.text(Fields.required(data, "version"), ""),
+                    source.location());
         }
-        Optional<Address> address = switch (kind) {
-            case "git" -> Reference.git(data, "ref");
-            case "local" -> Reference.read(source).map(Reference::address);
-            default -> Optional.empty();
-        };
+        Optional<Address> address =
+                switch (kind) {
+                    case "git" -> Reference.git(data, "ref");
+                    case "local" -> Reference.read(source).map(Reference::address);
+                    default -> Optional.empty();
+                };
         if (address.orElse(null) instanceof Address.Http) {
             source.fail("A file that is read over HTTP has no local modules. Use a git or registry source.");
         }

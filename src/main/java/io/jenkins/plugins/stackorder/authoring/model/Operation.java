@@ -24,13 +24,30 @@ public record Operation(boolean afterApply, Map<String, Input> inputs, ObjectNod
     public record Input(boolean required, boolean secret) {}
 
     static Operation read(Field operation) {
-        boolean local = Fields.required(operation, "runner").choice(List.of("local", "jenkins")).orElse("local").equals("local");
+        boolean local = Fields.required(operation, "runner")
+                .choice(List.of("local", "jenkins"))
+                .orElse("local")
+                .equals("local");
         Stream<String> own = local
                 ? Stream.of("command", "working_directory", "environment", "stream_output", "output_masking")
-                : Stream.of("url", "job_name", "username_env", "api_token_env", "parameters", "poll_interval_seconds", "timeout_seconds");
-        Fields.object(operation, Stream.concat(Stream.of("runner", "trigger", "inputs"), own).toArray(String[]::new));
-        Map<String, Input> inputs = Fields.map(operation.get("inputs"), input -> new Input(
-                Fields.object(input, "required", "secret").get("required").flag(false), input.get("secret").flag(false)));
+                : Stream.of(
+                        "url",
+                        "job_name",
+                        "username_env",
+                        "api_token_env",
+                        "parameters",
+                        "poll_interval_seconds",
+                        "timeout_seconds");
+        Fields.object(
+                operation,
+                Stream.concat(Stream.of("runner", "trigger", "inputs"), own).toArray(String[]::new));
+        Map<String, Input> inputs = Fields.map(
+                operation.get("inputs"),
+                input -> new Input(
+                        Fields.object(input, "required", "secret")
+                                .get("required")
+                                .flag(false),
+                        input.get("secret").flag(false)));
         ObjectNode runner = local ? local(operation, inputs) : jenkins(operation, inputs);
         ArrayNode masked = runner.withArrayProperty("masked_inputs");
         inputs.forEach((name, input) -> {
@@ -39,7 +56,11 @@ public record Operation(boolean afterApply, Map<String, Input> inputs, ObjectNod
             }
         });
         return new Operation(
-                operation.get("trigger").choice(List.of("manual", "after_apply")).orElse("manual").equals("after_apply"),
+                operation
+                        .get("trigger")
+                        .choice(List.of("manual", "after_apply"))
+                        .orElse("manual")
+                        .equals("after_apply"),
                 inputs,
                 runner,
                 operation.get("command").location());
@@ -47,12 +68,15 @@ public record Operation(boolean afterApply, Map<String, Input> inputs, ObjectNod
 
     private static ObjectNode local(Field operation, Map<String, Input> inputs) {
         boolean streams = operation.get("stream_output").flag(false);
-        ObjectNode runner = Json.MAPPER.createObjectNode()
+        ObjectNode runner = Json.MAPPER
+                .createObjectNode()
                 .put("runner", "local")
                 .put("directory", Fields.text(operation.get("working_directory"), ""))
                 .put("stream", streams);
         ArrayNode command = runner.putArray("command");
-        Fields.required(operation, "command").items().forEach(word -> command.add(word.text().orElse("")));
+        Fields.required(operation, "command")
+                .items()
+                .forEach(word -> command.add(word.text().orElse("")));
         if (command.isEmpty() && operation.get("command").isList()) {
             operation.get("command").fail("This needs the program, then its arguments.");
         }
@@ -63,7 +87,10 @@ public record Operation(boolean afterApply, Map<String, Input> inputs, ObjectNod
         masked.forEach(runner.putArray("masked_inputs")::add);
         inputs.forEach((name, input) -> {
             if (streams && input.secret() && !masked.contains(name)) {
-                operation.get("stream_output").fail("The output is shown, so output_masking.inputs must list the secret input \"" + name + "\".");
+                operation
+                        .get("stream_output")
+                        .fail("The output is shown, so output_masking.inputs must list the secret input \"" + name
+                                + "\".");
             }
         });
         return runner;
@@ -71,10 +98,15 @@ public record Operation(boolean afterApply, Map<String, Input> inputs, ObjectNod
 
     /** The input for each variable. */
     private static ObjectNode environment(Field environment, Map<String, Input> inputs) {
-        if (!environment.get("inputs").isMap() && !Nodes.text(environment.node(), "mode").equals("auto")) {
+        if (!environment.get("inputs").isMap()
+                && !Nodes.text(environment.node(), "mode").equals("auto")) {
             return assignments(environment, inputs);
         }
-        boolean all = Fields.object(environment, "mode", "inputs").get("mode").choice(List.of("auto", "explicit")).orElse("auto").equals("auto");
+        boolean all = Fields.object(environment, "mode", "inputs")
+                .get("mode")
+                .choice(List.of("auto", "explicit"))
+                .orElse("auto")
+                .equals("auto");
         Field rules = Fields.object(environment.get("inputs"), "overrides", "exclude");
         List<String> excluded = Field.each(rules.get("exclude").filledItems(), name -> declared(name, inputs));
         ObjectNode variables = Json.MAPPER.createObjectNode();
@@ -83,10 +115,11 @@ public record Operation(boolean afterApply, Map<String, Input> inputs, ObjectNod
             // Whichever side names an input is the input.
             String other = Fields.text(override, "");
             boolean inputFirst = inputs.containsKey(override.name());
-            override.as(text -> declared(inputFirst ? override.name() : other, inputs)).ifPresent(input -> {
-                variables.put(inputFirst ? other : override.name(), input);
-                renamed.add(input);
-            });
+            override.as(text -> declared(inputFirst ? override.name() : other, inputs))
+                    .ifPresent(input -> {
+                        variables.put(inputFirst ? other : override.name(), input);
+                        renamed.add(input);
+                    });
         }
         inputs.keySet().stream()
                 .filter(input -> all && !excluded.contains(input) && !renamed.contains(input))
@@ -100,7 +133,9 @@ public record Operation(boolean afterApply, Map<String, Input> inputs, ObjectNod
             runner.put(key, Fields.text(Fields.required(operation, key), ""));
         }
         if (!runner.get("url").asText().matches("|https?://[^\\s@]+")) {
-            operation.get("url").fail("Write the address of Jenkins with https:// or http://, and without credentials.");
+            operation
+                    .get("url")
+                    .fail("Write the address of Jenkins with https:// or http://, and without credentials.");
         }
         return runner.put("poll", seconds(operation.get("poll_interval_seconds"), 5))
                 .put("timeout", seconds(operation.get("timeout_seconds"), 3600))
@@ -119,13 +154,16 @@ public record Operation(boolean afterApply, Map<String, Input> inputs, ObjectNod
 
     private static ObjectNode assignments(Field map, Map<String, Input> inputs) {
         ObjectNode assigned = Json.MAPPER.createObjectNode();
-        map.pairs().forEach(entry -> entry.as(name -> declared(name, inputs)).ifPresent(input -> assigned.put(entry.name(), input)));
+        map.pairs()
+                .forEach(entry ->
+                        entry.as(name -> declared(name, inputs)).ifPresent(input -> assigned.put(entry.name(), input)));
         return assigned;
     }
 
     private static String declared(String name, Map<String, Input> inputs) {
         if (!inputs.containsKey(name)) {
-            throw new IllegalArgumentException("\"" + name + "\" is not among the inputs of this operation." + Suggestions.didYouMean(name, inputs.keySet()));
+            throw new IllegalArgumentException("\"" + name + "\" is not among the inputs of this operation."
+                    + Suggestions.didYouMean(name, inputs.keySet()));
         }
         return name;
     }

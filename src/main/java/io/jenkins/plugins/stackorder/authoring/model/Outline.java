@@ -4,10 +4,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.authoring.files.Layering;
 import io.jenkins.plugins.stackorder.authoring.files.Nodes;
 import io.jenkins.plugins.stackorder.config.Entry;
-import io.jenkins.plugins.stackorder.jinja.Template;
 import io.jenkins.plugins.stackorder.config.YamlNode;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.jinja.Template;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -48,7 +48,9 @@ public record Outline(Entry name, List<String> tags, List<Entry> dependsOn) {
         boolean keeping = false;
         for (Iterator<String> lines = text.lines().iterator(); lines.hasNext(); ) {
             String line = lines.next();
-            keeping = line.isEmpty() || " -#".indexOf(line.charAt(0)) >= 0 ? keeping : KEY.matcher(line).matches();
+            keeping = line.isEmpty() || " -#".indexOf(line.charAt(0)) >= 0
+                    ? keeping
+                    : KEY.matcher(line).matches();
             kept.append(keeping ? line : "").append('\n');
         }
         return kept.toString();
@@ -57,7 +59,9 @@ public record Outline(Entry name, List<String> tags, List<Entry> dependsOn) {
     private static List<Entry> list(YamlNode stack, String key) {
         List<Entry> entries = new ArrayList<>();
         if (Nodes.get(stack, key).orElse(null) instanceof YamlNode.Sequence list) {
-            list.items().stream().filter(item -> !Nodes.text(item).isEmpty()).forEach(item -> entries.add(new Entry(Nodes.text(item), item.location())));
+            list.items().stream()
+                    .filter(item -> !Nodes.text(item).isEmpty())
+                    .forEach(item -> entries.add(new Entry(Nodes.text(item), item.location())));
         }
         return entries;
     }

@@ -21,14 +21,20 @@ public record Provider(ModulePlace source, Map<String, Instance> instances) {
             instances.fail("A provider needs at least one instance.");
         }
         Set<String> aliases = new HashSet<>();
-        return new Provider(ModulePlace.read(Fields.required(provider, "source"), "registry"), Fields.map(instances, instance -> {
-            String alias = Fields.text(Fields.object(instance, "alias", "config").get("alias"), "");
-            if (instance.name().equals(DEFAULT) != alias.isEmpty()) {
-                instance.fail(alias.isEmpty() ? "Every instance but \"default\" needs an alias." : "The default instance cannot have an alias. Remove it.");
-            } else if (!aliases.add(alias)) {
-                instance.fail("Another instance has the alias \"" + alias + "\". Give each its own.");
-            }
-            return new Instance(alias, Code.read(Fields.required(instance, "config"), "data", "inline", "script"));
-        }));
+        return new Provider(
+                ModulePlace.read(Fields.required(provider, "source"), "registry"), Fields.map(instances, instance -> {
+                    String alias = Fields.text(
+                            Fields.object(instance, "alias", "config").get("alias"), "");
+                    if (instance.name().equals(DEFAULT) != alias.isEmpty()) {
+                        instance.fail(
+                                alias.isEmpty()
+                                        ? "Every instance but \"default\" needs an alias."
+                                        : "The default instance cannot have an alias. Remove it.");
+                    } else if (!aliases.add(alias)) {
+                        instance.fail("Another instance has the alias \"" + alias + "\". Give each its own.");
+                    }
+                    return new Instance(
+                            alias, Code.read(Fields.required(instance, "config"), "data", "inline", "script"));
+                }));
     }
 }

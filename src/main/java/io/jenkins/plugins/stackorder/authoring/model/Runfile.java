@@ -34,13 +34,18 @@ public record Runfile(List<Reference> stacks, List<Reference> configs, List<Vars
         layers.forEach(layer -> rules.addAll(Field.read(layer, Layering::read).rules()));
         return Field.read(new Layering(Layering.Mode.DEEP, rules).merge(Layering.Scope.RUNFILE, layers), file -> {
             Fields.object(file, "stacks", "configs", "vars", "merge_mode", "merge_rules");
-            Function<Field, Optional<Reference>> reference = item -> Reference.read(item.holding(Nodes.render(item.node(), names, budget)));
-            Function<String, List<Reference>> references = key -> items(file.get(key)).flatMap(item -> reference.apply(item).stream()).toList();
+            Function<Field, Optional<Reference>> reference =
+                    item -> Reference.read(item.holding(Nodes.render(item.node(), names, budget)));
+            Function<String, List<Reference>> references = key -> items(file.get(key))
+                    .flatMap(item -> reference.apply(item).stream())
+                    .toList();
             return new Runfile(
                     references.apply("stacks"),
                     references.apply("configs"),
                     items(file.get("vars"))
-                            .map(item -> Nodes.text(item.node(), "source").equals("inline") ? inline(item) : new Vars(reference.apply(item), item.node()))
+                            .map(item -> Nodes.text(item.node(), "source").equals("inline")
+                                    ? inline(item)
+                                    : new Vars(reference.apply(item), item.node()))
                             .toList(),
                     Layering.read(file));
         });

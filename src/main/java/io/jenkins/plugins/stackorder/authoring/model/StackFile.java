@@ -16,15 +16,21 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A stack as its authors wrote it, rendered and merged. Its values still hold {@link Placeholders}. */
-public record StackFile(Outline outline, Map<String, Component> components, Map<String, Output> outputs, Map<String, Invocation> operations) {
+public record StackFile(
+        Outline outline,
+        Map<String, Component> components,
+        Map<String, Output> outputs,
+        Map<String, Invocation> operations) {
     public static final List<String> FILE_NAMES = List.of("stack.yaml", "stack.yml", "stack.json");
 
     public record Component(Entry type, List<String> tags, Map<String, YamlNode.Pair> properties, Location location) {}
 
-    public record Output(YamlNode value, boolean sensitive, String description, Optional<YamlNode> mock, Optional<Code> transform) {}
+    public record Output(
+            YamlNode value, boolean sensitive, String description, Optional<YamlNode> mock, Optional<Code> transform) {}
 
     /** @param use the name of an operation of the managed config */
-    public record Invocation(Entry use, Map<String, YamlNode.Pair> inputs, JsonNode rerunToken, List<Entry> dependsOn) {}
+    public record Invocation(
+            Entry use, Map<String, YamlNode.Pair> inputs, JsonNode rerunToken, List<Entry> dependsOn) {}
 
     public static StackFile of(YamlNode document) {
         return Field.read(document, StackFile::read);
@@ -34,38 +40,66 @@ public record StackFile(Outline outline, Map<String, Component> components, Map<
         Fields.object(file, "name", "tags", "depends_on", "components", "outputs", "mock_outputs", "operations");
         Field name = Fields.required(file, "name");
         if (!Fields.text(name, "aa").matches("[a-z0-9][a-z0-9-]*[a-z0-9]")) {
-            name.fail("\"" + Fields.text(name, "") + "\" cannot name a stack. Use two or more small letters and digits, with \"-\" only between them.");
+            name.fail(
+                    "\"" + Fields.text(name, "")
+                            + "\" cannot name a stack. Use two or more small letters and digits, with \"-\" only between them.");
         }
         Field components = file.get("components");
-        if (components.isWritten() && (!components.isSet() || (components.isMap() && components.pairs().isEmpty()))) {
+        if (components.isWritten()
+                && (!components.isSet()
+                        || (components.isMap() && components.pairs().isEmpty()))) {
             components.fail("This is empty. Add a component, or remove the key.");
         }
-        List<YamlNode> early = new ArrayList<>(List.of(name.node(), file.get("tags").node(), file.get("depends_on").node(), file.get("mock_outputs").node()));
-        components.pairs().forEach(component -> early.addAll(List.of(component.get("type").node(), component.get("tags").node())));
-        file.get("outputs").pairs().forEach(output -> early.add(output.get("mock").node()));
-        file.get("operations").pairs().forEach(operation -> early.add(operation.get("rerun_token").node()));
+        List<YamlNode> early = new ArrayList<>(List.of(
+                name.node(),
+                file.get("tags").node(),
+                file.get("depends_on").node(),
+                file.get("mock_outputs").node()));
+        components
+                .pairs()
+                .forEach(component -> early.addAll(List.of(
+                        component.get("type").node(), component.get("tags").node())));
+        file.get("outputs")
+                .pairs()
+                .forEach(output -> early.add(output.get("mock").node()));
+        file.get("operations")
+                .pairs()
+                .forEach(operation -> early.add(operation.get("rerun_token").node()));
         early.forEach(StackFile::refuseOutputs);
         file.get("mock_outputs").pairs();
         return new StackFile(
-                new Outline(new Entry(Fields.text(name, ""), name.location()), Fields.texts(file.get("tags")), Fields.entries(file.get("depends_on"))),
+                new Outline(
+                        new Entry(Fields.text(name, ""), name.location()),
+                        Fields.texts(file.get("tags")),
+                        Fields.entries(file.get("depends_on"))),
                 Fields.map(components, StackFile::component),
-                Fields.map(file.get("outputs"), output -> output(output, file.get("mock_outputs").get(output.name()))),
+                Fields.map(
+                        file.get("outputs"),
+                        output -> output(output, file.get("mock_outputs").get(output.name()))),
                 Fields.map(file.get("operations"), StackFile::invocation));
     }
 
     private static void refuseOutputs(YamlNode value) {
         Nodes.mapScalars(value, scalar -> {
             if (Placeholders.holdsOutput(scalar.text())) {
-                throw new DiagnosticException(scalar.location(), "This is needed before the stack is applied, so it cannot hold "
-                        + Placeholders.readable(scalar.text()) + ". Outputs can stand in properties, output values and the inputs of operations.");
+                throw new DiagnosticException(
+                        scalar.location(),
+                        "This is needed before the stack is applied, so it cannot hold "
+                                + Placeholders.readable(scalar.text())
+                                + ". Outputs can stand in properties, output values and the inputs of operations.");
             }
             return scalar;
         });
     }
 
     private static Component component(Field component) {
-        Field type = Fields.required(Fields.object(Fields.named(component, true), "type", "tags", "properties"), "type");
-        return new Component(new Entry(Fields.text(type, ""), type.location()), Fields.texts(component.get("tags")), values(component.get("properties")), component.location());
+        Field type =
+                Fields.required(Fields.object(Fields.named(component, true), "type", "tags", "properties"), "type");
+        return new Component(
+                new Entry(Fields.text(type, ""), type.location()),
+                Fields.texts(component.get("tags")),
+                values(component.get("properties")),
+                component.location());
     }
 
     private static Output output(Field output, Field olderMock) {
@@ -77,13 +111,21 @@ public record StackFile(Outline outline, Map<String, Component> components, Map<
                 output.get("value").node(),
                 output.get("sensitive").flag(false),
                 Fields.text(output.get("description"), ""),
-                Stream.of(output.get("mock"), olderMock).filter(Field::isSet).findFirst().map(Field::node),
+                Stream.of(output.get("mock"), olderMock)
+                        .filter(Field::isSet)
+                        .findFirst()
+                        .map(Field::node),
                 Code.read(output.get("transform"), "jinja"));
     }
 
     private static Invocation invocation(Field operation) {
-        Field use = Fields.required(Fields.object(Fields.named(operation, true), "use", "with", "rerun_token", "depends_on"), "use");
-        return new Invocation(new Entry(Fields.text(use, ""), use.location()), values(operation.get("with")), operation.get("rerun_token").json(), Fields.entries(operation.get("depends_on")));
+        Field use = Fields.required(
+                Fields.object(Fields.named(operation, true), "use", "with", "rerun_token", "depends_on"), "use");
+        return new Invocation(
+                new Entry(Fields.text(use, ""), use.location()),
+                values(operation.get("with")),
+                operation.get("rerun_token").json(),
+                Fields.entries(operation.get("depends_on")));
     }
 
     private static Map<String, YamlNode.Pair> values(Field map) {

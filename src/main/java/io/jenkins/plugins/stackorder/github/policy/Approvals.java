@@ -1,6 +1,5 @@
 package io.jenkins.plugins.stackorder.github.policy;
 
-import java.util.Collections;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.StackKey;
@@ -12,6 +11,7 @@ import io.jenkins.plugins.stackorder.graph.Reason;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -80,11 +80,17 @@ public final class Approvals {
         Map<List<String>, SortedSet<String>> groups = new LinkedHashMap<>();
         changes.forEach((path, users) -> users.stream()
                 .filter(stacks::contains)
-                .forEach(groups.computeIfAbsent(file.map(owners -> owners.of(path)).orElse(List.of()), same -> new TreeSet<>())::add));
+                .forEach(groups.computeIfAbsent(
+                        file.map(owners -> owners.of(path)).orElse(List.of()), same -> new TreeSet<>())::add));
         if (groups.containsKey(List.of()) && approvals.isEmpty()) {
-            object(List.copyOf(groups.get(List.of())), "This changes the managed config, which has no code owner. Ask somebody with write access, other than the author, to approve this commit.");
+            object(
+                    List.copyOf(groups.get(List.of())),
+                    "This changes the managed config, which has no code owner. Ask somebody with write access, other than the author, to approve this commit.");
         }
-        requireOwners(groups, approvals, "This changes the managed config, and none of its code owners has approved this commit.");
+        requireOwners(
+                groups,
+                approvals,
+                "This changes the managed config, and none of its code owners has approved this commit.");
     }
 
     private void examineState() throws IOException {
@@ -141,7 +147,8 @@ public final class Approvals {
     }
 
     /** @param groups the stacks that need one of these owners */
-    private void requireOwners(Map<List<String>, SortedSet<String>> groups, List<Review> approvals, String lack) throws IOException {
+    private void requireOwners(Map<List<String>, SortedSet<String>> groups, List<Review> approvals, String lack)
+            throws IOException {
         for (Map.Entry<List<String>, SortedSet<String>> group : groups.entrySet()) {
             List<String> owners = group.getKey();
             if (owners.isEmpty()
@@ -158,8 +165,7 @@ public final class Approvals {
             if (!membership.found()) {
                 object(
                         List.copyOf(group.getValue()),
-                        lack + " Ask " + String.join(" or ", owners) + " to review it."
-                                + membership.doubt());
+                        lack + " Ask " + String.join(" or ", owners) + " to review it." + membership.doubt());
             }
         }
     }
@@ -178,7 +184,9 @@ public final class Approvals {
         delta.resolution().affected().stream()
                 .filter(stack -> stack.reasons().contains(Reason.CONFIG) && stacks.contains(stack.key()))
                 .forEach(stack -> {
-                    List<String> inputs = delta.graph().stack(stack.key()).recipe().inputs().stream().filter(delta.paths()::contains).toList();
+                    List<String> inputs = delta.graph().stack(stack.key()).recipe().inputs().stream()
+                            .filter(delta.paths()::contains)
+                            .toList();
                     inputs.forEach(path -> group.apply(file.of(path)).add(stack.key()));
                     if (inputs.isEmpty() || delta.paths().contains(RootConfig.FILE_NAME)) {
                         group.apply(file.of(RootConfig.FILE_NAME)).add(stack.key());

@@ -1,6 +1,5 @@
 package io.jenkins.plugins.stackorder.github.policy;
 
-import io.jenkins.plugins.stackorder.scan.tree.Overlay;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jenkins.plugins.stackorder.config.ProjectsFile;
@@ -11,6 +10,7 @@ import io.jenkins.plugins.stackorder.github.api.Trouble;
 import io.jenkins.plugins.stackorder.scan.Scan;
 import io.jenkins.plugins.stackorder.scan.Snapshot;
 import io.jenkins.plugins.stackorder.scan.StackSource;
+import io.jenkins.plugins.stackorder.scan.tree.Overlay;
 import java.io.IOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -81,7 +81,8 @@ public final class Commits {
     }
 
     /** @param replaced texts that stand in for some of the files, by path */
-    <T> T examine(String commit, SortedMap<String, Blob> files, Map<String, String> replaced, Question<T> question) throws IOException {
+    <T> T examine(String commit, SortedMap<String, Blob> files, Map<String, String> replaced, Question<T> question)
+            throws IOException {
         fetchAhead(commit, files);
         RemoteTree tree = new RemoteTree(this, files);
         try {

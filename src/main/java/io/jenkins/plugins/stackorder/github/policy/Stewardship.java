@@ -35,10 +35,12 @@ public final class Stewardship {
         this.commits = commits;
         this.policy = policy;
         this.head = head;
-        policy.graph().stacks().forEach(stack -> Details.of(stack.recipe()).ifPresent(details -> {
-            managed.addAll(details.managed());
-            trusted.add(details.layers());
-        }));
+        policy.graph()
+                .stacks()
+                .forEach(stack -> Details.of(stack.recipe()).ifPresent(details -> {
+                    managed.addAll(details.managed());
+                    trusted.add(details.layers());
+                }));
     }
 
     /** What the branch has changed since it left the default branch, whichever branch it is to be merged into. */
@@ -55,7 +57,8 @@ public final class Stewardship {
             if (blob != null
                     && !blob.isLink()
                     && !changed.contains(path)
-                    && !(blob.equals(commits.files(head).get(path)) && blob.equals(commits.files(base).get(path)))) {
+                    && !(blob.equals(commits.files(head).get(path))
+                            && blob.equals(commits.files(base).get(path)))) {
                 texts.put(path, SourceText.decode(path, commits.content(blob)));
             }
         }
@@ -68,23 +71,29 @@ public final class Stewardship {
      */
     SortedMap<String, SortedSet<String>> changes(Delta delta) throws IOException {
         SortedMap<String, SortedSet<String>> files = new TreeMap<>();
-        List<Stack> authored = delta.graph().stacks().stream().filter(stack -> stack.recipe().kind() == Recipe.Kind.AUTHORED).toList();
+        List<Stack> authored = delta.graph().stacks().stream()
+                .filter(stack -> stack.recipe().kind() == Recipe.Kind.AUTHORED)
+                .toList();
         Set<String> changed = authored.isEmpty() ? Set.of() : changed();
         for (Stack stack : authored) {
             Details own = Details.of(stack.recipe()).orElseThrow();
-            Optional<Details> before = policy.graph().has(stack.key()) ? Details.of(policy.graph().stack(stack.key()).recipe()) : Optional.empty();
+            Optional<Details> before = policy.graph().has(stack.key())
+                    ? Details.of(policy.graph().stack(stack.key()).recipe())
+                    : Optional.empty();
             Set<String> concerned = new HashSet<>(own.managed());
             before.ifPresent(old -> concerned.addAll(old.managed()));
             concerned.retainAll(changed);
             if (before.map(old -> !old.layers().equals(own.layers())).orElse(!trusted.contains(own.layers()))) {
                 // Authors own the files that they add, so those alone prove nothing.
-                concerned.addAll(before.<Collection<String>>map(Details::managed).orElse(managed));
+                concerned.addAll(
+                        before.<Collection<String>>map(Details::managed).orElse(managed));
                 concerned.addAll(own.managed());
                 if (concerned.isEmpty()) {
                     concerned.add(RootConfig.FILE_NAME);
                 }
             }
-            concerned.forEach(file -> files.computeIfAbsent(file, absent -> new TreeSet<>()).add(stack.key()));
+            concerned.forEach(file ->
+                    files.computeIfAbsent(file, absent -> new TreeSet<>()).add(stack.key()));
         }
         return files;
     }
@@ -94,11 +103,13 @@ public final class Stewardship {
         List<String> notes = new ArrayList<>();
         Set<String> files = changes(delta).keySet();
         if (!files.isEmpty()) {
-            notes.add("This pull request changes the managed config, and is planned with its own version of it. An apply needs the approval of the code owners of "
-                    + Warnings.some(files) + ".");
+            notes.add(
+                    "This pull request changes the managed config, and is planned with its own version of it. An apply needs the approval of the code owners of "
+                            + Warnings.some(files) + ".");
         }
         if (!delta.replaced().isEmpty()) {
-            notes.add("The plans use " + Warnings.some(delta.replaced().keySet()) + " as on " + policy.branch() + ", and not as on this branch.");
+            notes.add("The plans use " + Warnings.some(delta.replaced().keySet()) + " as on " + policy.branch()
+                    + ", and not as on this branch.");
         }
         return notes;
     }

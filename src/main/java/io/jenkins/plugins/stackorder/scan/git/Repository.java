@@ -93,7 +93,9 @@ public final class Repository {
 
     /** The address of the {@code origin} remote, without credentials. */
     public Optional<String> originUrl() throws IOException {
-        return git.run("config", "--get", "remote.origin.url").line().map(url -> url.replaceFirst("^(https?://)[^/]*@", "$1"));
+        return git.run("config", "--get", "remote.origin.url")
+                .line()
+                .map(url -> url.replaceFirst("^(https?://)[^/]*@", "$1"));
     }
 
     /** Whether the {@code origin} remote's host has "github" in its name, or is one of GitHub's {@code ghe.com}. */

@@ -1,7 +1,5 @@
 package io.jenkins.plugins.stackorder.scan.tree;
 
-import java.util.Arrays;
-import java.util.NavigableMap;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
@@ -11,11 +9,13 @@ import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -96,7 +96,8 @@ public final class Tree {
         String parent = TreePath.ROOT;
         for (String name : file.split("/")) {
             String path = TreePath.child(parent, name);
-            SortedMap<String, Kind> entries = new TreeMap<>(inside ? listings.getOrDefault(parent, Collections.emptySortedMap()) : Map.of());
+            SortedMap<String, Kind> entries =
+                    new TreeMap<>(inside ? listings.getOrDefault(parent, Collections.emptySortedMap()) : Map.of());
             if (inside || NEVER_ENTERED.contains(name)) {
                 entries.putAll(inside ? Map.of() : list(parent));
                 entries.put(name, path.equals(file) ? Kind.FILE : Kind.DIRECTORY);
@@ -202,8 +203,10 @@ public final class Tree {
                     "This path " + target.problem() + ", so it is not read. Make it a file of the repository.");
         }
         try {
-Generated file = generated.get(target.path());
-return file == null ? files.read(target.path(), limit) : Arrays.copyOf(file.content(), Math.min(limit, file.content().length));
+            Generated file = generated.get(target.path());
+            return file == null
+                    ? files.read(target.path(), limit)
+                    : Arrays.copyOf(file.content(), Math.min(limit, file.content().length));
         } catch (IOException e) {
             throw new DiagnosticException(Location.of(path), "This file cannot be read (" + reason(e) + ").");
         }
