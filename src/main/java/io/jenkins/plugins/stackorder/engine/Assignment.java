@@ -290,13 +290,9 @@ final class Assignment {
                                     + job.stack().tool() + " state push\"."
                             : ""));
         }
-        if (!mocks.isEmpty() && report.error().contains("Unable to find remote state")) {
-            return new Outcome.Stateless(mocks);
-        }
+
         if (result.ending() == JobResult.Ending.FAILED) {
-            return report.deferral().isEmpty()
-                    ? new Outcome.Failed(report.error())
-                    : new Outcome.Deferred(report.deferral());
+            return failure(report);
         }
         if (job.phase() == Phase.APPLY) {
             return new Outcome.Applied();
@@ -307,6 +303,15 @@ final class Assignment {
         }
         Outcome.Planned planned = assessment.of(stack, result, facts);
         return report.mocked().isEmpty() ? planned : new Outcome.Mocked(planned, report.mocked());
+    }
+
+    private Outcome failure(JobErrands.Report report) {
+        if (!mocks.isEmpty() && report.error().contains("Unable to find remote state")) {
+            return new Outcome.Stateless(mocks);
+        }
+        return report.deferral().isEmpty()
+                ? new Outcome.Failed(report.error())
+                : new Outcome.Deferred(report.deferral());
     }
 
     private void keep(JobFile file) throws IOException, InterruptedException {

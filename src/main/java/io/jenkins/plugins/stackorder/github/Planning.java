@@ -1,8 +1,6 @@
 package io.jenkins.plugins.stackorder.github;
 
-import java.util.Map;
 import io.jenkins.plugins.stackorder.config.Authoring;
-import io.jenkins.plugins.stackorder.github.policy.Stewardship;
 import io.jenkins.plugins.stackorder.config.PlanOutput;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.config.StackSettings;
@@ -23,6 +21,7 @@ import io.jenkins.plugins.stackorder.github.ledger.Round;
 import io.jenkins.plugins.stackorder.github.ledger.Situation;
 import io.jenkins.plugins.stackorder.github.policy.Delta;
 import io.jenkins.plugins.stackorder.github.policy.Policy;
+import io.jenkins.plugins.stackorder.github.policy.Stewardship;
 import io.jenkins.plugins.stackorder.graph.Affected;
 import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.graph.Stack;
@@ -40,6 +39,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -72,7 +72,8 @@ final class Planning {
         Round.Rules rules = Round.Rules.of(policy.branch(), policy.config().gate());
         try {
             Stewardship stewardship = new Stewardship(office.commits(client), policy, pull.head());
-Delta delta = new Delta(office.commits(client), pull.head(), base, requested(), stewardship.replacements(base));
+            Delta delta =
+                    new Delta(office.commits(client), pull.head(), base, requested(), stewardship.replacements(base));
             delta.resolution().requireAcyclic();
             // Other stacks keep their plans only if those were made from the same code.
             boolean partial = !named().isEmpty()
@@ -81,16 +82,19 @@ Delta delta = new Delta(office.commits(client), pull.head(), base, requested(), 
                     ? situation
                             .basis()
                             .filter(run -> run.status().isOver())
-.filter(run -> run.terms().policy().authoring().managed().equals(delta.replaced()))
+                            .filter(run ->
+                                    run.terms().policy().authoring().managed().equals(delta.replaced()))
                             .map(RunRecord::id)
                             .orElse("")
                     : "";
             Brief brief = new Brief(
                     new Source(office.repo().name(), pull.head(), "", build.merged()),
-                    policy.runPolicy(office.commits(client), office.repo()).with(new Authoring(delta.replaced(), Map.of())),
+                    policy.runPolicy(office.commits(client), office.repo())
+                            .with(new Authoring(delta.replaced(), Map.of())),
                     wanted(delta, policy, base),
                     delta.resolution().removed(),
-                    Stream.concat(stewardship.notes(delta).stream(), warnings(delta, policy, tip).stream()).toList(),
+                    Stream.concat(stewardship.notes(delta).stream(), warnings(delta, policy, tip).stream())
+                            .toList(),
                     basis,
                     named(),
                     rules.lockAtPlan());

@@ -1,12 +1,12 @@
 package io.jenkins.plugins.stackorder.github.policy;
 
-import io.jenkins.plugins.stackorder.diagnostic.SourceText;
-import io.jenkins.plugins.stackorder.authoring.AuthoredStacks;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.authoring.AuthoredStacks;
 import io.jenkins.plugins.stackorder.config.Gates;
 import io.jenkins.plugins.stackorder.config.Glob;
 import io.jenkins.plugins.stackorder.config.ProjectsFile;
 import io.jenkins.plugins.stackorder.config.RootConfig;
+import io.jenkins.plugins.stackorder.diagnostic.SourceText;
 import io.jenkins.plugins.stackorder.github.api.Blob;
 import io.jenkins.plugins.stackorder.github.api.Pull;
 import io.jenkins.plugins.stackorder.graph.Affected;
@@ -36,7 +36,7 @@ public final class Delta {
     private final SortedMap<String, Blob> files;
     private final List<String> paths;
     private final Resolved resolved;
-private final Map<String, String> replaced;
+    private final Map<String, String> replaced;
 
     @CheckForNull
     private final Scan before;
@@ -51,7 +51,8 @@ private final Map<String, String> replaced;
     }
 
     /** @param replaced the files of the managed config that are planned as the default branch has them */
-    public Delta(Commits commits, String head, String base, Collection<String> requested, Map<String, String> replaced) throws IOException {
+    public Delta(Commits commits, String head, String base, Collection<String> requested, Map<String, String> replaced)
+            throws IOException {
         this.replaced = replaced;
         this.commits = commits;
         this.base = base;
@@ -62,7 +63,10 @@ private final Map<String, String> replaced;
         Scan earlier = commits.scanIfValid(base).orElse(null);
         this.before = earlier;
         this.resolved = commits.examine(
-                head, files, replaced, snapshot -> new Resolved(snapshot.scan(), snapshot.since(earlier, paths, requested)));
+                head,
+                files,
+                replaced,
+                snapshot -> new Resolved(snapshot.scan(), snapshot.since(earlier, paths, requested)));
     }
 
     static List<String> changedPaths(Commits commits, String head, String base) throws IOException {
@@ -77,15 +81,17 @@ private final Map<String, String> replaced;
         Set<String> all = commits.files(pull.head()).keySet();
         return paths.stream()
                 .filter(path -> !unowned.contains(path)
-                        || (StackSource.isInput(path) && !AuthoredStacks.isForeign(path, all) && !Glob.anyMatches(policy.config().gate().ignore(), path)))
+                        || (StackSource.isInput(path)
+                                && !AuthoredStacks.isForeign(path, all)
+                                && !Glob.anyMatches(policy.config().gate().ignore(), path)))
                 .toList();
     }
 
     public Map<String, String> replaced() {
-return replaced;
-}
+        return replaced;
+    }
 
-public Resolution resolution() {
+    public Resolution resolution() {
         return resolved.resolution();
     }
 
@@ -139,8 +145,10 @@ public Resolution resolution() {
     /** The changed Terraform paths that no stack accounts for, and that would so be merged without a plan. */
     public List<String> unaccounted(Policy policy) {
         List<String> loose = new Impact(graph()).change(counted(policy.config(), paths));
-        Set<String> inputs = graph().stacks().stream().flatMap(stack -> stack.recipe().inputs().stream()).collect(Collectors.toSet());
-// A path that only the base's graph knows is accounted for if it is deleted, and not if it is merely unlisted.
+        Set<String> inputs = graph().stacks().stream()
+                .flatMap(stack -> stack.recipe().inputs().stream())
+                .collect(Collectors.toSet());
+        // A path that only the base's graph knows is accounted for if it is deleted, and not if it is merely unlisted.
         Set<String> looseBefore = Set.copyOf(
                 baseGraph().map(graph -> new Impact(graph).change(loose)).orElse(loose));
         return loose.stream()
@@ -148,8 +156,8 @@ public Resolution resolution() {
                 .filter(path -> StackSource.isInput(path)
                         || (files.containsKey(path) && files.get(path).isSubmodule()))
                 .filter(path -> !AuthoredStacks.manages(path) && !AuthoredStacks.isForeign(path, files.keySet()))
-.filter(path -> !inputs.contains(path))
-.filter(path -> !path.equals(RootConfig.FILE_NAME)
+                .filter(path -> !inputs.contains(path))
+                .filter(path -> !path.equals(RootConfig.FILE_NAME)
                         && !path.equals(ProjectsFile.FILE_NAME)
                         && !Glob.anyMatches(policy.config().gate().ignore(), path))
                 .toList();
@@ -183,12 +191,14 @@ public Resolution resolution() {
             Set<String> unplanned = new HashSet<>(moved);
             for (Map.Entry<String, String> used : replaced.entrySet()) {
                 Blob there = commits.files(commit).get(used.getKey());
-                if (there != null && SourceText.decodeLeniently(commits.content(there)).equals(used.getValue())) {
+                if (there != null
+                        && SourceText.decodeLeniently(commits.content(there)).equals(used.getValue())) {
                     unplanned.remove(used.getKey());
                 }
             }
             from.graph().stacks().stream()
-                    .filter(stack -> graph.has(stack.key()) && graph.stack(stack.key()).recipe().differsFrom(stack.recipe(), unplanned))
+                    .filter(stack -> graph.has(stack.key())
+                            && graph.stack(stack.key()).recipe().differsFrom(stack.recipe(), unplanned))
                     .forEach(stack -> changed.add(stack.key()));
         }
         return changed;
