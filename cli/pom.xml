@@ -45,7 +45,6 @@
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>http-auth-aws</artifactId>
-      <version>2.33.4</version>
     </dependency>
     <dependency>
       <groupId>io.burt</groupId>

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A tool with the code that it runs.
@@ -41,6 +42,33 @@ public record Provisioner(
             return this == TERRAFORM || this == OPENTOFU;
         }
 
+        /** The keys that it reads from {@code configuration}. */
+        public Set<String> settings() {
+            return switch (this) {
+                case ANSIBLE ->
+                    Set.of(
+                            "playbook",
+                            "destroy_playbook",
+                            "inventory",
+                            "limit",
+                            "tags",
+                            "extra_vars",
+                            "ssh_private_key");
+                case HELM ->
+                    Set.of(
+                            "release",
+                            "namespace",
+                            "values",
+                            "values_files",
+                            "pass_inputs",
+                            "wait",
+                            "kubeconfig",
+                            "kube_context");
+                case COMPOSE -> Set.of("file", "stack", "wait");
+                default -> Set.of();
+            };
+        }
+
         /** The others load, and cannot be run. */
         public boolean runs() {
             return this != ARGOCD && this != FLUX && this != BICEP;
@@ -50,6 +78,11 @@ public record Provisioner(
         public String toString() {
             return name().toLowerCase(Locale.ROOT);
         }
+    }
+
+    /** Whether a version is one that can be installed, and no range. */
+    public static boolean isExact(String version) {
+        return version.matches("v?\\d+\\.\\d+\\.\\d+\\S*");
     }
 
     /** The repository and the version may be empty. */

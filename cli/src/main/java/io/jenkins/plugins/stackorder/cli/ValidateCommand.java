@@ -2,12 +2,17 @@ package io.jenkins.plugins.stackorder.cli;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.jenkins.plugins.stackorder.config.Glob;
+import io.jenkins.plugins.stackorder.config.RootConfig;
+import io.jenkins.plugins.stackorder.config.YamlFile;
 import io.jenkins.plugins.stackorder.deployment.load.Deployments;
 import io.jenkins.plugins.stackorder.deployment.load.Sources;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.gates.Screening;
 import io.jenkins.plugins.stackorder.graph.TreePath;
+import io.jenkins.plugins.stackorder.provision.StageSource;
 import io.jenkins.plugins.stackorder.scan.tree.DirectoryTree;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import io.jenkins.plugins.stackorder.tool.Json;
@@ -17,6 +22,7 @@ import java.util.Locale;
 import java.util.SortedSet;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+
 
 @Command(name = "validate", description = "Check the configuration files and the graph. Runs no tool.")
 final class ValidateCommand extends Subcommand {
@@ -29,18 +35,28 @@ final class ValidateCommand extends Subcommand {
     private boolean fetch;
 
     private List<Diagnostic> diagnostics(Session session) throws IOException {
-        SortedSet<Diagnostic> found = DeploymentFile.fetching(
-                session,
-                (tree, sources) -> Deployments.validate(
-                        tree,
-                        Deployments.find(tree, tree.walk(TreePath.ROOT).keySet()),
-                        fetch ? sources : Sources.NONE));
+        DeploymentFile.Reading<SortedSet<Diagnostic>> deployments = (tree, sources) -> Deployments.validate(tree, Deployments.find(tree, candidates(tree)), sources);
+        SortedSet<Diagnostic> found = fetch ? DeploymentFile.fetching(session, deployments) : deployments.from(new Tree(new DirectoryTree(session.checkout().root())), Sources.NONE);
         found.addAll(session.checkout().validate());
         if (found.stream().noneMatch(diagnostic -> diagnostic.severity() == Diagnostic.Severity.ERROR)) {
             found.addAll(Screening.validate(
                     new Tree(new DirectoryTree(session.checkout().root()))));
         }
         return List.copyOf(found);
+    }
+
+    /** The files that a scan looks at. A root file that is broken excludes nothing, and is reported with the graph. */
+    private static List<String> candidates(Tree tree) {
+        RootConfig config;
+        try {
+            config = RootConfig.parse(RootConfig.FILE_NAME, tree.read(RootConfig.FILE_NAME, YamlFile.MAX_BYTES + 1));
+        } catch (DiagnosticException e) {
+            config = RootConfig.DEFAULT;
+        }
+        List<Glob> excluded = config.discovery().exclude();
+        return tree.walk(TreePath.ROOT).keySet().stream()
+                .filter(path -> new StageSource().examines(path) && !Glob.anyMatches(excluded, path))
+                .toList();
     }
 
     @Override

@@ -27,6 +27,7 @@ final class CrossChecks {
             // An entry that could not be read would be reported again, as a key that is missing.
             return;
         }
+        new IdleKeys(deployment, library).warn();
         for (Stage stage : deployment.stages()) {
             List<Reference> switches = Reference.in(stage.enabled());
             references(switches, stage.location());
@@ -34,20 +35,15 @@ final class CrossChecks {
                 library.report(Diagnostic.error(
                         stage.location(), "enabled cannot use a secret. Use a variable or a feature."));
             }
-            deployment.provisioner(stage).ifPresent(provisioner -> {
-                backend(stage.backend() == null ? provisioner.backend() : stage.backend());
-                if (stage.backend() != null && !provisioner.type().hasState()) {
-                    idle(stage.location(), "backend", "only terraform and opentofu have one.");
-                }
-            });
+            deployment
+                    .provisioner(stage)
+                    .filter(provisioner -> provisioner.type().hasState())
+                    .ifPresent(
+                            provisioner -> backend(stage.backend() == null ? provisioner.backend() : stage.backend()));
         }
         if (deployment.locking().wraps()) {
             deployment.workspace().lockBackend().ifPresent(this::backend);
         }
-    }
-
-    private void idle(Location location, String key, String why) {
-        library.report(Diagnostic.warning(location, key + ": This has no effect: " + why));
     }
 
     private void backend(@CheckForNull Provisioner.Backend backend) {

@@ -78,6 +78,9 @@ final class GateReader {
         }
         stages.ifPresent(names -> covered.forEach(stage -> Keys.among(stage, "stage", names)));
         Field type = stages.isPresent() ? Keys.required(item.get("type")) : item.get("type");
+        if (Set.of("verify", "scheduled", "incident").contains(Keys.text(type))) {
+            type.warn("No test, clock or incident is looked at: the gate waits for an approval, like any other.");
+        }
         return new StageGate(
                 Keys.name(item.get("name")),
                 type.choice(TYPES).orElse("approval"),

@@ -31,6 +31,8 @@ import java.util.function.Consumer;
 
 /** Reads the documents of one deployment, and keeps what was used, what was wrong and what stayed unknown. */
 final class Library {
+    private static final int MAX_VALUES = 1_000_000;
+
     private final Tree tree;
     private final Sources sources;
     private final List<Diagnostic> found = new ArrayList<>();
@@ -38,6 +40,7 @@ final class Library {
     private final SortedSet<String> files = new TreeSet<>();
     private final SortedMap<String, String> digests = new TreeMap<>();
     private final Map<String, Optional<YamlNode>> documents = new HashMap<>();
+    private int values;
 
     private interface Content {
         Optional<byte[]> get() throws IOException;
@@ -124,7 +127,7 @@ final class Library {
     }
 
     private Optional<YamlNode> document(String name, Content content, Consumer<String> failure) {
-        return documents.computeIfAbsent(name, unread -> {
+        Optional<YamlNode> document = documents.computeIfAbsent(name, unread -> {
             Optional<byte[]> bytes;
             try {
                 bytes = content.get();
@@ -134,6 +137,21 @@ final class Library {
             }
             return bytes.flatMap(text -> parse(name, text));
         });
+        if (document.isPresent() && !count(document.get())) {
+            failure.accept("With " + name + " and its aliases, the deployment has more than 1,000,000 values, the limit.");
+            return Optional.empty();
+        }
+        return document;
+    }
+
+    /** Aliases, and a file that is listed again and again, would let a few lines fill the controller's memory. */
+    private boolean count(YamlNode node) {
+        if (++values > MAX_VALUES) {
+            return false;
+        }
+        return node instanceof YamlNode.Mapping map
+                ? map.pairs().values().stream().allMatch(pair -> count(pair.value()))
+                : !(node instanceof YamlNode.Sequence list) || list.items().stream().allMatch(this::count);
     }
 
     private Optional<YamlNode> parse(String name, byte[] bytes) {

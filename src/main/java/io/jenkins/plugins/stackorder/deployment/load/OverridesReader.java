@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Reads an environment's {@code overrides}. */
 final class OverridesReader {
@@ -80,6 +81,10 @@ final class OverridesReader {
                 item.get("namespace").fail("Give resource or namespace, not both.");
             }
             Keys.noEffect(item, "only a Helm release is changed, through its values.", "services");
+            Stream.of("resource", "slot_type")
+                    .map(item::get)
+                    .filter(Field::isSet)
+                    .forEach(key -> key.warn("This only tells overrides apart: all that name a module apply to it."));
             Overrides.ModuleChange first = changes.putIfAbsent(
                     List.of(change.module(), change.resource(), change.namespace(), change.slotType()), change);
             if (first != null) {
@@ -98,6 +103,9 @@ final class OverridesReader {
         }
         boolean merge =
                 item.get("strategy").choice(List.of("concatenate", "merge")).equals(Optional.of("merge"));
+        if (merge) {
+            item.get("strategy").warn("This acts as concatenate, so a block that two files define is an error.");
+        }
         boolean optional = item.get("optional").flag(false);
         int order = item.get("order").count().orElse(0);
         return Keys.required(item.get("source"))

@@ -4,6 +4,7 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.Field;
 import io.jenkins.plugins.stackorder.deployment.Place;
 import io.jenkins.plugins.stackorder.deployment.Provisioner;
+import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -73,6 +74,9 @@ final class ProvisionerReader {
                 .equals(Optional.of("none"))) {
             Keys.noEffect(item, WorkspaceReader.NOT_GENERATED, "output");
         }
+        if (written.isPresent() && type.runs()) {
+            idleSettings(item, type);
+        }
         Field source = item.get("source")
                 .section(
                         "type",
@@ -98,6 +102,17 @@ final class ProvisionerReader {
                         .map(one -> inputs(one, names))
                         .toList(),
                 item.location());
+    }
+
+    private static void idleSettings(Field item, Provisioner.Type type) {
+        if (!type.hasState() || !Provisioner.isExact(Keys.text(item.get("version")))) {
+            Keys.noEffect(
+                    item, "only an exact version of terraform or opentofu is asked for, such as 1.9.8.", "version");
+        }
+        item.get("configuration").pairs().stream()
+                .filter(key -> !type.settings().contains(key.name()))
+                .forEach(key -> key.warn("This has no effect on a provisioner of the type " + type + "."
+                        + Suggestions.didYouMean(key.name(), type.settings())));
     }
 
     @CheckForNull

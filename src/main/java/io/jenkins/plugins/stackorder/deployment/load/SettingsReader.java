@@ -87,6 +87,12 @@ final class SettingsReader {
                     .filter(Field::isSet)
                     .forEach(field -> field.fail("This is only for secrets."));
         }
+        if (store == ValueStore.BITWARDEN) {
+            Keys.noEffect(
+                    item,
+                    "nothing is written to Bitwarden, so a secret that is missing or due is an error.",
+                    "generate");
+        }
         return new Declared(
                 key,
                 store,

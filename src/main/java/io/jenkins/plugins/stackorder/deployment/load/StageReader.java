@@ -196,6 +196,8 @@ final class StageReader {
 
     private static Map<Stage.Step, Integer> timeouts(Field map) {
         map.section(Stream.of(Stage.Step.values()).map(Object::toString).toArray(String[]::new));
+        Keys.noEffect(map, "a preview of a destroy has the timeout of plan.", "plan_destroy");
+        Keys.noEffect(map, "it is a part of plan or apply, and has their timeout.", "output", "show_plan");
         Map<Stage.Step, Integer> timeouts = new EnumMap<>(Stage.Step.class);
         for (Stage.Step step : Stage.Step.values()) {
             Field seconds = map.get(step.toString());
@@ -232,6 +234,9 @@ final class StageReader {
                 : !check.host().isEmpty() && item.get("port").isSet();
         if (type.isPresent() && !aimed && check.outputKey().isEmpty()) {
             item.fail("Give this check " + (http ? "a url" : "a host and a port") + ", or an output_key.");
+        }
+        if (!check.outputKey().isEmpty()) {
+            Keys.noEffect(item, "output_key gives the target.", http ? "url" : "host");
         }
         if (type.isPresent()) {
             Keys.noEffect(

@@ -18,19 +18,14 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 
 /** The lock of one deployment. It keeps nothing in memory: any process that opens it sees and can end the same hold. */
 public final class DeploymentLock {
     private static final int TRIES = 4;
-    private static final long LONGEST_PAUSE_MILLIS = 5000;
 
     private final String name;
     private final Locking locking;
@@ -120,31 +115,8 @@ public final class DeploymentLock {
         return new Attempt(false, null, "Another run is taking the lock of " + name + ".");
     }
 
-    /** Tries until {@code wait_timeout} is over. */
-    public Attempt take(Hold wanted, Consumer<String> log) throws IOException {
-        Instant deadline = clock.instant().plusSeconds(locking.waitSeconds());
-        String told = "";
-        for (long pause = 100; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
-            Attempt attempt = tryTake(wanted);
-            long left = Duration.between(clock.instant(), deadline).toMillis();
-            if (attempt.taken() || left <= 0) {
-                return attempt;
-            }
-            if (!attempt.note().equals(told)) {
-                told = attempt.note();
-                log.accept(told + " Waiting until " + deadline.truncatedTo(ChronoUnit.SECONDS) + ".");
-            }
-            Machine.pause(Math.min(pause, left));
-        }
-    }
-
     public Optional<Hold> holder() throws IOException {
         return latch.holder();
-    }
-
-    /** False once the hold was forced open or went stale and was taken over. */
-    public boolean holds(String id) throws IOException {
-        return holder().filter(hold -> hold.id().equals(id)).isPresent();
     }
 
     public boolean isStale(Hold hold) {

@@ -115,6 +115,16 @@ class DiagnosticsTest {
             deployment | locking: {wait_timeout: 1m} | locking needs enabled: true
             deployment | locking: {enabled: true, strategy: delegate} | Nothing keeps two runs apart
             deployment | lifecycle: {build_before: {scripts: []}} | no such phase is run
+            deployment | lifecycle: {deploy_apply: {scripts: [ws.sh]}} | only a script stage runs
+            deployment | stages: [{name: a, namespace: n}] | namespace: This has no effect
+            deployment | stages: [{name: a, timeouts: {output: 5}}] | output: This has no effect
+            deployment | stages: [{name: a, health_checks: [{name: h, type: http, url: u, output_key: k}]}] | url: This has no effect
+            deployment | gates: [{name: g, type: scheduled}] | waits for an approval
+            workspace | provisioners: [{name: a, provisioner: opentofu, source: {source_path: tf}, version: '~> 1.9'}] | version: This has no effect
+            workspace | provisioners: [{name: a, provisioner: helm, source: {source_path: tf}, configuration: {valeus: 1}}] | Did you mean "values"?
+            environment | overrides: {modules: [{module: net}]} | no Helm stage has the provisioner or the release net
+            environment | overrides: {includes: [{source: a.tf, target: a.tf, strategy: merge}]} | acts as concatenate
+            environment | secrets: [{key: a, store: bitwarden, value: b, generate: {type: hex}}] | nothing is written to Bitwarden
             workspace | provisioners: [{name: a, provisioner: flux}] | a stage of flux cannot be run
             workspace | provisioners: [{name: a, provisioner: script, output: {format: strata}}] | output: This has no effect
             workspace | provisioners: [{name: a, provisioner: helm, source: {source_path: tf, target_path: b}}] | target_path: This has no effect
@@ -132,7 +142,7 @@ class DiagnosticsTest {
             configuration | deployment: {manifest: {a: 1}} | manifest: This has no effect
             """)
     void aKeyWithNoEffectWarns(String kind, String line, String message) {
-        assertThat(project.with(kind, line).warnings())
+        assertThat(project.write("ws.sh", "").with(kind, line).warnings())
                 .singleElement()
                 .asString()
                 .startsWith(place(kind, line) + ":")
@@ -202,6 +212,37 @@ class DiagnosticsTest {
                 .singleElement()
                 .asString()
                 .contains("No remote is named \"charts\"");
+    }
+
+    @Test
+    void aKeyThatNoStageOfThisDeploymentUsesWarns() {
+        project.layer(
+                        "ws.yaml",
+                        "provisioners:",
+                        "- " + Project.NET,
+                        "- {name: web, provisioner: helm, source: {source_path: tf}, configuration: {release: site}, inputs_from: [{provisioner: net}]}")
+                .layer(
+                        "e.yaml",
+                        "overrides:",
+                        "  includes: [{source: a.tf, target: a.tf}]",
+                        "  modules: [{module: web}, {module: site, chart_version: 2}]")
+                .deployment(
+                        "environments: [e.yaml]",
+                        "stages: [{name: a, provisioner: web, namespace: n, backend: {type: s3}}]");
+        assertThat(project.warnings())
+                .map(warning -> warning.replaceAll(":\\d+: |: This has no effect.*", " ")
+                        .strip())
+                .containsExactly(
+                        "d.yaml:5 backend", "e.yaml:4 includes", "e.yaml:5 chart_version", "ws.yaml:5 inputs_from");
+    }
+
+    @Test
+    void aliasesCannotMultiplyADeploymentWithoutLimit() {
+        String levels = IntStream.range(1, 40)
+                .mapToObj(i -> "  k%d: &k%d [*k%d, *k%<d]".formatted(i, i, i - 1))
+                .collect(Collectors.joining("\n"));
+        assertThat(project.with("environment", "custom:\n  k0: &k0 a\n" + levels).errors())
+                .singleElement().asString().startsWith("d.yaml:4:").endsWith("more than 1,000,000 values, the limit.");
     }
 
     @Test

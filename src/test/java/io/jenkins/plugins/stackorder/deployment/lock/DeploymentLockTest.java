@@ -2,7 +2,6 @@ package io.jenkins.plugins.stackorder.deployment.lock;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -186,15 +185,17 @@ class DeploymentLockTest {
         Hold second = lock.tryTake(Hold.of("2", "bob", "")).hold();
         assertThat(lock.force(first, "eve")).as("a hold that has ended").isFalse();
         assertThat(latch("life", type, Map.of()).close(first)).isFalse();
-        assertThat(lock.holds("2")).isTrue();
+        assertThat(lock.holder()).contains(second);
         assertThat(later("life", type, 0).force(second, "eve")).isTrue();
 
         Hold third = lock.tryTake(Hold.of("3", "cy", "")).hold();
         DeploymentLock.Attempt takeover = later("life", type, 8).tryTake(Hold.of("4", "di", ""));
         assertThat(takeover.note()).isEqualTo("Ended the stale lock of life, held by " + third + ".");
-        assertThat(lock.holds("3")).isFalse();
         assertThat(lock.release("3")).isFalse();
-        assertThat(lock.holds("4")).isTrue();
+        assertThat(lock.holder()).contains(takeover.hold());
+        assertThat(takeover.hold().since())
+                .as("it ages from when it was taken")
+                .isAfter(third.since().plus(Duration.ofHours(7)));
         assertThat(lock.history(9))
                 .extracting(past -> past.hold().id() + " " + past.ending() + " by " + past.by())
                 .containsExactly("3 expired by di", "2 forced by eve", "1 released by zoë");
@@ -257,24 +258,6 @@ class DeploymentLockTest {
             }
         }
         return winners;
-    }
-
-    @Test
-    void waitsForTheLockUntilTheTimeoutIsOver() throws IOException {
-        DeploymentLock lock = open("wait", "local", "locking: {enabled: true, wait_timeout: 1s}");
-        lock.tryTake(Hold.of("1", "ann", ""));
-        List<String> log = new ArrayList<>();
-        assertThat(lock.take(Hold.of("2", "bob", ""), log::add).taken()).isFalse();
-        assertThat(log).hasSizeLessThan(2);
-
-        DeploymentLock.Attempt second = open("wait", "local").take(Hold.of("2", "bob", ""), line -> {
-            assertThat(line).startsWith("wait is locked by ann since ").contains("Waiting until");
-            assertThatCode(() -> lock.release("1")).doesNotThrowAnyException();
-        });
-        assertThat(second.taken()).isTrue();
-        assertThat(second.hold().since())
-                .as("it ages from when it was taken")
-                .isAfter(lock.history(1).get(0).until());
     }
 
     @ParameterizedTest

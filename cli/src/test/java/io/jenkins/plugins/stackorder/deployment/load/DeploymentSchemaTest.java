@@ -1,0 +1,141 @@
+package io.jenkins.plugins.stackorder.deployment.load;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import com.networknt.schema.JsonSchemaFactory;
+import com.networknt.schema.SchemaLocation;
+import com.networknt.schema.SpecVersion;
+import io.jenkins.plugins.stackorder.tool.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DeploymentSchemaTest {
+    private static final Pattern KEYS = Pattern.compile("\\.zzzzzz: Unknown key\\. The keys here are (.*)\\.");
+    private static final JsonSchemaFactory SCHEMAS = JsonSchemaFactory.getInstance(SpecVersion.VersionFlag.V7);
+    private static final Path DEFINITIONS = Path.of("docs/schemas/deployment.schema.json");
+
+    /** What a key needs beside it to be read. */
+    private static final Map<String, String> BESIDE = Map.of("type", "source_path: tf, ", "generate", "store: vault, ", "rotate", "store: vault, ");
+
+    private static Set<?> schemaErrors(String kind, String yaml) throws IOException {
+        return SCHEMAS.getSchema(SchemaLocation.of(DEFINITIONS
+                        .resolveSibling(kind + ".schema.json")
+                        .toUri()
+                        .toString()))
+                .validate(new YAMLMapper().readTree(yaml));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            deployment    | true  | workspace: {name: w, source: {type: local, repository: /, reference: /, source_path: ws.yaml}}
+            deployment    | true  | features: {share: 20}
+            deployment    | true  | stages: [{name: a, secrets: , enabled: false, timeouts: {plan: 5}}, {name: b, depends_on: a}]
+            deployment    | true  | gates: [{name: g, type: cab, scope: all, approvers: {a: {type: user, value: b}}}]
+            deployment    | true  | locking: {enabled: true, wait_timeout: 1h30m, force_unlock_after: 600}
+            deployment    | false | stages: [{name: A}]
+            deployment    | false | stages: [{name: a, steps: []}]
+            deployment    | false | locking: {wait_timeout: soon}
+            deployment    | false | workspace: {name: w}
+            workspace     | true  | provisioners: [{name: a, provisioner: helm, source: {chart_name: c, chart_version: 1.2}}]
+            workspace     | false | provisioners: [{name: a}]
+            environment   | true  | secrets: [{key: a, store: vault, value: b, generate: {type: hex}, rotate: {max_age: 90}, note: c}]
+            environment   | true  | lifecycle: {deploy_plan_before: {scripts: [a.sh, {file: b.py, priority: 1}]}}
+            environment   | false | secrets: [{key: a, value: b}]
+            environment   | false | variables: [{key: a, store: github, value: b}]
+            configuration | true  | deployment: {properties: {a: {pattern: b, required: false}}}
+            configuration | false | remotes: [{name: a, type: gitops}]
+            """)
+    void givesTheSameVerdictAsTheLoader(String kind, boolean valid, String line) throws IOException {
+        assertThat(new Project().with(kind, line).errors().isEmpty())
+                .as("the loader")
+                .isEqualTo(valid);
+        assertThat(schemaErrors(kind, "meta: {name: a}\nspec:\n  " + line).isEmpty())
+                .as("the schema")
+                .isEqualTo(valid);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"deployment", "workspace", "environment", "configuration"})
+    void hasTheKeysAndChoicesOfTheLoaderAtEveryLevel(String kind) throws IOException {
+        JsonNode all = Json.MAPPER.readTree(DEFINITIONS.toFile());
+        assertThat(compare(all, kind, all.at("/definitions/" + kind), "%s")).isGreaterThan(10);
+    }
+
+    /** The loader lists what it accepts when it meets a key or value that resembles nothing. Gives the number of checks. */
+    private static int compare(JsonNode all, String kind, JsonNode written, String place) {
+        JsonNode node =
+                written.has("$ref") ? all.at(written.get("$ref").asText().substring(1)) : written;
+        int checks = 0;
+        if (node.has("enum")) {
+            String choices = node.get("enum")
+                    .valueStream()
+                    .filter(JsonNode::isTextual)
+                    .map(JsonNode::asText)
+                    .collect(Collectors.joining(", "));
+            assertThat(errors(kind, place.formatted("zzzzzz"))).as(place).contains("is not one of " + choices + ".");
+            checks++;
+        }
+        if (node.path("additionalProperties").isBoolean()) {
+            Matcher keys = KEYS.matcher(errors(kind, place.formatted("{type: local, zzzzzz: 1}")));
+            assertThat(keys.find()).as(place).isTrue();
+            assertThat(node.get("properties").fieldNames())
+                    .toIterable()
+                    .as(place)
+                    .containsExactlyInAnyOrder(keys.group(1).split(", "));
+            checks++;
+        }
+        for (Map.Entry<String, JsonNode> property : node.path("properties").properties()) {
+            String beside = BESIDE.getOrDefault(property.getKey(), "");
+            checks += compare(
+                    all, kind, property.getValue(), place.formatted("{" + beside + property.getKey() + ": %s}"));
+        }
+        for (JsonNode alternative : node.path("anyOf")) {
+            checks += compare(all, kind, alternative, place);
+        }
+        if (node.path("additionalProperties").isObject()) {
+            checks += compare(all, kind, node.get("additionalProperties"), place.formatted("{any: %s}"));
+        }
+        return checks + (node.has("items") ? compare(all, kind, node.get("items"), place.formatted("[%s]")) : 0);
+    }
+
+    private static String errors(String kind, String spec) {
+        Project project = new Project().with(kind, "custom: {}");
+        return String.join(
+                "\n",
+                project.layer(
+                                Map.of("deployment", "d.yaml", "workspace", "ws.yaml")
+                                        .getOrDefault(kind, "x.yaml"),
+                                spec)
+                        .errors());
+    }
+
+    @Test
+    void theFilesOfTheManualLoadAndFitTheirSchemas() throws IOException {
+        Project project = new Project().write("terraform/network/main.tf", "");
+        List<MatchResult> examples = Pattern.compile("(?s)```yaml\n(# (\\S+\\.yaml)\nkind: (\\w+)\n.*?)```")
+                .matcher(Files.readString(Path.of("docs/deployment-files.md")))
+                .results()
+                .toList();
+        examples.forEach(example -> project.write(example.group(2), example.group(1)));
+        assertThat(examples).hasSizeGreaterThan(3).allSatisfy(example -> {
+            assertThat(schemaErrors(example.group(3), example.group(1))).isEmpty();
+            if (example.group(3).equals("deployment")) {
+                assertThat(project.load(example.group(2)).diagnostics()).isEmpty();
+            }
+        });
+    }
+}
