@@ -23,7 +23,6 @@ import java.util.SortedSet;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-
 @Command(name = "validate", description = "Check the configuration files and the graph. Runs no tool.")
 final class ValidateCommand extends Subcommand {
     @Option(names = "--strict", description = "Fail on warnings too.")
@@ -35,8 +34,11 @@ final class ValidateCommand extends Subcommand {
     private boolean fetch;
 
     private List<Diagnostic> diagnostics(Session session) throws IOException {
-        DeploymentFile.Reading<SortedSet<Diagnostic>> deployments = (tree, sources) -> Deployments.validate(tree, Deployments.find(tree, candidates(tree)), sources);
-        SortedSet<Diagnostic> found = fetch ? DeploymentFile.fetching(session, deployments) : deployments.from(new Tree(new DirectoryTree(session.checkout().root())), Sources.NONE);
+        DeploymentFile.Reading<SortedSet<Diagnostic>> deployments =
+                (tree, sources) -> Deployments.validate(tree, Deployments.find(tree, candidates(tree)), sources);
+        SortedSet<Diagnostic> found = fetch
+                ? DeploymentFile.fetching(session, deployments)
+                : deployments.from(new Tree(new DirectoryTree(session.checkout().root())), Sources.NONE);
         found.addAll(session.checkout().validate());
         if (found.stream().noneMatch(diagnostic -> diagnostic.severity() == Diagnostic.Severity.ERROR)) {
             found.addAll(Screening.validate(

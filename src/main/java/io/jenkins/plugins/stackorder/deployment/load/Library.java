@@ -127,6 +127,9 @@ final class Library {
     }
 
     private Optional<YamlNode> document(String name, Content content, Consumer<String> failure) {
+        if (values > MAX_VALUES) {
+            return Optional.empty();
+        }
         Optional<YamlNode> document = documents.computeIfAbsent(name, unread -> {
             Optional<byte[]> bytes;
             try {
@@ -138,7 +141,8 @@ final class Library {
             return bytes.flatMap(text -> parse(name, text));
         });
         if (document.isPresent() && !count(document.get())) {
-            failure.accept("With " + name + " and its aliases, the deployment has more than 1,000,000 values, the limit.");
+            failure.accept(
+                    "With " + name + " and its aliases, the deployment has more than 1,000,000 values, the limit.");
             return Optional.empty();
         }
         return document;
@@ -151,7 +155,8 @@ final class Library {
         }
         return node instanceof YamlNode.Mapping map
                 ? map.pairs().values().stream().allMatch(pair -> count(pair.value()))
-                : !(node instanceof YamlNode.Sequence list) || list.items().stream().allMatch(this::count);
+                : !(node instanceof YamlNode.Sequence list)
+                        || list.items().stream().allMatch(this::count);
     }
 
     private Optional<YamlNode> parse(String name, byte[] bytes) {

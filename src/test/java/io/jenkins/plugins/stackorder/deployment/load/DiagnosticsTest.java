@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -241,8 +243,12 @@ class DiagnosticsTest {
         String levels = IntStream.range(1, 40)
                 .mapToObj(i -> "  k%d: &k%d [*k%d, *k%<d]".formatted(i, i, i - 1))
                 .collect(Collectors.joining("\n"));
-        assertThat(project.with("environment", "custom:\n  k0: &k0 a\n" + levels).errors())
-                .singleElement().asString().startsWith("d.yaml:4:").endsWith("more than 1,000,000 values, the limit.");
+        assertThat(project.with("environment", "custom:\n  k0: &k0 a\n" + levels)
+                        .errors())
+                .singleElement()
+                .asString()
+                .startsWith("d.yaml:4:")
+                .endsWith("more than 1,000,000 values, the limit.");
     }
 
     @Test

@@ -29,7 +29,8 @@ class DeploymentSchemaTest {
     private static final Path DEFINITIONS = Path.of("docs/schemas/deployment.schema.json");
 
     /** What a key needs beside it to be read. */
-    private static final Map<String, String> BESIDE = Map.of("type", "source_path: tf, ", "generate", "store: vault, ", "rotate", "store: vault, ");
+    private static final Map<String, String> BESIDE =
+            Map.of("type", "source_path: tf, ", "generate", "store: vault, ", "rotate", "store: vault, ");
 
     private static Set<?> schemaErrors(String kind, String yaml) throws IOException {
         return SCHEMAS.getSchema(SchemaLocation.of(DEFINITIONS
