@@ -33,7 +33,7 @@ public record ProjectsFile(
 
     private static final List<String> KEYS = List.of("extra_env", "gate_ignore", "projects", "steps", "terragrunt");
     private static final Pattern TOOL_SCRIPT = Pattern.compile(
-            "(?:(?:ba)?sh +)?\"?\\$\\{?TFPR_ENGINE_DIR}?\"?/scripts/(conftest|checkov|infracost)-gate\\.sh\"?");
+            "(?:bash |sh |)\"?\\$\\{?TFPR_ENGINE_DIR}?\"?/scripts/(conftest|checkov|infracost)-gate\\.sh\"?");
     private static final int LONGEST_NAME = 56;
 
     public record Project(String name, Entry directory) {}

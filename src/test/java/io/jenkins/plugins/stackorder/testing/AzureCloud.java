@@ -8,7 +8,6 @@ import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -55,7 +54,7 @@ public final class AzureCloud implements AutoCloseable {
     private static final String PASSWORD = "test-only";
 
     private final Path directory;
-    private final Process process;
+    private final Daemon daemon;
     private final HttpsServer cloud;
     private final ServerSocket proxy = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -66,34 +65,18 @@ public final class AzureCloud implements AutoCloseable {
     public AzureCloud(Path directory) throws Exception {
         this.directory = Files.createDirectories(directory);
         SSLContext tls = certify();
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = socket.getLocalPort();
-        }
-        Map<String, String> environment = Shell.environment(directory);
-        environment.put("AZURITE_ACCOUNTS", ACCOUNT + ":" + KEY);
+        port = Daemon.ports(1)[0];
         String command = "azurite-blob --disableTelemetry --silent --inMemoryPersistence --skipApiVersionCheck"
                 + " --oauth basic --cert keys.pfx --pwd " + PASSWORD + " --blobHost 127.0.0.1 --blobPort " + port;
-        process = Shell.builder(directory, environment, List.of(command.split(" ")))
-                .redirectErrorStream(true)
-                .redirectOutput(directory.resolve("log").toFile())
-                .start();
+        daemon = new Daemon(directory, Map.of("AZURITE_ACCOUNTS", ACCOUNT + ":" + KEY), command.split(" "));
         cloud = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         cloud.setHttpsConfigurator(new HttpsConfigurator(tls));
         cloud.createContext("/", this::answer);
         cloud.start();
         threads.submit(this::accept);
         client = HttpClient.newBuilder().sslContext(tls).build();
-        Shell.await("Azurite is ready", () -> !process.isAlive() || log().contains("successfully listens"));
-        assertThat(process.isAlive()).as(log()).isTrue();
+        daemon.awaitLog("successfully listens");
         assertThat(send("PUT", "restype=container").statusCode()).isEqualTo(201);
-    }
-
-    private String log() {
-        try {
-            return Files.readString(directory.resolve("log"));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     private SSLContext certify() throws Exception {
@@ -228,7 +211,7 @@ public final class AzureCloud implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        process.destroyForcibly().onExit().join();
+        daemon.close();
         cloud.stop(0);
         proxy.close();
         threads.shutdownNow();
