@@ -345,6 +345,7 @@ final class Assignment {
         String wanted = job.stack().toolVersion().replaceFirst("^v", "");
         return outcome instanceof Outcome.Planned planned
                         && !wanted.isEmpty()
+                        && !planned.facts().toolVersion().isEmpty()
                         && !wanted.equals(planned.facts().toolVersion())
                 ? Optional.of("tool_version asks for " + job.stack().tool() + " " + wanted + ", but version "
                         + planned.facts().toolVersion() + " ran.")

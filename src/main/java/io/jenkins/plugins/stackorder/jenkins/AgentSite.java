@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.jenkins;
 import hudson.EnvVars;
 import hudson.FilePath;
 import hudson.Launcher;
+import hudson.model.Run;
 import hudson.model.TaskListener;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.jenkins.tools.StackorderTool;
@@ -80,6 +81,11 @@ final class AgentSite implements Worksite {
             programs.put(wanted, path);
         }
         return programs.get(wanted);
+    }
+
+    @Override
+    public Optional<String> credential(String id) throws IOException, InterruptedException {
+        return Optional.of(BuildCredentials.text(Objects.requireNonNull(context.get(Run.class)), id));
     }
 
     @Override

@@ -116,6 +116,8 @@ final class Shift {
                 trouble = "";
             }
             return active;
+        } catch (NotYet e) {
+            return false;
         } catch (IOException | RuntimeException e) {
             if (!site.place().reachable() || roster.closing()) {
                 return false;
@@ -206,6 +208,10 @@ final class Shift {
     }
 
     private void tidy(RunRecord run) throws InterruptedException {
+        Worker known = worker;
+        if (known != null) {
+            known.release();
+        }
         try {
             site.tidy(run.id());
         } catch (IOException e) {

@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.provision;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.jenkins.plugins.stackorder.deployment.Stage;
@@ -23,6 +24,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Runs a playbook. Its preview is Ansible's check mode, and its outputs are what it gives to {@code set_stats}. */
 final class AnsibleTooling implements Tooling {
@@ -64,11 +66,15 @@ final class AnsibleTooling implements Tooling {
         bench.settings("tags").forEach(tag -> command.add("--tags=" + tag));
         bench.confidentialText("ssh_private_key")
                 .ifPresent(key -> command.add("--private-key=" + bench.file("ssh-key", key.strip() + "\n")));
-        ObjectNode variables = Json.MAPPER.valueToTree(bench.inputs.all());
+        command.add("--extra-vars=@"
+                + bench.file(
+                        "inputs.yml", yaml(Json.MAPPER.valueToTree(bench.inputs.all()), MissingNode.getInstance())));
         if (bench.confidential("extra_vars") instanceof ObjectNode extra) {
-            variables.setAll(extra);
+            command.add("--extra-vars=@"
+                    + bench.file(
+                            "extra.yml",
+                            yaml(extra, bench.provisioner.configuration().path("extra_vars"))));
         }
-        command.add("--extra-vars=@" + bench.file("variables.yml", yaml(variables)));
         command.add(reporter(bench.directory().resolve("ansible")).toString());
         command.add(playbook.get().toString());
         bench.export(
@@ -109,17 +115,25 @@ final class AnsibleTooling implements Tooling {
                 "- {name: Report to Stackorder, hosts: localhost, gather_facts: false}\n");
     }
 
-    /** JSON, but that text which looks like a template is marked so that it stays text. */
-    static String yaml(JsonNode value) {
+    /** JSON, but that text which looks like a template stays text, unless it stands just so in the workspace. */
+    private static String yaml(JsonNode value, JsonNode written) {
         if (value.isObject()) {
             return value.propertyStream()
-                    .map(each -> TextNode.valueOf(each.getKey()) + ": " + yaml(each.getValue()))
+                    .map(each ->
+                            TextNode.valueOf(each.getKey()) + ": " + yaml(each.getValue(), written.path(each.getKey())))
                     .collect(Collectors.joining(", ", "{", "}"));
         }
         if (value.isArray()) {
-            return value.valueStream().map(AnsibleTooling::yaml).collect(Collectors.joining(", ", "[", "]"));
+            return IntStream.range(0, value.size())
+                    .mapToObj(i -> yaml(value.get(i), written.path(i)))
+                    .collect(Collectors.joining(", ", "[", "]"));
         }
-        return (value.isTextual() && TEMPLATE.matcher(value.asText()).find() ? "!unsafe " : "") + value;
+        return (value.isTextual()
+                                && !value.equals(written)
+                                && TEMPLATE.matcher(value.asText()).find()
+                        ? "!unsafe "
+                        : "")
+                + value;
     }
 
     @Override

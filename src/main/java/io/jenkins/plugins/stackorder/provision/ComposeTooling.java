@@ -54,6 +54,7 @@ final class ComposeTooling implements Tooling {
             stacks.put(name, whole.get());
         } else {
             Folders.names(source).stream()
+                    .filter(namespace -> !namespace.startsWith("."))
                     .filter(namespace -> bench.stage.namespace().isEmpty()
                             || bench.stage.namespace().equals(namespace))
                     .forEach(namespace -> fileIn(source.resolve(namespace))

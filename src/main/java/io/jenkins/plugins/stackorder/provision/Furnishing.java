@@ -129,6 +129,7 @@ final class Furnishing {
         Stage.Step action = handover.destroy() ? Stage.Step.DESTROY : Stage.Step.APPLY;
         bench.export("STACKORDER_DEPLOYMENT", deployment.name());
         bench.export("STACKORDER_STAGE", stage.name());
+        bench.export("STACKORDER_NAMESPACE", stage.namespace());
         bench.export("STACKORDER_ACTION", action.toString());
         bench.export(
                 "STACKORDER_OUTPUTS", bench.directory().resolve(Printed.OUTPUTS).toString());
@@ -230,11 +231,15 @@ final class Furnishing {
     }
 
     private void warnOfSettings(Set<String> known) {
+        if (!bench.provisioner.version().equals(StageSource.version(bench.provisioner))) {
+            warnings.add(bench.provisioner.location()
+                    + ": version has no effect, but as one exact version of Terraform or OpenTofu.");
+        }
         bench.provisioner
                 .configuration()
                 .propertyStream()
                 .map(Map.Entry::getKey)
-                .filter(key -> !known.contains(key))
+                .filter(key -> !known.contains(key) && !key.equals("watch"))
                 .forEach(key -> warnings.add(bench.provisioner.location() + ": configuration." + key
                         + " has no effect on a provisioner of the type " + bench.provisioner.type() + "."
                         + Suggestions.didYouMean(key, known)));

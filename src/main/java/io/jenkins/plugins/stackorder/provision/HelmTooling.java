@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 
 /** Installs or upgrades one release. Its preview holds the release's manifest against a dry run on the server. */
 final class HelmTooling implements Tooling {
-    private static final String INSTALLED = "helm-installed.yaml";
+    private static final String INSTALLED = "helm-installed.json";
     private static final String WANTED = "helm-wanted.json";
     private static final String UNLESS_NEW =
             "\"$@\" 2>\"$0\" || grep -q 'release: not found' \"$0\" || { cat \"$0\" >&2; exit 1; }";
@@ -150,10 +150,11 @@ final class HelmTooling implements Tooling {
             case PLAN -> {
                 String errors = bench.directory().resolve("helm-errors").toString();
                 steps.tool(
-                        "helm get manifest",
+                        "helm status",
                         here,
                         JobScript.words(
-                                List.of("sh", "-c", UNLESS_NEW, errors, "helm", "get", "manifest", release), place),
+                                List.of("sh", "-c", UNLESS_NEW, errors, "helm", "status", "--output=json", release),
+                                place),
                         INSTALLED);
                 if (!bench.destroy) {
                     steps.tool(
@@ -184,7 +185,14 @@ final class HelmTooling implements Tooling {
         if (!order.destroy() && !wanted.has("name")) {
             throw new DiagnosticException("helm upgrade --dry-run printed no release. Use Helm 3.13 or newer.");
         }
-        Preview preview = Manifests.ofKubernetes(Printed.text(job, INSTALLED))
+        JsonNode installed = Printed.json(Printed.text(job, INSTALLED), "What helm printed").stream()
+                .findFirst()
+                .orElse(MissingNode.getInstance());
+        String status = installed.at("/info/status").asText("uninstalled");
+        Preview preview = Manifests.ofKubernetes(
+                        status.equals("uninstalled")
+                                ? ""
+                                : installed.path("manifest").asText())
                 .towards(Manifests.ofKubernetes(wanted.path("manifest").asText()));
         String hooks = wanted.path("hooks")
                 .valueStream()
@@ -194,9 +202,13 @@ final class HelmTooling implements Tooling {
                 .map(hook -> "Hook: " + hook.path("kind").asText() + " "
                         + hook.path("name").asText() + "\n")
                 .collect(Collectors.joining());
+        // The manifest of a release that failed says what was wanted, and not what is there.
+        boolean unfinished = !order.destroy() && !status.matches("deployed|uninstalled");
         return new Preview(
-                preview.items(),
-                order.notes().get(0) + "\n\n" + preview.text() + hooks,
+                Stream.concat(preview.items().stream(), Stream.of(Preview.Item.named("release", unfinished)))
+                        .toList(),
+                order.notes().get(0) + (unfinished ? ", whose status is " + status : "") + "\n\n" + preview.text()
+                        + hooks,
                 Map.of(),
                 Json.MAPPER
                         .createObjectNode()

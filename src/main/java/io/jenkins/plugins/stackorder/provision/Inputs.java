@@ -99,7 +99,7 @@ final class Inputs {
     }
 
     static Stream<String> texts(JsonNode value) {
-        return value.isTextual()
+        return value.isTextual() || value.isNumber()
                 ? Stream.of(value.asText())
                 : value.valueStream().flatMap(Inputs::texts);
     }

@@ -51,9 +51,13 @@ final class Printed {
         String text = written.replaceFirst("^\ufeff", "");
         Map<String, JsonNode> outputs = new TreeMap<>();
         if (text.strip().startsWith("{")) {
-            json(text, "What the stage wrote to $STACKORDER_OUTPUTS")
-                    .forEach(
-                            object -> object.properties().forEach(each -> outputs.put(each.getKey(), each.getValue())));
+            json(text, "What the stage wrote to $STACKORDER_OUTPUTS").forEach(object -> {
+                if (!object.isObject()) {
+                    throw new DiagnosticException(
+                            "$STACKORDER_OUTPUTS holds JSON that is no object. Write names with their values.");
+                }
+                object.properties().forEach(each -> outputs.put(each.getKey(), each.getValue()));
+            });
             return outputs;
         }
         List<String> lines = text.lines().toList();

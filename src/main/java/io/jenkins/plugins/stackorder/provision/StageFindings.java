@@ -1,5 +1,7 @@
 package io.jenkins.plugins.stackorder.provision;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.Entry;
@@ -9,6 +11,7 @@ import io.jenkins.plugins.stackorder.config.StackInstance;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.config.StackSettings;
 import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.config.YamlFile;
 import io.jenkins.plugins.stackorder.deployment.Deployment;
 import io.jenkins.plugins.stackorder.deployment.Place;
 import io.jenkins.plugins.stackorder.deployment.Provisioner;
@@ -46,10 +49,13 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The stacks of one deployment. A deployment is one unit: whatever affects one of its stages affects all. */
 final class StageFindings {
+    private static final Pattern LOCAL_CHART = Pattern.compile("file://([^\\s\"',}]+)");
+
     private record Code(Findings findings, GivenBackend state) {}
 
     private final Terrain terrain;
@@ -175,19 +181,39 @@ final class StageFindings {
                 .toList();
     }
 
+    /** What a provisioner reads outside its source. */
+    private void watchFurther(Deployment deployment, Provisioner provisioner) {
+        Place source = Objects.requireNonNullElse(provisioner.source(), Place.local(deployment.workRoot()));
+        List<String> patterns = new ArrayList<>();
+        Inputs.texts(provisioner.configuration().path("watch"))
+                .forEach(pattern -> patterns.add(TreePath.join(deployment.workRoot(), pattern)));
+        if (source.inRepository()) {
+            Stream.of("values_files", "inventory", "playbook", "destroy_playbook", "file")
+                    .flatMap(key -> Inputs.texts(provisioner.configuration().path(key)))
+                    .filter(file -> !Tree.isAbsolute(file) && !file.contains(","))
+                    .forEach(file ->
+                            patterns.add(TreePath.join(source.path(), Reference.replace(file, reference -> "*"))));
+            String chart = TreePath.child(source.path(), "Chart.yaml");
+            if (terrain.tree().resolve(chart).status() == Tree.Status.FILE) {
+                LOCAL_CHART
+                        .matcher(new String(terrain.tree().read(chart, YamlFile.MAX_BYTES), UTF_8))
+                        .results()
+                        .forEach(dependency -> patterns.add(TreePath.join(source.path(), dependency.group(1))));
+            }
+        }
+        for (String pattern : patterns) {
+            try {
+                watches.putIfAbsent(pattern, Watch.matching(pattern, "configuration", provisioner.location()));
+            } catch (IllegalArgumentException e) {
+                terrain.warnings().add(provisioner.location(), pattern + " cannot be watched. " + e.getMessage());
+            }
+        }
+    }
+
     /** Terraform code is scanned like a stack's, with the values that the files themselves give. */
     private void examine(Deployment deployment, Stage stage, Provisioner provisioner, Map<String, Code> code) {
         Place source = provisioner.source();
-        if (provisioner.type() == Provisioner.Type.HELM) {
-            String directory = source == null ? deployment.workRoot() : source.path();
-            JsonNode files = provisioner.configuration().path("values_files");
-            (source == null || source.inRepository() ? Inputs.texts(files) : Stream.<String>empty())
-                    .map(file -> Watch.matching(
-                            TreePath.join(directory, Reference.replace(file, reference -> "*")),
-                            "values_files",
-                            provisioner.location()))
-                    .forEach(watch -> watches.putIfAbsent(watch.text(), watch));
-        }
+        watchFurther(deployment, provisioner);
         if (!provisioner.type().hasState()
                 || source == null
                 || !source.inRepository()

@@ -142,7 +142,7 @@ final class StageReader {
     private void markEchoes() throws IOException {
         Path file = JobFile.OUTPUTS.in(directory);
         Outputs outputs = Json.MAPPER.readValue(file.toFile(), Outputs.class);
-        List<String> secrets = JobScript.words(Secrets.masksOf(job.directory()), outputs.secrets()).stream()
+        List<String> secrets = Secrets.masksOf(job.directory()).stream()
                 .filter(secret -> secret.length() >= 4 && !secret.equals(Unknown.TEXT))
                 .toList();
         Map<String, Outputs.Output> values = new TreeMap<>();

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 public final class Redactor {
     private static final String MASK = "***";
     private static final int SHORTEST_SECRET = 4;
-    private static final Pattern HARMLESS = Pattern.compile("(?i)true|false|[-+]?\\d++(?:\\.\\d++)?");
+    private static final Pattern HARMLESS = Pattern.compile("(?i)true|false|[-+]?\\d{1,5}+(?:\\.\\d++)?");
     private static final Pattern KEY_BEGIN = Pattern.compile("-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----");
     private static final Pattern KEY_END = Pattern.compile("-----END [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----");
     private static final String QUOTED = "\"(?:[^\"\\\\\\n]++|\\\\.)*+\"";

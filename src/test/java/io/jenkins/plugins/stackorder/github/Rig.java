@@ -188,9 +188,14 @@ final class Rig implements Connection, Builds, Neighbours, AutoCloseable {
 
     /** Begins the build of the oldest order, or else an ordinary one, by the head strategy. */
     RunRecord begin(FakePull pull) throws Exception {
+        return start(pull).run();
+    }
+
+    /** The same, for a test that runs the real tools. */
+    Worker start(FakePull pull) throws Exception {
         Optional<Order> order = Optional.ofNullable(queue.poll());
         String commit = order.map(Order::commit).filter(sha -> !sha.isEmpty()).orElse(pull.head());
-        return begin(pull.number(), commit, order.map(Order::id).orElse("")).run();
+        return begin(pull.number(), commit, order.map(Order::id).orElse(""));
     }
 
     /** Runs the build of the oldest commission to its end, with the real tool. */

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.cli;
 
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.engine.DeployRequest;
 import io.jenkins.plugins.stackorder.engine.Deploying;
 import io.jenkins.plugins.stackorder.engine.Worker;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -80,14 +82,27 @@ final class DeployCommand {
                             .map(root -> Map.of(Access.WORK_PATH, root))
                             .orElse(Map.of()))) {
                 Deploying deployment = execution.engine().deployment(request);
-                Instant since = Instant.now();
-                Optional<Worker> worker = dryRun ? Optional.of(deployment.preview()) : deployment.run(since);
-                while (worker.isEmpty()) {
-                    Thread.sleep(PAUSE_MILLIS);
-                    worker = deployment.run(since);
-                }
-                return execution.report(execution.complete(worker.get()));
+                return execution.report(execution.complete(dryRun ? deployment.preview() : begin(session, deployment)));
             }
+        }
+
+        /** A signal must not end the program between the lock and the run that gives it back. */
+        private static Worker begin(Session session, Deploying deployment) throws IOException, InterruptedException {
+            AtomicBoolean signalled = new AtomicBoolean();
+            session.terminal().shutdown().interruptWith(() -> signalled.set(true));
+            Instant since = Instant.now();
+            while (!signalled.get()) {
+                Optional<Worker> worker = deployment.run(since);
+                if (worker.isPresent()) {
+                    session.terminal().shutdown().interruptWith(worker.get()::interrupt);
+                    if (signalled.get()) {
+                        worker.get().interrupt();
+                    }
+                    return worker.get();
+                }
+                Thread.sleep(PAUSE_MILLIS);
+            }
+            throw new DiagnosticException("Nothing was applied: the wait for the lock was interrupted.");
         }
     }
 }

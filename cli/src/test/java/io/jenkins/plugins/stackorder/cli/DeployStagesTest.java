@@ -1,0 +1,325 @@
+package io.jenkins.plugins.stackorder.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpServer;
+import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.testing.Blueprint;
+import io.jenkins.plugins.stackorder.testing.Repo;
+import io.jenkins.plugins.stackorder.testing.Shell;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+
+/** What holds for the stages of any provisioner, shown with scripts. */
+class DeployStagesTest extends DeployTestBase {
+    private void named(String name, String keys) {
+        shop.script(name, keys, says(name)).file(name + "/destroy.sh", says("undo " + name));
+    }
+
+    @Test
+    void stagesRunInOrderWithinTheirScopeAndAreDestroyedInReverse() {
+        named("late", "depends_on: first, scope: apps");
+        named("first", "scope: infra");
+        named("off", "enabled: '${feature:extra}'");
+        named("after_off", "depends_on: [off]");
+        named("default", "steps: [plan]");
+        shop.environment("features: [{key: extra, store: environment, value: EXTRA}]");
+        commit();
+        cli.with("EXTRA", "No");
+
+        assertThat(deploy("run").exits(Exit.OK).statuses().replace(Blueprint.FILE, ""))
+                .isEqualTo(":first applied, :late applied, :off skipped, :after_off skipped,  noop");
+        assertThat(statuses(deploy("run", "--scope", "apps").exits(Exit.OK))).isEqualTo("late applied");
+        deploy("destroy").exits(Exit.OK);
+        assertThat(trace())
+                .containsExactly("first", "late", "late", "undo after_off", "undo off", "undo late", "undo first");
+
+        assertThat(deploy("run", "--scope", "app").onlyMessage(Exit.ERROR))
+                .contains("No stage has the scope \"app\"", "apps");
+        assertThat(deploy("run", "--stage", "frist").onlyMessage(Exit.ERROR)).contains("There is no stage \"frist\"");
+        assertThat(statuses(cli.json("plan", "--all").exits(Exit.OK)))
+                .contains("late planned, off noop, after_off noop");
+    }
+
+    @Test
+    void aFailureStopsWhatFollowsUnlessItIsTolerated() {
+        shop.script("flaky", "on_failure: continue", "echo no luck; exit 7");
+        named("between", "");
+        named("needy", "depends_on: flaky");
+        shop.script("fatal", "", says("fatal") + "; exit 1");
+        named("never", "");
+        commit();
+        Cli.Result run = deploy("run").exits(Exit.ERROR);
+        assertThat(statuses(run))
+                .isEqualTo("flaky failed, between applied, needy blocked, fatal failed, never blocked");
+        assertThat(error(run, "flaky")).isEqualTo("The script flaky/apply.sh failed with exit code 7.\nno luck");
+        assertThat(trace()).containsExactly("between", "fatal");
+        assertThat(cli.apply().onlyMessage(Exit.REFUSED)).contains("superseded");
+    }
+
+    @Test
+    void secretsAndSensitiveOutputsReachOnlyTheStagesThatListThem() throws IOException {
+        String shows = says(
+                "$STACKORDER_STAGE ${token:--} ${SOURCE_OF_IT:--} ${_key:--} ${echoed:--} ${ZONES:--} ${net_port:--}");
+        shop.script("maker", "secrets: [token]", shows + """
+
+                echo "using $token"
+                cat /proc/$$/cmdline /proc/$PPID/cmdline "$STACKORDER_CONTEXT" "${STACKORDER_OUTPUTS%/*}/job.sh" "${STACKORDER_OUTPUTS%/*}/stage.json" 2>/dev/null >"$TRACE.open"
+                printf '{"_key": "%s-key", "echoed": "is %s", "zones": ["a"], "port": 80, "PATH": "/none", "none": null}' made "$token" >"$STACKORDER_OUTPUTS"
+                """)
+                .script(
+                        "nosy",
+                        "",
+                        shows + "; grep -rl -e 90417 -e made-key \"${STACKORDER_OUTPUTS%/*}\" >>\"$TRACE\" || true")
+                .stage(
+                        "lister",
+                        "script, inputs_from: [{provisioner: maker, select: [port, _key], prefix: net_}]",
+                        "secrets: [_key]")
+                .file("lister/apply.sh", shows.replace("_key", "net__key"))
+                .script("trusted", "secrets: ['*']", shows + "; echo \"$_key\"")
+                .environment("secrets: [{key: token, store: environment, value: SOURCE_OF_IT}]");
+        commit();
+        assertThat(deploy("run").onlyMessage(Exit.ERROR)).contains("qa.yaml:5", "SOURCE_OF_IT is not set");
+
+        String secret = "90417" + System.nanoTime();
+        Cli.Result run = cli.with("SOURCE_OF_IT", secret)
+                .run("deploy", "run", "-f", Blueprint.FILE)
+                .exits(Exit.OK);
+        assertThat(String.join("\n", trace()).replace(secret, "S")).isEqualTo("""
+                maker S S - - - -
+                nosy - - - - ["a"] -
+                lister - - made-key - - 80
+                trusted S S made-key is S ["a"] -""");
+        assertThat(run.all()).contains("using ***").doesNotContain(secret, "made-key");
+        assertThat(Files.readString(temp.resolve("trace.open"), StandardCharsets.ISO_8859_1))
+                .contains("apply.sh")
+                .doesNotContain(secret);
+        assertNotInStore(secret);
+        assertNotInStore("made-key");
+    }
+
+    @Test
+    void lifecycleScriptsSurroundEachStep() {
+        List<String> phases = List.of(
+                "run_before",
+                "run_after",
+                "stage_before",
+                "stage_after",
+                "setup_before",
+                "check_after",
+                "plan",
+                "apply_before",
+                "apply_after",
+                "destroy_before");
+        phases.forEach(phase -> shop.file("hooks/" + phase + ".sh", says("$STACKORDER_STAGE " + phase)));
+        shop.script("one", "scripts: [hooks/own.py]", says("one"))
+                .file("hooks/own.py", "#!/bin/sh\n", says("own"))
+                .script("two", "steps: [apply]", says("two"))
+                .spec(phases.stream()
+                        .map(phase -> "deploy_%1$s: {scripts: [hooks/%1$s.sh]}".formatted(phase))
+                        .collect(Collectors.joining(", ", "lifecycle: {", "}")));
+        commit();
+        deploy("run").exits(Exit.OK);
+        assertThat(String.join(", ", trace()))
+                .isEqualTo(
+                        "one setup_before, one check_after, one plan, one run_before, one stage_before, one apply_before, one, own, "
+                                + "one apply_after, one stage_after, two stage_before, two apply_before, two, two apply_after, two stage_after, two run_after");
+    }
+
+    @Test
+    void aStepThatOverrunsIsStoppedWithAllThatItStarted() throws InterruptedException {
+        shop.script("slow", "timeouts: {apply: 1}", "sleep 600 & " + says("$!") + "; wait");
+        commit();
+        assertThat(error(deploy("run").exits(Exit.ERROR), "slow"))
+                .startsWith("The apply step was stopped after its timeout of 1 s.");
+        long child = Long.parseLong(trace().get(0));
+        Shell.await(
+                "its child has ended",
+                () -> ProcessHandle.of(child)
+                        .flatMap(process -> process.info().command())
+                        .isEmpty());
+    }
+
+    @Test
+    void healthChecksAreTriedUntilTheyPassOrTheirTimeIsUp() throws IOException {
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        AtomicInteger calls = new AtomicInteger();
+        server.createContext("/", exchange -> {
+            exchange.sendResponseHeaders(calls.incrementAndGet() == 1 ? 503 : 204, -1);
+            exchange.close();
+        });
+        server.start();
+        try {
+            String address = "127.0.0.1:" + server.getAddress().getPort();
+            shop.script(
+                            "up",
+                            "health_checks: [{name: web, type: http, output_key: url, expect_status: 204, timeout: 120}, {name: port, type: tcp, output_key: at}]",
+                            "printf 'url=http://%1$s/\\nat=%1$s\\n' >\"$STACKORDER_OUTPUTS\"".formatted(address))
+                    .script(
+                            "down",
+                            "health_checks: [{name: web, type: http, url: '${var:url}', timeout: 1}, {name: lost, type: tcp, output_key: ta}]",
+                            "true");
+            named("never", "");
+            commit();
+            Cli.Result run = deploy("run").exits(Exit.ERROR);
+            assertThat(statuses(run)).isEqualTo("up applied, down failed, never blocked");
+            assertThat(error(run, "down"))
+                    .contains(
+                            "applied, but is not healthy", "web got the status 204, and expects 200", "lost needs ta");
+        } finally {
+            server.stop(0);
+        }
+    }
+
+    @Test
+    void aGateNeedsItsApprovalBeforeAnythingRuns() {
+        named("free", "");
+        named("guarded", "scope: a");
+        named("foreign", "scope: b");
+        shop.spec(
+                "gates: [{name: release, type: approval, scope: [guarded], approvers: {t: {type: user, value: tester}}},"
+                        + " {name: board, type: cab, scope: [foreign], approvers: {a: {type: user, value: ann}}}, {name: noted, type: verify, mode: declare}]");
+        commit();
+        assertThat(deploy("run", "--scope", "a").onlyMessage(Exit.REFUSED)).contains("--approve release");
+        assertThat(deploy("run", "--approve", "release", "--approve", "board").onlyMessage(Exit.REFUSED))
+                .contains("approved by ann, and not by tester");
+        deploy("run", "--scope", "a", "--dry-run").exits(Exit.OK);
+        assertThat(cli.apply().onlyMessage(Exit.REFUSED)).contains("--approve release");
+        assertThat(trace()).isEmpty();
+
+        cli.apply("--approve", "release").exits(Exit.OK);
+        assertThat(trace()).containsExactly("guarded");
+        assertThat(cli.run("audit").out()).contains("gate_approved", "gate_declared");
+    }
+
+    @Test
+    void whatWasReviewedIsAllThatIsApplied() {
+        shop.script("maker", "", "echo id=$$ >\"$STACKORDER_OUTPUTS\"")
+                .script("user", "", says("$size ${id:+with an id}"))
+                .environment("variables: [{key: size, store: environment, value: SIZE}]");
+        commit();
+        cli.with("SIZE", "small");
+        deploy("run", "--dry-run").exits(Exit.OK);
+        assertThat(statuses(cli.apply().exits(Exit.OK))).isEqualTo("maker applied, user applied");
+
+        deploy("run", "--dry-run", "--stage", "user").exits(Exit.OK);
+        Cli.Result stopped = cli.with("SIZE", "huge").apply().exits(Exit.REFUSED);
+        assertThat(error(stopped, "user")).contains("inputs.values.size: \"small\" -> \"huge\"");
+        cli.with("SIZE", "unseen").apply().exits(Exit.OK);
+        assertThat(trace()).containsExactly("small with an id", "huge with an id");
+
+        deploy("run", "--dry-run", "--stage", "user").exits(Exit.OK);
+        repo.write("user/apply.sh", says("edited"));
+        assertThat(error(cli.apply().exits(Exit.REFUSED), "user")).contains("inputs.code");
+        repo.write("user/apply.sh", says("edited again"));
+        assertThat(error(cli.apply().exits(Exit.ERROR), "user")).contains("no longer those that were previewed");
+        assertThat(trace()).hasSize(2);
+    }
+
+    @Test
+    void aSecondRunWaitsForTheLockAndGivesUpWithExitCodeThree() throws Exception {
+        shop.script(
+                        "slow",
+                        "",
+                        says("in") + "; while [ ! -e \"$TRACE.go\" ] && [ -e \"$TRACE\" ]; do sleep 0.1; done; "
+                                + says("out"))
+                .spec("locking: {enabled: true, wait_timeout: 1s}")
+                .file(
+                        "deploy/patient.yaml",
+                        Blueprint.document(
+                                "deployment",
+                                "shop",
+                                List.of("extends: deploy/shop.yaml", "locking: {enabled: true}")));
+        commit();
+        ExecutorService others = Executors.newCachedThreadPool();
+        try {
+            Future<Cli.Result> first = others.submit(() -> deploy("run"));
+            Shell.await("the first run is inside", () -> !trace().isEmpty());
+            Future<Cli.Result> patient = others.submit(() -> cli.run("deploy", "run", "-f", "deploy/patient.yaml"));
+            assertThat(deploy("run").exits(Exit.REFUSED).err())
+                    .contains("Waiting up to 1 s", "The deployment is locked by");
+            assertThat(cli.run("deploy", "lock", "status", "-f", Blueprint.FILE).out())
+                    .contains("shop is locked by tester");
+
+            // Under another name the store's own locks are free, and the deployment's is not.
+            deploy("run", "--dry-run", "--repo", "acme/other").exits(Exit.OK);
+            assertThat(error(cli.apply("--repo", "acme/other").exits(Exit.REFUSED), "slow"))
+                    .startsWith("The deployment is locked by tester");
+
+            repo.write("../trace.go", "");
+            first.get().exits(Exit.OK);
+            assertThat(patient.get().exits(Exit.OK).err()).contains("Waiting up to 1800 s");
+        } finally {
+            others.shutdown();
+        }
+        assertThat(trace()).containsExactly("in", "out", "in", "out");
+        assertThat(cli.run("deploy", "lock", "status", "-f", Blueprint.FILE).out())
+                .contains("is not locked");
+    }
+
+    @Test
+    void delegateTakesNoLockAndAFailedRunGivesItsLockBack() {
+        shop.script("bad", "", "exit 1").spec("locking: {enabled: true, strategy: delegate}");
+        commit();
+        deploy("run").exits(Exit.ERROR);
+        assertThat(cli.run("deploy", "lock", "history", "-f", Blueprint.FILE).out())
+                .contains("never been locked");
+        repo.write(Blueprint.FILE, repo.read(Blueprint.FILE).replace("delegate", "wrap"));
+        deploy("run").exits(Exit.ERROR);
+        assertThat(cli.run("deploy", "lock", "history", "-f", Blueprint.FILE).out())
+                .contains("released")
+                .doesNotContain("held");
+    }
+
+    @Test
+    void aWorkspaceAndItsCodeCanComeFromAnotherRepository() {
+        Repo other = new Repo(temp.resolve("other"), Tool.TERRAFORM);
+        String origin = "type: gitops, repository: 'file://%s', reference: main".formatted(other.root());
+        other.write(
+                        "workspace.yaml",
+                        Blueprint.document(
+                                "workspace",
+                                "far",
+                                List.of(
+                                        "provisioners: [{name: b, provisioner: script, source: {%1$s, source_path: b}}, {name: a, provisioner: script, source: {%1$s, source_path: a.sh}}]"
+                                                .formatted(origin))))
+                .write("b/run.sh", "echo word=far >\"$STACKORDER_OUTPUTS\"")
+                .write("a.sh", says("$word"))
+                .commit();
+        commit();
+        repo.write(
+                        Blueprint.FILE,
+                        Blueprint.document(
+                                "deployment",
+                                "shop",
+                                List.of("workspace: {name: far, source: {%s, source_path: workspace.yaml}}"
+                                        .formatted(origin))))
+                .commit();
+        assertThat(statuses(deploy("run").exits(Exit.OK))).isEqualTo("b applied, a applied");
+        assertThat(trace()).containsExactly("far");
+        assertThat(cli.planLastCommit().exits(Exit.ERROR).out()).contains("List them under stages.");
+    }
+
+    @Test
+    void scriptsThatCannotRunAreNamed() {
+        shop.script("crlf", "on_failure: continue", "#!/bin/sh\r\ntrue\r")
+                .stage("empty", "script", "on_failure: continue")
+                .file("empty/notes.txt", "")
+                .script("garbled", "", "echo nonsense >\"$STACKORDER_OUTPUTS\"");
+        commit();
+        Cli.Result run = deploy("run").exits(Exit.ERROR);
+        assertThat(error(run, "crlf")).contains("crlf/apply.sh:1", "CRLF");
+        assertThat(error(run, "empty")).contains("workspace.yaml:4", "Add apply.sh");
+        assertThat(error(run, "garbled")).contains("The stage ran", "Line 1 of $STACKORDER_OUTPUTS");
+    }
+}

@@ -1,0 +1,95 @@
+package io.jenkins.plugins.stackorder.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jenkins.plugins.stackorder.testing.Blueprint;
+import io.jenkins.plugins.stackorder.testing.Repo;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+
+class DeployTerraformTest extends DeployTestBase {
+    private static String variable(String name) {
+        return "variable \"" + name + "\" {}\n";
+    }
+
+    @Test
+    void aStageIsPlannedAgainstOutputsThatAreNotKnownYet() {
+        shop.stage("net", "terraform", "")
+                .file(
+                        "net/main.tf",
+                        variable("size"),
+                        Repo.resource("net", "var.size"),
+                        Repo.output("id", "terraform_data.net.id"),
+                        Repo.output("ports", "[length(terraform_data.net.id)]"))
+                .stage("app", "opentofu", "")
+                .file("app/main.tf", variable("id"), Repo.resource("app", "\"in-${var.id}\""))
+                .stage("counted", "terraform", "")
+                .file(
+                        "counted/main.tf",
+                        "variable \"ports\" { type = list(number) }\n",
+                        Repo.resource("port", "var.ports"))
+                .environment("variables: [{key: size, store: environment, value: SIZE}]");
+        commit();
+        Cli.Result preview = cli.with("SIZE", "1")
+                .run("deploy", "run", "-f", Blueprint.FILE, "--dry-run")
+                .exits(Exit.OK);
+        assertThat(preview.out()).contains("triggers_replace = \"in-(known after apply)\"", "(2 planned, 1 deferred)");
+
+        Cli.Result applied = cli.apply().exits(Exit.REFUSED);
+        assertThat(statuses(applied)).isEqualTo("net applied, app applied, counted changed");
+        assertThat(repo.read("app/terraform.tfstate"))
+                .containsPattern("in-\\p{XDigit}{8}-")
+                .doesNotContain("invalid");
+        assertThat(statuses(cli.apply().exits(Exit.OK))).isEqualTo("net skipped, app skipped, counted applied");
+
+        cli.with("SIZE", "2");
+        assertThat(changes(deploy("run", "--dry-run", "--stage", "net", "app").exits(Exit.OK), "app"))
+                .isEqualTo("-/+ terraform_data.app");
+    }
+
+    @Test
+    void deploymentsShareCodeWithTheirOwnBackendsAndIncludes() throws IOException {
+        shop.stage(
+                        "net",
+                        "terraform, backend: {type: local, configuration: {path: '../../${secret:place}-${var:tier-name}.tfstate'}}",
+                        "")
+                .file(
+                        "net/main.tf",
+                        variable("tier-name"),
+                        "variable \"place\" { default = \"withheld\" }\n",
+                        "module \"m\" { source = \"../modules/m\" }\n",
+                        Repo.output("said", "\"${var.tier-name} ${var.place}\""))
+                .file("modules/m/main.tf", Repo.resource("shared", "1"))
+                .file("extras/a.tf.txt", Repo.resource("extra", "1"))
+                .file("check.sh", says("checked $TIER_NAME"))
+                .spec("lifecycle: {deploy_check_after: {scripts: [check.sh]}}")
+                .environment("variables: [{key: tier-name, store: constant, value: qa}]")
+                .environment("secrets: [{key: place, store: constant, value: hidden-place}]")
+                .environment("overrides: {includes: [{source: 'extras/*.txt', target: extra.tf}]}");
+        commit();
+        Cli.Result run = deploy("run").exits(Exit.OK);
+        assertThat(changes(run, "net")).isEqualTo("+ module.m.terraform_data.shared, + terraform_data.extra");
+        assertThat(repo.read("../hidden-place-qa.tfstate")).contains("qa withheld");
+        assertThat(trace()).containsExactly("checked qa");
+        assertThat(run.all()).doesNotContain("hidden-place");
+        assertNotInStore("hidden-place");
+        assertThat(repo.git("status", "--porcelain")).isEmpty();
+
+        repo.write("net/broken.tf", "output \"x\" { value = var.absent }\n");
+        assertThat(error(deploy("run").exits(Exit.ERROR), "net"))
+                .contains("terraform validate failed", "broken.tf line 1");
+    }
+
+    @Test
+    void aStageThatReadsAStackIsPlannedAgainstWhatThatWillOutput() {
+        open().stack("vpc", Repo.resource("vpc", "1"), Repo.output("id", "terraform_data.vpc.id"));
+        shop.stage("app", "terraform", "")
+                .file(
+                        "app/main.tf",
+                        Repo.reads("vpc").replace("../", "../stacks/"),
+                        Repo.resource("app", Repo.from("vpc", "id")));
+        commit();
+        assertThat(stage(cli.planAll(), "app").path("look_ahead").asBoolean()).isTrue();
+        assertThat(statuses(cli.apply().exits(Exit.OK))).isEqualTo("vpc applied, app applied");
+    }
+}

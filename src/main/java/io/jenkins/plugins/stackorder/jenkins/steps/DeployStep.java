@@ -1,0 +1,189 @@
+package io.jenkins.plugins.stackorder.jenkins.steps;
+
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+import hudson.AbortException;
+import hudson.Extension;
+import hudson.Util;
+import io.jenkins.plugins.stackorder.config.RepoPath;
+import io.jenkins.plugins.stackorder.engine.DeployRequest;
+import io.jenkins.plugins.stackorder.engine.Deploying;
+import io.jenkins.plugins.stackorder.engine.Engine;
+import io.jenkins.plugins.stackorder.engine.Station;
+import io.jenkins.plugins.stackorder.engine.Worker;
+import io.jenkins.plugins.stackorder.jenkins.NotYet;
+import io.jenkins.plugins.stackorder.jenkins.Plain;
+import io.jenkins.plugins.stackorder.jenkins.RunExecution;
+import io.jenkins.plugins.stackorder.jenkins.StepScope;
+import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.run.RunReport;
+import java.io.IOException;
+import java.io.Serial;
+import java.time.Instant;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jenkinsci.plugins.workflow.steps.StepContext;
+import org.jenkinsci.plugins.workflow.steps.StepExecution;
+import org.kohsuke.stapler.DataBoundConstructor;
+import org.kohsuke.stapler.DataBoundSetter;
+
+/** Runs, destroys or previews one deployment. */
+public final class DeployStep extends RepositoryStep {
+    @Serial
+    private static final long serialVersionUID = 1L;
+
+    private final String file;
+
+    @CheckForNull
+    private String scope;
+
+    @CheckForNull
+    private String stage;
+
+    @CheckForNull
+    private String share;
+
+    private boolean destroy;
+    private boolean dryRun;
+    private boolean failBuild = true;
+    private boolean verbose;
+
+    @DataBoundConstructor
+    public DeployStep(@CheckForNull String file) {
+        this.file = Util.fixNull(file).strip();
+    }
+
+    public String getFile() {
+        return file;
+    }
+
+    @CheckForNull
+    public String getScope() {
+        return scope;
+    }
+
+    @DataBoundSetter
+    public void setScope(@CheckForNull String scope) {
+        this.scope = Util.fixEmptyAndTrim(scope);
+    }
+
+    @CheckForNull
+    public String getStage() {
+        return stage;
+    }
+
+    @DataBoundSetter
+    public void setStage(@CheckForNull String stage) {
+        this.stage = Util.fixEmptyAndTrim(stage);
+    }
+
+    @CheckForNull
+    public String getShare() {
+        return share;
+    }
+
+    @DataBoundSetter
+    public void setShare(@CheckForNull String share) {
+        this.share = Util.fixEmptyAndTrim(share);
+    }
+
+    public boolean isDestroy() {
+        return destroy;
+    }
+
+    @DataBoundSetter
+    public void setDestroy(boolean destroy) {
+        this.destroy = destroy;
+    }
+
+    public boolean isDryRun() {
+        return dryRun;
+    }
+
+    @DataBoundSetter
+    public void setDryRun(boolean dryRun) {
+        this.dryRun = dryRun;
+    }
+
+    public boolean isFailBuild() {
+        return failBuild;
+    }
+
+    @DataBoundSetter
+    public void setFailBuild(boolean failBuild) {
+        this.failBuild = failBuild;
+    }
+
+    public boolean isVerbose() {
+        return verbose;
+    }
+
+    @DataBoundSetter
+    public void setVerbose(boolean verbose) {
+        this.verbose = verbose;
+    }
+
+    @Override
+    public StepExecution start(StepContext context) throws AbortException {
+        if (file.isEmpty() || RepoPath.leaves(RepoPath.clean(file))) {
+            throw new AbortException(
+                    "file is \"" + file + "\". Give the deployment's path from the root of the checkout.");
+        }
+        return new Execution(context, this);
+    }
+
+    private static final class Execution extends RunExecution {
+        @Serial
+        private static final long serialVersionUID = 1L;
+
+        private final DeployStep step;
+        /** The wait for the lock goes on from here after a restart. */
+        private final long sinceMillis = System.currentTimeMillis();
+
+        @CheckForNull
+        private transient Deploying deployment;
+
+        Execution(StepContext context, DeployStep step) {
+            super(context, 0, step.verbose, step.share == null ? null : "stackorderDeploy " + step.share);
+            this.step = step;
+        }
+
+        @Override
+        protected Worker begin(StepScope scope, Station station) throws IOException, InterruptedException {
+            Deploying known = deployment;
+            if (known == null) {
+                if (!step.dryRun) {
+                    scope.refuseUnderForge(
+                            "stackorderDeploy",
+                            "Call stackorder(), and comment \"stackorder apply\" on the pull request.");
+                }
+                Engine engine = new Engine(
+                        scope.store(),
+                        station,
+                        scope.origin(),
+                        scope.source(step.getRepo()).repo());
+                known = engine.deployment(new DeployRequest(
+                        RepoPath.clean(step.file),
+                        step.destroy,
+                        Util.fixNull(step.scope),
+                        Stream.ofNullable(step.stage).toList(),
+                        Set.of()));
+                deployment = known;
+            }
+            return step.dryRun
+                    ? known.preview()
+                    : known.run(Instant.ofEpochMilli(sinceMillis)).orElseThrow(NotYet::new);
+        }
+
+        @Override
+        protected Object conclude(StepScope scope, RunRecord run) throws IOException, InterruptedException {
+            return step.failBuild ? super.conclude(scope, run) : Plain.of(RunReport.of(run));
+        }
+    }
+
+    @Extension
+    public static final class DescriptorImpl extends Kind {
+        public DescriptorImpl() {
+            super("stackorderDeploy", "run or destroy a deployment", true);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package io.jenkins.plugins.stackorder.github;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.jenkins.plugins.stackorder.engine.Worker;
+import io.jenkins.plugins.stackorder.github.standin.FakePull;
+import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.run.RunStatus;
+import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.testing.Blueprint;
+import io.jenkins.plugins.stackorder.trust.Ballot;
+import io.jenkins.plugins.stackorder.trust.Person;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.Test;
+
+/** Pull requests that change deployments, with real stages. */
+class DeploymentPullTest extends RigTestBase {
+    private static final String GATE =
+            "gates: [{name: release, type: approval, scope: [second], approvers: {c: {type: user, value: cat}}}]";
+
+    private Blueprint shop(String size) {
+        String log = " >>'" + scene.file("log") + "'";
+        return new Blueprint()
+                .script("first", "", "echo id=$$ >\"$STACKORDER_OUTPUTS\"; echo first $size" + log)
+                .file("first/destroy.sh", "echo undo first" + log)
+                .script("second", "", "echo second ${id:+with an id}" + log)
+                .file("second/destroy.sh", "echo undo second ${id:+with an id}" + log)
+                .environment("variables: [{key: size, store: constant, value: " + size + "}]");
+    }
+
+    private static RunRecord work(Worker worker, Predicate<RunRecord> until) throws Exception {
+        while (!worker.run().status().isOver() && !until.test(worker.run())) {
+            Thread.sleep(worker.tick() ? 0 : 10);
+        }
+        return worker.run();
+    }
+
+    private RunRecord build(FakePull pull) throws Exception {
+        RunRecord run = work(rig.start(pull), never -> false);
+        rig.settle();
+        return run;
+    }
+
+    @Test
+    void aChangedLayerIsPreviewedAndAppliedBehindTheDefaultBranchsGates() throws Exception {
+        rig.main("apply: {require_approvals: 1}")
+                .write(shop("small").spec(GATE).files())
+                .write("other.yaml", Blueprint.document("environment", "other", List.of("properties: {}")))
+                .write(
+                        "deploy/other.yaml",
+                        Blueprint.document(
+                                "deployment",
+                                "other",
+                                List.of("workspace: {name: shop, file: workspace.yaml}", "environments: [other.yaml]")))
+                .push();
+        // It also takes the gate out.
+        FakePull pull = scene.open("larger", shop("large").files());
+        assertThat(build(pull).byKey()).containsOnlyKeys(Blueprint.FILE + ":first", Blueprint.FILE + ":second");
+        assertThat(Scene.sticky(pull)).contains("Runs first/apply.sh").doesNotContain("other.yaml");
+        assertThat(Scene.check(pull, Scene.GATE)).doesNotStartWith("success");
+        assertThat(ask(pull)).contains("has 0 of 1 required approvals");
+
+        pull.approve(scene.cat);
+        assertThat(ask(pull)).isEmpty();
+        Worker worker = rig.start(pull);
+        RunRecord held = work(worker, run -> run.stacks().get(1).message().startsWith("Waiting for approval"));
+        assertThat(scene.log()).containsExactly("first large");
+
+        Ballot ballot = new Ballot(rig.records);
+        String gate = Blueprint.FILE + "#release";
+        assertThatThrownBy(() -> ballot.decide(held.id(), gate, new Person("bob", "bob", "bob"::equals), true, ""))
+                .hasMessageContaining("bob is not an approver");
+        ballot.decide(held.id(), gate, new Person("cat", "cat", "cat"::equals), true, "");
+        assertThat(work(worker, never -> false).status()).isEqualTo(RunStatus.APPLIED);
+        rig.settle();
+        assertThat(scene.log()).containsExactly("first large", "second with an id");
+        assertThat(Scene.check(pull, Scene.GATE)).startsWith("success");
+    }
+
+    @Test
+    void aRemovedDeploymentIsDestroyedOnlyOnRequestAndInReverse() throws Exception {
+        rig.main().push();
+        FakePull added =
+                scene.open("add", shop("small").spec("locking: {enabled: true}").files());
+        build(added);
+        ask(added);
+        assertThat(build(added).status()).isEqualTo(RunStatus.APPLIED);
+        added.merge(scene.bob);
+        rig.desk.hint(added.number());
+        rig.settle();
+
+        scene.repo.on("remove").by(scene.ann).delete(Blueprint.FILE).push();
+        FakePull removal = scene.repo.open(scene.ann, "remove");
+        assertThat(build(removal).terms().removed()).hasSize(2);
+        rig.command(removal, scene.bob, "stackorder destroy " + Blueprint.FILE + ":*");
+        assertThat(build(removal).stacks()).allMatch(StackRecord::hasChanges).hasSize(2);
+        ask(removal);
+        assertThat(build(removal).status()).isEqualTo(RunStatus.APPLIED);
+        assertThat(scene.log())
+                .containsExactly("first small", "second with an id", "undo second with an id", "undo first");
+    }
+
+    @Test
+    void aChangeThatBreaksALayerCannotBeMerged() throws Exception {
+        rig.main().write(shop("small").files()).push();
+        FakePull pull = scene.open("broken", Map.of("qa.yaml", "spec: ["));
+        assertThat(build(pull).stack(Blueprint.FILE).message()).contains("qa.yaml:1");
+        assertThat(Scene.check(pull, Scene.GATE)).doesNotStartWith("success");
+    }
+}

@@ -1,0 +1,134 @@
+package io.jenkins.plugins.stackorder.jenkins.trust;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import hudson.model.Result;
+import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.deployment.load.Deployments;
+import io.jenkins.plugins.stackorder.deployment.load.Sources;
+import io.jenkins.plugins.stackorder.deployment.lock.DeploymentLock;
+import io.jenkins.plugins.stackorder.deployment.lock.Hold;
+import io.jenkins.plugins.stackorder.jenkins.Estate;
+import io.jenkins.plugins.stackorder.scan.tree.DirectoryTree;
+import io.jenkins.plugins.stackorder.scan.tree.Tree;
+import io.jenkins.plugins.stackorder.testing.Blueprint;
+import java.nio.file.Path;
+import java.util.Map;
+import org.htmlunit.HttpMethod;
+import org.jenkinsci.plugins.workflow.job.WorkflowJob;
+import org.jenkinsci.plugins.workflow.job.WorkflowRun;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.jvnet.hudson.test.JenkinsRule;
+import org.jvnet.hudson.test.junit.jupiter.JenkinsSessionExtension;
+
+class DeployStepTest {
+    private static final String PROD = "deployments/shop-prod.yaml";
+
+    @RegisterExtension
+    final JenkinsSessionExtension sessions = new JenkinsSessionExtension();
+
+    private static WorkflowRun build(JenkinsRule jenkins, String job) {
+        return jenkins.jenkins.getItemByFullName(job, WorkflowJob.class).getBuildByNumber(1);
+    }
+
+    private static WorkflowRun start(JenkinsRule jenkins, Estate estate, String name, String body) throws Exception {
+        WorkflowJob job = estate.job(
+                jenkins,
+                "withEnv(['STACKORDER_HOME=%s', 'CHECKPOINT_DISABLE=1', 'HOME=%s']) { %s }"
+                        .formatted(estate.file("home"), estate.file("user"), body));
+        job.renameTo(name);
+        return job.scheduleBuild2(0).waitForStart();
+    }
+
+    private static String approve(JenkinsRule jenkins, String user, WorkflowRun build) throws Exception {
+        return Realm.call(
+                        jenkins,
+                        user,
+                        HttpMethod.POST,
+                        Realm.decision(build, "approve").replace("production", PROD + "%23release"))
+                .getContentAsString();
+    }
+
+    @Test
+    void theExampleRunsWithACredentialAndItsLockAndGateOutlastARestart(@TempDir Path directory) throws Throwable {
+        Estate estate = new Estate(directory, Tool.TERRAFORM);
+        Blueprint.example(estate.repo())
+                .write(
+                        PROD,
+                        estate.repo()
+                                .read(PROD)
+                                .replace("[configure]}", "[configure], approvers: {a: {type: user, value: ann}}}"))
+                .commit();
+        sessions.then(jenkins -> {
+            Realm.configure("""
+                    jenkins:
+                      numExecutors: 1
+                      labelString: here
+                      securityRealm:
+                        local: {users: [{id: ann, password: ann}, {id: bob, password: bob}]}
+                      authorizationStrategy:
+                        globalMatrix:
+                          entries: [{group: {name: authenticated, permissions: [Overall/Read, Job/Read, Stackorder/Approve]}}]
+                    credentials:
+                      system:
+                        domainCredentials:
+                          - credentials:
+                              - string: {scope: GLOBAL, id: shop-cloud-token, secret: planted-text}
+                              - string: {scope: SYSTEM, id: root-token, secret: out-of-reach}
+                    """);
+            Realm.agent(jenkins, "far", "far");
+            WorkflowRun build = start(jenkins, estate, "deploy", """
+                    node('far') {
+                      code()
+                      def run = stackorderDeploy file: '%s'
+                      echo "Result: ${run.status} ${run.stacks.collect { it.tool }}"
+                      sh 'cp .out/prod/shop.conf "$STACKORDER_HOME"'
+                    }""".formatted(PROD));
+            Estate.awaitLog(build, "shop-prod.yaml:configure: 1 to change");
+
+            WorkflowRun rival = start(jenkins, estate, "rival", """
+                    node('here') {
+                      code()
+                      sh 'sed -i.old s/shop-cloud-token/root-token/ environments/prod.yaml'
+                      try { stackorderDeploy file: '%1$s', dryRun: true } catch (e) { echo e.message }
+                      sh 'git checkout -q .'
+                      stackorderDeploy file: '%1$s', destroy: true
+                    }""".formatted(PROD));
+            Estate.awaitLog(rival, "Waiting up to 600 s for the lock of shop-prod");
+            jenkins.assertLogContains("This job can use no credential with the id \"root-token\"", rival);
+            rival.doStop();
+            Estate.finish(jenkins, rival, Result.ABORTED);
+        });
+        sessions.then(jenkins -> {
+            WorkflowRun build = build(jenkins, "deploy");
+            DeploymentLock custody = DeploymentLock.open(
+                    Deployments.load(new Tree(new DirectoryTree(estate.repo().root())), PROD, Sources.NONE)
+                            .require(),
+                    Map.of(),
+                    Map.of(),
+                    directory,
+                    estate.file("home"));
+            assertThat(custody.holder()).get().extracting(Hold::reason).isEqualTo("deploy#1");
+            assertThat(Realm.read(jenkins, "ann", build.getUrl() + "stackorder/"))
+                    .contains(PROD + "#release");
+            assertThat(approve(jenkins, "bob", build)).contains("bob is not an approver");
+            assertThat(approve(jenkins, "ann", build)).contains("\"state\":\"open\"");
+
+            String log = Estate.finish(jenkins, build, Result.SUCCESS);
+            String settings = estate.read("home/shop.conf");
+            assertThat(settings)
+                    .matches("host=db.prod.shop.example\npassword=\\p{XDigit}{64}\nreplicas=3\ncloud_token=withheld\n");
+            assertThat(log)
+                    .contains(
+                            "Result: applied [terraform, ansible, script]",
+                            "uses db.prod.shop.example",
+                            "Password: withheld. Token: withheld.")
+                    .doesNotContain(
+                            "planted-text", settings.lines().toList().get(1).substring("password=".length()));
+            assertThat(custody.holder()).isEmpty();
+            assertThat(custody.history(9)).hasSize(1);
+        });
+    }
+}

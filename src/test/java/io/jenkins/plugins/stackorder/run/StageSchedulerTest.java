@@ -1,0 +1,52 @@
+package io.jenkins.plugins.stackorder.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.config.OnFailure;
+import io.jenkins.plugins.stackorder.config.RunPolicy;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class StageSchedulerTest {
+    private static final StageTerms.Approval GATE = new StageTerms.Approval("release", true, List.of(), 1, 5);
+
+    private static Subject stage(int position, boolean tolerant, String... needs) {
+        return Runs.subject("s" + position, position == 0 ? List.of() : List.of("s" + (position - 1)), 0)
+                .with(new StageTerms(
+                        "d", position, "script", List.of(needs), tolerant, List.of(), false, false, false));
+    }
+
+    @Test
+    void stagesStayOneAtATimeAcrossOneThatIsBlocked() {
+        RunRecord run = Runs.run(
+                Mode.APPLY,
+                new RunPolicy(6, OnFailure.STOP, true, true, true),
+                Stream.of(stage(0, true), stage(1, false), stage(2, false, "s0"), stage(3, false))
+                        .map(Runs::planned)
+                        .toList());
+        run = Runs.startAll(Runs.finish(Runs.startAll(run), "s0", new Outcome.Failed("No.")));
+        assertThat(Runs.statuses(run)).isEqualTo("s0 failed, s1 applying, s2 blocked, s3 pending");
+        assertThat(Scheduler.next(run, 9)).isEmpty();
+        assertThat(Scheduler.next(Runs.finish(run, "s1", new Outcome.Applied()), 9))
+                .extracting(Start::key)
+                .containsExactly("s3");
+    }
+
+    @Test
+    void aStageWaitsForEachOfItsGatesUntilOneRunsOut() {
+        Checkpoint first = Checkpoint.of("d#first", List.of("s0"), GATE, Runs.NOW)
+                .with(new Checkpoint.Decision("ann", true, "", Runs.NOW));
+        Checkpoint second = Checkpoint.of("d#second", List.of("s0"), GATE, Runs.NOW);
+        RunRecord run = Runs.run(Mode.APPLY, RunPolicy.DEFAULT, List.of(Runs.planned(stage(0, false))))
+                .withCheckpoints(List.of(first, second));
+        run = Scheduler.settle(run, Runs.NOW.plusSeconds(299));
+        assertThat(Scheduler.next(run, 1)).isEmpty();
+        assertThat(run.stack("s0").message()).isEqualTo("Waiting for approval of d#second: 0 of 1.");
+
+        run = Scheduler.settle(run, Runs.NOW.plusSeconds(301));
+        assertThat(run.status()).isEqualTo(RunStatus.FAILED);
+        assertThat(run.stack("s0").message()).isEqualTo("Not applied: d#second was not approved in time.");
+    }
+}
