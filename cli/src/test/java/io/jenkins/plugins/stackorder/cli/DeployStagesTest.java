@@ -80,7 +80,7 @@ class DeployStagesTest extends DeployTestBase {
                 .script(
                         "nosy",
                         "",
-                        shows + "; grep -rl -e 90417 -e made-key \"${STACKORDER_OUTPUTS%/*}\" >>\"$TRACE\" || true")
+                        shows + "; grep -rl -e 904172635 -e made-key \"${STACKORDER_OUTPUTS%/*}\" >>\"$TRACE\" || true")
                 .stage(
                         "lister",
                         "script, inputs_from: [{provisioner: maker, select: [port, _key], prefix: net_}]",
@@ -91,7 +91,7 @@ class DeployStagesTest extends DeployTestBase {
         commit();
         assertThat(deploy("run").onlyMessage(Exit.ERROR)).contains("qa.yaml:5", "SOURCE_OF_IT is not set");
 
-        String secret = "90417" + System.nanoTime();
+        String secret = "904172635" + System.nanoTime();
         Cli.Result run = cli.with("SOURCE_OF_IT", secret)
                 .run("deploy", "run", "-f", Blueprint.FILE)
                 .exits(Exit.OK);

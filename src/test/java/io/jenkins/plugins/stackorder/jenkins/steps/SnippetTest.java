@@ -36,6 +36,10 @@ class SnippetTest {
         drift.setRepo("acme/infra");
         drift.setVerbose(true);
         snippets.put("stackorderDrift repo: 'acme/infra', verbose: true", drift);
+        DeployStep deploy = new DeployStep("deploy/shop.yaml");
+        deploy.setScope("apps");
+        deploy.setDryRun(true);
+        snippets.put("stackorderDeploy dryRun: true, file: 'deploy/shop.yaml', scope: 'apps'", deploy);
         ScanStep scan = new ScanStep();
         scan.setAll(true);
         scan.setGraph(true);
