@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
+import io.jenkins.plugins.stackorder.testing.Shell;
+import io.jenkins.plugins.stackorder.tool.JobScript;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -223,6 +226,17 @@ class LaunchTest {
                 .contains("12");
         send("/plugin.GRPCController/Shutdown", new Message());
         assertThat(serving.get(3, TimeUnit.MINUTES)).isEqualTo(true);
+    }
+
+    @Test
+    void aJobWithNoJavaSaysSo() throws IOException {
+        String functions;
+        try (InputStream in = JobScript.class.getResourceAsStream("provider.sh")) {
+            functions = new String(in.readAllBytes(), UTF_8);
+        }
+        String script = "job=.; own_java=/the/agents/java; PATH=.; finish() { echo \"$1 $2\"; exit; }\n" + functions + "start_provider";
+        assertThat(Shell.run(kit, Map.of(), List.of("/bin/sh", "-c", script))).isEqualTo("init 127");
+        assertThat(kit.resolve("errors")).content().contains("needs Java 17 or later", "/the/agents/java is not there, as in a container");
     }
 
     @ParameterizedTest

@@ -23,7 +23,7 @@ import org.jvnet.hudson.test.JenkinsRule;
 import org.jvnet.hudson.test.MockAuthorizationStrategy;
 
 /** A secured controller, set up as the manual says. */
-final class Realm {
+public final class Realm {
     /** Follows the apply from agent to agent. */
     static final String FOLLOW = """
             def agent = ''
@@ -35,7 +35,7 @@ final class Realm {
     private Realm() {}
 
     /** All but eve may approve as far as permissions go. Who is an approver is up to each environment. */
-    static void secure(JenkinsRule jenkins) throws IOException {
+    public static void secure(JenkinsRule jenkins) throws IOException {
         JenkinsRule.DummySecurityRealm users = jenkins.createDummySecurityRealm();
         users.addGroups("ann", "platform");
         users.addGroups("dora", "platform");
@@ -54,7 +54,7 @@ final class Realm {
         jenkins.jenkins.setNumExecutors(0);
     }
 
-    static void configure(String yaml) throws ConfiguratorException {
+    public static void configure(String yaml) throws ConfiguratorException {
         ConfigurationAsCode.get().configureWith(YamlSource.of(new ByteArrayInputStream(yaml.getBytes(UTF_8))));
     }
 
@@ -67,7 +67,7 @@ final class Realm {
     }
 
     /** @param user empty for an anonymous visitor */
-    static WebResponse call(JenkinsRule jenkins, String user, HttpMethod method, String path) throws Exception {
+    public static WebResponse call(JenkinsRule jenkins, String user, HttpMethod method, String path) throws Exception {
         try (JenkinsRule.WebClient client =
                 jenkins.createWebClient().withJavaScriptEnabled(false).withThrowExceptionOnFailingStatusCode(false)) {
             if (!user.isEmpty()) {
@@ -78,7 +78,7 @@ final class Realm {
         }
     }
 
-    static String read(JenkinsRule jenkins, String user, String path) throws Exception {
+    public static String read(JenkinsRule jenkins, String user, String path) throws Exception {
         WebResponse response = call(jenkins, user, HttpMethod.GET, path);
         assertThat(response.getStatusCode()).as(path).isEqualTo(200);
         return response.getContentAsString();

@@ -3,6 +3,14 @@ unclassified:
     agentTimeoutSeconds: 120
   stackorderGitHub:
     pollSeconds: 30
+  stackorderOutputs:
+    credentialsId: root
+    endpoint: http://127.0.0.1:9
+    grants:
+      - location: states/infra/
+        repository: acme/infra
+    region: eu-west-1
+    roleArn: arn:aws:iam::123456789012:role/states
   stackorderTrust:
     issuerUrl: https://oidc.example.com
     keyRotationDays: 30
