@@ -126,6 +126,8 @@ for_unit() {
     if [ -s "$job/unit.provider" ] && [ -z "$(sed -n "$provider_entry" .terraform.lock.hcl 2>/dev/null)" ]; then
       cat "$job/unit.provider" >>.terraform.lock.hcl
     fi
+    # Shared outputs look for the backend there.
+    cp "${TF_DATA_DIR:-.terraform}/terraform.tfstate" "$data/terraform.tfstate"
     { export -p; printf 'cd %q\n' "$PWD"; } >"$job/unit.env"
   fi
   if [ "$1" = apply ]; then mkdir "$job/unit.applying"; fi

@@ -214,6 +214,29 @@ class OutputsTest extends CliTestBase {
     }
 
     @Test
+    void aTerragruntUnitProducesAndConsumes() throws IOException {
+        open(Tool.TERRAFORM, "[stacks/app]");
+        String source = "terraform {\n  source = \"../../modules/%s\"\n}\n";
+        repo.write("stackorder.yaml", "terragrunt: {root: stacks}\n")
+                .write("stacks/net/terragrunt.hcl", source.formatted("net"))
+                .write("modules/net/main.tf", output("id", "\"vpc-1\""))
+                .commit();
+        cli.deployAll();
+        repo.write("stacks/app/terragrunt.hcl", source.formatted("app"))
+                .write(
+                        "modules/app/main.tf",
+                        s3.backend(temp.getFileName() + "/app"),
+                        REQUIRED,
+                        reads("data", "stacks/net"),
+                        output("vpc", from("net", "id")))
+                .commit();
+        cli.json("plan", "--stack", "stacks/app").exits(0);
+        cli.apply().exits(0);
+        assertThat(Json.MAPPER.readTree(s3.get(temp.getFileName() + "/app")).at("/outputs/vpc/value").asText())
+                .isEqualTo("vpc-1");
+    }
+
+    @Test
     void aJavaThatCannotRunTheProviderIsNamed() {
         open(Tool.TERRAFORM, "[]");
         repo.stack("app", REQUIRED, reads("data", "stacks/net"))

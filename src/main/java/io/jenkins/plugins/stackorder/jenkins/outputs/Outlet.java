@@ -139,8 +139,7 @@ public final class Outlet implements Operator {
 
     @Override
     public boolean related(String repo, String other) {
-        return repo.split("/")[0].equalsIgnoreCase(other.split("/")[0])
-                || TrustConfiguration.get().coversBoth(repo, other);
+        return TrustConfiguration.get().relates(repo, other);
     }
 
     @Override

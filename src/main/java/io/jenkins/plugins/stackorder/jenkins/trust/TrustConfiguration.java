@@ -145,13 +145,6 @@ public final class TrustConfiguration extends GlobalConfiguration {
         return new FormException(cause.getMessage(), thrown, field);
     }
 
-    /** Whether one entry is for both repositories. */
-    public boolean coversBoth(String repo, String other) {
-        return repositories.stream()
-                .map(entry -> new Patterns(entry.getName()))
-                .anyMatch(names -> names.matches(repo) && names.matches(other));
-    }
-
     Optional<RepositoryEntry> entry(String repo) {
         return Rulebook.choose(repositories, RepositoryEntry::getName, repo);
     }

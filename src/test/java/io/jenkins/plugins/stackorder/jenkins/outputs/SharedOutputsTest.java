@@ -162,7 +162,7 @@ class SharedOutputsTest {
 
     private static void planWhatIsRefused() throws Exception {
         Map<String, String> files = new HashMap<>(producer("net", "readers: [stacks/hopeful]"));
-        files.putAll(consumer("hopeful", reads("data", "stacks/net")));
+        files.putAll(consumer("hopeful", reads("data", "stacks/net"), output("vpc", from("net", "id"))));
         files.putAll(consumer("unlisted", reads("data", "stacks/vault")));
         files.put(
                 "stacks/direct/main.tf",
@@ -310,7 +310,7 @@ class SharedOutputsTest {
                 jenkins,
                 Result.FAILURE,
                 "node('tf') { code(); stackorderDrift repo: '" + scene.repo.fullName() + "' }");
-        assertThat(log).contains("forbidden: Nothing shows that this job builds", "[stacks/net] drift");
+        assertThat(log).contains("forbidden: Nothing shows that this job builds", "1 planned, 1 failed");
         assertThat(as("admin", "stacks/net")).contains(outputOf("producers/net", "id"));
     }
 
