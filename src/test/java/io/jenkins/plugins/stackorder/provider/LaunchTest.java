@@ -234,9 +234,12 @@ class LaunchTest {
         try (InputStream in = JobScript.class.getResourceAsStream("provider.sh")) {
             functions = new String(in.readAllBytes(), UTF_8);
         }
-        String script = "job=.; own_java=/the/agents/java; PATH=.; finish() { echo \"$1 $2\"; exit; }\n" + functions + "start_provider";
+        String script = "job=.; own_java=/the/agents/java; PATH=.; finish() { echo \"$1 $2\"; exit; }\n" + functions
+                + "start_provider";
         assertThat(Shell.run(kit, Map.of(), List.of("/bin/sh", "-c", script))).isEqualTo("init 127");
-        assertThat(kit.resolve("errors")).content().contains("needs Java 17 or later", "/the/agents/java is not there, as in a container");
+        assertThat(kit.resolve("errors"))
+                .content()
+                .contains("needs Java 17 or later", "/the/agents/java is not there, as in a container");
     }
 
     @ParameterizedTest

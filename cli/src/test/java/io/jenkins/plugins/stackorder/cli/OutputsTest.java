@@ -232,7 +232,10 @@ class OutputsTest extends CliTestBase {
                 .commit();
         cli.json("plan", "--stack", "stacks/app").exits(0);
         cli.apply().exits(0);
-        assertThat(Json.MAPPER.readTree(s3.get(temp.getFileName() + "/app")).at("/outputs/vpc/value").asText())
+        assertThat(Json.MAPPER
+                        .readTree(s3.get(temp.getFileName() + "/app"))
+                        .at("/outputs/vpc/value")
+                        .asText())
                 .isEqualTo("vpc-1");
     }
 

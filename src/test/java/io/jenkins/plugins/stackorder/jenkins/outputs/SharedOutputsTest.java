@@ -119,7 +119,8 @@ class SharedOutputsTest {
                 .write("Jenkinsfile", "node('tf') { checkout scm; stackorder() }")
                 .write("stackorder.yaml", "apply: {require_approvals: 0}\n")
                 .executable(".stackorder/hooks/post-plan.sh", HOOK.formatted(directory))
-                .write(producer("net", "readers: ['stacks/{terraform,tofu}', '" + scene.org.login() + "/web//stacks/site']"))
+                .write(producer(
+                        "net", "readers: ['stacks/{terraform,tofu}', '" + scene.org.login() + "/web//stacks/site']"))
                 .write(producer("vault", "readers: ['stacks/t*'], sensitive: share"))
                 .push();
         stage = new Stage(rule, github, scene, Stage.app(github, scene), Stage.MERGE);
@@ -132,7 +133,8 @@ class SharedOutputsTest {
                 "stacks/net/main.tf",
                 resource("vpc", "1") + output("id", "terraform_data.vpc.id") + secret("password", '"' + WITHHELD + '"'),
                 "stacks/vault/main.tf",
-                resource("key", "1") + secret("password", "join(\"-\", [\"planted\", \"shared\", \"b27d\"])")
+                resource("key", "1")
+                        + secret("password", "join(\"-\", [\"planted\", \"shared\", \"b27d\"])")
                         + secret("id", "terraform_data.key.id")));
         for (Tool tool : Tool.values()) {
             files.put("stacks/" + tool + "/.stackorder.yaml", "tool: " + tool + "\n");
@@ -209,7 +211,10 @@ class SharedOutputsTest {
     }
 
     private static String outputOf(String state, String name) throws IOException {
-        return Json.MAPPER.readTree(s3.get(state)).at("/outputs/" + name + "/value").asText();
+        return Json.MAPPER
+                .readTree(s3.get(state))
+                .at("/outputs/" + name + "/value")
+                .asText();
     }
 
     private static String route(String key) {
@@ -240,7 +245,8 @@ class SharedOutputsTest {
         assertThat(outputOf("consumers/" + tool, "vpc")).isNotEmpty().isEqualTo(outputOf("producers/net", "id"));
         assertThat(audit("outputs_read", "stacks/" + tool))
                 .filteredOn(row -> !row.containsKey("look_ahead"))
-                .map(row -> String.join(" ", row.get("stack"), row.get("outputs"), row.get("sensitive"), row.get("withheld")))
+                .map(row -> String.join(
+                        " ", row.get("stack"), row.get("outputs"), row.get("sensitive"), row.get("withheld")))
                 .contains("stacks/net 1 0 1", "stacks/vault 2 2 0");
     }
 
@@ -320,7 +326,9 @@ class SharedOutputsTest {
         URI uri = URI.create(jenkins.getURL() + route("stacks/net") + "?run=" + kept[0] + "&reader=stacks/tofu");
         HttpResponse<String> response = HttpClient.newHttpClient()
                 .send(
-                        HttpRequest.newBuilder(uri).header("Authorization", "Bearer " + kept[1]).build(),
+                        HttpRequest.newBuilder(uri)
+                                .header("Authorization", "Bearer " + kept[1])
+                                .build(),
                         HttpResponse.BodyHandlers.ofString());
         assertThat(response.statusCode() + " " + response.body()).startsWith("409 {\"code\":\"conflict\"");
         assertThat(applyLog).contains("the token is ").doesNotContain(kept[1]);
@@ -329,8 +337,11 @@ class SharedOutputsTest {
     @Test
     void onlyAnAdministratorReadsWithAnApiToken() throws Exception {
         assertThat(as("admin", "stacks%2Fvault")).startsWith("200").contains(SHARED);
-        assertThat(stage.records().audit().newest(50)).anyMatch(row -> row.actor().equals("apikey:admin"));
-        assertThat(as("admin", "stacks/net")).contains("\"withheld\":[\"password\"]").doesNotContain(WITHHELD);
+        assertThat(stage.records().audit().newest(50))
+                .anyMatch(row -> row.actor().equals("apikey:admin"));
+        assertThat(as("admin", "stacks/net"))
+                .contains("\"withheld\":[\"password\"]")
+                .doesNotContain(WITHHELD);
         assertThat(as("admin", "stacks/tofu")).startsWith("404 {\"code\":\"not_found\"");
         assertThat(as("ann", "stacks/net")).startsWith("403 {\"code\":\"forbidden\"");
         assertThat(as("", "stacks/net")).startsWith("401 {\"code\":\"unauthorized\"");
@@ -349,7 +360,8 @@ class SharedOutputsTest {
 
     @Test
     void overlappingGrantsAreWarnedOfAndAWrongOneIsRefused() throws Exception {
-        assertThat(ExtensionList.lookupSingleton(OutputsMonitor.class).getProblems()).isEmpty();
+        assertThat(ExtensionList.lookupSingleton(OutputsMonitor.class).getProblems())
+                .isEmpty();
         grant("producers", ", {repository: acme/other, location: state/producers/net}");
         assertThat(Realm.read(jenkins, "admin", "manage/")).contains("and acme/other=state/producers/net overlap");
         assertThatThrownBy(() -> grant("producers/../x")).hasStackTraceContaining("has a . or .. segment");
@@ -361,7 +373,8 @@ class SharedOutputsTest {
         Path home = jenkins.jenkins.getRootDir().toPath();
         try (Stream<Path> records = Files.walk(home.resolve("stackorder/audit"));
                 Stream<Path> states = Files.walk(home.resolve("stackorder/repos"))) {
-            assertThat(Stream.concat(records, states).filter(file -> file.toString().matches(".*\\.(jsonl?|txt|log)")))
+            assertThat(Stream.concat(records, states)
+                            .filter(file -> file.toString().matches(".*\\.(jsonl?|txt|log)")))
                     .anyMatch(file -> file.toString().contains("/states-"))
                     .allSatisfy(file -> assertThat(file).content(ISO_8859_1).doesNotContain(SHARED, WITHHELD));
         }
