@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.run;
 
 import io.jenkins.plugins.stackorder.tool.Summary;
+import java.util.stream.Stream;
 
 /** How many resources plans add, change, replace and destroy. */
 public record Totals(int adds, int changes, int replaces, int destroys) {
@@ -13,10 +14,11 @@ public record Totals(int adds, int changes, int replaces, int destroys) {
 
     /** Without the stacks that the run leaves out. */
     public static Totals of(RunRecord run) {
-        return run.stacks().stream()
-                .filter(stack -> stack.status() != StackStatus.SKIPPED)
-                .map(Totals::of)
-                .reduce(NONE, Totals::plus);
+        return of(run.stacks().stream().filter(stack -> stack.status() != StackStatus.SKIPPED));
+    }
+
+    public static Totals of(Stream<StackRecord> stacks) {
+        return stacks.map(Totals::of).reduce(NONE, Totals::plus);
     }
 
     private Totals plus(Totals other) {

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** Everything that Stackorder keeps, under one directory. The CLI and the controller use the same layout. */
 public final class Store {
@@ -29,8 +30,16 @@ public final class Store {
     }
 
     public RepoStore repo(String name) {
-        return new RepoStore(
-                name, home.resolve("repos").resolve(Slug.of(name.toLowerCase(Locale.ROOT))), vault, audit());
+        return new RepoStore(name, directory(name), vault, audit());
+    }
+
+    /** Under the name that its runs have given it; empty if it has had none. */
+    public Optional<RepoStore> known(String name) throws IOException {
+        return Runs.repoName(directory(name)).map(this::repo);
+    }
+
+    private Path directory(String name) {
+        return home.resolve("repos").resolve(Slug.of(name.toLowerCase(Locale.ROOT)));
     }
 
     /** Every repository that has had a run. */

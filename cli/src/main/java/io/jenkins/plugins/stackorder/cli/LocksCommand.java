@@ -6,13 +6,22 @@ import java.io.IOException;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 
 @Command(name = "locks", description = "List the stacks that are locked, and by which run.")
 final class LocksCommand extends Subcommand {
     @Override
-    int run(Session session) throws IOException {
-        List<Lock> locks = session.records().locks();
+    boolean asksServer() {
+        return true;
+    }
+
+    @Override
+    int run(Session session) throws IOException, InterruptedException {
+        Optional<Server> server = session.server();
+        List<Lock> locks = server.isEmpty()
+                ? session.records().locks()
+                : server.get().list(Server.path(session.checkout().repo()) + "/locks", Integer.MAX_VALUE, Lock.class);
         Table table = new Table("STACK", "HOLDER", "SINCE", "RUN", "REASON");
         locks.forEach(lock -> table.add(
                 lock.stackKey(),

@@ -1,22 +1,27 @@
 package io.jenkins.plugins.stackorder.cli;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.engine.RunText;
 import io.jenkins.plugins.stackorder.engine.Table;
+import io.jenkins.plugins.stackorder.portal.PathTemplate;
+import io.jenkins.plugins.stackorder.run.Digest;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunReport;
+import io.jenkins.plugins.stackorder.run.Source;
 import io.jenkins.plugins.stackorder.run.StackRecord;
-import io.jenkins.plugins.stackorder.run.Terms;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.StoreException;
 import io.jenkins.plugins.stackorder.tool.Json;
+import io.jenkins.plugins.stackorder.tool.Summary;
 import java.io.IOException;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -31,7 +36,23 @@ final class RunsCommand extends Subcommand {
     private int limit = 50;
 
     @Override
-    int run(Session session) throws IOException {
+    boolean asksServer() {
+        return true;
+    }
+
+    @Override
+    int run(Session session) throws IOException, InterruptedException {
+        Optional<Server> server = session.server();
+        if (server.isPresent() && id != null) {
+            show(session, server.get(), "/runs/" + PathTemplate.segment(id));
+            return Exit.OK;
+        }
+        if (server.isPresent()) {
+            List<Digest> digests =
+                    server.get().list(Server.path(session.checkout().repo()) + "/runs", limit, Digest.class);
+            session.print(() -> Map.of("runs", digests), () -> table(digests));
+            return Exit.OK;
+        }
         RepoStore records = session.records();
         if (id != null) {
             show(session, records, records.runs().get(id));
@@ -47,23 +68,51 @@ final class RunsCommand extends Subcommand {
                 unreadable.add(e.getMessage());
             }
         }
-        session.print(() -> Map.of("runs", runs.stream().map(RunReport::of).toList()), () -> table(runs));
+        session.print(
+                () -> Map.of("runs", runs.stream().map(RunReport::of).toList()),
+                () -> table(runs.stream().map(Digest::of).toList()));
         unreadable.forEach(message -> session.terminal().err().println("Error: " + message));
         return unreadable.isEmpty() ? Exit.OK : Exit.ERROR;
     }
 
-    private static String table(List<RunRecord> runs) {
+    private static void show(Session session, Server server, String path) throws IOException, InterruptedException {
+        JsonNode run = server.get(path);
+        Table table = new Table("WAVE", "STACK", "STATUS", "CHANGES", "NOTE");
+        StringBuilder text = new StringBuilder();
+        for (int i = 0; i < run.path("stacks").size(); i++) {
+            ObjectNode stack = run.withObject("/stacks/" + i);
+            String key = stack.path("key").asText();
+            Optional<String> plan = Optional.empty();
+            if (stack.path("has_changes").asBoolean()) {
+                plan = server.text(path + "/stacks/" + PathTemplate.segment(key) + "/plan");
+                Summary summary = Json.MAPPER.treeToValue(stack.path("summary"), Summary.class);
+                text.append("\n=== " + key + ": " + stack.path("changes").asText() + " ===\n")
+                        .append(plan.map(whole -> "\n" + whole.strip() + "\n")
+                                .orElseGet(() -> RunText.addresses(summary)));
+            }
+            stack.put("plan_text", plan.orElse(null));
+            if (stack.hasNonNull("error")) {
+                text.append("\n" + key + ": " + stack.path("error").asText() + "\n");
+            }
+            table.add(Stream.of("wave", "key", "status", "changes", "remark")
+                    .map(field -> stack.path(field).asText())
+                    .toArray(String[]::new));
+        }
+        session.print(
+                () -> run, () -> text + "\n" + table + "\n" + run.path("result").asText() + "\n");
+    }
+
+    private static String table(List<Digest> runs) {
         Table table = new Table("RUN", "STARTED", "MODE", "STATUS", "COMMIT", "STACKS", "BY");
-        for (RunRecord run : runs) {
-            Terms terms = run.terms();
+        for (Digest run : runs) {
             table.add(
                     run.id(),
-                    terms.createdAt().truncatedTo(ChronoUnit.SECONDS).toString(),
+                    run.createdAt().truncatedTo(ChronoUnit.SECONDS).toString(),
                     run.mode().toString(),
                     run.status().toString(),
-                    terms.source().shortSha(),
-                    String.valueOf(run.stacks().size()),
-                    terms.origin().toString());
+                    new Source(run.repo(), run.sha(), "").shortSha(),
+                    String.valueOf(run.stacks()),
+                    run.origin().toString());
         }
         return runs.isEmpty() ? "There is no run yet. \"stackorder plan\" makes one.\n" : table.toString();
     }

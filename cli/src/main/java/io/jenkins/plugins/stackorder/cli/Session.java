@@ -49,6 +49,15 @@ final class Session {
     private String home;
 
     @Option(
+            names = "--server",
+            paramLabel = "URL",
+            scope = ScopeType.INHERIT,
+            order = 103,
+            description = "A Jenkins to ask, for runs, locks and unlock. Default: STACKORDER_SERVER_URL.")
+    @CheckForNull
+    private String server;
+
+    @Option(
             names = "--format",
             paramLabel = "FORMAT",
             scope = ScopeType.INHERIT,
@@ -140,6 +149,21 @@ final class Session {
         Path directory = home();
         new Lifecycle(records).recover(worker -> Presence.isAlive(directory, worker));
         return records;
+    }
+
+    /** Empty where the embedded store is meant: with no URL, an empty one, or {@code --home} in its place. */
+    Optional<Server> server() {
+        if (namesServer() && home != null) {
+            throw new DiagnosticException("Give --server or --home, and not both.");
+        }
+        return Optional.ofNullable(server)
+                .or(() -> terminal.variable("STACKORDER_SERVER_URL").filter(url -> home == null))
+                .filter(url -> !url.isEmpty())
+                .map(url -> new Server(url, terminal));
+    }
+
+    boolean namesServer() {
+        return server != null && !server.isEmpty();
     }
 
     String actor() {

@@ -21,7 +21,16 @@ abstract class Subcommand implements Callable<Integer> {
             throw new DiagnosticException(
                     "--format " + session.format() + " is for graph and affected. Use text or json here.");
         }
+        if (session.namesServer() && !asksServer()) {
+            throw new DiagnosticException(
+                    "--server is for runs, locks and unlock. This command works on the checkout alone.");
+        }
         return run(session);
+    }
+
+    /** Whether it can work on a controller's store. */
+    boolean asksServer() {
+        return false;
     }
 
     /** Whether the result can be a diagram. */

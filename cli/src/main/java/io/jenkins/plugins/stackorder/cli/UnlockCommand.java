@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.cli;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.control.Locks;
 import io.jenkins.plugins.stackorder.graph.Graph;
@@ -10,6 +11,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
@@ -32,7 +34,30 @@ final class UnlockCommand extends Subcommand {
     private boolean forceState;
 
     @Override
-    int run(Session session) throws IOException {
+    boolean asksServer() {
+        return true;
+    }
+
+    @Override
+    int run(Session session) throws IOException, InterruptedException {
+        String redacted = new Redactor(Redactor.secretsOf(session.terminal().environment())).redact(reason);
+        Optional<Server> server = session.server();
+        if (server.isPresent()) {
+            List<String> named = keys.stream().map(StackKey::normalize).toList();
+            JsonNode answer = server.get()
+                    .post(
+                            "/unlock",
+                            Map.of(
+                                    "repo",
+                                    session.checkout().repo(),
+                                    "stacks",
+                                    named,
+                                    "reason",
+                                    redacted,
+                                    "force_state",
+                                    forceState));
+            return report(session, named, Server.records(answer.path("released"), Lock.class));
+        }
         RepoStore records = session.records();
         Set<String> held = records.locks().stream().map(Lock::stackKey).collect(Collectors.toSet());
         List<String> wanted = new ArrayList<>();
@@ -46,8 +71,10 @@ final class UnlockCommand extends Subcommand {
                 wanted.add(graph.requireKey(typed));
             }
         }
-        String redacted = new Redactor(Redactor.secretsOf(session.terminal().environment())).redact(reason);
-        List<Lock> released = new Locks(records).unlock(wanted, session.actor(), redacted, forceState);
+        return report(session, wanted, new Locks(records).unlock(wanted, session.actor(), redacted, forceState));
+    }
+
+    private static int report(Session session, List<String> wanted, List<Lock> released) throws IOException {
         Set<String> freed = released.stream().map(Lock::stackKey).collect(Collectors.toSet());
         session.print(
                 () -> Map.of("released", released),

@@ -1,0 +1,136 @@
+package io.jenkins.plugins.stackorder.portal;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.jenkins.plugins.stackorder.graph.Edge;
+import io.jenkins.plugins.stackorder.store.Graphs;
+import io.jenkins.plugins.stackorder.store.RepoStore;
+import io.jenkins.plugins.stackorder.tool.Json;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+
+/** A stored graph, read. It may come from an agent, so nothing is assumed of its shape. */
+public final class Atlas {
+    private final ObjectNode report;
+    private final SortedMap<String, JsonNode> stacks = new TreeMap<>();
+    private final Map<String, List<Link>> needs = new HashMap<>();
+    private final Map<String, List<Link>> dependents = new HashMap<>();
+    private final Map<String, List<String>> modules = new HashMap<>();
+
+    /** @param type {@code depends_on} or {@code reads_state} */
+    public record Link(String key, String type) {}
+
+    private Atlas(ObjectNode report) {
+        this.report = report;
+        report.path("stacks").forEach(stack -> stacks.put(stack.path("key").asText(), stack));
+        for (JsonNode edge : report.path("edges")) {
+            String from = edge.path("from").path("key").asText();
+            String to = edge.path("to").path("key").asText();
+            String type = edge.path("type").asText();
+            if (type.equals(Edge.Type.USES_MODULE.toString())) {
+                modules.computeIfAbsent(from, key -> new ArrayList<>()).add(to);
+            } else if (stacks.containsKey(from) && stacks.containsKey(to)) {
+                needs.computeIfAbsent(from, key -> new ArrayList<>()).add(new Link(to, type));
+                dependents.computeIfAbsent(to, key -> new ArrayList<>()).add(new Link(from, type));
+            }
+        }
+    }
+
+    /** The default branch's, with no stacks if none is known yet. */
+    public static Atlas current(RepoStore repo) throws IOException {
+        return read(repo, repo.graphs().current()).orElseGet(() -> new Atlas(Json.MAPPER.createObjectNode()));
+    }
+
+    /** @param ref a commit, seven or more of its digits, or {@code default} */
+    public static Atlas at(RepoStore repo, String ref) throws IOException {
+        Optional<Graphs.Head> head;
+        if (ref.isEmpty() || ref.equals("default")) {
+            head = repo.graphs().current();
+        } else {
+            List<String> commits = repo.graphs().commits(ref.toLowerCase(Locale.ROOT));
+            if (!ref.matches("\\p{XDigit}{7,64}") || commits.size() > 1) {
+                throw Problem.invalid("ref", "default, or seven or more digits that name one commit");
+            }
+            head = commits.isEmpty() ? Optional.empty() : repo.graphs().at(commits.get(0));
+        }
+        return read(repo, head)
+                .orElseThrow(
+                        () -> Problem.notFound("graph of " + repo.name() + " at " + (ref.isEmpty() ? "default" : ref)));
+    }
+
+    private static Optional<Atlas> read(RepoStore repo, Optional<Graphs.Head> head) throws IOException {
+        return head.isEmpty()
+                ? Optional.empty()
+                : repo.graphs().report(head.get()).map(Atlas::new);
+    }
+
+    public ObjectNode report() {
+        return report;
+    }
+
+    public String sha() {
+        return report.path("sha").asText();
+    }
+
+    public List<String> warnings() {
+        return report.path("warnings").valueStream().map(JsonNode::asText).toList();
+    }
+
+    /** With those of other repositories that its stacks need. */
+    public Set<String> keys() {
+        return stacks.keySet();
+    }
+
+    boolean owns(String key) {
+        return stacks.containsKey(key) && !stacks.get(key).path("external").asBoolean();
+    }
+
+    /** Empty if the stack has no such field. */
+    String field(String key, String name) {
+        return stacks.getOrDefault(key, MissingNode.getInstance()).path(name).asText();
+    }
+
+    List<Link> needs(String key) {
+        return needs.getOrDefault(key, List.of());
+    }
+
+    List<Link> dependents(String key) {
+        return dependents.getOrDefault(key, List.of());
+    }
+
+    /** At any depth. */
+    List<String> modules(String key) {
+        Set<String> reached = reach(Set.of(key), from -> modules.getOrDefault(from, List.of()));
+        reached.remove(key);
+        return List.copyOf(reached);
+    }
+
+    /** These stacks, all that they need, and all that need them. */
+    Set<String> lineage(Set<String> keys) {
+        Set<String> all = reach(keys, key -> needs(key).stream().map(Link::key).toList());
+        all.addAll(reach(keys, key -> dependents(key).stream().map(Link::key).toList()));
+        return all;
+    }
+
+    private static Set<String> reach(Set<String> start, Function<String, List<String>> step) {
+        Set<String> seen = new TreeSet<>(start);
+        Deque<String> open = new ArrayDeque<>(start);
+        while (!open.isEmpty()) {
+            step.apply(open.pop()).stream().filter(seen::add).forEach(open::push);
+        }
+        return seen;
+    }
+}

@@ -1,0 +1,80 @@
+package io.jenkins.plugins.stackorder.portal;
+
+import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.run.Check;
+import io.jenkins.plugins.stackorder.run.Digest;
+import io.jenkins.plugins.stackorder.run.Drift;
+import io.jenkins.plugins.stackorder.run.StackStatus;
+import java.util.Locale;
+
+/** A state in words, and its colour. The colour never says more than the words. */
+public record Badge(String text, Tone tone) {
+    public enum Tone {
+        QUIET,
+        BUSY,
+        CHANGE,
+        GOOD,
+        WARN,
+        BAD;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public static Badge of(StackStatus status) {
+        return new Badge(
+                status.toString(),
+                switch (status) {
+                    case PLANNING, APPLYING -> Tone.BUSY;
+                    case PLANNED -> Tone.CHANGE;
+                    case APPLIED -> Tone.GOOD;
+                    case DEFERRED, CHANGED, BLOCKED -> Tone.WARN;
+                    case FAILED, UNKNOWN -> Tone.BAD;
+                    default -> Tone.QUIET;
+                });
+    }
+
+    public static Badge of(Mode mode, StackStatus status, boolean hasChanges) {
+        return status == StackStatus.PLANNED ? planned(mode, hasChanges) : of(status);
+    }
+
+    public static Badge of(Digest run) {
+        String text = run.status().toString();
+        return switch (run.status()) {
+            case PLANNING, APPLYING -> new Badge(text, Tone.BUSY);
+            case PLANNED -> planned(run.mode(), run.stacksWithChanges() > 0);
+            case APPLIED -> new Badge(text, Tone.GOOD);
+            case FAILED -> new Badge(text, Tone.BAD);
+            case SUPERSEDED -> new Badge(text, Tone.QUIET);
+        };
+    }
+
+    public static Badge of(Check check) {
+        return new Badge(
+                check.name() + ": " + check.status(),
+                switch (check.status()) {
+                    case PASS -> Tone.GOOD;
+                    case WARN -> Tone.WARN;
+                    case FAIL -> Tone.BAD;
+                });
+    }
+
+    public static Badge of(Drift.Kind kind) {
+        return switch (kind) {
+            case CLEAN -> new Badge("no drift", Tone.GOOD);
+            case PULL_REQUEST -> new Badge("not merged", Tone.CHANGE);
+            case APPLYING -> new Badge("not judged", Tone.QUIET);
+            case FAILED -> new Badge("check failed", Tone.BAD);
+            default -> new Badge("drifted", Tone.WARN);
+        };
+    }
+
+    private static Badge planned(Mode mode, boolean hasChanges) {
+        if (mode == Mode.DRIFT) {
+            return of(hasChanges ? Drift.Kind.OUTSIDE : Drift.Kind.CLEAN);
+        }
+        return hasChanges ? of(StackStatus.PLANNED) : new Badge("no changes", Tone.QUIET);
+    }
+}

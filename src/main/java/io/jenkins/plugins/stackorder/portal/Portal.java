@@ -1,0 +1,176 @@
+package io.jenkins.plugins.stackorder.portal;
+
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.modules.Catalogue;
+import io.jenkins.plugins.stackorder.modules.ModuleEntry;
+import io.jenkins.plugins.stackorder.run.Checkpoint;
+import io.jenkins.plugins.stackorder.run.Digest;
+import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.run.RunStatus;
+import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.run.Totals;
+import io.jenkins.plugins.stackorder.store.Lock;
+import io.jenkins.plugins.stackorder.store.RepoStore;
+import io.jenkins.plugins.stackorder.store.RunIds;
+import io.jenkins.plugins.stackorder.store.RunIndex;
+import io.jenkins.plugins.stackorder.store.Slice;
+import io.jenkins.plugins.stackorder.store.Store;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+
+/** The store as one visitor sees it, for the length of one request. */
+public final class Portal {
+    private final Store store;
+    private final Visitor visitor;
+
+    @CheckForNull
+    private List<RepoStore> visible;
+
+    public record Run(RepoStore repo, RunRecord record) {
+        public String build() {
+            return record.terms().origin().build();
+        }
+    }
+
+    /** A checkpoint that holds an apply up. */
+    public record Approval(Digest run, Checkpoint checkpoint, Totals totals) {
+        public String id() {
+            return run.id() + "/" + checkpoint.environment();
+        }
+    }
+
+    public Portal(Store store, Visitor visitor) {
+        this.store = store;
+        this.visitor = visitor;
+    }
+
+    public Visitor visitor() {
+        return visitor;
+    }
+
+    /** In the order of their stacks' ids. */
+    public List<RepoStore> repos() throws IOException {
+        List<RepoStore> known = visible;
+        if (known == null) {
+            known = new ArrayList<>();
+            for (RepoStore repo : store.repos()) {
+                if (visitor.sees(repo)) {
+                    known.add(repo);
+                }
+            }
+            known.sort(Comparator.comparing(repo -> repo.name() + "//"));
+            visible = known;
+        }
+        return known;
+    }
+
+    public RepoStore repo(String name) throws IOException {
+        Optional<RepoStore> repo = store.known(name);
+        if (repo.isEmpty() || !visitor.sees(repo.get())) {
+            throw Problem.notFound("repository " + name);
+        }
+        return repo.get();
+    }
+
+    public Run run(String id) throws IOException {
+        for (RepoStore repo : repos()) {
+            if (repo.runs().has(id)) {
+                Run run = new Run(repo, repo.runs().get(id));
+                if (visitor.sees(repo, run.build())) {
+                    return run;
+                }
+            }
+        }
+        throw Problem.notFound("run " + id);
+    }
+
+    /** Newest first, by {@code status}, {@code mode} and {@code pr}. */
+    public Slice<Digest> runs(List<RepoStore> repos, Query query) throws IOException {
+        Optional<RunStatus> status = query.choice("status", RunStatus.values());
+        Optional<Mode> mode = query.choice("mode", Mode.values());
+        Optional<Integer> pull = query.number("pr");
+        List<String> fields = new ArrayList<>();
+        status.ifPresent(value -> fields.add("\"status\":\"" + value + "\""));
+        mode.ifPresent(value -> fields.add("\"mode\":\"" + value + "\""));
+        pull.ifPresent(value -> fields.add("\"pull\":" + value + ","));
+        Map<String, RepoStore> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        repos.forEach(repo -> byName.put(repo.name(), repo));
+        Predicate<Digest> wanted = run -> status.orElse(run.status()) == run.status()
+                && mode.orElse(run.mode()) == run.mode()
+                && pull.orElse(run.pull()) == run.pull()
+                && byName.containsKey(run.repo())
+                && visitor.sees(byName.get(run.repo()), run.build());
+        return RunIndex.search(repos, new RunIndex.Search(fields, wanted), query.cursor(RunIds::isId), query.limit());
+    }
+
+    /** The runs that are not over. */
+    public List<RunRecord> going(RepoStore repo) throws IOException {
+        List<RunRecord> runs = new ArrayList<>();
+        for (String id : repo.runs().active()) {
+            repo.runs()
+                    .find(id)
+                    .filter(run -> !run.status().isOver()
+                            && visitor.sees(repo, run.terms().origin().build()))
+                    .ifPresent(runs::add);
+        }
+        return runs;
+    }
+
+    public List<Approval> approvals(List<RepoStore> repos) throws IOException {
+        List<Approval> approvals = new ArrayList<>();
+        for (RepoStore repo : repos) {
+            going(repo).forEach(run -> approvals.addAll(approvals(run)));
+        }
+        return approvals;
+    }
+
+    static List<Approval> approvals(RunRecord run) {
+        Map<String, StackRecord> stacks = run.byKey();
+        return run.checkpoints().stream()
+                .filter(point -> point.state() == Checkpoint.State.WAITING
+                        && point.approvers().size() < point.needed()
+                        && !run.status().isOver()
+                        && !run.interrupted())
+                .map(point -> new Approval(
+                        Digest.of(run),
+                        point,
+                        Totals.of(point.stacks().stream().map(stacks::get).filter(Objects::nonNull))))
+                .toList();
+    }
+
+    public Slice<Lock> locks(List<RepoStore> repos, Query query) throws IOException {
+        List<Lock> locks = new ArrayList<>();
+        for (RepoStore repo : repos) {
+            locks.addAll(repo.locks());
+        }
+        return query.page(locks, Lock::stackId);
+    }
+
+    /** By {@code q}. */
+    public Slice<ModuleEntry> modules(List<RepoStore> repos, Query query) throws IOException {
+        return query.page(
+                Catalogue.read(repos).stream()
+                        .filter(module -> query.finds(module.key()))
+                        .toList(),
+                ModuleEntry::key);
+    }
+
+    public ModuleEntry module(String key) throws IOException {
+        return Catalogue.read(repos()).stream()
+                .filter(module -> module.key().equals(key))
+                .findFirst()
+                .orElseThrow(() -> Problem.notFound("module " + key));
+    }
+
+    public Audit audit() throws IOException {
+        return new Audit(store.audit(), visitor, repos());
+    }
+}

@@ -1,0 +1,207 @@
+package io.jenkins.plugins.stackorder.portal;
+
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.engine.RunText;
+import io.jenkins.plugins.stackorder.portal.picture.Picture;
+import io.jenkins.plugins.stackorder.run.Digest;
+import io.jenkins.plugins.stackorder.run.Drift;
+import io.jenkins.plugins.stackorder.run.Read;
+import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.run.StackStatus;
+import io.jenkins.plugins.stackorder.run.Totals;
+import io.jenkins.plugins.stackorder.store.Lock;
+import io.jenkins.plugins.stackorder.store.RepoStore;
+import io.jenkins.plugins.stackorder.tool.Slug;
+import io.jenkins.plugins.stackorder.tool.Summary;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A run as its page shows it. */
+public final class RunSheet {
+    private static final int MOST_LOSSES = 50;
+
+    private final RepoStore repo;
+    private final RunRecord run;
+    private final List<Row> rows;
+    private final Timeline timeline;
+
+    /**
+     * @param id names the stack in the page
+     * @param lock the one that holds it now, whichever run has taken it
+     */
+    public record Row(
+            String id,
+            StackRecord stack,
+            Badge badge,
+            Totals totals,
+            @CheckForNull Lock lock) {
+        public String key() {
+            return stack.key();
+        }
+
+        public String changes() {
+            return stack.plan() == null ? "" : RunText.changes(stack);
+        }
+
+        public String note() {
+            return stack.drift()
+                    .filter(drift -> stack.hasChanges())
+                    .map(Drift::words)
+                    .orElseGet(() -> RunText.note(stack));
+        }
+
+        public Duration took() {
+            return stack.attempt() == null ? Duration.ZERO : stack.job().duration();
+        }
+
+        /** Sorts by how much is at stake. */
+        public long weight() {
+            return totals.losses() * 1_000_000L + totals.all();
+        }
+
+        /** Whether it needs somebody's eyes, and so is unfolded. */
+        public boolean urgent() {
+            return (stack.status().isSetback() && stack.status() != StackStatus.BLOCKED)
+                    || !stack.failedChecks().isEmpty();
+        }
+
+        /** The words that the table's filter picks rows by. */
+        public String kinds() {
+            return (stack.hasChanges() ? "changes " : "")
+                    + (totals.losses() > 0 ? "losses " : "")
+                    + (stack.status().isSetback() || urgent() ? "problems " : "")
+                    + (stack.status().isRunning() || stack.status() == StackStatus.PENDING ? "unfinished" : "");
+        }
+    }
+
+    /** A resource that ceases to exist. */
+    public record Loss(Row row, String action, String address) {}
+
+    public RunSheet(RepoStore repo, RunRecord run, Instant now) throws IOException {
+        this.repo = repo;
+        this.run = run;
+        Map<String, Lock> locks = new HashMap<>();
+        repo.locks().forEach(lock -> locks.put(lock.stackKey(), lock));
+        Set<String> held = new HashSet<>();
+        Portal.approvals(run)
+                .forEach(approval -> held.addAll(approval.checkpoint().stacks()));
+        this.rows = run.stacks().stream()
+                .map(stack -> new Row(
+                        Slug.of(stack.key()),
+                        stack,
+                        badge(stack, held.contains(stack.key())),
+                        Totals.of(stack),
+                        locks.get(stack.key())))
+                .toList();
+        this.timeline = Timeline.of(run, repo.notes(run.id()).earlierJobs(), now);
+    }
+
+    private Badge badge(StackRecord stack, boolean held) {
+        if (held && stack.status() == StackStatus.PENDING) {
+            return new Badge("needs approval", Badge.Tone.WARN);
+        }
+        return stack.drift()
+                .map(drift -> Badge.of(drift.kind()))
+                .orElseGet(() -> Badge.of(run.mode(), stack.status(), stack.hasChanges()));
+    }
+
+    public RunRecord record() {
+        return run;
+    }
+
+    public Digest digest() {
+        return Digest.of(run);
+    }
+
+    public Badge badge() {
+        return badge(run);
+    }
+
+    public static Badge badge(RunRecord run) {
+        if (!Portal.approvals(run).isEmpty() || run.needsReview()) {
+            return new Badge(run.needsReview() ? "needs review" : "needs approval", Badge.Tone.WARN);
+        }
+        return Badge.of(Digest.of(run));
+    }
+
+    public String result() {
+        return RunText.result(run);
+    }
+
+    public List<Row> rows() {
+        return rows;
+    }
+
+    public Row row(String key) {
+        return rows.stream()
+                .filter(row -> row.key().equals(key))
+                .findFirst()
+                .orElseThrow(() -> Problem.notFound("stack " + key + " in this run"));
+    }
+
+    public Timeline timeline() {
+        return timeline;
+    }
+
+    /** The first of them, destroyed ones before replaced ones. */
+    public List<Loss> losses() {
+        return Stream.concat(losses("destroy", Summary::destroyed), losses("replace", Summary::replaced))
+                .limit(MOST_LOSSES)
+                .toList();
+    }
+
+    private Stream<Loss> losses(String action, Function<Summary, List<String>> addresses) {
+        return rows.stream()
+                .filter(row -> row.stack().status() != StackStatus.SKIPPED)
+                .flatMap(row ->
+                        addresses.apply(row.stack().summary()).stream().map(address -> new Loss(row, action, address)));
+    }
+
+    /** @param withValues whether the visitor may read plans */
+    public List<StackDetail> details(Collection<Row> wanted, boolean withValues) throws IOException {
+        Map<String, List<String>> via =
+                wanted.isEmpty() ? Map.of() : repo.notes(run.terms().planRun()).via();
+        List<StackDetail> details = new ArrayList<>();
+        for (Row row : wanted) {
+            details.add(
+                    StackDetail.of(repo, run, row, via.getOrDefault(row.key(), List.of()), withValues, wanted.size()));
+        }
+        return details;
+    }
+
+    /** @param link gives the URL of a row */
+    public Picture picture(Function<Row, String> link) {
+        List<Picture.Arrow> arrows = new ArrayList<>();
+        for (Row row : rows) {
+            Set<String> read =
+                    row.stack().subject().reads().stream().map(Read::key).collect(Collectors.toSet());
+            row.stack()
+                    .subject()
+                    .upstreams()
+                    .forEach(upstream -> arrows.add(new Picture.Arrow(upstream, row.key(), read.contains(upstream))));
+        }
+        return new Picture(
+                rows.stream()
+                        .map(row -> new Picture.Box(
+                                row.key(),
+                                row.badge().text(),
+                                row.badge().tone().toString(),
+                                row.totals(),
+                                link.apply(row),
+                                false))
+                        .toList(),
+                arrows);
+    }
+}

@@ -1,0 +1,154 @@
+package io.jenkins.plugins.stackorder.portal;
+
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.graph.Reason;
+import io.jenkins.plugins.stackorder.run.Plan;
+import io.jenkins.plugins.stackorder.run.Read;
+import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.run.Subject;
+import io.jenkins.plugins.stackorder.store.Artifacts;
+import io.jenkins.plugins.stackorder.store.RepoStore;
+import io.jenkins.plugins.stackorder.tool.Diff;
+import io.jenkins.plugins.stackorder.tool.Excerpt;
+import io.jenkins.plugins.stackorder.tool.Summary;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * All that a run's page says of one stack.
+ *
+ * @param reasons why it is affected, in sentences
+ * @param withValues false if the visitor may not read plans, so that {@code diff} has addresses alone
+ * @param omitted how many resources {@code diff} leaves out for their number
+ * @param cut whether its plan text goes on beyond {@code text}
+ * @param rescued whether the store holds a state that its backend refused
+ * @param trouble why part of this cannot be read, or empty
+ */
+public record StackDetail(
+        RunSheet.Row row,
+        List<String> reasons,
+        boolean withValues,
+        List<Diff.Resource> diff,
+        int omitted,
+        List<Passage> text,
+        boolean cut,
+        Excerpt log,
+        boolean rescued,
+        String trouble) {
+
+    private static final int TEXT_LIMIT = 256 * 1024;
+    private static final int PAGE_LIMIT = 1024 * 1024;
+    private static final int LOG_LIMIT = 64 * 1024;
+    private static final int MOST_LINES = 3000;
+    private static final Pattern SYMBOL = Pattern.compile(" *(-/\\+|\\+/-|[-+~]) ");
+
+    /** Lines of one kind: {@code add}, {@code change}, {@code destroy}, or empty. */
+    public record Passage(String kind, String text) {}
+
+    /** @param among how many stacks share the page's room for text */
+    static StackDetail of(
+            RepoStore repo, RunRecord run, RunSheet.Row row, List<String> via, boolean withValues, int among) {
+        StackRecord stack = row.stack();
+        Plan plan = stack.plan();
+        List<Diff.Resource> diff = outline(stack.summary());
+        String text = "";
+        Excerpt log = new Excerpt("", false);
+        String trouble = "";
+        try {
+            if (withValues && plan != null && stack.hasChanges()) {
+                diff = repo.notes(plan.run())
+                        .diff(stack.key())
+                        .map(Diff::resources)
+                        .orElse(diff);
+                text = repo.artifacts()
+                        .text(stack)
+                        .orElse("")
+                        .replaceFirst("^\n+", "")
+                        .stripTrailing();
+            }
+            log = withValues ? repo.notes(run.id()).logTail(stack.key(), LOG_LIMIT) : log;
+        } catch (IOException | DiagnosticException e) {
+            trouble = "Part of this stack's plan cannot be read: " + e.getMessage();
+        }
+        int room = Math.min(TEXT_LIMIT, PAGE_LIMIT / among);
+        int shown = 0;
+        for (int lines = 0; shown < diff.size() && lines < MOST_LINES / among; shown++) {
+            lines += 1 + diff.get(shown).lines().size();
+        }
+        return new StackDetail(
+                row,
+                stack.subject().reasons().stream()
+                        .map(reason -> sentence(reason, stack.subject(), via, run))
+                        .toList(),
+                withValues,
+                diff.subList(0, shown),
+                diff.size() - shown,
+                passages(text.length() > room ? text.substring(0, text.lastIndexOf('\n', room) + 1) : text),
+                text.length() > room,
+                log,
+                repo.artifacts().has(run.id(), stack.key(), Artifacts.Sealed.RESCUED_STATE),
+                trouble);
+    }
+
+    /** Where no diff is kept, the addresses stand in for it. */
+    private static List<Diff.Resource> outline(Summary summary) {
+        return Stream.of(
+                        Map.entry("destroy", summary.destroyed()),
+                        Map.entry("replace", summary.replaced()),
+                        Map.entry("update", summary.changed()),
+                        Map.entry("create", summary.added()))
+                .flatMap(group -> group.getValue().stream()
+                        .map(address -> new Diff.Resource(address, group.getKey(), "", List.of(), 0)))
+                .toList();
+    }
+
+    private static String sentence(Reason reason, Subject subject, List<String> via, RunRecord run) {
+        Set<String> read = subject.reads().stream().map(Read::key).collect(Collectors.toSet());
+        Predicate<String> stack = key -> run.find(key).isPresent();
+        return switch (reason) {
+            case CHANGED -> subject.destroys() ? "The change removes it." : "Its own files changed.";
+            case WATCH_PATH -> "A file that it watches changed.";
+            case MODULE -> "It uses a module that changed" + some(via, stack.negate());
+            case CONFIG -> "The change of stackorder.yaml alters its settings.";
+            case READS_STATE -> "It reads the state of an affected stack" + some(via, read::contains);
+            case DEPENDENT -> "It depends on an affected stack" + some(via, stack);
+            case REQUESTED -> subject.destroys() ? "Its destruction was asked for." : "It was asked for.";
+        };
+    }
+
+    private static String some(List<String> via, Predicate<String> wanted) {
+        List<String> names = via.stream().filter(wanted).toList();
+        return names.isEmpty() ? "." : ": " + String.join(", ", names) + ".";
+    }
+
+    private static List<Passage> passages(String text) {
+        List<Passage> passages = new ArrayList<>();
+        StringBuilder lines = new StringBuilder();
+        String kind = "";
+        for (String line : text.lines().toList()) {
+            Matcher symbol = SYMBOL.matcher(line);
+            String own = !symbol.lookingAt()
+                    ? ""
+                    : symbol.group(1).equals("+") ? "add" : symbol.group(1).equals("~") ? "change" : "destroy";
+            if (!own.equals(kind) && !lines.isEmpty()) {
+                passages.add(new Passage(kind, lines.toString()));
+                lines.setLength(0);
+            }
+            kind = own;
+            lines.append(line).append('\n');
+        }
+        if (!lines.isEmpty()) {
+            passages.add(new Passage(kind, lines.toString()));
+        }
+        return passages;
+    }
+}

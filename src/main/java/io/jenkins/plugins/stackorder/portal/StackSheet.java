@@ -1,0 +1,59 @@
+package io.jenkins.plugins.stackorder.portal;
+
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.control.DriftEntry;
+import io.jenkins.plugins.stackorder.run.Mark;
+import io.jenkins.plugins.stackorder.store.Lock;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Where a stack stands, over all runs.
+ *
+ * @param id {@code owner/name//key}
+ * @param inGraph false for one that the default branch does not have, or no longer has
+ * @param state the identity of its state object, or empty
+ */
+public record StackSheet(
+        String id,
+        String repo,
+        String key,
+        boolean inGraph,
+        String environment,
+        String tool,
+        String state,
+        @CheckForNull Mark lastPlan,
+        @CheckForNull Mark lastApply,
+        @CheckForNull DriftEntry drift,
+        @CheckForNull Lock lock,
+        List<Atlas.Link> dependsOn,
+        List<Atlas.Link> dependents,
+        List<String> modules) {
+
+    public boolean drifted() {
+        return drift != null && drift.drifted();
+    }
+
+    public boolean failing() {
+        return lastApply != null && lastApply.status().isSetback();
+    }
+
+    /** What an operator should know first. */
+    public Badge badge() {
+        List<String> words = new ArrayList<>();
+        if (lastApply != null && failing()) {
+            words.add(lastApply.status().toString());
+        }
+        if (drifted()) {
+            words.add("drifted");
+        }
+        if (lock != null) {
+            words.add("locked");
+        }
+        if (words.isEmpty()) {
+            return lastApply == null ? new Badge("no apply yet", Badge.Tone.QUIET) : Badge.of(lastApply.status());
+        }
+        return new Badge(
+                String.join(", ", words), failing() ? Badge.Tone.BAD : drifted() ? Badge.Tone.WARN : Badge.Tone.BUSY);
+    }
+}
