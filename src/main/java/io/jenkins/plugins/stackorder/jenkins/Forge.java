@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.engine.Station;
 import io.jenkins.plugins.stackorder.engine.Worker;
 import io.jenkins.plugins.stackorder.github.Testimony;
 import io.jenkins.plugins.stackorder.run.Origin;
+import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.Source;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.Trigger;
@@ -58,6 +59,13 @@ public abstract class Forge implements ExtensionPoint {
 
     /** With whom these stacks share their outputs, as the default branch says. Empty if no project serves the repository. */
     public abstract Optional<Map<String, Offer>> offers(String repo, Set<String> keys) throws IOException;
+
+    /**
+     * Asks for a new plan of the pull request that a run belongs to.
+     *
+     * @return false if this host does not serve the repository
+     */
+    public abstract boolean replan(RunRecord run, String user) throws IOException;
 
     /** A build has changed the records of its pull request. */
     public abstract void changed(Run<?, ?> build);

@@ -1,14 +1,12 @@
 package io.jenkins.plugins.stackorder.jenkins;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import edu.umd.cs.findbugs.annotations.CheckForNull;
-import hudson.model.Item;
 import hudson.model.Run;
-import hudson.security.Permission;
+import io.jenkins.plugins.stackorder.control.Chronicle;
+import io.jenkins.plugins.stackorder.jenkins.pages.Owners;
+import io.jenkins.plugins.stackorder.jenkins.pages.RunPage;
 import io.jenkins.plugins.stackorder.jenkins.trust.Decisions;
-import io.jenkins.plugins.stackorder.jenkins.trust.TrustConfiguration;
-import io.jenkins.plugins.stackorder.run.StackRecord;
+import jakarta.servlet.ServletException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -19,8 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import jenkins.model.RunAction2;
-import org.kohsuke.stapler.HttpResponses;
-import org.kohsuke.stapler.QueryParameter;
+import org.kohsuke.stapler.StaplerRequest2;
 import org.kohsuke.stapler.StaplerResponse2;
 import org.kohsuke.stapler.verb.GET;
 
@@ -60,6 +57,7 @@ public final class RunsAction implements RunAction2 {
             runs.add(run);
         }
         getBuild().save();
+        Chronicle.keep(() -> Owners.note(run.records(), getBuild()));
     }
 
     /** What the steps that share a name hold while one of them begins the run. */
@@ -80,40 +78,31 @@ public final class RunsAction implements RunAction2 {
     }
 
     /** For the views: oldest first. */
-    public List<RunView> views() {
-        return runs.stream().map(RunView::of).toList();
+    public static List<RunView> views(Run<?, ?> build) {
+        RunsAction action = build.getAction(RunsAction.class);
+        return action == null
+                ? List.of()
+                : action.runs.stream().map(RunView::of).toList();
     }
 
     public Decisions getDecisions() {
         return new Decisions(getBuild());
     }
 
-    public boolean showsPlans() {
-        return getBuild().hasPermission(planPermission());
-    }
-
-    private static Permission planPermission() {
-        return TrustConfiguration.get().isRestrictPlans() ? StackorderConfiguration.VIEW_PLANS : Item.READ;
+    @GET
+    public void doIndex(StaplerRequest2 request, StaplerResponse2 response) throws IOException, ServletException {
+        RunPage.serve(getBuild(), "", request, response);
     }
 
     /** The whole text of one plan, for those too long for the page. */
     @GET
-    public void doPlan(@QueryParameter String run, @QueryParameter String stack, StaplerResponse2 response)
-            throws IOException {
-        getBuild().checkPermission(planPermission());
-        for (RunLink link : runs) {
-            Optional<StackRecord> found =
-                    link.id().equals(run) ? link.read().flatMap(record -> record.find(stack)) : Optional.empty();
-            Optional<String> text =
-                    found.isPresent() ? link.records().artifacts().text(found.get()) : Optional.empty();
-            if (text.isPresent()) {
-                response.setContentType("text/plain;charset=UTF-8");
-                response.setHeader("X-Content-Type-Options", "nosniff");
-                response.getOutputStream().write(text.get().getBytes(UTF_8));
-                return;
-            }
-        }
-        throw HttpResponses.notFound();
+    public void doPlan(StaplerRequest2 request, StaplerResponse2 response) throws IOException, ServletException {
+        RunPage.serve(getBuild(), "plan", request, response);
+    }
+
+    @GET
+    public void doLog(StaplerRequest2 request, StaplerResponse2 response) throws IOException, ServletException {
+        RunPage.serve(getBuild(), "log", request, response);
     }
 
     @Override

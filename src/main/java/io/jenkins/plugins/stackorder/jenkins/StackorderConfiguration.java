@@ -29,6 +29,12 @@ public final class StackorderConfiguration extends GlobalConfiguration {
     public static final Permission VIEW_PLANS =
             new Permission(PERMISSIONS, "ViewPlans", Messages._viewPlansPermission(), APPROVE, PermissionScope.ITEM);
 
+    public static final Permission VIEW_AUDIT = new Permission(
+            PERMISSIONS, "ViewAudit", Messages._viewAuditPermission(), Jenkins.ADMINISTER, PermissionScope.JENKINS);
+
+    public static final Permission METRICS = new Permission(
+            PERMISSIONS, "Metrics", Messages._metricsPermission(), Jenkins.ADMINISTER, PermissionScope.JENKINS);
+
     private final transient Store store;
     private int agentTimeoutSeconds = 300;
 

@@ -12,7 +12,7 @@ public record Badge(String text, Tone tone) {
     public enum Tone {
         QUIET,
         BUSY,
-        CHANGE,
+        PLANNED,
         GOOD,
         WARN,
         BAD;
@@ -28,7 +28,7 @@ public record Badge(String text, Tone tone) {
                 status.toString(),
                 switch (status) {
                     case PLANNING, APPLYING -> Tone.BUSY;
-                    case PLANNED -> Tone.CHANGE;
+                    case PLANNED -> Tone.PLANNED;
                     case APPLIED -> Tone.GOOD;
                     case DEFERRED, CHANGED, BLOCKED -> Tone.WARN;
                     case FAILED, UNKNOWN -> Tone.BAD;
@@ -64,7 +64,7 @@ public record Badge(String text, Tone tone) {
     public static Badge of(Drift.Kind kind) {
         return switch (kind) {
             case CLEAN -> new Badge("no drift", Tone.GOOD);
-            case PULL_REQUEST -> new Badge("not merged", Tone.CHANGE);
+            case PULL_REQUEST -> new Badge("not merged", Tone.PLANNED);
             case APPLYING -> new Badge("not judged", Tone.QUIET);
             case FAILED -> new Badge("check failed", Tone.BAD);
             default -> new Badge("drifted", Tone.WARN);

@@ -6,8 +6,10 @@ import io.jenkins.plugins.stackorder.run.Totals;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A repository's graph, or the part of it around some stacks.
@@ -28,16 +30,33 @@ public record GraphSheet(Atlas atlas, List<StackSheet> focus, Picture picture) {
                 : atlas.keys().stream()
                         .filter(key -> !search.isEmpty() && query.finds(key))
                         .collect(Collectors.toSet());
+        return new GraphSheet(
+                atlas,
+                focus.stream().sorted().map(stacks::sheet).toList(),
+                picture(stacks, search.isEmpty() ? atlas.keys() : atlas.lineage(focus), focus, link));
+    }
+
+    /** A stack and its direct neighbours. */
+    public static Picture around(Stacks stacks, String key, UnaryOperator<String> link) {
+        Set<String> keys = new TreeSet<>(Set.of(key));
+        Stream.concat(stacks.atlas().needs(key).stream(), stacks.atlas().dependents(key).stream())
+                .forEach(neighbour -> keys.add(neighbour.key()));
+        return picture(stacks, keys, Set.of(key), link);
+    }
+
+    private static Picture picture(Stacks stacks, Set<String> keys, Set<String> focus, UnaryOperator<String> link) {
+        Atlas atlas = stacks.atlas();
         List<Picture.Box> boxes = new ArrayList<>();
         List<Picture.Arrow> arrows = new ArrayList<>();
-        for (String key : search.isEmpty() ? atlas.keys() : atlas.lineage(focus)) {
-            Badge badge = atlas.owns(key) ? stacks.sheet(key).badge() : new Badge("other repository", Badge.Tone.QUIET);
+        for (String key : keys) {
+            Badge badge =
+                    !key.contains("//") ? stacks.sheet(key).badge() : new Badge("other repository", Badge.Tone.QUIET);
             boxes.add(new Picture.Box(
                     key, badge.text(), badge.tone().toString(), Totals.NONE, link.apply(key), focus.contains(key)));
             atlas.needs(key)
                     .forEach(need -> arrows.add(
                             new Picture.Arrow(need.key(), key, need.type().equals(Edge.Type.READS_STATE.toString()))));
         }
-        return new GraphSheet(atlas, focus.stream().sorted().map(stacks::sheet).toList(), new Picture(boxes, arrows));
+        return new Picture(boxes, arrows);
     }
 }

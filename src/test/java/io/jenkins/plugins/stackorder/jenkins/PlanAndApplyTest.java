@@ -148,10 +148,10 @@ class PlanAndApplyTest {
         assertThat(Estate.statuses(build)).containsExactly("vpc planned", "db planned", "app planned");
         assertThat(Estate.page(jenkins, build.getUrl() + "stackorder/"))
                 .contains(
-                        "Wave 2",
+                        "data-wave=\"2\"",
                         "terraform_data.app must be replaced",
                         "look-ahead",
-                        "<strong>stacks/db (id)</strong>",
+                        "against what stacks/db (id) will output",
                         "1 to replace");
         assertThat(Estate.page(jenkins, build.getUrl())).contains("Changes in 3 stacks (3 planned).");
     }

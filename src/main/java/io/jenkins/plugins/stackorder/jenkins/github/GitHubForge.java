@@ -19,6 +19,7 @@ import io.jenkins.plugins.stackorder.hcl.Binding;
 import io.jenkins.plugins.stackorder.jenkins.Forge;
 import io.jenkins.plugins.stackorder.jenkins.StepScope;
 import io.jenkins.plugins.stackorder.run.Origin;
+import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.Source;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.Trigger;
@@ -145,6 +146,16 @@ public final class GitHubForge extends Forge {
         Posts.get().requireSurvey();
         Optional<Post> post = Posts.get().find(repo);
         return post.isPresent() ? Optional.of(post.get().desk().offers(keys)) : Optional.empty();
+    }
+
+    @Override
+    public boolean replan(RunRecord run, String user) throws IOException {
+        Source source = run.terms().source();
+        Optional<Post> post = Posts.get().find(source.repo());
+        if (post.isPresent()) {
+            post.get().desk().replan(run.terms().origin().pull(), source.sha(), user);
+        }
+        return post.isPresent();
     }
 
     private static Optional<Post> postOf(Run<?, ?> build) {

@@ -3,9 +3,13 @@ package io.jenkins.plugins.stackorder.jenkins.github;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import hudson.Util;
 import hudson.model.Item;
 import io.jenkins.plugins.stackorder.github.command.Instruction;
+import io.jenkins.plugins.stackorder.metrics.Deliveries;
 import io.jenkins.plugins.stackorder.tool.Json;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -21,6 +25,8 @@ public final class HookSubscriber extends GHEventsSubscriber {
     private static final Logger LOGGER = Logger.getLogger(HookSubscriber.class.getName());
     private static final Pattern LOGIN = Pattern.compile("[\\w-]{1,100}");
 
+    private final Deliveries deliveries = new Deliveries();
+
     @Override
     protected boolean isApplicable(@CheckForNull Item item) {
         return Posts.get().serving().stream()
@@ -35,6 +41,9 @@ public final class HookSubscriber extends GHEventsSubscriber {
 
     @Override
     protected void onEvent(GHSubscriberEvent event) {
+        deliveries.count(
+                event.getGHEvent().name().toLowerCase(Locale.ROOT),
+                Util.getDigestOf(Objects.requireNonNullElse(event.getEventGuid(), event.getPayload())));
         try {
             JsonNode payload = Json.MAPPER.readTree(event.getPayload());
             String repo = payload.at("/repository/full_name").asText();

@@ -118,7 +118,7 @@ public final class Decisions {
                             Util.fixNull(request.getParameter("comment")));
             Forge.of(build).ifPresent(binding -> binding.forge().changed(build));
             if (request.hasParameter("page")) {
-                response.sendRedirect2("../#run-" + link.id());
+                response.sendRedirect2("../?run=" + link.id());
             } else {
                 answer(response, HttpServletResponse.SC_OK, json(link, decided));
             }

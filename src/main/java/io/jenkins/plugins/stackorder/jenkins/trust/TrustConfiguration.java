@@ -149,6 +149,13 @@ public final class TrustConfiguration extends GlobalConfiguration {
         return Rulebook.choose(repositories, RepositoryEntry::getName, repo);
     }
 
+    /** Whether an administrator has named the job as one of the repository's. */
+    public boolean names(String repo, String job) {
+        return entry(repo)
+                .filter(found -> found.rulebook(Keychain.UNUSED).admits(job))
+                .isPresent();
+    }
+
     /** The id of the credential of the GitHub App that speaks for Stackorder in a repository, if it has one of its own. */
     public Optional<String> appCredentialsId(String repo) {
         return entry(repo).map(RepositoryEntry::getAppCredentialsId).filter(id -> !id.isEmpty());

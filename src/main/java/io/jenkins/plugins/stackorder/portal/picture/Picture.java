@@ -122,8 +122,7 @@ public record Picture(List<Box> boxes, List<Arrow> arrows) {
                 out,
                 "a",
                 "class",
-                "so-node so-" + box.tone() + (box.focused() ? " so-node--focus" : "")
-                        + (totals.losses() > 0 ? " so-node--loss" : ""),
+                "so-node so-" + box.tone() + (box.focused() ? " so-node--focus" : ""),
                 "id",
                 "so-node-" + number,
                 "href",

@@ -392,7 +392,7 @@ class TrustTest extends TrustTestBase {
                 .contains("=== stacks/dev/seen: 1 to add")
                 .doesNotContain("a-planned-value");
         assertThat(Realm.call(jenkins, "eve", HttpMethod.GET, whole).getStatusCode())
-                .isEqualTo(403);
+                .isEqualTo(404);
     }
 
     @Test

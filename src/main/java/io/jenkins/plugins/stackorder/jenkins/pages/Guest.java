@@ -1,0 +1,157 @@
+package io.jenkins.plugins.stackorder.jenkins.pages;
+
+import hudson.ExtensionList;
+import hudson.model.Action;
+import hudson.model.Cause;
+import hudson.model.CauseAction;
+import hudson.model.Item;
+import hudson.model.ParameterValue;
+import hudson.model.ParametersAction;
+import hudson.model.Run;
+import hudson.security.Permission;
+import io.jenkins.plugins.stackorder.control.Refusal;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.jenkins.Forge;
+import io.jenkins.plugins.stackorder.jenkins.RunLink;
+import io.jenkins.plugins.stackorder.jenkins.RunsAction;
+import io.jenkins.plugins.stackorder.jenkins.StackorderConfiguration;
+import io.jenkins.plugins.stackorder.jenkins.trust.TrustConfiguration;
+import io.jenkins.plugins.stackorder.portal.Problem;
+import io.jenkins.plugins.stackorder.portal.Visitor;
+import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.store.RepoStore;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import jenkins.model.Jenkins;
+import jenkins.model.ParameterizedJobMixIn;
+import org.springframework.security.access.AccessDeniedException;
+
+/** The user of the current request, under Jenkins' permissions. */
+final class Guest implements Visitor {
+    private final boolean administrator = Jenkins.get().hasPermission(Jenkins.ADMINISTER);
+    private final Map<String, Owners> owners = new HashMap<>();
+    private final Map<String, Optional<Item>> items = new HashMap<>();
+
+    static Permission planPermission() {
+        return TrustConfiguration.get().isRestrictPlans() ? StackorderConfiguration.VIEW_PLANS : Item.READ;
+    }
+
+    @Override
+    public String name() {
+        return Jenkins.getAuthentication2().getName();
+    }
+
+    @Override
+    public boolean has(Power power) {
+        return Jenkins.get()
+                .hasPermission(
+                        switch (power) {
+                            case ADMINISTER -> Jenkins.ADMINISTER;
+                            case UNLOCK -> StackorderConfiguration.UNLOCK;
+                            case AUDIT -> StackorderConfiguration.VIEW_AUDIT;
+                            case METRICS -> StackorderConfiguration.METRICS;
+                        });
+    }
+
+    @Override
+    public boolean sees(RepoStore repo) {
+        return administrator
+                || owners(repo).deciding(repo.name()).stream()
+                        .anyMatch(name -> item(name).isPresent());
+    }
+
+    @Override
+    public boolean sees(RepoStore repo, String build) {
+        return may(repo, build, Item.READ);
+    }
+
+    @Override
+    public boolean readsPlans(RepoStore repo, String build) {
+        return may(repo, build, planPermission());
+    }
+
+    boolean may(RepoStore repo, String build, Permission permission) {
+        return administrator
+                || item(owners(repo).itemOf(build))
+                        .filter(item -> item.hasPermission(permission))
+                        .isPresent();
+    }
+
+    /** Where it cannot be read, only administrators see the repository. */
+    private Owners owners(RepoStore repo) {
+        return owners.computeIfAbsent(repo.name(), name -> {
+            try {
+                return Owners.of(repo);
+            } catch (IOException | DiagnosticException e) {
+                return new Owners(Map.of());
+            }
+        });
+    }
+
+    /** Jenkins gives only what the user may read, with every folder above it. */
+    private Optional<Item> item(String fullName) {
+        return items.computeIfAbsent(fullName, name -> {
+            try {
+                return name.isEmpty()
+                        ? Optional.empty()
+                        : Optional.ofNullable(Jenkins.get().getItemByFullName(name));
+            } catch (AccessDeniedException e) {
+                return Optional.empty();
+            }
+        });
+    }
+
+    /** Empty once it is deleted. A later job of the same name may have a build of the same number. */
+    Optional<Run<?, ?>> build(RepoStore repo, RunRecord run) {
+        try {
+            return owners(repo)
+                    .renamed(run.terms().origin().build())
+                    .<Run<?, ?>>map(Run::fromExternalizableId)
+                    .filter(build -> RunsAction.of(build).stream()
+                            .anyMatch(link -> link.id().equals(run.id())));
+        } catch (AccessDeniedException | IllegalArgumentException e) {
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public void replan(RepoStore repo, RunRecord run) throws IOException {
+        if (!may(repo, run.terms().origin().build(), Item.BUILD)) {
+            throw new Problem(Problem.Code.FORBIDDEN, name() + " lacks the permission Job/Build on this run's job.");
+        }
+        if (run.terms().origin().pull() > 0) {
+            for (Forge forge : ExtensionList.lookup(Forge.class)) {
+                if (forge.replan(run, name())) {
+                    return;
+                }
+            }
+            throw new Refusal("No project plans the pull requests of " + repo.name() + " any more.");
+        }
+        Run<?, ?> build = build(repo, run)
+                .orElseThrow(() -> new Refusal("This run has no build any more. Start its job yourself."));
+        if (!isRepeatable(build)) {
+            throw new Refusal(
+                    "Its build is still going, did more than plan, or had secret parameters. Start its job yourself.");
+        }
+        List<Action> actions = new ArrayList<>(build.getActions(ParametersAction.class));
+        actions.replaceAll(old -> new ParametersAction(((ParametersAction) old).getParameters()));
+        actions.add(new CauseAction(new Cause.UserIdCause()));
+        if (ParameterizedJobMixIn.scheduleBuild2(build.getParent(), 0, actions.toArray(Action[]::new)) == null) {
+            throw new Refusal(build.getParent().getFullName() + " cannot be built now.");
+        }
+    }
+
+    /** Outside pull requests, planning again means running the whole Pipeline again. */
+    static boolean isRepeatable(Run<?, ?> build) {
+        return !build.isBuilding()
+                && Forge.of(build).isEmpty()
+                && RunsAction.of(build).stream().allMatch(RunLink::isPlan)
+                && build.getActions(ParametersAction.class).stream()
+                        .flatMap(action -> action.getParameters().stream())
+                        .noneMatch(ParameterValue::isSensitive);
+    }
+}

@@ -1,0 +1,57 @@
+package io.jenkins.plugins.stackorder.jenkins.pages;
+
+import io.jenkins.plugins.stackorder.portal.PathTemplate;
+import io.jenkins.plugins.stackorder.portal.Query;
+import io.jenkins.plugins.stackorder.tool.Slug;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The URLs of the pages. A key goes into the query, where no proxy or browser rewrites its slashes and dots. */
+public record Links(String root) {
+    public String home() {
+        return root + "/stackorder/";
+    }
+
+    public String repo(String name) {
+        return Stream.of(name.split("/"))
+                .map(PathTemplate::segment)
+                .collect(Collectors.joining("/", home() + "repos/", "/"));
+    }
+
+    /** @param key may be that of another repository's stack, with its name before it */
+    public String stack(String repo, String key) {
+        String[] parts = key.split("//", 2);
+        return repo(parts.length == 2 ? parts[0] : repo) + "stack" + query("key", parts[parts.length - 1]);
+    }
+
+    public String graph(String repo, String focus) {
+        return repo(repo) + "graph" + query("focus", focus);
+    }
+
+    public String run(String id) {
+        return home() + "runs/" + PathTemplate.segment(id) + "/";
+    }
+
+    /** A run's page, with one of its stacks unfolded. */
+    public String row(String id, String key) {
+        return run(id) + "#stack-" + Slug.of(key);
+    }
+
+    /** @param key a git or registry module's may have its ref at the end */
+    public String module(String key) {
+        return home() + "modules" + query("q", key.replaceFirst("@[^@]*$", ""));
+    }
+
+    /** @param repo empty for all */
+    public String audit(String repo) {
+        return home() + "audit" + (repo.isEmpty() ? "" : query("repo", repo));
+    }
+
+    public String moduleDetail(String key) {
+        return home() + "module" + query("key", key);
+    }
+
+    private static String query(String name, String value) {
+        return Query.NONE.with(name, value).toString();
+    }
+}

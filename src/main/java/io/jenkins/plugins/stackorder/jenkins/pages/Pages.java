@@ -1,0 +1,209 @@
+package io.jenkins.plugins.stackorder.jenkins.pages;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.jenkins.plugins.stackorder.control.DriftEntry;
+import io.jenkins.plugins.stackorder.control.DriftLog;
+import io.jenkins.plugins.stackorder.control.Refusal;
+import io.jenkins.plugins.stackorder.modules.ModuleEntry;
+import io.jenkins.plugins.stackorder.portal.Atlas;
+import io.jenkins.plugins.stackorder.portal.Audit;
+import io.jenkins.plugins.stackorder.portal.Deeds;
+import io.jenkins.plugins.stackorder.portal.GraphSheet;
+import io.jenkins.plugins.stackorder.portal.Overview;
+import io.jenkins.plugins.stackorder.portal.PathTemplate;
+import io.jenkins.plugins.stackorder.portal.Portal;
+import io.jenkins.plugins.stackorder.portal.Problem;
+import io.jenkins.plugins.stackorder.portal.Query;
+import io.jenkins.plugins.stackorder.portal.StackSheet;
+import io.jenkins.plugins.stackorder.portal.Stacks;
+import io.jenkins.plugins.stackorder.run.Digest;
+import io.jenkins.plugins.stackorder.run.Mark;
+import io.jenkins.plugins.stackorder.store.Lock;
+import io.jenkins.plugins.stackorder.store.RepoStore;
+import io.jenkins.plugins.stackorder.store.Slice;
+import jakarta.servlet.ServletException;
+import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Finds the page that a path names, and reads what it shows. */
+public final class Pages {
+    private static final PathTemplate RUN = new PathTemplate("/runs/{id}");
+    private static final PathTemplate RUN_PART = new PathTemplate("/runs/{id}/{part}");
+    private static final PathTemplate REPO = new PathTemplate("/repos/{owner}/{name}");
+    private static final PathTemplate REPO_PART = new PathTemplate("/repos/{owner}/{name}/{part}");
+    private static final Query FEW = Query.NONE.with("limit", 8);
+
+    private final Exchange exchange;
+    private final Portal portal;
+    private final Query query;
+
+    public record Home(
+            Overview counts,
+            List<Overview.Repo> repos,
+            List<Portal.Approval> approvals,
+            Slice<Lock> locks,
+            Slice<StackSheet> drifted,
+            Slice<Digest> runs) {}
+
+    public record StackPage(
+            StackSheet stack,
+            String svg,
+            Slice<Mark> history,
+            Slice<Stacks.Resource> resources,
+            List<DriftEntry> checks) {}
+
+    public record GraphPage(GraphSheet sheet, String svg) {}
+
+    Pages(Exchange exchange) {
+        this.exchange = exchange;
+        this.portal = exchange.portal();
+        this.query = exchange.query();
+    }
+
+    void route(String path) throws IOException, ServletException {
+        Optional<List<String>> run = RUN.match(path).or(() -> RUN_PART.match(path));
+        Optional<List<String>> repo = REPO.match(path).or(() -> REPO_PART.match(path));
+        if (exchange.request().getMethod().equals("POST")) {
+            submit(path);
+        } else if (run.isPresent()) {
+            RunPage.serve(
+                    exchange,
+                    portal.run(run.get().get(0)),
+                    run.get().size() > 1 ? run.get().get(1) : "");
+        } else if (repo.isPresent()) {
+            List<String> names = repo.get();
+            ofRepo(portal.repo(names.get(0) + "/" + names.get(1)), names.size() > 2 ? names.get(2) : "");
+        } else {
+            ofAll(path.replaceFirst("^/", ""));
+        }
+    }
+
+    private void ofAll(String page) throws IOException, ServletException {
+        switch (page) {
+            case "module" -> show("module", query.text("key"), "", portal.module(query.text("key")));
+            case "audit" -> show("audit", "Audit log", "", portal.audit().search(query));
+            case "audit.csv", "audit.jsonl" -> export(page);
+            default -> list(page, "", portal.repos());
+        }
+    }
+
+    private void ofRepo(RepoStore repo, String page) throws IOException, ServletException {
+        switch (page) {
+            case "graph" -> graph(repo);
+            case "stack" -> stack(repo);
+            default -> list(page, repo.name(), List.of(repo));
+        }
+    }
+
+    private void list(String page, String repo, List<RepoStore> repos) throws IOException, ServletException {
+        switch (page) {
+            case "" -> show("home", repo.isEmpty() ? "Stackorder" : repo, repo, home(repos, repo.isEmpty()));
+            case "stacks" -> show(page, "Stacks", repo, Stacks.search(portal, repos, query));
+            case "runs" -> show(page, "Runs", repo, portal.runs(repos, query));
+            case "locks" -> show(page, "Locks", repo, portal.locks(repos, query));
+            case "approvals" ->
+                show(page, "Pending approvals", repo, query.page(portal.approvals(repos), Portal.Approval::id));
+            case "modules" -> show(page, "Modules", repo, modules(repo));
+            default -> throw Problem.notFound("such page");
+        }
+    }
+
+    private Slice<ModuleEntry> modules(String repo) throws IOException {
+        return portal.modules(repo.isEmpty() ? portal.repos() : List.of(portal.repo(repo)), query);
+    }
+
+    private Home home(List<RepoStore> repos, boolean all) throws IOException {
+        List<Overview.Repo> rows = Overview.repos(portal, repos);
+        List<RepoStore> sound = IntStream.range(0, rows.size())
+                .filter(i -> rows.get(i).error() == null)
+                .mapToObj(repos::get)
+                .toList();
+        return new Home(
+                Overview.sum(rows),
+                rows,
+                portal.approvals(sound),
+                portal.locks(sound, FEW),
+                all ? Slice.none() : Stacks.search(portal, sound, FEW.with("state", "drifted")),
+                portal.runs(sound, FEW));
+    }
+
+    private void graph(RepoStore repo) throws IOException, ServletException {
+        String ref = query.text("ref");
+        GraphSheet sheet = GraphSheet.of(
+                new Stacks(repo, portal.visitor(), ref.isEmpty() ? Atlas.current(repo) : Atlas.at(repo, ref)),
+                query.text("focus"),
+                key -> Query.NONE.with("focus", key).with("ref", ref).toString());
+        show("graph", "Graph", repo.name(), new GraphPage(sheet, sheet.picture().svg()));
+    }
+
+    private void stack(RepoStore repo) throws IOException, ServletException {
+        String key = query.parameters().getOrDefault("key", "");
+        Stacks stacks = new Stacks(repo, portal.visitor());
+        boolean resources = query.text("list").equals("resources");
+        StackPage page = new StackPage(
+                stacks.get(key),
+                GraphSheet.around(stacks, key, other -> exchange.links().stack(repo.name(), other))
+                        .svg(),
+                stacks.history(
+                        key,
+                        resources
+                                ? FEW
+                                : query.with("limit", query.text("cursor").isEmpty() ? 8 : 50)),
+                stacks.resources(key, resources ? query : Query.NONE),
+                new DriftLog(repo).history(key).stream().limit(8).toList());
+        show("stack", key, repo.name(), page);
+    }
+
+    private void export(String file) throws IOException {
+        Audit audit = portal.audit();
+        boolean csv = file.endsWith(".csv");
+        exchange.begin((csv ? "text/csv" : "application/x-ndjson") + ";charset=UTF-8");
+        exchange.response().setHeader("Content-Disposition", "attachment; filename=stackorder-" + file);
+        Writer out = new OutputStreamWriter(exchange.response().getOutputStream(), UTF_8);
+        audit.export(query, csv, out);
+        out.flush();
+    }
+
+    private void show(String view, String title, String repo, Object model) throws IOException, ServletException {
+        new Page(exchange, title, repo, model).show(view);
+    }
+
+    /** The visitor goes back to the page of the form, which says how it went. */
+    private void submit(String path) throws IOException {
+        Page.Notice notice;
+        try {
+            notice = new Page.Notice(perform(path), false);
+        } catch (Problem | Refusal e) {
+            notice = new Page.Notice(e.getMessage(), true);
+        }
+        Page.tell(exchange.request(), notice);
+        String back = query.text("back");
+        boolean local = back.matches(Pattern.quote(exchange.links().root()) + "/\\w[!-\\[\\]-~]*");
+        exchange.response().sendRedirect(303, local ? back : exchange.links().home());
+    }
+
+    private String perform(String path) throws IOException {
+        if (path.equals("/replan")) {
+            Deeds.replan(portal.visitor(), portal.run(query.text("run")));
+            return "A new plan is on its way. It will be a run of its own.";
+        }
+        if (!path.equals("/unlock")) {
+            throw Problem.notFound("such form");
+        }
+        String key = query.text("key");
+        List<Lock> freed = Deeds.unlock(
+                portal.visitor(),
+                portal.repo(query.text("repo")),
+                List.of(key),
+                query.text("run"),
+                query.text("reason"),
+                false);
+        return key + (freed.isEmpty() ? " was not locked." : " is unlocked.");
+    }
+}

@@ -1,0 +1,111 @@
+package io.jenkins.plugins.stackorder.jenkins.pages;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+import hudson.Extension;
+import hudson.PluginWrapper;
+import hudson.Util;
+import hudson.model.UnprotectedRootAction;
+import hudson.security.ACL;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.jenkins.StackorderConfiguration;
+import io.jenkins.plugins.stackorder.metrics.Exposition;
+import io.jenkins.plugins.stackorder.portal.Gauges;
+import io.jenkins.plugins.stackorder.portal.Problem;
+import io.jenkins.plugins.stackorder.portal.Visitor;
+import io.jenkins.plugins.stackorder.portal.api.Api;
+import io.jenkins.plugins.stackorder.portal.api.Reply;
+import io.jenkins.plugins.stackorder.portal.api.Request;
+import jakarta.servlet.ServletException;
+import java.io.IOException;
+import java.util.Optional;
+import jenkins.model.Jenkins;
+import org.kohsuke.stapler.StaplerRequest2;
+import org.kohsuke.stapler.StaplerResponse2;
+
+/**
+ * Everything below {@code /stackorder/}. It asks for Overall/Read itself, so that the API can refuse in JSON where
+ * Jenkins would send a login form.
+ */
+@Extension
+public final class StackorderAction implements UnprotectedRootAction {
+    private static final String API = "/v1";
+
+    public void doIndex(StaplerRequest2 request, StaplerResponse2 response) throws IOException, ServletException {
+        doDynamic(request, response);
+    }
+
+    public void doDynamic(StaplerRequest2 request, StaplerResponse2 response) throws IOException, ServletException {
+        Exchange exchange = Exchange.of(request, response);
+        String whole = exchange.path().substring(request.getContextPath().length());
+        String path = whole.replaceFirst("^/+[^/]*", "").replaceFirst("/+$", "");
+        if (path.equals("/metrics") || (path + "/").startsWith(API + "/")) {
+            exchange.send(reply(exchange, path));
+        } else {
+            Jenkins.get().checkPermission(Jenkins.READ);
+            exchange.answer(() -> new Pages(exchange).route(path));
+        }
+    }
+
+    private static Reply reply(Exchange exchange, String path) {
+        StaplerRequest2 request = exchange.request();
+        try {
+            if (!Jenkins.get().hasPermission(Jenkins.READ)) {
+                throw denied("Overall/Read");
+            }
+            if (!path.startsWith(API)) {
+                return metrics(exchange.guest());
+            }
+            if (request.getContentLength() > 0
+                    && !Util.fixNull(request.getContentType()).startsWith("application/json")) {
+                throw Problem.invalid("Content-Type", "application/json");
+            }
+            String body = new String(request.getInputStream().readNBytes(Request.BODY_LIMIT + 1), UTF_8);
+            return Api.answer(
+                    exchange.portal(),
+                    new Request(request.getMethod(), path.substring(API.length()), exchange.query(), body));
+        } catch (Problem | DiagnosticException | IOException e) {
+            return Reply.of(Problem.of(e));
+        }
+    }
+
+    private static Problem denied(String permission) {
+        return ACL.isAnonymous2(Jenkins.getAuthentication2())
+                ? new Problem(Problem.Code.UNAUTHORIZED, "This needs a Jenkins user and its API token.")
+                : new Problem(Problem.Code.FORBIDDEN, "This needs the permission " + permission + ".");
+    }
+
+    private static Reply metrics(Guest guest) throws IOException {
+        if (!guest.has(Visitor.Power.METRICS)) {
+            throw denied("Stackorder/Metrics");
+        }
+        Optional<PluginWrapper> plugin =
+                Optional.ofNullable(Jenkins.get().getPluginManager().getPlugin("stackorder"));
+        return new Reply(
+                200,
+                Exposition.CONTENT_TYPE,
+                Gauges.scrape(
+                        StackorderConfiguration.get().store(),
+                        plugin.map(found -> found.getVersion().split(" ")[0]).orElse("unknown"),
+                        plugin.map(found ->
+                                        found.getManifest().getMainAttributes().getValue("Implementation-Build"))
+                                .orElse("unknown")));
+    }
+
+    @CheckForNull
+    @Override
+    public String getIconFileName() {
+        return Jenkins.get().hasPermission(Jenkins.READ) ? "symbol-layers-outline plugin-ionicons-api" : null;
+    }
+
+    @Override
+    public String getDisplayName() {
+        return "Stackorder";
+    }
+
+    @Override
+    public String getUrlName() {
+        return "stackorder";
+    }
+}

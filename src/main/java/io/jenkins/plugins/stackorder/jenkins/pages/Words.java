@@ -1,0 +1,114 @@
+package io.jenkins.plugins.stackorder.jenkins.pages;
+
+import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.control.DriftEntry;
+import io.jenkins.plugins.stackorder.portal.Badge;
+import io.jenkins.plugins.stackorder.run.Cause;
+import io.jenkins.plugins.stackorder.run.Check;
+import io.jenkins.plugins.stackorder.run.Digest;
+import io.jenkins.plugins.stackorder.run.Mark;
+import io.jenkins.plugins.stackorder.run.Source;
+import io.jenkins.plugins.stackorder.store.Lock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+
+/** How the views write times, counts and names. */
+public final class Words {
+    private final Instant now = Instant.now();
+
+    public String title(Mode mode) {
+        return switch (mode) {
+            case PLAN -> "Plan";
+            case APPLY -> "Apply";
+            case DRIFT -> "Drift check";
+        };
+    }
+
+    public String ago(Instant at) {
+        Duration age = Duration.between(at, now);
+        if (age.toDays() > 30) {
+            return LocalDate.ofInstant(at, ZoneOffset.UTC).toString();
+        }
+        if (age.toHours() > 0) {
+            return (age.toDays() > 1 ? count(age.toDays(), "day") : count(age.toHours(), "hour")) + " ago";
+        }
+        return age.toMinutes() > 0 ? age.toMinutes() + " min ago" : "just now";
+    }
+
+    public String exactly(Instant at) {
+        return at.truncatedTo(ChronoUnit.SECONDS).toString().replace('T', ' ').replace("Z", " UTC");
+    }
+
+    public String span(Duration took) {
+        if (took.toMinutes() == 0) {
+            return took.toMillis() > 0 && took.toSeconds() == 0 ? "<1s" : Math.max(0, took.toSeconds()) + "s";
+        }
+        return took.toHours() > 0
+                ? took.toHours() + "h " + took.toMinutesPart() + "m"
+                : took.toMinutes() + "m" + (took.toSecondsPart() == 0 ? "" : " " + took.toSecondsPart() + "s");
+    }
+
+    public String took(Digest run) {
+        return span(Duration.between(run.createdAt(), Objects.requireNonNullElse(run.finishedAt(), now)));
+    }
+
+    public String millis(long took) {
+        return took == 0 ? "" : span(Duration.ofMillis(took));
+    }
+
+    public String count(long number, String noun) {
+        return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+    }
+
+    public String commit(String sha) {
+        return new Source("", sha, "").shortSha();
+    }
+
+    /** Where a run came from. */
+    public String origin(int pull, String build) {
+        return pull > 0 ? "PR #" + pull : build.isEmpty() ? "command line" : build.replace("#", " #");
+    }
+
+    public String names(List<String> names) {
+        return String.join(", ", names);
+    }
+
+    public String explain(List<Cause> causes) {
+        return Cause.explain(causes);
+    }
+
+    public Badge ofRun(Digest run) {
+        return Badge.of(run);
+    }
+
+    public Badge ofMark(Mark mark) {
+        return Badge.of(mark.mode(), mark.status(), mark.hasChanges());
+    }
+
+    public Badge ofCheck(Check check) {
+        return Badge.of(check);
+    }
+
+    public Badge ofDrift(DriftEntry entry) {
+        return Badge.of(entry.kind());
+    }
+
+    public String until(Lock lock) {
+        return switch (lock.kept()) {
+            case RUN -> "its run ends";
+            case PLAN -> "the pull request closes";
+            case MERGE -> "the pull request is merged";
+            case UNKNOWN -> "somebody unlocks it";
+        };
+    }
+
+    public String repoOf(Lock lock) {
+        return lock.stackId().split("//", 2)[0];
+    }
+}

@@ -1,0 +1,109 @@
+package io.jenkins.plugins.stackorder.jenkins.pages;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import hudson.model.Item;
+import hudson.model.User;
+import io.jenkins.plugins.darktheme.DarkThemeManagerFactory;
+import io.jenkins.plugins.stackorder.jenkins.StackorderConfiguration;
+import io.jenkins.plugins.stackorder.store.RepoStore;
+import io.jenkins.plugins.stackorder.store.Store;
+import io.jenkins.plugins.thememanager.ThemeManagerPageDecorator;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.util.Base64;
+import jenkins.model.Jenkins;
+import jenkins.security.ApiTokenProperty;
+import org.jenkinsci.plugins.workflow.job.WorkflowJob;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
+import org.jvnet.hudson.test.JenkinsRule;
+import org.jvnet.hudson.test.MockAuthorizationStrategy;
+import org.jvnet.hudson.test.junit.jupiter.WithJenkins;
+
+/** One Jenkins and one browser. Ann operates all jobs but {@code vault}; Eve reads {@code infra} and nothing else. */
+@WithJenkins
+abstract class PagesTestBase {
+    @TempDir
+    static Path directory;
+
+    static JenkinsRule jenkins;
+    static Browser browser;
+    static Store store;
+
+    @BeforeAll
+    static void start(JenkinsRule rule) throws Exception {
+        jenkins = rule;
+        store = StackorderConfiguration.get().store();
+        rule.jenkins.setSecurityRealm(rule.createDummySecurityRealm());
+        rule.jenkins.setAuthorizationStrategy(new MockAuthorizationStrategy()
+                .grant(Jenkins.ADMINISTER)
+                .everywhere()
+                .to("admin")
+                .grant(Jenkins.READ)
+                .everywhere()
+                .to("ann", "eve", "newcomer")
+                .grant(StackorderConfiguration.UNLOCK, StackorderConfiguration.VIEW_AUDIT)
+                .everywhere()
+                .to("ann")
+                .grant(Item.READ, Item.BUILD, StackorderConfiguration.APPROVE)
+                .onPaths("(?!vault).+")
+                .to("ann")
+                .grant(Item.READ)
+                .onPaths("infra", "intruder", "moved")
+                .to("eve"));
+        browser = new Browser(rule, directory.resolve("profile"));
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        try {
+            browser.close();
+        } finally {
+            jenkins.after();
+        }
+    }
+
+    /** A job that stands for the project of seeded runs. */
+    static WorkflowJob own(RepoStore repo, String job, boolean bound) throws IOException {
+        Owners.note(repo, new Owners.Owner(job, bound));
+        return jenkins.createProject(WorkflowJob.class, job);
+    }
+
+    static void theme(boolean dark) {
+        ThemeManagerPageDecorator.get().setTheme(dark ? new DarkThemeManagerFactory() : null);
+    }
+
+    static String get(String user, String path) throws Exception {
+        return call(user, HttpRequest.newBuilder(URI.create(jenkins.getURL() + "stackorder/" + path)));
+    }
+
+    static String post(String user, String path, String json) throws Exception {
+        return call(
+                user,
+                HttpRequest.newBuilder(URI.create(jenkins.getURL() + "stackorder/" + path))
+                        .header("Content-Type", "application/json")
+                        .POST(HttpRequest.BodyPublishers.ofString(json)));
+    }
+
+    /** @return the status and the body */
+    private static String call(String user, HttpRequest.Builder request) throws Exception {
+        if (!user.isEmpty()) {
+            String token =
+                    User.getById(user, true).getProperty(ApiTokenProperty.class).generateNewToken("test").plainValue;
+            request.header(
+                    "Authorization",
+                    "Basic " + Base64.getEncoder().encodeToString((user + ":" + token).getBytes(UTF_8)));
+        }
+        HttpResponse<String> response = HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .build()
+                .send(request.build(), HttpResponse.BodyHandlers.ofString());
+        return response.statusCode() + " " + response.body();
+    }
+}

@@ -1,0 +1,348 @@
+package io.jenkins.plugins.stackorder.portal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.config.PlanOutput;
+import io.jenkins.plugins.stackorder.config.RunPolicy;
+import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.control.DriftLog;
+import io.jenkins.plugins.stackorder.control.Lifecycle;
+import io.jenkins.plugins.stackorder.graph.Affected;
+import io.jenkins.plugins.stackorder.graph.Reason;
+import io.jenkins.plugins.stackorder.run.Attempt;
+import io.jenkins.plugins.stackorder.run.Check;
+import io.jenkins.plugins.stackorder.run.Checkpoint;
+import io.jenkins.plugins.stackorder.run.Drift;
+import io.jenkins.plugins.stackorder.run.Origin;
+import io.jenkins.plugins.stackorder.run.Outcome;
+import io.jenkins.plugins.stackorder.run.Read;
+import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.run.Scheduler;
+import io.jenkins.plugins.stackorder.run.Source;
+import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.run.StackStatus;
+import io.jenkins.plugins.stackorder.run.Start;
+import io.jenkins.plugins.stackorder.run.Subject;
+import io.jenkins.plugins.stackorder.run.Terms;
+import io.jenkins.plugins.stackorder.run.Transitions;
+import io.jenkins.plugins.stackorder.run.Trigger;
+import io.jenkins.plugins.stackorder.store.Graphs;
+import io.jenkins.plugins.stackorder.store.Lock;
+import io.jenkins.plugins.stackorder.store.Notes;
+import io.jenkins.plugins.stackorder.store.RepoStore;
+import io.jenkins.plugins.stackorder.store.Store;
+import io.jenkins.plugins.stackorder.tool.Diff;
+import io.jenkins.plugins.stackorder.tool.Inventory;
+import io.jenkins.plugins.stackorder.tool.Json;
+import io.jenkins.plugins.stackorder.tool.Phase;
+import io.jenkins.plugins.stackorder.tool.PlanFacts;
+import io.jenkins.plugins.stackorder.tool.Summary;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Fills a store with runs that the real scheduler has ordered, on a clock of its own and with no tool. */
+public final class Seed {
+    private final RepoStore repo;
+    private final String job;
+    private final Map<String, List<String>> needs = new LinkedHashMap<>();
+    private final Map<String, List<Diff.Resource>> diffs = new HashMap<>();
+    private final Map<String, String> errors = new HashMap<>();
+    private final Map<String, List<Check>> checks = new HashMap<>();
+    private final Random random = new Random(1);
+    private int builds;
+
+    public Seed(Store store, String name, String job) {
+        this.repo = store.repo(name);
+        this.job = job;
+    }
+
+    public RepoStore repo() {
+        return repo;
+    }
+
+    /** @param lines a path, the value before and the value after, in turn; a path that ends in "!" forces replacement */
+    public static Diff.Resource resource(String action, String address, String... lines) {
+        return new Diff.Resource(
+                address,
+                action,
+                action.equals("destroy") ? "it is no longer in the code" : "",
+                IntStream.range(0, lines.length / 3)
+                        .mapToObj(i -> new Diff.Line(
+                                lines[3 * i].replaceFirst("!$", ""),
+                                lines[3 * i + 1],
+                                lines[3 * i + 2],
+                                lines[3 * i].endsWith("!")))
+                        .toList(),
+                0);
+    }
+
+    /** Upstreams come first. */
+    public Seed stack(String key, String... upstreams) {
+        needs.put(key, List.of(upstreams));
+        return this;
+    }
+
+    /** What plans of the stack find from now on. */
+    public Seed changes(String key, Diff.Resource... resources) {
+        diffs.put(key, List.of(resources));
+        return this;
+    }
+
+    public Seed checks(String key, Check... verdicts) {
+        checks.put(key, List.of(verdicts));
+        return this;
+    }
+
+    public Seed fails(String key, String error) {
+        errors.put(key, error);
+        return this;
+    }
+
+    public Seed settle() {
+        diffs.clear();
+        errors.clear();
+        checks.clear();
+        return this;
+    }
+
+    private static String environment(String key) {
+        return key.contains("prod") ? "production" : key.contains("staging") ? "staging" : "default";
+    }
+
+    public Seed graph(String sha, Graphs.Rank rank) throws IOException {
+        ObjectNode graph = Json.MAPPER
+                .createObjectNode()
+                .put("repo", repo.name())
+                .put("sha", sha)
+                .put("tree_hash", sha);
+        ArrayNode stacks = graph.putArray("stacks");
+        ArrayNode edges = graph.putArray("edges");
+        graph.putArray("modules");
+        graph.putArray("warnings");
+        needs.forEach((key, upstreams) -> {
+            stacks.addObject()
+                    .put("key", key)
+                    .put("path", key)
+                    .put("environment", environment(key))
+                    .put("tool", "terraform")
+                    .put("state", "s3://states/" + key + ".tfstate");
+            for (String upstream : upstreams) {
+                ObjectNode edge = edges.addObject().put("type", waitsOnly(key) ? "depends_on" : "reads_state");
+                edge.putObject("from").put("kind", "stack").put("key", key);
+                edge.putObject("to").put("kind", "stack").put("key", upstream);
+            }
+        });
+        repo.graphs().put(sha, graph, rank);
+        return this;
+    }
+
+    private static boolean waitsOnly(String key) {
+        return key.endsWith("monitoring");
+    }
+
+    /** Plans the stacks that have changes or errors, and all that come after them; a drift check takes all. */
+    public RunRecord plan(Mode mode, int pull, String actor, Instant at) throws IOException {
+        Map<String, Subject> subjects = new LinkedHashMap<>();
+        needs.forEach((key, all) -> {
+            List<String> upstreams = all.stream().filter(subjects::containsKey).toList();
+            boolean own = diffs.containsKey(key) || errors.containsKey(key) || mode == Mode.DRIFT;
+            if (own || !upstreams.isEmpty()) {
+                subjects.put(
+                        key,
+                        new Subject(
+                                key,
+                                upstreams.stream()
+                                        .mapToInt(other -> subjects.get(other).wave() + 1)
+                                        .max()
+                                        .orElse(0),
+                                List.of(
+                                        upstreams.isEmpty()
+                                                ? Reason.CHANGED
+                                                : waitsOnly(key) ? Reason.DEPENDENT : Reason.READS_STATE),
+                                environment(key),
+                                Tool.TERRAFORM,
+                                null,
+                                upstreams,
+                                waitsOnly(key)
+                                        ? List.of()
+                                        : upstreams.stream()
+                                                .map(other -> new Read(other, Set.of(own ? "id" : "name")))
+                                                .toList(),
+                                !own && !waitsOnly(key),
+                                0,
+                                PlanOutput.FULL,
+                                ""));
+            }
+        });
+        String id = repo.runs().newId(at);
+        String sha = (UUID.nameUUIDFromBytes((job + builds).getBytes(UTF_8)) + "0123abcd").replace("-", "");
+        Terms terms = new Terms(
+                id, mode, new Source(repo.name(), sha, ""), origin(actor, pull), id, RunPolicy.DEFAULT, List.of(), at);
+        repo.notes(id)
+                .putVia(subjects.values().stream()
+                        .map(each -> new Affected(
+                                each.key(), each.wave(), each.reasons(), each.upstreams(), each.upstreams()))
+                        .toList());
+        return play(RunRecord.begin(
+                terms,
+                "seed",
+                List.of(),
+                subjects.values().stream()
+                        .sorted(Comparator.comparingInt(Subject::wave).thenComparing(Subject::key))
+                        .map(StackRecord::pending)
+                        .toList()));
+    }
+
+    private Origin origin(String actor, int pull) {
+        return new Origin(
+                actor,
+                job + (pull > 0 ? "/PR-" + pull : "") + "#" + ++builds,
+                pull > 0 ? Trigger.PULL_REQUEST : Trigger.MANUAL,
+                pull);
+    }
+
+    /** With a checkpoint that waits, the run is left going. */
+    public RunRecord apply(RunRecord plan, Instant at, Checkpoint... checkpoints) throws IOException {
+        Origin planned = plan.terms().origin();
+        Terms terms = new Terms(
+                repo.runs().newId(at),
+                Mode.APPLY,
+                plan.terms().source(),
+                origin(planned.actor(), planned.pull()),
+                plan.id(),
+                RunPolicy.DEFAULT,
+                List.of(),
+                at);
+        return play(RunRecord.begin(
+                        terms,
+                        "seed",
+                        List.of(),
+                        plan.stacks().stream()
+                                .map(stack -> stack.carriedOver(StackStatus.PENDING, ""))
+                                .toList())
+                .withCheckpoints(List.of(checkpoints)));
+    }
+
+    public void lock(RunRecord run, String key) throws IOException {
+        Origin origin = run.terms().origin();
+        Lock lock = new Lock(
+                repo.name() + "//" + key,
+                key,
+                null,
+                run.id(),
+                origin.toString(),
+                run.terms().createdAt(),
+                "applied, and not merged yet",
+                origin.pull(),
+                Lock.Kept.MERGE);
+        repo.saveLocks(Stream.concat(repo.locks().stream(), Stream.of(lock)).toList());
+    }
+
+    private RunRecord play(RunRecord begun) throws IOException {
+        Instant now = begun.terms().createdAt();
+        RunRecord run = Scheduler.settle(begun, now);
+        Map<String, Instant> ends = new HashMap<>();
+        while (!run.status().isOver()) {
+            for (Start start : Scheduler.next(run, 6 - ends.size())) {
+                Attempt before = run.stack(start.key()).attempt();
+                if (before != null) {
+                    repo.notes(run.id()).add(new Notes.Earlier(start.key(), before));
+                }
+                run = Transitions.start(run, start, "seed", now);
+                run = start.phase() == Phase.APPLY ? Transitions.commit(run, start.key()) : run;
+                ends.put(start.key(), now.plusSeconds(8 + random.nextInt(start.phase() == Phase.APPLY ? 120 : 25)));
+            }
+            if (ends.isEmpty()) {
+                break;
+            }
+            String key = Collections.min(ends.entrySet(), Map.Entry.comparingByValue())
+                    .getKey();
+            now = ends.remove(key);
+            run = Scheduler.settle(Transitions.finish(run, key, outcome(run, key), now), now);
+        }
+        repo.runs().setActive(run.id(), true);
+        if (run.mode() == Mode.DRIFT) {
+            new DriftLog(repo).follow(run.id());
+        }
+        repo.runs().save(run);
+        return new Lifecycle(repo).update(run.id(), UnaryOperator.identity());
+    }
+
+    private Outcome outcome(RunRecord run, String key) throws IOException {
+        if (errors.containsKey(key)) {
+            return new Outcome.Failed(errors.get(key));
+        }
+        List<Diff.Resource> diff = diffs.getOrDefault(key, List.of());
+        if (run.stack(key).job().phase() == Phase.APPLY) {
+            List<Inventory.Item> items = diff.stream()
+                    .filter(each -> !each.action().equals("destroy"))
+                    .map(each ->
+                            new Inventory.Item(each.address(), each.address().split("\\.")[0], "", "aws", false, false))
+                    .toList();
+            repo.artifacts().putResources(run.id(), key, new Inventory(items.size(), false, items));
+            repo.notes(run.id()).log(key, text(diff, ": Done after 4s"));
+            return new Outcome.Applied();
+        }
+        if (!diff.isEmpty()) {
+            repo.notes(run.id()).putDiff(key, new Diff(diff));
+            repo.artifacts().putText(run.id(), key, text(diff, " will change"));
+        }
+        Function<String, List<String>> with = action -> diff.stream()
+                .filter(each -> each.action().equals(action))
+                .map(Diff.Resource::address)
+                .toList();
+        List<List<String>> lists =
+                Stream.of("create", "update", "destroy", "replace").map(with).toList();
+        Summary summary = new Summary(
+                lists.get(0).size(),
+                lists.get(1).size(),
+                lists.get(2).size(),
+                lists.get(3).size(),
+                0,
+                0,
+                0,
+                lists.get(0),
+                lists.get(1),
+                lists.get(2),
+                lists.get(3));
+        Drift drift = diff.isEmpty() ? Drift.of(Drift.Kind.CLEAN) : Drift.of(summary.changed(), List.of(), 0);
+        return new Outcome.Planned(
+                new PlanFacts(
+                        !diff.isEmpty(),
+                        summary,
+                        summary.replaces() > 0 ? List.of("id") : List.of(),
+                        false,
+                        "1.11.4",
+                        false),
+                List.of(),
+                checks.getOrDefault(key, List.of()),
+                run.mode() == Mode.DRIFT ? drift : null);
+    }
+
+    private static String text(List<Diff.Resource> diff, String words) {
+        return diff.stream()
+                .map(resource -> resource.address() + words + "\n"
+                        + resource.lines().stream()
+                                .map(line ->
+                                        "  ~ " + line.path() + " = " + line.before() + " -> " + line.after() + "\n")
+                                .collect(Collectors.joining()))
+                .collect(Collectors.joining());
+    }
+}
