@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.github;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jenkins.plugins.stackorder.control.Lifecycle;
 import io.jenkins.plugins.stackorder.control.Locks;
@@ -10,6 +11,7 @@ import io.jenkins.plugins.stackorder.github.standin.FakeComment;
 import io.jenkins.plugins.stackorder.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.github.standin.FakeRequest;
 import io.jenkins.plugins.stackorder.graph.Reason;
+import io.jenkins.plugins.stackorder.metrics.Exposition;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.Scheduler;
@@ -54,6 +56,20 @@ class DeskTest extends RigTestBase {
         rig.pass(Duration.ofMinutes(1));
         assertThat(rig.command(pull, scene.bob, "stackorder aply"))
                 .contains("\"aply\" is not a command", "\"apply\"", "stackorder unlock");
+    }
+
+    @Test
+    void aPullRequestIsPlannedAgainFromJenkinsOnceAndOnlyAtItsHead() throws Exception {
+        rig.main().push();
+        FakePull pull = rig.planned("feature", stack("a"));
+
+        assertThatThrownBy(() -> rig.desk.replan(pull.number(), "0".repeat(40), "ann")).hasMessageContaining("newer commit");
+        rig.desk.replan(pull.number(), pull.head(), "ann");
+        rig.desk.replan(pull.number(), pull.head(), "bob");
+        rig.settle();
+
+        assertThat(rig.queue).extracting(order -> order.verb() + " by " + order.actor()).containsExactly("plan by ann");
+        assertThat(new Exposition().toString()).contains("dispatches_total{mode=\"plan\",result=\"scheduled\"}");
     }
 
     @Test

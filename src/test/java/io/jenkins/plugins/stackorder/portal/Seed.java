@@ -279,7 +279,7 @@ public final class Seed {
         }
         repo.runs().setActive(run.id(), true);
         if (run.mode() == Mode.DRIFT) {
-            new DriftLog(repo).follow(run.id());
+            new DriftLog(repo).follow(run);
         }
         repo.runs().save(run);
         return new Lifecycle(repo).update(run.id(), UnaryOperator.identity());

@@ -30,7 +30,7 @@ public record Owners(Map<String, Owner> jobs) {
 
     /**
      * @param item its full name now, or empty once it is deleted
-     * @param bound whether its repository comes from its configuration, so that no script has chosen it
+     * @param bound whether it is the one project that plans the repository's pull requests
      */
     public record Owner(String item, boolean bound) {}
 
@@ -40,7 +40,7 @@ public record Owners(Map<String, Owner> jobs) {
 
     public static void note(RepoStore repo, Run<?, ?> build) throws IOException {
         Item item = build.getParent().getParent() instanceof SCMSourceOwner project ? project : build.getParent();
-        note(repo, new Owner(item.getFullName(), Forge.of(build).isPresent()));
+        note(repo, new Owner(item.getFullName(), Forge.of(build).filter(binding -> binding.forge().serves(build)).isPresent()));
     }
 
     static void note(RepoStore repo, Owner owner) throws IOException {

@@ -1,0 +1,78 @@
+package io.jenkins.plugins.stackorder.portal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.config.RunPolicy;
+import io.jenkins.plugins.stackorder.control.Lifecycle;
+import io.jenkins.plugins.stackorder.control.Proposal;
+import io.jenkins.plugins.stackorder.metrics.Deliveries;
+import io.jenkins.plugins.stackorder.run.Origin;
+import io.jenkins.plugins.stackorder.run.Outcome;
+import io.jenkins.plugins.stackorder.run.Start;
+import io.jenkins.plugins.stackorder.run.Transitions;
+import io.jenkins.plugins.stackorder.store.Store;
+import io.jenkins.plugins.stackorder.tool.Phase;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class GaugesTest {
+    @TempDir
+    Path home;
+
+    private Map<String, Double> scrape() throws IOException {
+        String text = Gauges.scrape(Store.withKeyFile(home), "1.0", "a\"b");
+        assertThat(text.lines()).allMatch(line -> line.matches("# (HELP|TYPE) stackorder_\\w+ .+|stackorder_\\w+(\\{.+})? [\\d.E]+"));
+        return text.lines()
+                .filter(line -> !line.startsWith("#"))
+                .map(line -> line.substring("stackorder_".length()).replace('"', '\'').split(" "))
+                .collect(Collectors.toMap(sample -> sample[0], sample -> Double.valueOf(sample[1])));
+    }
+
+    @Test
+    void aRunIsCountedAtEachTransitionAndUnknownLabelsBecomeOther() throws IOException {
+        Showcase showcase = Showcase.in(Store.withKeyFile(home));
+        Map<String, Double> before = scrape();
+        Lifecycle lifecycle = new Lifecycle(showcase.vault().repo());
+        Proposal proposal = new Proposal(RunPolicy.DEFAULT, List.of(showcase.hidden().stack("keys").subject()), List.of(), List.of());
+        String id = lifecycle.beginPlan(Mode.PLAN, showcase.hidden().terms().source(), new Origin("ann", ""), proposal, "w").id();
+        Instant now = Instant.now();
+        lifecycle.update(id, run -> Transitions.start(run, new Start("keys", Phase.PLAN, List.of()), "w", now));
+        lifecycle.update(id, run -> Transitions.finish(run, "keys", new Outcome.Failed("No."), now.plusSeconds(3000)));
+        lifecycle.update(id, UnaryOperator.identity());
+        Deliveries deliveries = new Deliveries();
+        deliveries.count("made_up", "1");
+        deliveries.count("made_up", "1");
+
+        Map<String, Double> growth = scrape();
+        growth.replaceAll((name, value) -> (double) Math.round(value - before.getOrDefault(name, 0.0)));
+        growth.values().removeIf(value -> value == 0);
+        assertThat(growth.entrySet().stream().map(Object::toString))
+                .containsExactlyInAnyOrder(
+                        "runs_created_total{trigger='manual',mode='plan'}=1.0",
+                        "runs_total{status='planning',trigger='manual',mode='plan'}=1.0",
+                        "runs_total{status='failed',trigger='manual',mode='plan'}=1.0",
+                        "stack_finished_total{mode='plan',status='failed'}=1.0",
+                        "stack_duration_seconds_bucket{mode='plan',le='3600'}=1.0",
+                        "stack_duration_seconds_bucket{mode='plan',le='7200'}=1.0",
+                        "stack_duration_seconds_bucket{mode='plan',le='+Inf'}=1.0",
+                        "stack_duration_seconds_sum{mode='plan'}=3000.0",
+                        "stack_duration_seconds_count{mode='plan'}=1.0",
+                        "webhook_received_total{event='other'}=2.0",
+                        "webhook_duplicates_total=1.0");
+        assertThat(before)
+                .containsAllEntriesOf(Map.of(
+                        "drifted_stacks", 1.0,
+                        "locks_held", 2.0,
+                        "queue_depth{queue='approvals'}", 1.0,
+                        "queue_depth{queue='stacks'}", 1.0,
+                        "build_info{commit='a\\'b',version='1.0'}", 1.0));
+    }
+}
