@@ -63,12 +63,15 @@ class DeskTest extends RigTestBase {
         rig.main().push();
         FakePull pull = rig.planned("feature", stack("a"));
 
-        assertThatThrownBy(() -> rig.desk.replan(pull.number(), "0".repeat(40), "ann")).hasMessageContaining("newer commit");
+        assertThatThrownBy(() -> rig.desk.replan(pull.number(), "0".repeat(40), "ann"))
+                .hasMessageContaining("newer commit");
         rig.desk.replan(pull.number(), pull.head(), "ann");
         rig.desk.replan(pull.number(), pull.head(), "bob");
         rig.settle();
 
-        assertThat(rig.queue).extracting(order -> order.verb() + " by " + order.actor()).containsExactly("plan by ann");
+        assertThat(rig.queue)
+                .extracting(order -> order.verb() + " by " + order.actor())
+                .containsExactly("plan by ann");
         assertThat(new Exposition().toString()).contains("dispatches_total{mode=\"plan\",result=\"scheduled\"}");
     }
 

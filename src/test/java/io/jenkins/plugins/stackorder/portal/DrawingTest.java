@@ -38,8 +38,28 @@ class DrawingTest {
     private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
 
     private static StackRecord ran(String key, int from, int to, String... upstreams) {
-        Subject subject = new Subject(key, 0, List.of(), "default", Tool.TERRAFORM, null, List.of(upstreams), List.of(), false, 0, PlanOutput.FULL, "");
-        return new StackRecord(subject, StackStatus.APPLIED, Standing.SETTLED, null, from < 0 ? null : job(Phase.APPLY, from, to), List.of(), "", List.of());
+        Subject subject = new Subject(
+                key,
+                0,
+                List.of(),
+                "default",
+                Tool.TERRAFORM,
+                null,
+                List.of(upstreams),
+                List.of(),
+                false,
+                0,
+                PlanOutput.FULL,
+                "");
+        return new StackRecord(
+                subject,
+                StackStatus.APPLIED,
+                Standing.SETTLED,
+                null,
+                from < 0 ? null : job(Phase.APPLY, from, to),
+                List.of(),
+                "",
+                List.of());
     }
 
     private static Attempt job(Phase phase, int from, int to) {
@@ -48,26 +68,44 @@ class DrawingTest {
 
     @Test
     void theCriticalPathFollowsTheLastUpstreamAlsoThroughStacksThatDidNotRun() {
-        Terms terms = new Terms("id", Mode.APPLY, new Source("a/b", "sha", ""), new Origin("ann", ""), "id", RunPolicy.DEFAULT, List.of(), START);
+        Terms terms = new Terms(
+                "id",
+                Mode.APPLY,
+                new Source("a/b", "sha", ""),
+                new Origin("ann", ""),
+                "id",
+                RunPolicy.DEFAULT,
+                List.of(),
+                START);
         RunRecord run = RunRecord.begin(
                 terms,
                 "w",
                 List.of(),
-                List.of(ran("quick", 0, 10), ran("slow", 0, 40), ran("aside", 0, 45), ran("idle", -1, -1, "slow"), ran("last", 60, -1, "quick", "idle")));
+                List.of(
+                        ran("quick", 0, 10),
+                        ran("slow", 0, 40),
+                        ran("aside", 0, 45),
+                        ran("idle", -1, -1, "slow"),
+                        ran("last", 60, -1, "quick", "idle")));
 
-        Timeline timeline = Timeline.of(run, List.of(new Notes.Earlier("last", job(Phase.REPLAN, 50, 60))), START.plusSeconds(100));
+        Timeline timeline =
+                Timeline.of(run, List.of(new Notes.Earlier("last", job(Phase.REPLAN, 50, 60))), START.plusSeconds(100));
 
         assertThat(timeline.criticalPath()).containsExactly("slow", "last");
         assertThat(timeline.lanes().get(3).bars())
                 .containsExactly(
                         new Timeline.Bar(Phase.REPLAN, 50, 10, Duration.ofSeconds(10)),
                         new Timeline.Bar(Phase.APPLY, 60, 40, Duration.ofSeconds(40)));
-        assertThat(timeline.ticks()).extracting(tick -> tick.offset().toSeconds()).containsExactly(0L, 15L, 30L, 45L, 60L, 75L, 90L);
+        assertThat(timeline.ticks())
+                .extracting(tick -> tick.offset().toSeconds())
+                .containsExactly(0L, 15L, 30L, 45L, 60L, 75L, 90L);
     }
 
     private static Picture picture(int boxes, List<Picture.Arrow> arrows) {
         return new Picture(
-                IntStream.range(0, boxes).mapToObj(i -> new Picture.Box("<s>" + i, "planned", "planned", Totals.NONE, "#", false)).toList(),
+                IntStream.range(0, boxes)
+                        .mapToObj(i -> new Picture.Box("<s>" + i, "planned", "planned", Totals.NONE, "#", false))
+                        .toList(),
                 arrows);
     }
 
@@ -78,7 +116,9 @@ class DrawingTest {
     @Test
     void boxesNeverOverlapAndEachStandsRightOfItsUpstreams() throws Exception {
         Random random = new Random(1);
-        List<Picture.Arrow> arrows = IntStream.range(2, 400).mapToObj(i -> arrow(random.nextInt(i / 2), i / 2)).toList();
+        List<Picture.Arrow> arrows = IntStream.range(2, 400)
+                .mapToObj(i -> arrow(random.nextInt(i / 2), i / 2))
+                .toList();
         NodeList nodes = DocumentBuilderFactory.newDefaultInstance()
                 .newDocumentBuilder()
                 .parse(new ByteArrayInputStream(picture(220, arrows).svg().getBytes(UTF_8)))
@@ -98,8 +138,17 @@ class DrawingTest {
 
     @Test
     void cyclesAndLongChainsAreDrawnAndAHugeGraphIsRefused() {
-        assertThat(picture(2, List.of(arrow(0, 1), arrow(1, 0), arrow(1, 1), arrow(1, 9))).svg().split("so-edge\"")).hasSize(3);
-        assertThat(picture(3000, IntStream.range(1, 3000).mapToObj(i -> arrow(i - 1, i)).toList()).svg()).contains("so-node-2999");
+        assertThat(picture(2, List.of(arrow(0, 1), arrow(1, 0), arrow(1, 1), arrow(1, 9)))
+                        .svg()
+                        .split("so-edge\""))
+                .hasSize(3);
+        assertThat(picture(
+                                3000,
+                                IntStream.range(1, 3000)
+                                        .mapToObj(i -> arrow(i - 1, i))
+                                        .toList())
+                        .svg())
+                .contains("so-node-2999");
         assertThat(picture(5001, List.of()).svg()).isEmpty();
     }
 }

@@ -29,10 +29,13 @@ class GaugesTest {
 
     private Map<String, Double> scrape() throws IOException {
         String text = Gauges.scrape(Store.withKeyFile(home), "1.0", "a\"b");
-        assertThat(text.lines()).allMatch(line -> line.matches("# (HELP|TYPE) stackorder_\\w+ .+|stackorder_\\w+(\\{.+})? [\\d.E]+"));
+        assertThat(text.lines())
+                .allMatch(line -> line.matches("# (HELP|TYPE) stackorder_\\w+ .+|stackorder_\\w+(\\{.+})? [\\d.E]+"));
         return text.lines()
                 .filter(line -> !line.startsWith("#"))
-                .map(line -> line.substring("stackorder_".length()).replace('"', '\'').split(" "))
+                .map(line -> line.substring("stackorder_".length())
+                        .replace('"', '\'')
+                        .split(" "))
                 .collect(Collectors.toMap(sample -> sample[0], sample -> Double.valueOf(sample[1])));
     }
 
@@ -41,8 +44,11 @@ class GaugesTest {
         Showcase showcase = Showcase.in(Store.withKeyFile(home));
         Map<String, Double> before = scrape();
         Lifecycle lifecycle = new Lifecycle(showcase.vault().repo());
-        Proposal proposal = new Proposal(RunPolicy.DEFAULT, List.of(showcase.hidden().stack("keys").subject()), List.of(), List.of());
-        String id = lifecycle.beginPlan(Mode.PLAN, showcase.hidden().terms().source(), new Origin("ann", ""), proposal, "w").id();
+        Proposal proposal = new Proposal(
+                RunPolicy.DEFAULT, List.of(showcase.hidden().stack("keys").subject()), List.of(), List.of());
+        String id = lifecycle
+                .beginPlan(Mode.PLAN, showcase.hidden().terms().source(), new Origin("ann", ""), proposal, "w")
+                .id();
         Instant now = Instant.now();
         lifecycle.update(id, run -> Transitions.start(run, new Start("keys", Phase.PLAN, List.of()), "w", now));
         lifecycle.update(id, run -> Transitions.finish(run, "keys", new Outcome.Failed("No."), now.plusSeconds(3000)));

@@ -37,7 +37,17 @@ public final class Bulk {
             Origin origin = new Origin("ann", terms.origin().build(), Trigger.PULL_REQUEST, i);
             ObjectNode record = Json.STRICT.valueToTree(model);
             record.putPOJO("finished_at", at.plusSeconds(40).toString())
-                    .putPOJO("terms", new Terms(id, terms.mode(), new Source(repo, terms.source().sha(), ""), origin, id, terms.policy(), List.of(), at));
+                    .putPOJO(
+                            "terms",
+                            new Terms(
+                                    id,
+                                    terms.mode(),
+                                    new Source(repo, terms.source().sha(), ""),
+                                    origin,
+                                    id,
+                                    terms.policy(),
+                                    List.of(),
+                                    at));
             Files.write(directory.resolve("runs/" + id + ".json"), Documents.bytes(record));
         }
         Folders.delete(directory.resolve("index"));
@@ -45,11 +55,17 @@ public final class Bulk {
 
     /** Entries a second apart, by {@code user0} and upwards. */
     public static void audit(Path home, String repo, int count, Instant first) throws IOException {
-        Path file = Files.createDirectories(home.resolve("audit")).resolve(YearMonth.from(first.atOffset(ZoneOffset.UTC)) + ".jsonl");
-        try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND))) {
+        Path file = Files.createDirectories(home.resolve("audit"))
+                .resolve(YearMonth.from(first.atOffset(ZoneOffset.UTC)) + ".jsonl");
+        try (OutputStream out = new BufferedOutputStream(
+                Files.newOutputStream(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND))) {
             for (int i = 0; i < count; i++) {
                 out.write(Documents.bytes(new AuditLog.Entry(
-                        first.plusSeconds(i), "user" + i, "unlock", repo + "//stacks/app", Map.of("reason", "the run ended", "holder", "PR #" + i))));
+                        first.plusSeconds(i),
+                        "user" + i,
+                        "unlock",
+                        repo + "//stacks/app",
+                        Map.of("reason", "the run ended", "holder", "PR #" + i))));
             }
         }
     }

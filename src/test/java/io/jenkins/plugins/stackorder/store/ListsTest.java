@@ -53,7 +53,8 @@ class ListsTest {
         Bulk.runs(home, "acme/b", model, 250, JANUARY.plusSeconds(30));
         RunRecord newest = first.plan(Mode.PLAN, 0, "ann", Instant.now());
         new Lifecycle(first.repo()).supersede(model.id());
-        List<String> expected = Stream.concat(first.repo().runs().ids().stream(), store().repo("acme/b").runs().ids().stream())
+        List<String> expected = Stream.concat(
+                        first.repo().runs().ids().stream(), store().repo("acme/b").runs().ids().stream())
                 .sorted(Comparator.reverseOrder())
                 .toList();
         Folders.delete(home.resolve("repos/" + Slug.of("acme/a") + "/runs"));
@@ -66,7 +67,11 @@ class ListsTest {
             cursor = page.next();
         } while (!cursor.isEmpty());
 
-        assertThat(all).extracting(Digest::id).hasSize(652).startsWith(newest.id()).isEqualTo(expected);
+        assertThat(all)
+                .extracting(Digest::id)
+                .hasSize(652)
+                .startsWith(newest.id())
+                .isEqualTo(expected);
         assertThat(all.get(651).status()).isEqualTo(RunStatus.SUPERSEDED);
     }
 
@@ -77,7 +82,8 @@ class ListsTest {
         for (int i = 0; i < 9; i++) {
             store().audit().append("filler", "x", "", Map.of("text", "y".repeat(4_000_000)));
         }
-        AuditLog.Search search = new AuditLog.Search(List.of("USER1"), Instant.EPOCH, AuditLog.Search.NEVER, entry -> true);
+        AuditLog.Search search =
+                new AuditLog.Search(List.of("USER1"), Instant.EPOCH, AuditLog.Search.NEVER, entry -> true);
 
         Slice<AuditLog.Entry> first = store().audit().search(search, "", 50);
         store().audit().append("user1", "later", "", Map.of());
@@ -86,7 +92,9 @@ class ListsTest {
         assertThat(first.items()).isEmpty();
         assertThat(second.items()).extracting(AuditLog.Entry::at).containsExactly(JANUARY.plusSeconds(1));
         assertThat(second.next()).isEmpty();
-        assertThat(store().audit().search(new AuditLog.Search(List.of(), JANUARY, JANUARY.plusSeconds(2), entry -> true), "", 50).items())
+        assertThat(store().audit()
+                        .search(new AuditLog.Search(List.of(), JANUARY, JANUARY.plusSeconds(2), entry -> true), "", 50)
+                        .items())
                 .extracting(AuditLog.Entry::actor)
                 .containsExactly("user1", "user0");
     }
@@ -100,7 +108,9 @@ class ListsTest {
 
         new Portal(store(), new Somebody("ann", "a", true)).audit().export(Query.NONE, true, csv);
 
-        assertThat(csv.toString()).hasLineCount(602).contains("\"'=1+1\",\"say \"\"hi\"\", twice\",\"acme/a\",\"{}\"\r\n");
+        assertThat(csv.toString())
+                .hasLineCount(602)
+                .contains("\"'=1+1\",\"say \"\"hi\"\", twice\",\"acme/a\",\"{}\"\r\n");
     }
 
     @Test

@@ -44,7 +44,10 @@ class ServerTest extends CliTestBase {
         server.createContext("/ci/stackorder/v1", this::answer);
         server.start();
         url = "http://127.0.0.1:" + server.getAddress().getPort() + "/ci/";
-        cli = new Cli(temp, temp).with("STACKORDER_REPOSITORY", "acme/infra").with("STACKORDER_SERVER_URL", url).with("STACKORDER_API_KEY", "ann:token");
+        cli = new Cli(temp, temp)
+                .with("STACKORDER_REPOSITORY", "acme/infra")
+                .with("STACKORDER_SERVER_URL", url)
+                .with("STACKORDER_API_KEY", "ann:token");
     }
 
     @AfterEach
@@ -56,7 +59,10 @@ class ServerTest extends CliTestBase {
         String basic = Objects.toString(exchange.getRequestHeaders().getFirst("Authorization"), "Basic ");
         String user = new String(Base64.getDecoder().decode(basic.substring(6)), UTF_8).replace(":token", "");
         Map<String, String> query = new TreeMap<>();
-        Pattern.compile("(\\w+)=([^&]*)").matcher(exchange.getRequestURI().toString()).results().forEach(pair -> query.put(pair.group(1), pair.group(2)));
+        Pattern.compile("(\\w+)=([^&]*)")
+                .matcher(exchange.getRequestURI().toString())
+                .results()
+                .forEach(pair -> query.put(pair.group(1), pair.group(2)));
         Request request = new Request(
                 exchange.getRequestMethod(),
                 exchange.getRequestURI().getRawPath().substring("/ci/stackorder/v1".length()),
@@ -71,18 +77,28 @@ class ServerTest extends CliTestBase {
     }
 
     private String locally(String... arguments) {
-        return cli.run(Stream.concat(Stream.of(arguments), Stream.of("--home", "controller")).toArray(String[]::new)).exits(Exit.OK).out();
+        return cli.run(Stream.concat(Stream.of(arguments), Stream.of("--home", "controller"))
+                        .toArray(String[]::new))
+                .exits(Exit.OK)
+                .out();
     }
 
     @Test
     void showsRunsAndLocksAsTheEmbeddedStoreDoesAndUnlocks() throws IOException {
         outages.set(1);
-        assertThat(cli.run("locks").exits(Exit.OK).out()).contains("staging/cluster").isEqualTo(locally("locks"));
-        assertThat(cli.run("runs", "--limit", "3").exits(Exit.OK).out()).hasLineCount(4).isEqualTo(locally("runs", "--limit", "3"));
+        assertThat(cli.run("locks").exits(Exit.OK).out())
+                .contains("staging/cluster")
+                .isEqualTo(locally("locks"));
+        assertThat(cli.run("runs", "--limit", "3").exits(Exit.OK).out())
+                .hasLineCount(4)
+                .isEqualTo(locally("runs", "--limit", "3"));
         assertThat(cli.run("runs", showcase.failed().id()).exits(Exit.OK).out())
-                .contains("aws_eks_cluster.this will change", "did not become ready", RunText.summary(showcase.failed()));
+                .contains(
+                        "aws_eks_cluster.this will change", "did not become ready", RunText.summary(showcase.failed()));
 
-        assertThat(cli.run("unlock", "staging/cluster/", "prod/api", "--reason", "stuck").exits(Exit.OK).out())
+        assertThat(cli.run("unlock", "staging/cluster/", "prod/api", "--reason", "stuck")
+                        .exits(Exit.OK)
+                        .out())
                 .isEqualTo("staging/cluster is unlocked.\nprod/api was not locked.\n");
         assertThat(store.audit().newest(1).toString()).contains("actor=ann", "reason=stuck");
     }
@@ -90,15 +106,25 @@ class ServerTest extends CliTestBase {
     @Test
     void whatGoesWrongIsOneMessage() throws IOException {
         assertThat(cli.run("unlock", "prod/ap").onlyMessage(Exit.ERROR)).contains("Did you mean \"prod/api\"?");
-        assertThat(cli.run("runs", showcase.hidden().id()).onlyMessage(Exit.ERROR)).contains("There is no run");
-        assertThat(cli.run("locks", "--server", url + "elsewhere").onlyMessage(Exit.ERROR)).contains("no answer of Stackorder's");
-        assertThat(cli.run("locks", "--server", url.replace("//", "//ann:hunter2@")).onlyMessage(Exit.ERROR)).doesNotContain("hunter2");
-        assertThat(cli.run("audit", "--server", url).onlyMessage(Exit.ERROR)).contains("--server is for runs, locks and unlock");
+        assertThat(cli.run("runs", showcase.hidden().id()).onlyMessage(Exit.ERROR))
+                .contains("There is no run");
+        assertThat(cli.run("locks", "--server", url + "elsewhere").onlyMessage(Exit.ERROR))
+                .contains("no answer of Stackorder's");
+        assertThat(cli.run("locks", "--server", url.replace("//", "//ann:hunter2@"))
+                        .onlyMessage(Exit.ERROR))
+                .doesNotContain("hunter2");
+        assertThat(cli.run("audit", "--server", url).onlyMessage(Exit.ERROR))
+                .contains("--server is for runs, locks and unlock");
         outages.set(1);
         assertThat(cli.run("unlock", "staging/cluster").onlyMessage(Exit.ERROR)).contains("HTTP 502");
-        assertThat(cli.with("STACKORDER_API_KEY", "eve:token").run("unlock", "staging/cluster").onlyMessage(Exit.REFUSED)).contains("Stackorder/Unlock");
-        assertThat(cli.with("STACKORDER_API_KEY", "token").run("locks").onlyMessage(Exit.ERROR)).contains("user:token");
-        assertThat(cli.with("STACKORDER_API_KEY", "").run("locks").onlyMessage(Exit.ERROR)).contains("Set STACKORDER_API_KEY");
+        assertThat(cli.with("STACKORDER_API_KEY", "eve:token")
+                        .run("unlock", "staging/cluster")
+                        .onlyMessage(Exit.REFUSED))
+                .contains("Stackorder/Unlock");
+        assertThat(cli.with("STACKORDER_API_KEY", "token").run("locks").onlyMessage(Exit.ERROR))
+                .contains("user:token");
+        assertThat(cli.with("STACKORDER_API_KEY", "").run("locks").onlyMessage(Exit.ERROR))
+                .contains("Set STACKORDER_API_KEY");
         assertThat(showcase.infra().repo().locks()).hasSize(1);
     }
 }

@@ -40,7 +40,13 @@ public record Owners(Map<String, Owner> jobs) {
 
     public static void note(RepoStore repo, Run<?, ?> build) throws IOException {
         Item item = build.getParent().getParent() instanceof SCMSourceOwner project ? project : build.getParent();
-        note(repo, new Owner(item.getFullName(), Forge.of(build).filter(binding -> binding.forge().serves(build)).isPresent()));
+        note(
+                repo,
+                new Owner(
+                        item.getFullName(),
+                        Forge.of(build)
+                                .filter(binding -> binding.forge().serves(build))
+                                .isPresent()));
     }
 
     static void note(RepoStore repo, Owner owner) throws IOException {

@@ -50,7 +50,8 @@ class PagesBench extends PagesTestBase {
     private static RunRecord plan(Seed seed, int stacks, Instant at) throws IOException {
         Atlas.current(seed.repo()).keys().stream()
                 .limit(stacks)
-                .forEach(key -> seed.changes(key, resource(key.endsWith("7") ? "replace" : "update", "r.a", "size", "1", "2")));
+                .forEach(key ->
+                        seed.changes(key, resource(key.endsWith("7") ? "replace" : "update", "r.a", "size", "1", "2")));
         return seed.plan(Mode.PLAN, 1, "ann", at);
     }
 
@@ -84,7 +85,14 @@ class PagesBench extends PagesTestBase {
         for (String page : List.of("", "runs", "stacks", "audit")) {
             time("/" + page, () -> usable(page, "tbody tr", 50));
         }
-        for (String route : List.of("overview", "runs", "runs?pr=999999", "runs/" + run.id(), "stacks?q=nowhere", "audit", "audit?actor=nobody")) {
+        for (String route : List.of(
+                "overview",
+                "runs",
+                "runs?pr=999999",
+                "runs/" + run.id(),
+                "stacks?q=nowhere",
+                "audit",
+                "audit?actor=nobody")) {
             time("/v1/" + route, () -> {
                 long before = System.nanoTime();
                 assertThat(get("ann", "v1/" + route)).startsWith("200");
@@ -99,7 +107,8 @@ class PagesBench extends PagesTestBase {
         browser.open("stackorder/" + page);
         Object millis = browser.run(
                 "return new Promise(done => requestAnimationFrame(() => setTimeout(() => done(Math.round(performance.now())))))");
-        assertThat((Long) browser.run("return document.querySelectorAll('" + selector + "').length")).isGreaterThanOrEqualTo(atLeast);
+        assertThat((Long) browser.run("return document.querySelectorAll('" + selector + "').length"))
+                .isGreaterThanOrEqualTo(atLeast);
         return (Long) millis;
     }
 

@@ -60,29 +60,46 @@ class ApiTest {
     }
 
     private JsonNode call(String method, String url, String body) throws IOException {
-        String[] parts = url.replace("PLAN", showcase.plan().id()).replace("FAILED", showcase.failed().id()).replace("HIDDEN", showcase.hidden().id()).split("[?&]");
+        String[] parts = url.replace("PLAN", showcase.plan().id())
+                .replace("FAILED", showcase.failed().id())
+                .replace("HIDDEN", showcase.hidden().id())
+                .split("[?&]");
         Map<String, String> parameters = new TreeMap<>();
         Stream.of(parts).skip(1).map(pair -> pair.split("=", 2)).forEach(pair -> parameters.put(pair[0], pair[1]));
         Reply reply = Api.answer(new Portal(store, caller), new Request(method, parts[0], new Query(parameters), body));
-        JsonNode answer = reply.contentType().startsWith("text/") ? TextNode.valueOf(reply.body()) : Json.MAPPER.readTree(reply.body());
+        JsonNode answer = reply.contentType().startsWith("text/")
+                ? TextNode.valueOf(reply.body())
+                : Json.MAPPER.readTree(reply.body());
         JsonNode response = contract.at("/components/responses/Error");
         if (reply.status() < 400) {
             String route = Api.routes().stream()
-                    .filter(each -> new PathTemplate(each).match(method + " " + parts[0]).isPresent())
+                    .filter(each -> new PathTemplate(each)
+                            .match(method + " " + parts[0])
+                            .isPresent())
                     .findFirst()
                     .orElseThrow();
-            JsonNode operation = contract.path("paths").path(route.split(" ")[1]).path(method.toLowerCase(Locale.ROOT));
-            parameters.keySet().forEach(name -> assertThat(operation.path("parameters").toString()).contains("/" + name + "\""));
+            JsonNode operation =
+                    contract.path("paths").path(route.split(" ")[1]).path(method.toLowerCase(Locale.ROOT));
+            parameters
+                    .keySet()
+                    .forEach(name ->
+                            assertThat(operation.path("parameters").toString()).contains("/" + name + "\""));
             response = operation.at("/responses/" + reply.status());
             answered.add(route);
         }
-        ObjectNode schema = response.path("content").path(reply.contentType().split(";")[0]).path("schema").deepCopy();
+        ObjectNode schema = response.path("content")
+                .path(reply.contentType().split(";")[0])
+                .path("schema")
+                .deepCopy();
         assertThat(JsonSchemaFactory.getInstance(SpecVersion.VersionFlag.V202012)
                         .getSchema(schema.set("components", contract.get("components")))
                         .validate(answer))
                 .as(url)
                 .isEmpty();
-        return reply.status() < 400 ? answer : TextNode.valueOf(reply.status() + " " + answer.path("code").asText() + ": " + answer.path("message").asText());
+        return reply.status() < 400
+                ? answer
+                : TextNode.valueOf(reply.status() + " " + answer.path("code").asText() + ": "
+                        + answer.path("message").asText());
     }
 
     private JsonNode get(String url) throws IOException {
@@ -90,49 +107,86 @@ class ApiTest {
     }
 
     private List<String> column(String url, String pointer) throws IOException {
-        return get(url).path("items").valueStream().map(item -> item.at(pointer).asText()).toList();
+        return get(url).path("items")
+                .valueStream()
+                .map(item -> item.at(pointer).asText())
+                .toList();
     }
 
     @Test
     void theOpenApiFileHasExactlyTheRoutesAndEachAnswersAsDescribed() throws IOException {
-        assertThat(get("/me").toString()).isEqualTo("{\"login\":\"ann\",\"permissions\":[\"unlock\",\"audit\",\"metrics\"]}");
+        assertThat(get("/me").toString())
+                .isEqualTo("{\"login\":\"ann\",\"permissions\":[\"unlock\",\"audit\",\"metrics\"]}");
         assertThat(get("/overview").toString())
-                .contains("\"stacks\":15,\"drifted\":1,\"locks\":1,\"approvals\":1,\"running\":1", "\"failed\":1", "\"repos\":1");
-        assertThat(column("/repos", "/last_run/id")).containsExactly(showcase.plan().id());
+                .contains(
+                        "\"stacks\":15,\"drifted\":1,\"locks\":1,\"approvals\":1,\"running\":1",
+                        "\"failed\":1",
+                        "\"repos\":1");
+        assertThat(column("/repos", "/last_run/id"))
+                .containsExactly(showcase.plan().id());
         assertThat(get("/repos/ACME/infra/graph?ref=4be1c0d")).isEqualTo(get("/repos/acme/infra/graph?ref=default"));
-        assertThat(get("/repos/acme/infra/graph?run=PLAN").at("/waves/1").toString()).isEqualTo("[\"prod/cluster\",\"prod/database\",\"prod/dns\"]");
+        assertThat(get("/repos/acme/infra/graph?run=PLAN").at("/waves/1").toString())
+                .isEqualTo("[\"prod/cluster\",\"prod/database\",\"prod/dns\"]");
         assertThat(column("/repos/acme/infra/runs?pr=126", "/status")).containsExactly("failed", "planned");
-        assertThat(column("/runs?status=applying&mode=apply", "/id")).containsExactly(showcase.waiting().id());
-        assertThat(get("/runs/PLAN").path("totals").toString()).isEqualTo("{\"adds\":3,\"changes\":3,\"replaces\":2,\"destroys\":1}");
+        assertThat(column("/runs?status=applying&mode=apply", "/id"))
+                .containsExactly(showcase.waiting().id());
+        assertThat(get("/runs/PLAN").path("totals").toString())
+                .isEqualTo("{\"adds\":3,\"changes\":3,\"replaces\":2,\"destroys\":1}");
         assertThat(get("/runs/PLAN/stacks/prod%2Fnetwork/plan").asText()).startsWith("aws_nat_gateway.legacy");
-        assertThat(get("/runs/PLAN/stacks/prod/network/diff").at("/resources/1/lines/0/forces").asBoolean()).isTrue();
+        assertThat(get("/runs/PLAN/stacks/prod/network/diff")
+                        .at("/resources/1/lines/0/forces")
+                        .asBoolean())
+                .isTrue();
         assertThat(get("/runs/FAILED/stacks/staging%2Fcluster/log").asText()).contains("Done after");
         assertThat(column("/stacks?state=failing", "/key")).containsExactly("staging/monitoring", "staging/workers");
         assertThat(column("/repos/acme/infra/stacks?q=CLUSTER", "/lock/holder")).containsExactly("", "PR #126");
         assertThat(get(DATABASE).toString())
-                .contains("\"depends_on\":[{\"key\":\"prod/network\"", "\"dependents\":[{\"key\":\"prod/api\"", "\"kind\":\"outside\"");
+                .contains(
+                        "\"depends_on\":[{\"key\":\"prod/network\"",
+                        "\"dependents\":[{\"key\":\"prod/api\"",
+                        "\"kind\":\"outside\"");
         assertThat(column(DATABASE + "/runs", "/mode")).containsExactly("plan", "drift", "apply", "plan");
         assertThat(column(DATABASE + "/resources?q=iam", "/last_change/action")).containsExactly("create");
-        assertThat(column("/locks", "/stack_key")).isEqualTo(column("/repos/acme/infra/locks", "/stack_key")).containsExactly("staging/cluster");
+        assertThat(column("/locks", "/stack_key"))
+                .isEqualTo(column("/repos/acme/infra/locks", "/stack_key"))
+                .containsExactly("staging/cluster");
         assertThat(column("/approvals", "/checkpoint/environment")).containsExactly("production");
         assertThat(column("/modules?q=network", "/latest")).containsExactly("v1.4.0");
-        assertThat(get("/modules/github.com%2Facme%2Fmodules%2F%2Fnetwork").at("/consumers/0/behind").asInt()).isEqualTo(2);
+        assertThat(get("/modules/github.com%2Facme%2Fmodules%2F%2Fnetwork")
+                        .at("/consumers/0/behind")
+                        .asInt())
+                .isEqualTo(2);
 
         call("POST", "/runs/PLAN/rerun", "");
         assertThat(caller.replanned()).containsExactly(showcase.plan().id());
         showcase.infra().lock(showcase.plan(), "prod/database");
-        assertThat(call("POST", DATABASE + "/unlock", "{\"reason\": \"stuck\"}").path("released")).hasSize(1);
-        assertThat(call("POST", "/unlock", "{\"repo\": \"acme/infra\", \"stacks\": [\"./prod/database/\"]}").path("released")).isEmpty();
-        assertThat(column("/audit?repo=acme/infra&from=2000-01-01", "/action")).containsExactly("unlock", "rerun", "command", "apply");
+        assertThat(call("POST", DATABASE + "/unlock", "{\"reason\": \"stuck\"}").path("released"))
+                .hasSize(1);
+        assertThat(call("POST", "/unlock", "{\"repo\": \"acme/infra\", \"stacks\": [\"./prod/database/\"]}")
+                        .path("released"))
+                .isEmpty();
+        assertThat(column("/audit?repo=acme/infra&from=2000-01-01", "/action"))
+                .containsExactly("unlock", "rerun", "command", "apply");
 
-        assertThat(contract.path("paths").propertyStream()
-                        .flatMap(path -> path.getValue().propertyStream().map(method -> method.getKey().toUpperCase(Locale.ROOT) + " " + path.getKey())))
+        assertThat(contract.path("paths")
+                        .propertyStream()
+                        .flatMap(path -> path.getValue()
+                                .propertyStream()
+                                .map(method -> method.getKey().toUpperCase(Locale.ROOT) + " " + path.getKey())))
                 .containsExactlyInAnyOrderElementsOf(Api.routes())
                 .containsExactlyInAnyOrderElementsOf(answered);
     }
 
     @ParameterizedTest
-    @CsvSource({"/runs?", "/stacks?", "/stacks?q=prod&", DATABASE + "/runs?", DATABASE + "/resources?", "/modules?", "/audit?"})
+    @CsvSource({
+        "/runs?",
+        "/stacks?",
+        "/stacks?q=prod&",
+        DATABASE + "/runs?",
+        DATABASE + "/resources?",
+        "/modules?",
+        "/audit?"
+    })
     void smallPagesAddUpToTheWholeList(String list) throws IOException {
         ArrayNode items = Json.MAPPER.createArrayNode();
         String cursor = "";
@@ -143,7 +197,9 @@ class ApiTest {
             cursor = page.path("next_cursor").asText("");
         } while (!cursor.isEmpty());
 
-        assertThat(items).hasSizeGreaterThan(1).isEqualTo(get(list + "limit=99999").path("items"));
+        assertThat(items)
+                .hasSizeGreaterThan(1)
+                .isEqualTo(get(list + "limit=99999").path("items"));
     }
 
     @ParameterizedTest
@@ -172,7 +228,8 @@ class ApiTest {
             POST | /unlock                            | {"repo": "acme/infra", "stacks": ["staging/cluster"], "run": "r"} | 409 conflict: Nothing was unlocked
             POST | /runs/FAILED/rerun                 |            | 409 conflict: Only a plan run
             """)
-    void aBadRequestSaysWhatIsWrongAndChangesNothing(String method, String url, String body, String error) throws IOException {
+    void aBadRequestSaysWhatIsWrongAndChangesNothing(String method, String url, String body, String error)
+            throws IOException {
         assertThat(call(method, url, Objects.toString(body, "")).asText()).startsWith(error);
         assertThat(showcase.infra().repo().locks()).hasSize(1);
     }
@@ -181,7 +238,9 @@ class ApiTest {
     void aReaderGetsNoValuesNoAuditLogAndNoUnlock() throws IOException {
         caller = new Somebody("eve", "infra", false);
         for (String part : List.of("plan", "diff", "log")) {
-            assertThat(get("/runs/PLAN/stacks/prod%2Fnetwork/" + part).asText()).startsWith("404 not_found").contains("ViewPlans");
+            assertThat(get("/runs/PLAN/stacks/prod%2Fnetwork/" + part).asText())
+                    .startsWith("404 not_found")
+                    .contains("ViewPlans");
         }
         assertThat(get("/audit").asText()).startsWith("404 not_found");
         assertThat(call("POST", DATABASE + "/unlock", "").asText()).startsWith("403 forbidden");
@@ -194,14 +253,19 @@ class ApiTest {
         try {
             for (String name : List.of("acme/infra", "acme/infra-2")) {
                 Seed seed = new Seed(store, name, "secret").stack("a").graph(Showcase.MAIN, Graphs.Rank.PLANNED);
-                seed.lock(seed.changes("a", Seed.resource("create", "r.a")).plan(Mode.PLAN, 0, "cat", Instant.now()), "a");
+                seed.lock(
+                        seed.changes("a", Seed.resource("create", "r.a")).plan(Mode.PLAN, 0, "cat", Instant.now()),
+                        "a");
             }
             assertThat(column("/runs", "/id")).isEmpty();
             assertThat(column("/stacks", "/last_plan")).containsExactly("null", "null");
             assertThat(column("/stacks/acme/infra//a/runs", "/run")).isEmpty();
 
             Files.writeString(other.resolve("repos/" + Slug.of("acme/infra") + "/locks.json"), "{");
-            assertThat(column("/repos", "/error")).satisfiesExactly(first -> assertThat(first).contains("damaged"), second -> assertThat(second).isEqualTo("null"));
+            assertThat(column("/repos", "/error"))
+                    .satisfiesExactly(
+                            first -> assertThat(first).contains("damaged"),
+                            second -> assertThat(second).isEqualTo("null"));
             assertThat(get("/locks").asText()).startsWith("503 unavailable").contains("locks.json");
         } finally {
             store = shared;
