@@ -111,7 +111,8 @@ public final class Transitions {
             return stack.with(
                     StackStatus.FAILED,
                     "Not applied: its plan still rests on the mock outputs of " + Cause.list(outcome.causes())
-                            + ". Apply that first, or take out the mocks of outputs that it does not have.");
+                            + ". Apply that first, or take out the mocks of outputs that it does not have."
+                            + " A dependency that only sets the order needs skip_outputs = true.");
         }
         StackRecord planned = planned(run, stack, outcome.plan());
         List<Cause> causes = Stream.concat(job.lookAhead().stream(), outcome.causes().stream())

@@ -14,7 +14,7 @@ import java.util.TreeMap;
 /**
  * The {@code mock_outputs} of one dependency.
  *
- * @param unit the upstream's directory, from the root of the repository
+ * @param unit the upstream's directory, from the root of the repository, or {@link #UNKNOWN_UNIT}
  * @param values an object, or null if the scan cannot tell; a part that it cannot tell is null too
  * @param merged whether they also fill in for single outputs that the state lacks
  * @param deep whether they do so inside maps as well
@@ -28,6 +28,8 @@ record Mocks(
         boolean deep,
         boolean certain,
         @CheckForNull @MayBeAbsent Set<String> used) {
+
+    static final String UNKNOWN_UNIT = "";
 
     static JsonNode json(Value value) {
         JsonNodeFactory nodes = JsonNodeFactory.instance;

@@ -31,6 +31,7 @@ final class Reading {
     private final Budget budget = new Budget();
     private final Map<String, Value> values = new HashMap<>();
     private final List<Configuration> read = new ArrayList<>();
+    private boolean guessed;
 
     /** @param root the directory that holds all units, relative to the repository root */
     Reading(Terrain terrain, String root, StackInstance stack, Trail trail) {
@@ -91,8 +92,14 @@ final class Reading {
     }
 
     Optional<String> variable(String name) {
-        return Optional.ofNullable(
-                stack.settings().env().getOrDefault(Mode.PLAN, Map.of()).get(name));
+        String value = stack.settings().env().getOrDefault(Mode.PLAN, Map.of()).get(name);
+        guessed |= value == null;
+        return Optional.ofNullable(value);
+    }
+
+    /** Whether the evaluation so far has taken a default that a variable of the build can override. */
+    boolean hasGuessed() {
+        return guessed;
     }
 
     Budget budget() {

@@ -113,7 +113,7 @@ final class Unit {
                 doubtful || !seen || code.stream().anyMatch(Findings::incomplete),
                 joined(trail.watches(), code, Findings::watches),
                 new TreeSet<>(joined(List.of(), code, Findings::moduleDirectories)),
-                new UnitRecipe(upstreams.mocks(), doubtful).recipe());
+                upstreams.recipe(doubtful).recipe());
     }
 
     private static <T> List<T> joined(List<T> own, List<Findings> code, Function<Findings, Collection<T>> part) {

@@ -138,37 +138,20 @@ public final class UnitDriver implements Driver, Foresight {
     }
 
     private static Map<String, Map<String, JsonNode>> mocksInUse(Path root, Job job) throws IOException {
-        Map<String, Map<String, JsonNode>> inUse = new TreeMap<>();
-        UnitRecipe recipe = UnitRecipe.of(job);
-        for (Mocks mocks : recipe.mocks()) {
-            Path fetched = exchange(root, mocks.unit(), job).resolve("fetched.json");
-            if (Files.exists(fetched) || mocks.certain()) {
-                mocks.inUse(outputs(fetched)).ifPresent(values -> inUse.put(mocks.unit(), values));
-            }
-        }
-        if (recipe.doubtful()) {
-            withoutOutputs(root, job).forEach(unit -> inUse.putIfAbsent(unit, Map.of()));
-        }
-        return inUse;
-    }
-
-    private static List<String> withoutOutputs(Path root, Job job) throws IOException {
         Path base = exchange(root, ".", job);
         Path all = file(job, "units");
-        List<String> units = new ArrayList<>();
+        Map<String, JsonNode> fetched = new TreeMap<>();
         try (Stream<Path> files = Files.exists(all) ? Files.walk(all) : Stream.empty()) {
             for (Path file : files.filter(path -> path.endsWith("fetched.json")).toList()) {
-                if (outputs(file).isEmpty()) {
-                    units.add(RepoPath.parent(base.relativize(file).toString()));
-                }
+                fetched.put(RepoPath.parent(base.relativize(file).toString()), outputs(file));
             }
         }
-        return units;
+        return UnitRecipe.of(job).mocksInUse(fetched);
     }
 
     /** What cannot be read counts as no outputs, so that a plan in doubt is not applied. */
     private static JsonNode outputs(Path fetched) throws IOException {
-        String text = Files.exists(fetched) ? new String(Files.readAllBytes(fetched), UTF_8) : "";
+        String text = new String(Files.readAllBytes(fetched), UTF_8);
         try (JsonParser parser = Json.MAPPER.createParser(text.substring(Math.max(0, text.indexOf('{'))))) {
             return Objects.requireNonNullElse(parser.<JsonNode>readValueAsTree(), NullNode.getInstance());
         } catch (JsonProcessingException e) {

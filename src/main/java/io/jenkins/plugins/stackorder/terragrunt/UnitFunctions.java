@@ -137,6 +137,7 @@ final class UnitFunctions implements Dialect {
         String file = reading.configurationFile(Reading.join(document.directory(), path));
         Tree.Target target = reading.resolve(file);
         if (!target.inside()) {
+            markUnread(call);
             return new Value.Unknown("the path " + target.problem(), call.location());
         }
         if (target.status() != Tree.Status.FILE) {
@@ -156,6 +157,13 @@ final class UnitFunctions implements Dialect {
                 : reading.valueOf(file, call.location());
     }
 
+    /** A Terragrunt file that is not read may have dependencies. */
+    private void markUnread(Expression.Call call) {
+        if (call.name().equals("read_terragrunt_config")) {
+            reading.trail().markIncomplete();
+        }
+    }
+
     /** For a call in a branch or a loop that the evaluation did not enter, which Terragrunt may. */
     void watchIfPassedOver(Expression.Call call) {
         if (called.add(call.range())) {
@@ -172,6 +180,7 @@ final class UnitFunctions implements Dialect {
         String from = FileUse.FUNCTIONS.contains(call.name()) ? document.ownDirectory() : document.directory();
         Value first = arguments.isEmpty() ? Value.NULL : arguments.get(0);
         if (first instanceof Value.Unknown unknown) {
+            markUnread(call);
             reading.overSelect(cause, from, document.knownStart(call.arguments().get(0)), unknown, call.location());
         }
         first.asString().map(path -> Reading.join(from, path)).ifPresent(path -> {

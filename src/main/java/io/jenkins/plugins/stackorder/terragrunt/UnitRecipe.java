@@ -1,19 +1,55 @@
 package io.jenkins.plugins.stackorder.terragrunt;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
 import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.tool.Job;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 
 /**
  * What a job needs to know of a unit.
  *
+ * @param expected the units whose outputs the scan expects it to fetch
  * @param doubtful whether it may have dependencies that the scan could not follow
+ * @param guessed whether a variable of the build may give it other dependencies than the scan found
  */
-record UnitRecipe(List<Mocks> mocks, boolean doubtful) {
+record UnitRecipe(List<Mocks> mocks, Set<String> expected, boolean doubtful, boolean guessed) {
     static UnitRecipe of(Job job) throws IOException {
         return Json.MAPPER.readValue(job.recipe().details(), UnitRecipe.class);
+    }
+
+    /**
+     * The mock values that may have reached a plan, by unit and output.
+     *
+     * @param fetched what {@code output -json} gave for each unit that Terragrunt asked
+     */
+    Map<String, Map<String, JsonNode>> mocksInUse(Map<String, JsonNode> fetched) {
+        Set<String> unexpected = new TreeSet<>(fetched.keySet());
+        unexpected.removeAll(expected);
+        Map<String, Map<String, JsonNode>> inUse = new TreeMap<>();
+        for (Mocks own : mocks) {
+            for (String unit : own.unit().equals(Mocks.UNKNOWN_UNIT) ? unexpected : Set.of(own.unit())) {
+                if (fetched.containsKey(unit) || own.certain()) {
+                    own.inUse(fetched.getOrDefault(unit, NullNode.getInstance()))
+                            .ifPresent(values -> inUse.computeIfAbsent(unit, key -> new TreeMap<>())
+                                    .putAll(values));
+                }
+            }
+        }
+        // Without mocks, Terragrunt would have refused a dependency that has no outputs.
+        fetched.forEach((unit, outputs) -> {
+            boolean foreseen = mocks.stream().anyMatch(own -> own.unit().equals(unit));
+            if (outputs.isEmpty() && (doubtful || (guessed && !foreseen))) {
+                inUse.putIfAbsent(unit, Map.of());
+            }
+        });
+        return inUse;
     }
 
     Recipe recipe() {

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 
 /** The units that one unit waits for, and those whose outputs it reads. */
 final class Upstreams {
@@ -21,6 +22,7 @@ final class Upstreams {
     private final List<Entry> edges = new ArrayList<>();
     private final List<Findings.RemoteState> reads = new ArrayList<>();
     private final List<Mocks> mocks = new ArrayList<>();
+    private final Set<String> expected = new TreeSet<>();
 
     Upstreams(Reading reading, Configuration configuration, Set<String> units) {
         this.reading = reading;
@@ -53,34 +55,39 @@ final class Upstreams {
         return reads;
     }
 
-    List<Mocks> mocks() {
-        return mocks;
+    UnitRecipe recipe(boolean doubtful) {
+        return new UnitRecipe(mocks, expected, doubtful, reading.hasGuessed());
     }
 
     /** @param parts the blocks of one name, the strongest first */
     private Optional<Entry> dependency(Configuration owner, List<Section> parts, @CheckForNull Set<String> outputs) {
-        Section enabled = giving(parts, "enabled");
-        if (enabled.is("enabled", false)) {
-            return Optional.empty();
-        }
         Section block = parts.stream()
                 .filter(part ->
                         part.sets("config_path") && !part.get("config_path").equals(Value.of("")))
                 .findFirst()
                 .orElse(parts.get(0));
-        Optional<String> target =
-                target(owner, block.get("config_path"), block.knownStart("config_path"), block.location());
+        Value path = block.get("config_path");
+        Section enabled = giving(parts, "enabled");
         Section skip = giving(parts, "skip_outputs");
+        Optional<String> target = enabled.is("enabled", false)
+                ? Optional.empty()
+                : target(owner, path, block.knownStart("config_path"), block.location());
         if (target.isPresent() && !skip.is("skip_outputs", true)) {
             boolean certain = !(enabled.get("enabled") instanceof Value.Unknown)
                     && !(skip.get("skip_outputs") instanceof Value.Unknown);
-            read(target.get(), parts, certain, outputs);
+            read(target.get(), parts.get(0), outputs);
+            noteMocks(target.get(), parts, certain, outputs);
+        } else if (path instanceof Value.Unknown) {
+            noteMocks(Mocks.UNKNOWN_UNIT, parts, false, outputs);
+        } else if (reading.hasGuessed()) {
+            // A variable of the build may switch it on.
+            path.asString().ifPresent(text -> noteMocks(directory(owner, text), parts, false, outputs));
         }
         return target.filter(units::contains).map(unit -> new Entry(unit, block.location()));
     }
 
-    private void read(String unit, List<Section> parts, boolean certain, @CheckForNull Set<String> outputs) {
-        Section block = parts.get(0);
+    private void read(String unit, Section block, @CheckForNull Set<String> outputs) {
+        expected.add(unit);
         if (units.contains(unit)) {
             reads.add(new Findings.RemoteState(
                     StateAddress.ofStack(unit),
@@ -91,23 +98,21 @@ final class Upstreams {
                     "default",
                     outputs));
         }
+    }
+
+    private void noteMocks(String unit, List<Section> parts, boolean certain, @CheckForNull Set<String> outputs) {
         String strategy = "mock_outputs_merge_strategy_with_state";
         String older = "mock_outputs_merge_with_state";
         Value written = giving(parts, strategy).get(strategy);
         boolean merged = written instanceof Value.Null
                 ? giving(parts, older).sets(older) && !giving(parts, older).is(older, false)
                 : !written.equals(Value.of("no_merge"));
+        boolean deep = written instanceof Value.Unknown || written.equals(Value.of("deep_map_only"));
         parts.stream()
                 .filter(part -> part.sets("mock_outputs"))
                 .map(part -> part.get("mock_outputs"))
                 .reduce((stronger, weaker) -> Configuration.merge(weaker, stronger, true))
-                .ifPresent(values -> mocks.add(new Mocks(
-                        unit,
-                        Mocks.json(values),
-                        merged,
-                        written.equals(Value.of("deep_map_only")),
-                        certain,
-                        outputs)));
+                .ifPresent(values -> mocks.add(new Mocks(unit, Mocks.json(values), merged, deep, certain, outputs)));
     }
 
     private static Section giving(List<Section> parts, String setting) {
@@ -121,11 +126,8 @@ final class Upstreams {
             reading.overSelect("a dependency", owner.directory(), start, unknown, location);
         }
         return path.asString().filter(text -> !text.isEmpty()).map(text -> {
-            String absolute = Reading.join(owner.directory(), text);
-            Tree.Target place = reading.resolve(absolute);
-            String directory = !place.inside()
-                    ? reading.relative(absolute)
-                    : place.status() == Tree.Status.FILE ? TreePath.parent(place.path()) : place.path();
+            Tree.Target place = reading.resolve(Reading.join(owner.directory(), text));
+            String directory = directory(owner, text);
             reading.trail().watchLinks(place, "dependency", location);
             if (!units.contains(directory)) {
                 reading.trail().watch(place, "dependency", location);
@@ -140,5 +142,14 @@ final class Upstreams {
             }
             return directory;
         });
+    }
+
+    private String directory(Configuration owner, String path) {
+        String absolute = Reading.join(owner.directory(), path);
+        Tree.Target place = reading.resolve(absolute);
+        if (!place.inside()) {
+            return reading.relative(absolute);
+        }
+        return place.status() == Tree.Status.FILE ? TreePath.parent(place.path()) : place.path();
     }
 }

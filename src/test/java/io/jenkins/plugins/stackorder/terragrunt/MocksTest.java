@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.terragrunt;
 
+import static io.jenkins.plugins.stackorder.terragrunt.UnitTree.dependency;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -7,10 +8,15 @@ import io.jenkins.plugins.stackorder.lookahead.Upstream;
 import io.jenkins.plugins.stackorder.tool.Json;
 import io.jenkins.plugins.stackorder.tool.Outputs;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -49,6 +55,51 @@ class MocksTest {
                         .map(values -> values.keySet().toString())
                         .orElse("no"))
                 .isEqualTo(expected);
+    }
+
+    /** The unit also has an ordinary dependency on {@code other}, whose only output is {@code x}. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            run_cmd("x") | MERGED                                | {'x':{}}  | {live/up=[id]}
+            run_cmd("x") | MERGED                                | {'id':{}} | {}
+            run_cmd("x") |                                       | {}        | {live/up=[id]}
+            "../up"      | enabled = get_env("E", "") != ""      | {}        | {live/up=[id]}
+            "../up"      | enabled = get_env("E", "") != ""      |           | {}
+            "../up"      | skip_outputs = get_env("E", "") == "" | {}        | {live/up=[id]}
+            "../up"      | skip_outputs = true                   | {}        | {}
+            "../up"      |                                       |           | {live/up=[id]}
+            get_env("E", "../other") |                           | {}        | {live/up=[]}
+            """)
+    void areFoundWhereOnlyTheJobKnowsTheDependency(
+            String path, String setting, String outputs, String expected, @TempDir Path temp) throws IOException {
+        UnitTree tree = new UnitTree(temp)
+                .unit("up")
+                .unit("other")
+                .unit(
+                        "user",
+                        dependency("other", "\"../other\""),
+                        dependency(
+                                "up",
+                                path,
+                                "mock_outputs = { id = \"mock\" }",
+                                Objects.toString(setting, "")
+                                        .replace("MERGED", "mock_outputs_merge_strategy_with_state = \"shallow\"")),
+                        "inputs = { id = dependency.up.outputs.id }");
+        Map<String, JsonNode> fetched = new HashMap<>(Map.of("live/other", json("{'x':{}}")));
+        if (outputs != null) {
+            fetched.put("live/up", json(outputs));
+        }
+
+        assertThat(inUse(tree, fetched)).isEqualTo(expected);
+    }
+
+    private static String inUse(UnitTree tree, Map<String, JsonNode> fetched) throws IOException {
+        Map<String, Set<String>> names = new TreeMap<>();
+        Json.MAPPER
+                .readValue(tree.graph().stack("live/user").recipe().details(), UnitRecipe.class)
+                .mocksInUse(fetched)
+                .forEach((unit, values) -> names.put(unit, values.keySet()));
+        return names.toString();
     }
 
     @Test

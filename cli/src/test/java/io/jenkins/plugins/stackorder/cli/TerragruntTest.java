@@ -135,6 +135,27 @@ class TerragruntTest extends CliTestBase {
     }
 
     @Test
+    void mocksThatTheScanCannotFollowAreNotAppliedEither() throws IOException {
+        openUnits(Tool.TERRAFORM);
+        String mocks = "mock_outputs = { id = \"mock-id\" }";
+        unit("a");
+        repo.write("stacks/b/up.hcl", needs("a", mocks), "inputs = { up-stream = dependency.a.outputs.id }\n");
+        unit("b", "inputs = read_terragrunt_config(run_cmd(\"echo\", \"up.hcl\")).inputs");
+        unit(
+                "c",
+                needs("a", mocks, "enabled = get_env(\"LINKED\", \"no\") == \"yes\""),
+                "inputs = { up-stream = dependency.a.outputs.id }");
+        repo.commit();
+        cli.with("LINKED", "yes");
+
+        assertThat(cli.run("plan", "--stack", "stacks/b", "--stack", "stacks/c")
+                        .exits(0)
+                        .out())
+                .containsPattern("(?s)=== stacks/b.*mock outputs of stacks/a.*=== stacks/c.*mock outputs of stacks/a");
+        assertThat(storeFiles()).noneMatch(file -> file.toString().endsWith(".plan.enc"));
+    }
+
+    @Test
     void whatAStandInCannotShowWaitsForReview() {
         openUnits(Tool.TERRAFORM);
         unit("a");
