@@ -1,9 +1,9 @@
 package io.jenkins.plugins.stackorder.hcl;
 
+import static io.jenkins.plugins.stackorder.hcl.HclFuzzTarget.check;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.math.BigDecimal;
-import java.util.ArrayList;
 import java.util.List;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -172,27 +172,5 @@ class HclPropertiesTest {
         assertThat(evaluator.evaluate(Samples.parse("yamldecode(json)"))).isEqualTo(value);
         assertThat(Samples.evaluate(json.replace("${", "$${").replace("%{", "%%{")))
                 .isEqualTo(value);
-    }
-
-    /** Errors have a place, children lie in order within their parents, and evaluation throws nothing but its own error. */
-    private static void check(HclFile file) {
-        file.diagnostics()
-                .forEach(problem -> assertThat(problem.location().line()).isPositive());
-        for (Attribute attribute : file.body().allAttributes()) {
-            attribute.expression().walk((node, bound) -> {
-                List<Integer> offsets = new ArrayList<>(List.of(node.range().start()));
-                node.children()
-                        .forEach(child -> offsets.addAll(
-                                List.of(child.range().start(), child.range().end())));
-                offsets.add(node.range().end());
-                assertThat(offsets).isSorted();
-            });
-            try {
-                new Evaluator((name, at) -> new Value.Unknown(name, at.location()), FileAccess.NONE, new Budget(20_000))
-                        .evaluate(attribute.expression());
-            } catch (EvaluationException e) {
-                assertThat(e.getMessage()).matches("(?s)a\\.tf[.\\w]*:\\d+:\\d+: .*\\.");
-            }
-        }
     }
 }
