@@ -27,6 +27,9 @@ public record Provisioner(
         List<Inputs> inputsFrom,
         Location location) {
 
+    /** The key of {@code configuration} that every type has: globs of further files that affect its stages. */
+    public static final String WATCH = "watch";
+
     public enum Type {
         TERRAFORM,
         OPENTOFU,

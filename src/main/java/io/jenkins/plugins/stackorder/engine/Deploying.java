@@ -12,6 +12,7 @@ import io.jenkins.plugins.stackorder.provision.StageErrands;
 import io.jenkins.plugins.stackorder.run.Origin;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
+import io.jenkins.plugins.stackorder.run.StageTerms;
 import io.jenkins.plugins.stackorder.run.Standing;
 import io.jenkins.plugins.stackorder.run.Subject;
 import io.jenkins.plugins.stackorder.scan.Selection;
@@ -162,6 +163,8 @@ public final class Deploying {
     private Proposal shape(Proposal found, boolean unreviewed) {
         Map<String, Subject> byKey =
                 found.subjects().stream().collect(Collectors.toMap(Subject::key, Function.identity()));
+        Map<String, StageTerms> terms = deployment.stages().stream()
+                .collect(Collectors.toMap(StageErrands.Outline::key, StageErrands.Outline::terms));
         List<String> order = new ArrayList<>(keys);
         if (request.destroy()) {
             Collections.reverse(order);
@@ -184,7 +187,7 @@ public final class Deploying {
                     own.expectedMillis(),
                     own.planOutput(),
                     "",
-                    Objects.requireNonNull(own.stage()).asked(keys.indexOf(key), request.destroy(), unreviewed));
+                    Objects.requireNonNull(own.stage()).asked(terms.get(key), request.destroy(), unreviewed));
             subjects.add(subject);
             if (disabled.contains(key)) {
                 kept.put(

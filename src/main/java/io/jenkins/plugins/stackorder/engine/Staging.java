@@ -2,6 +2,8 @@ package io.jenkins.plugins.stackorder.engine;
 
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.config.StackKey;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.provision.Access;
 import io.jenkins.plugins.stackorder.provision.Handover;
 import io.jenkins.plugins.stackorder.provision.Health;
@@ -34,6 +36,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** What the job of a deployment's stage gets and leaves beyond any other: the outputs of stages, and credentials. */
 final class Staging {
@@ -82,8 +85,9 @@ final class Staging {
         Map<String, Outputs> planned = new HashMap<>();
         Set<String> changing = new HashSet<>();
         String program = job.program();
-        for (StageErrands.Outline stage :
-                site.run(new StageErrands.Describe(access)).stages()) {
+        StageErrands.Description deployment = site.run(new StageErrands.Describe(access));
+        requireKnown(deployment.stages());
+        for (StageErrands.Outline stage : deployment.stages()) {
             // The agent names the stages, and gets the outputs of this deployment alone.
             String key =
                     StackKey.normalize(job.stack().path() + ":" + stage.name().replaceAll("[^\\w-]", ""));
@@ -125,7 +129,40 @@ final class Staging {
         List<String> warnings =
                 site.run(new StageErrands.Furnish(job, handover)).names();
         if (job.phase() != Phase.APPLY) {
-            warnings.forEach(warning -> station.progress().output(stack.key(), "Warning: " + warning));
+            // The scan has warned of the layers that it could read.
+            Stream.concat(
+                            deployment.warnings().stream()
+                                    .filter(warning -> run.mode() == Mode.PLAN
+                                            && terms.position() == 0
+                                            && !run.warnings().contains(warning)),
+                            warnings.stream())
+                    .forEach(warning -> station.progress().output(stack.key(), "Warning: " + warning));
+        }
+    }
+
+    /** The run was shaped by a scan that fetches nothing, so a layer from elsewhere may ask for more than it knows. */
+    private void requireKnown(List<StageErrands.Outline> stages) {
+        List<String> keys = stages.stream().map(StageErrands.Outline::key).toList();
+        int place = keys.indexOf(stack.key());
+        if (place < 0) {
+            return;
+        }
+        Location file = Location.of(terms.deployment());
+        if (!terms.guardsLike(stages.get(place).terms())) {
+            throw new DiagnosticException(
+                    file,
+                    "This run began without a gate or the lock that the deployment has. Begin another with"
+                            + " \"stackorder deploy run\" or stackorderDeploy, which read all of its files.");
+        }
+        for (String earlier : keys.subList(0, place)) {
+            if (run.find(earlier)
+                    .filter(found -> !terms.follows(found.subject()))
+                    .isPresent()) {
+                throw new DiagnosticException(
+                        file,
+                        stack.key() + " has to come after " + earlier + ", which this run did not know."
+                                + " Say so with depends_on.");
+            }
         }
     }
 

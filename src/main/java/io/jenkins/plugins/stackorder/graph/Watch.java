@@ -14,6 +14,9 @@ import java.util.regex.Pattern;
  * @param cause what makes the stack read it, such as {@code var_files} or {@code templatefile()}
  */
 public record Watch(String path, @CheckForNull Glob glob, String cause, Location location) {
+    /** The cause of a file that a deployment is loaded from. */
+    public static final String LAYER = "deployment";
+
     private static final Pattern WILDCARD = Pattern.compile("[*?\\[{\\\\]");
 
     /** @param pattern a valid glob, relative to the repository root */

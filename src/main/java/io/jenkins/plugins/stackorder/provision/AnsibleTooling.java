@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -33,11 +32,6 @@ final class AnsibleTooling implements Tooling {
     private static final Pattern TEMPLATE = Pattern.compile("\\{[{%#]");
 
     private final List<String> command = new ArrayList<>(List.of("ansible-playbook"));
-
-    @Override
-    public Set<String> settings() {
-        return Set.of("playbook", "destroy_playbook", "inventory", "limit", "tags", "extra_vars", "ssh_private_key");
-    }
 
     @Override
     public String furnish(Bench bench) throws IOException {

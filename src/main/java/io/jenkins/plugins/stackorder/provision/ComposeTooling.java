@@ -17,7 +17,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -34,11 +33,6 @@ final class ComposeTooling implements Tooling {
             "ids=$(docker service ls --quiet --filter \"label=com.docker.stack.namespace=$0\") && { [ -z \"$ids\" ] || docker service inspect $ids; }";
 
     private final Map<String, Path> stacks = new TreeMap<>();
-
-    @Override
-    public Set<String> settings() {
-        return Set.of("file", "stack", "wait");
-    }
 
     @Override
     public String furnish(Bench bench) throws IOException {

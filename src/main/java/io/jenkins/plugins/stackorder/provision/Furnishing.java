@@ -70,6 +70,14 @@ final class Furnishing {
                 deployment, stage, new Inputs(stage, values), job, access.root(checkout), fetcher, handover.destroy());
         steps = new Steps(bench);
         takeOutputs(disabled);
+        if (!idle && !handover.destroy()) {
+            bench.inputs
+                    .unmetSecrets()
+                    .forEach(key -> warnings.add(stage.location() + ": secrets: " + key
+                            + " has no effect: it is no secret, and no sensitive output of an earlier stage."
+                            + Suggestions.didYouMean(
+                                    key, deployment.settings().secrets().keySet())));
+        }
         code = digest(loaded, fetcher);
         bench.inputs.reviewed().put("code", code);
     }
@@ -148,7 +156,7 @@ final class Furnishing {
     }
 
     private WorkOrder terraform(Stage.Step action) throws IOException {
-        warnOfSettings(Set.of());
+
         ObjectNode settings = Json.MAPPER.createObjectNode();
         Optional<Provisioner.Backend> backend = TerraformRoot.backend(stage, bench.provisioner);
         if (backend.isPresent()) {
@@ -191,7 +199,7 @@ final class Furnishing {
         String skip = unwanted;
         if (skip.isEmpty()) {
             Tooling tooling = Tooling.of(bench.provisioner.type());
-            warnOfSettings(tooling.settings());
+
             if (applying) {
                 restore();
             }
@@ -228,21 +236,6 @@ final class Furnishing {
         }
         bench.inputs.restore(saved.context());
         bench.kept.setAll(saved.kept());
-    }
-
-    private void warnOfSettings(Set<String> known) {
-        if (!bench.provisioner.version().equals(StageSource.version(bench.provisioner))) {
-            warnings.add(bench.provisioner.location()
-                    + ": version has no effect, but as one exact version of Terraform or OpenTofu.");
-        }
-        bench.provisioner
-                .configuration()
-                .propertyStream()
-                .map(Map.Entry::getKey)
-                .filter(key -> !known.contains(key) && !key.equals("watch"))
-                .forEach(key -> warnings.add(bench.provisioner.location() + ": configuration." + key
-                        + " has no effect on a provisioner of the type " + bench.provisioner.type() + "."
-                        + Suggestions.didYouMean(key, known)));
     }
 
     private interface Writing {

@@ -15,7 +15,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -31,12 +30,6 @@ final class HelmTooling implements Tooling {
     private final List<String> chart = new ArrayList<>();
     private final List<String> values = new ArrayList<>();
     private String release = "";
-
-    @Override
-    public Set<String> settings() {
-        return Set.of(
-                "release", "namespace", "values", "values_files", "pass_inputs", "wait", "kubeconfig", "kube_context");
-    }
 
     @Override
     public String furnish(Bench bench) throws IOException {

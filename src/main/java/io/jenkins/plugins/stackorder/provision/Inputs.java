@@ -12,9 +12,11 @@ import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
 import io.jenkins.plugins.stackorder.tool.Json;
 import io.jenkins.plugins.stackorder.tool.Outputs;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -25,6 +27,7 @@ final class Inputs {
     private final Map<String, JsonNode> secrets = new TreeMap<>();
     private final ObjectNode reviewed = Json.MAPPER.createObjectNode();
     private final Stage stage;
+    private final Set<String> offered = new HashSet<>(Set.of("*"));
 
     /** On a clash, variables give way to features, those to secrets, and all to outputs. */
     Inputs(Stage stage, Values values) {
@@ -32,6 +35,7 @@ final class Inputs {
         context.putAll(values.variables());
         context.putAll(values.features());
         reviewed.set("values", Json.MAPPER.valueToTree(context));
+        offered.addAll(values.secrets().keySet());
         values.secrets().forEach((key, value) -> {
             if (stage.mayRead(key)) {
                 put(key, TextNode.valueOf(values.provisional().contains(key) ? Unknown.TEXT : value), true);
@@ -49,6 +53,7 @@ final class Inputs {
         ObjectNode taken = Json.MAPPER.createObjectNode();
         outputs.values()
                 .forEach((output, found) -> names.apply(output).ifPresent(name -> {
+                    offered.addAll(found.sensitive() ? List.of(output, name) : List.of());
                     JsonNode value = Unknown.standIn(found.value(), found.unknown());
                     if (!value.isNull() && (!found.sensitive() || stage.mayRead(output) || stage.mayRead(name))) {
                         put(name, value, found.sensitive());
@@ -58,6 +63,18 @@ final class Inputs {
                     }
                 }));
         reviewed.withObjectProperty("outputs").set(from.name(), open ? TextNode.valueOf(Unknown.TEXT) : taken);
+    }
+
+    /** Whether an earlier stage may yet turn out to have further outputs. */
+    private boolean isOpen() {
+        return reviewed.path("outputs").valueStream().anyMatch(JsonNode::isTextual);
+    }
+
+    /** The keys under the stage's {@code secrets} that give it nothing. */
+    List<String> unmetSecrets() {
+        return stage.secrets().stream()
+                .filter(key -> !isOpen() && !offered.contains(key))
+                .toList();
     }
 
     private void put(String key, JsonNode value, boolean secret) {
@@ -137,7 +154,7 @@ final class Inputs {
         if (value != null) {
             return value;
         }
-        if (!secret && reviewed.path("outputs").valueStream().anyMatch(JsonNode::isTextual)) {
+        if (!secret && isOpen()) {
             return TextNode.valueOf(Unknown.TEXT);
         }
         throw new DiagnosticException(

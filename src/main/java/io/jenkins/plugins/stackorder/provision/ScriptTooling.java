@@ -20,11 +20,6 @@ final class ScriptTooling implements Tooling {
             Stream.of(Stage.Step.values()).map(Object::toString).collect(Collectors.toSet());
 
     @Override
-    public Set<String> settings() {
-        return Set.of();
-    }
-
-    @Override
     public String furnish(Bench bench) throws IOException {
         Stage.Step step = bench.destroy ? Stage.Step.DESTROY : Stage.Step.APPLY;
         for (Path file : own(bench, step)) {

@@ -10,6 +10,7 @@ import io.jenkins.plugins.stackorder.deployment.load.Loaded;
 import io.jenkins.plugins.stackorder.deployment.lock.DeploymentLock;
 import io.jenkins.plugins.stackorder.deployment.lock.Hold;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
+import io.jenkins.plugins.stackorder.run.StageTerms;
 import io.jenkins.plugins.stackorder.tool.Errand;
 import io.jenkins.plugins.stackorder.tool.Job;
 import java.io.IOException;
@@ -26,8 +27,18 @@ public final class StageErrands {
 
     private StageErrands() {}
 
-    /** @param credentials the ids of the Jenkins credentials that its jobs need */
-    public record Outline(String key, String name, String scope, Tool tool, String version, Set<String> credentials) {}
+    /**
+     * @param credentials the ids of the Jenkins credentials that its jobs need
+     * @param terms from all layers, of which a scan may have read only some
+     */
+    public record Outline(
+            String key,
+            String name,
+            String scope,
+            Tool tool,
+            String version,
+            Set<String> credentials,
+            StageTerms terms) {}
 
     /** @param lockCredentials the ids of the Jenkins credentials that its lock needs */
     public record Description(
@@ -40,6 +51,7 @@ public final class StageErrands {
             Loaded loaded = access.load(root, access.fetcher(root));
             Deployment deployment = loaded.require();
             Settings settings = deployment.settings();
+            List<StageTerms> terms = Stages.terms(deployment);
             List<Outline> stages = new ArrayList<>();
             for (Stage stage : deployment.stages()) {
                 Provisioner provisioner = deployment.provisioner(stage).orElseThrow();
@@ -49,7 +61,8 @@ public final class StageErrands {
                         stage.scope(),
                         TerraformRoot.tool(provisioner),
                         StageSource.version(provisioner),
-                        settings.credentialIds(Stages.secrets(deployment, stage))));
+                        settings.credentialIds(Stages.secrets(deployment, stage)),
+                        terms.get(stages.size())));
             }
             return new Description(
                     deployment.name(),

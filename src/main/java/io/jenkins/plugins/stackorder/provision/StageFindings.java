@@ -18,7 +18,6 @@ import io.jenkins.plugins.stackorder.deployment.Provisioner;
 import io.jenkins.plugins.stackorder.deployment.Reference;
 import io.jenkins.plugins.stackorder.deployment.Section;
 import io.jenkins.plugins.stackorder.deployment.Stage;
-import io.jenkins.plugins.stackorder.deployment.StageGate;
 import io.jenkins.plugins.stackorder.deployment.ValueStore;
 import io.jenkins.plugins.stackorder.deployment.load.Loaded;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
@@ -48,7 +47,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -70,7 +68,7 @@ final class StageFindings {
         this.defaults = Instances.expand(terrain.config(), loaded.file(), null, List.of())
                 .all()
                 .get(0);
-        loaded.files().forEach(file -> watch(file, "deployment", Location.of(loaded.file())));
+        loaded.files().forEach(file -> watch(file, Watch.LAYER, Location.of(loaded.file())));
     }
 
     /** The directories of Terraform code that its stages run, and that are no stacks of their own. */
@@ -98,7 +96,7 @@ final class StageFindings {
                 .filter(include -> include.source().inRepository())
                 .map(include -> Watch.matching(include.source().path(), "includes", include.location()))
                 .forEach(watch -> watches.putIfAbsent(watch.text(), watch));
-        Map<String, Set<String>> needs = Stages.needs(deployment);
+        List<StageTerms> terms = Stages.terms(deployment);
         List<Findings> stacks = new ArrayList<>();
         for (Stage stage : deployment.stages()) {
             Set<String> before = new LinkedHashSet<>(stage.dependsOn());
@@ -106,18 +104,6 @@ final class StageFindings {
                 before.add(deployment.stages().get(stacks.size() - 1).name());
             }
             Optional<Provisioner> provisioner = deployment.provisioner(stage);
-            StageTerms terms = new StageTerms(
-                    loaded.file(),
-                    stacks.size(),
-                    provisioner.map(found -> found.type().toString()).orElse(""),
-                    needs.get(stage.name()).stream()
-                            .map(name -> Stages.key(deployment, name))
-                            .toList(),
-                    stage.onFailure() == Stage.OnFailure.CONTINUE,
-                    approvals(deployment, gate -> gate.covers(stage.name())),
-                    deployment.locking().wraps(),
-                    false,
-                    false);
             StackInstance instance = instance(
                     loaded.file(),
                     name(deployment, stage),
@@ -127,7 +113,7 @@ final class StageFindings {
                     before.stream()
                             .map(name -> new Entry(Stages.key(deployment, name), stage.location()))
                             .toList());
-            stacks.add(findings(instance, code.get(stage.name()), stage.location(), terms));
+            stacks.add(findings(instance, code.get(stage.name()), stage.location(), terms.get(stacks.size())));
         }
         return stacks;
     }
@@ -142,6 +128,9 @@ final class StageFindings {
                 .map(StackKey::instance)
                 .distinct()
                 .toList();
+        if (named.isEmpty() && deployment != null && !loaded.unknown().isEmpty()) {
+            terrain.warnings().add(Location.of(loaded.file()), Stages.UNLISTED);
+        }
         List<Findings> stacks = new ArrayList<>();
         for (String name : named.isEmpty() ? List.of("") : named) {
             StageTerms terms = new StageTerms(
@@ -150,7 +139,9 @@ final class StageFindings {
                     "",
                     List.of(),
                     false,
-                    deployment == null ? List.of() : approvals(deployment, gate -> name.isEmpty() || gate.covers(name)),
+                    deployment == null
+                            ? List.of()
+                            : Stages.approvals(deployment, gate -> name.isEmpty() || gate.covers(name)),
                     deployment != null && deployment.locking().wraps(),
                     false,
                     false);
@@ -164,28 +155,11 @@ final class StageFindings {
         return stacks;
     }
 
-    private static List<StageTerms.Approval> approvals(Deployment deployment, Predicate<StageGate> wanted) {
-        return deployment.gates().stream()
-                .filter(wanted)
-                .map(gate -> new StageTerms.Approval(
-                        gate.name(),
-                        gate.enforced(),
-                        // Jenkins knows a team of GitHub as the group organisation*team.
-                        gate.approvers().stream()
-                                .map(one -> one.type().equals("github-team")
-                                        ? one.value().replaceFirst("^@", "").replace('/', '*')
-                                        : one.value())
-                                .toList(),
-                        gate.minApprovals(),
-                        gate.timeoutMinutes()))
-                .toList();
-    }
-
     /** What a provisioner reads outside its source. */
     private void watchFurther(Deployment deployment, Provisioner provisioner) {
         Place source = Objects.requireNonNullElse(provisioner.source(), Place.local(deployment.workRoot()));
         List<String> patterns = new ArrayList<>();
-        Inputs.texts(provisioner.configuration().path("watch"))
+        Inputs.texts(provisioner.configuration().path(Provisioner.WATCH))
                 .forEach(pattern -> patterns.add(TreePath.join(deployment.workRoot(), pattern)));
         if (source.inRepository()) {
             Stream.of("values_files", "inventory", "playbook", "destroy_playbook", "file")
@@ -330,10 +304,13 @@ final class StageFindings {
     }
 
     private Findings findings(StackInstance instance, @CheckForNull Code code, Location location, StageTerms terms) {
-        // A layer that is not known may name any file.
-        List<String> inputs = loaded.unknown().isEmpty() || loaded.deployment() == null
+        // A layer that is not known may name any file. Without stages, a change could not be previewed anyway.
+        Deployment deployment = loaded.deployment();
+        List<String> inputs = loaded.unknown().isEmpty()
+                        || deployment == null
+                        || deployment.stages().isEmpty()
                 ? List.of()
-                : List.of(Objects.requireNonNull(loaded.deployment()).workRoot());
+                : List.of(deployment.workRoot());
         Recipe recipe = new Recipe(
                 Recipe.Kind.STAGE,
                 "",

@@ -59,8 +59,6 @@ public final class StageSource implements StackSource {
 
     /** A version that can be installed, and no range. */
     static String version(Provisioner provisioner) {
-        return provisioner.type().hasState() && provisioner.version().matches("v?\\d+\\.\\d+\\.\\d+\\S*")
-                ? provisioner.version()
-                : "";
+        return provisioner.type().hasState() && Provisioner.isExact(provisioner.version()) ? provisioner.version() : "";
     }
 }

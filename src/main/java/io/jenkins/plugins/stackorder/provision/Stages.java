@@ -10,9 +10,12 @@ import io.jenkins.plugins.stackorder.deployment.Script;
 import io.jenkins.plugins.stackorder.deployment.Section;
 import io.jenkins.plugins.stackorder.deployment.Settings;
 import io.jenkins.plugins.stackorder.deployment.Stage;
+import io.jenkins.plugins.stackorder.deployment.StageGate;
 import io.jenkins.plugins.stackorder.deployment.values.Values;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.run.StageTerms;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +28,10 @@ import java.util.stream.Stream;
 
 /** What follows from a deployment for each of its stages. */
 final class Stages {
+    static final String UNLISTED =
+            "Its stages follow from a file that is not in this repository, so a change to it cannot be"
+                    + " planned. List them under stages, and keep what it extends in this repository.";
+
     private Stages() {}
 
     static String key(Deployment deployment, String stage) {
@@ -38,7 +45,7 @@ final class Stages {
                 .orElseThrow(() -> new DiagnosticException(
                         Location.of(deployment.file()),
                         key.equals(deployment.file())
-                                ? "Its stages follow from a file that is not in this repository, so a change cannot be planned. List them under stages."
+                                ? UNLISTED
                                 : "This deployment no longer has the stage " + key + ". Plan again."));
     }
 
@@ -55,8 +62,49 @@ final class Stages {
         return stage.steps().isEmpty() || stage.steps().contains(step);
     }
 
+    /** Those of each stage, in their order. */
+    static List<StageTerms> terms(Deployment deployment) {
+        Map<String, Set<String>> needs = needs(deployment);
+        List<StageTerms> terms = new ArrayList<>();
+        for (Stage stage : deployment.stages()) {
+            terms.add(new StageTerms(
+                    deployment.file(),
+                    terms.size(),
+                    deployment
+                            .provisioner(stage)
+                            .map(found -> found.type().toString())
+                            .orElse(""),
+                    needs.get(stage.name()).stream()
+                            .map(name -> key(deployment, name))
+                            .toList(),
+                    stage.onFailure() == Stage.OnFailure.CONTINUE,
+                    approvals(deployment, gate -> gate.covers(stage.name())),
+                    deployment.locking().wraps(),
+                    false,
+                    false));
+        }
+        return terms;
+    }
+
+    static List<StageTerms.Approval> approvals(Deployment deployment, Predicate<StageGate> wanted) {
+        return deployment.gates().stream()
+                .filter(wanted)
+                .map(gate -> new StageTerms.Approval(
+                        gate.name(),
+                        gate.enforced(),
+                        // Jenkins knows a team of GitHub as the group organisation*team.
+                        gate.approvers().stream()
+                                .map(one -> one.type().equals("github-team")
+                                        ? one.value().replaceFirst("^@", "").replace('/', '*')
+                                        : one.value())
+                                .toList(),
+                        gate.minApprovals(),
+                        gate.timeoutMinutes()))
+                .toList();
+    }
+
     /** By each stage's name, the names of those that it depends on at any distance. */
-    static Map<String, Set<String>> needs(Deployment deployment) {
+    private static Map<String, Set<String>> needs(Deployment deployment) {
         Map<String, Set<String>> needs = new HashMap<>();
         for (Stage stage : deployment.stages()) {
             Set<String> own = new TreeSet<>(stage.dependsOn());

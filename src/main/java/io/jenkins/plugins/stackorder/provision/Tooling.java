@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** One kind of provisioner other than Terraform, whose steps every job knows. */
 interface Tooling {
@@ -30,9 +29,6 @@ interface Tooling {
             default -> List.of();
         };
     }
-
-    /** The keys that it reads from a provisioner's {@code configuration}. */
-    Set<String> settings();
 
     /** Why it has nothing to do in this job, or empty. Else it has written the files and set the variables that it needs. */
     String furnish(Bench bench) throws IOException;

@@ -46,9 +46,23 @@ public record StageTerms(
                 : Optional.empty();
     }
 
-    public StageTerms asked(int place, boolean toDestroy, boolean withoutReview) {
+    /** @param whole the terms with all layers read */
+    public StageTerms asked(StageTerms whole, boolean toDestroy, boolean withoutReview) {
         return new StageTerms(
-                deployment, place, provisioner, needs, tolerant, approvals, locked, toDestroy, withoutReview);
+                deployment,
+                whole.position,
+                provisioner,
+                whole.needs,
+                whole.tolerant,
+                whole.approvals,
+                whole.locked,
+                toDestroy,
+                withoutReview);
+    }
+
+    /** Whether these hold an apply back wherever the others do. */
+    public boolean guardsLike(StageTerms whole) {
+        return approvals.containsAll(whole.approvals) && (locked || !whole.locked);
     }
 
     public boolean isWith(Subject other) {

@@ -14,6 +14,7 @@ import io.jenkins.plugins.stackorder.graph.Impact;
 import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.graph.TreePath;
+import io.jenkins.plugins.stackorder.graph.Watch;
 import io.jenkins.plugins.stackorder.scan.git.Repository;
 import io.jenkins.plugins.stackorder.scan.terraform.Warnings;
 import io.jenkins.plugins.stackorder.scan.tree.FileNames;
@@ -25,6 +26,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The paths that a change touches, and what they mean for the stacks of a scan. */
 final class ChangeSet {
@@ -158,8 +161,11 @@ final class ChangeSet {
     /** Adds the stacks that make something else of their changed inputs, and returns the inputs of all stacks. */
     private Set<String> compareRecipes(List<String> counted) {
         Set<String> changed = new HashSet<>(paths);
-        // An input may be a directory.
-        counted.forEach(path -> changed.addAll(TreePath.lineage(path)));
+        // An input may be a directory. In it, a layer concerns only the deployments that list it.
+        Set<String> layers = layers();
+        counted.stream().filter(path -> !layers.contains(path)).forEach(path -> changed.addAll(TreePath.lineage(path)));
+        Set<String> withLayers = new HashSet<>(changed);
+        counted.stream().filter(layers::contains).forEach(path -> withLayers.addAll(TreePath.lineage(path)));
         Set<String> all = new HashSet<>();
         Graph base = before;
         for (Stack stack : head.graph().stacks()) {
@@ -169,11 +175,21 @@ final class ChangeSet {
                     : Recipe.PLAIN;
             all.addAll(recipe.inputs());
             all.addAll(old.inputs());
-            if (recipe.differsFrom(old, changed)) {
+            if (recipe.differsFrom(old, recipe.kind() == Recipe.Kind.STAGE ? changed : withLayers)) {
                 impact.reconfigure(stack.key());
             }
         }
         return all;
+    }
+
+    private Set<String> layers() {
+        return Stream.concat(Stream.of(head.graph()), Stream.ofNullable(before))
+                .flatMap(graph -> graph.stacks().stream())
+                .flatMap(stack -> stack.watches().stream())
+                .filter(watch ->
+                        watch.cause().equals(Watch.LAYER) && watch.path().matches(".*\\.ya?ml"))
+                .map(Watch::path)
+                .collect(Collectors.toSet());
     }
 
     void apply() {

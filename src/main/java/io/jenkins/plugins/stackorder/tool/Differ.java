@@ -232,7 +232,12 @@ final class Differ {
         }
 
         private void add(String path, Side before, Side after, boolean hidden) {
-            keep(path, () -> text(path, before, hidden), () -> text(path, after, hidden));
+            // What a secret replaces is most often its own former value.
+            keep(
+                    path,
+                    () -> text(
+                            path, before, hidden || redactor.finds(after.value().toString())),
+                    () -> text(path, after, hidden));
         }
 
         private void keep(String path, Supplier<String> before, Supplier<String> after) {

@@ -38,7 +38,9 @@ public final class Redactor {
             new Shape("(" + SECRET_FIELD + ")" + QUOTED, "$1\"***\""),
             new Shape("(" + SECRET_FIELD + "(?:" + QUOTED + "|null) -> )" + QUOTED, "$1\"***\""),
             new Shape("(" + SECRET_FIELD + ")'[^'\\n]*+'", "$1'***'"),
-            new Shape("((?:PASSWORD|PASSWD|SECRET|TOKEN)=)[^\\s\"']++", "$1" + MASK));
+            new Shape("((?:PASSWORD|PASSWD|SECRET|TOKEN)=)[^\\s\"']++", "$1" + MASK),
+            // What a secret replaces is most often its own former value, which nobody knows any more.
+            new Shape("([=:] )" + QUOTED + "( -> \"(?:[^\"\\\\\\n*]++|\\\\.|\\*(?!\\*\\*))*+\\*{3})", "$1\"***\"$2"));
 
     private final List<String> forms;
     private final List<Pattern> words;
@@ -91,6 +93,11 @@ public final class Redactor {
             result = shape.pattern().matcher(result).replaceAll(shape.replacement());
         }
         return result;
+    }
+
+    /** Whether it would hide anything in the text. */
+    public boolean finds(String text) {
+        return !redact(text).equals(text);
     }
 
     /** Whether a private key begins in the text and does not end, so that what follows is its body. */

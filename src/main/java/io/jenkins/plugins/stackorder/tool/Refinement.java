@@ -149,7 +149,8 @@ final class Refinement {
                 && then.value().isValueNode()
                 && now.value().isValueNode()
                 && !then.isSensitive()
-                && !now.isSensitive();
+                && !now.isSensitive()
+                && !redactor.finds(now.value().asText());
         return quotable ? ": " + quote(then) + " -> " + quote(now) : " has another value than the reviewed one";
     }
 

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.github;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.net.httpserver.HttpServer;
 import io.jenkins.plugins.stackorder.engine.Worker;
 import io.jenkins.plugins.stackorder.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.run.RunRecord;
@@ -11,8 +12,11 @@ import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.testing.Blueprint;
 import io.jenkins.plugins.stackorder.trust.Ballot;
 import io.jenkins.plugins.stackorder.trust.Person;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
@@ -109,5 +113,44 @@ class DeploymentPullTest extends RigTestBase {
         FakePull pull = scene.open("broken", Map.of("qa.yaml", "spec: ["));
         assertThat(build(pull).stack(Blueprint.FILE).message()).contains("qa.yaml:1");
         assertThat(Scene.check(pull, Scene.GATE)).doesNotStartWith("success");
+    }
+
+    @Test
+    void theControllerRunsNoScriptOfAPullRequestAndFetchesNothing() throws Exception {
+        AtomicInteger fetches = new AtomicInteger();
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        server.createContext("/", exchange -> {
+            fetches.incrementAndGet();
+            exchange.sendResponseHeaders(404, -1);
+            exchange.close();
+        });
+        server.start();
+        try {
+            Map<String, String> files = shop("small").files();
+            rig.main().write(files).push();
+            String layers =
+                    "qa.yaml, {name: made, source: {type: script, source_path: make.sh}}, {name: far, source: {type: gitops,"
+                            + " repository: 'http://127.0.0.1:%d/far.git', source_path: far.yaml}}"
+                                    .formatted(server.getAddress().getPort());
+            FakePull pull = scene.open(
+                    "layers",
+                    Map.of(
+                            Blueprint.FILE,
+                            files.get(Blueprint.FILE).replace("qa.yaml", layers),
+                            "make.sh",
+                            "echo made >>'" + scene.file("log") + "'; echo 'spec: {}'"));
+
+            Worker worker = rig.start(pull);
+            rig.settle();
+            assertThat(worker.run().byKey()).hasSize(2);
+            assertThat(scene.log()).isEmpty();
+            assertThat(fetches).hasValue(0);
+
+            assertThat(work(worker, never -> false).stacks().get(0).message()).contains("cannot be fetched");
+            assertThat(scene.log()).contains("made");
+            assertThat(fetches).hasPositiveValue();
+        } finally {
+            server.stop(0);
+        }
     }
 }

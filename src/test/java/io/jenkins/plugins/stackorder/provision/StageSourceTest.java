@@ -71,6 +71,8 @@ class StageSourceTest {
         for (String path : List.of("values/qa.yaml", "roles/a/b.yml", "common/templates/a.tpl")) {
             assertThat(affected(path)).as(path).containsExactly("deploy/shop:web");
         }
+        assertThat(Checkout.open(temp, "acme/infra").scan().graph().warnings().toString())
+                .doesNotContain("no effect");
     }
 
     @Test
@@ -104,7 +106,7 @@ class StageSourceTest {
     }
 
     @Test
-    void aLayerThatIsNotReadMakesEveryChangeCountAndRunsNothing() throws IOException {
+    void aLayerThatIsNotReadMakesAllButOtherLayersCountAndRunsNothing() throws IOException {
         repo.write("make.sh", "touch ran\n")
                 .write(
                         "deployments/shop-qa.yaml",
@@ -115,7 +117,26 @@ class StageSourceTest {
                                         "extends: deployments/base.yaml",
                                         "environments: [{name: made, source: {type: script, source_path: make.sh}}]")));
         assertThat(affected("anything/at.all")).containsExactly("qa:configure", "qa:network", "qa:verify");
+        assertThat(affected("environments/prod.yaml")).containsExactly("prod:configure", "prod:network", "prod:verify");
+        assertThat(affected("environments/common.yaml")).hasSize(6);
         assertThat(temp.resolve("ran")).doesNotExist();
+    }
+
+    @Test
+    void aDeploymentWhoseStagesAreNotKnownIsAffectedByItsOwnFilesAlone() throws IOException {
+        repo.write(
+                "far.yaml",
+                Blueprint.document(
+                        "deployment",
+                        "far",
+                        List.of(
+                                "workspace: {name: far, source: {type: gitops, repository: 'file:///absent', source_path: w.yaml}}",
+                                "environments: [environments/qa.yaml]")));
+
+        assertThat(affected("anything/at.all")).isEmpty();
+        assertThat(affected("environments/qa.yaml")).contains("far");
+        assertThat(Checkout.open(temp, "acme/infra").scan().graph().warnings().toString())
+                .contains("List them under stages");
     }
 
     @Test

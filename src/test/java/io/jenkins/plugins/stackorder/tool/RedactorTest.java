@@ -53,6 +53,8 @@ class RedactorTest {
                 Arguments.of(
                         "{\"client_secret\": \"x\", \"secret_name\": \"kept\"}",
                         "{\"client_secret\": \"***\", \"secret_name\": \"kept\"}"),
+                Arguments.of("~ url = \"a:former@b\" -> \"a:tok-123@b\"", "~ url = \"***\" -> \"a:***@b\""),
+                Arguments.of("~ glob = \"a\" -> \"**\" # ***", "~ glob = \"a\" -> \"**\" # ***"),
                 Arguments.of("token = (sensitive value)", "token = (sensitive value)"),
                 Arguments.of("run VAULT_TOKEN=s.abc now", "run VAULT_TOKEN=*** now"));
     }

@@ -56,7 +56,7 @@ class DeployHelmTest extends DeployTestBase {
                             "web: 3 to add",
                             "+ data.host = (known after apply)",
                             "+ data.password = (sensitive value)",
-                            "configuration.wiat has no effect")
+                            "configuration.wiat: This has no effect")
                     .doesNotContain("planted-words", "cGxhbnRlZC13b3Jkcw");
             assertThat(cluster.get(OBJECTS + "configmaps/settings")).contains("NotFound");
             assertThat(statuses(cli.apply().exits(Exit.OK))).isEqualTo("db applied, web applied");

@@ -71,7 +71,7 @@ class DeployStagesTest extends DeployTestBase {
     void secretsAndSensitiveOutputsReachOnlyTheStagesThatListThem() throws IOException {
         String shows = says(
                 "$STACKORDER_STAGE ${token:--} ${SOURCE_OF_IT:--} ${_key:--} ${echoed:--} ${ZONES:--} ${net_port:--}");
-        shop.script("maker", "secrets: [token]", shows + """
+        shop.script("maker", "secrets: [token, tokn]", shows + """
 
                 echo "using $token"
                 cat /proc/$$/cmdline /proc/$PPID/cmdline "$STACKORDER_CONTEXT" "${STACKORDER_OUTPUTS%/*}/job.sh" "${STACKORDER_OUTPUTS%/*}/stage.json" 2>/dev/null >"$TRACE.open"
@@ -100,7 +100,10 @@ class DeployStagesTest extends DeployTestBase {
                 nosy - - - - ["a"] -
                 lister - - made-key - - 80
                 trusted S S made-key is S ["a"] -""");
-        assertThat(run.all()).contains("using ***").doesNotContain(secret, "made-key");
+        assertThat(run.all())
+                .contains("using ***", "secrets: tokn has no effect")
+                .containsOnlyOnce("has no effect")
+                .doesNotContain(secret, "made-key");
         assertThat(Files.readString(temp.resolve("trace.open"), StandardCharsets.ISO_8859_1))
                 .contains("apply.sh")
                 .doesNotContain(secret);
@@ -307,7 +310,7 @@ class DeployStagesTest extends DeployTestBase {
                 .commit();
         assertThat(statuses(deploy("run").exits(Exit.OK))).isEqualTo("b applied, a applied");
         assertThat(trace()).containsExactly("far");
-        assertThat(cli.planLastCommit().exits(Exit.ERROR).out()).contains("List them under stages.");
+        assertThat(cli.planLastCommit().exits(Exit.ERROR).out()).contains("List them under stages");
     }
 
     @Test
@@ -321,5 +324,78 @@ class DeployStagesTest extends DeployTestBase {
         assertThat(error(run, "crlf")).contains("crlf/apply.sh:1", "CRLF");
         assertThat(error(run, "empty")).contains("workspace.yaml:4", "Add apply.sh");
         assertThat(error(run, "garbled")).contains("The stage ran", "Line 1 of $STACKORDER_OUTPUTS");
+    }
+
+    private Repo kit(String file, String kind, String... spec) {
+        Repo kit = new Repo(temp.resolve("kit"), Tool.TERRAFORM);
+        return kit.write(file, Blueprint.document(kind, "kit", List.of(spec))).commit();
+    }
+
+    @Test
+    void theGatesAndTheLockOfABaseInAnotherRepositoryHold() {
+        Repo kit = kit(
+                "base.yaml",
+                "deployment",
+                "partial: true",
+                "workspace: {name: shop, file: workspace.yaml}",
+                "stages: [{name: one, provisioner: one}, {name: two, provisioner: two}]",
+                "gates: [{name: release, type: approval}]",
+                "locking: {enabled: true}");
+        named("one", "");
+        named("two", "");
+        shop.file(
+                "remotes.yaml",
+                Blueprint.document(
+                        "configuration",
+                        "remotes",
+                        List.of("remotes: [{name: kit, type: gitops, repository: 'file://%s', reference: main}]"
+                                .formatted(kit.root()))));
+        commit();
+        repo.write(
+                        Blueprint.FILE,
+                        Blueprint.document(
+                                "deployment",
+                                "shop",
+                                List.of(
+                                        "extends: '@kit/base.yaml'",
+                                        "configurations: [remotes.yaml]",
+                                        "stages: [{name: two, scope: late}]")))
+                .commit();
+
+        assertThat(deploy("run").onlyMessage(Exit.REFUSED)).contains("--approve release");
+        assertThat(error(cli.json("plan", "--stack", Blueprint.FILE + ":two").exits(Exit.ERROR), "two"))
+                .contains("began without a gate or the lock");
+        assertThat(cli.planLastCommit().exits(Exit.ERROR).out()).contains("keep what it extends in this repository");
+        assertThat(trace()).isEmpty();
+
+        deploy("run", "--approve", "release").exits(Exit.OK);
+        assertThat(trace()).containsExactly("one", "two");
+        assertThat(cli.run("deploy", "lock", "history", "-f", Blueprint.FILE).out())
+                .contains("released")
+                .doesNotContain("held");
+    }
+
+    @Test
+    void aPlanWarnsOfAFetchedLayerAndRefusesAnOrderThatOnlyItKnows() {
+        Repo kit = kit(
+                "workspace.yaml",
+                "workspace",
+                "provisioners: [{name: one, provisioner: script, source: {source_path: one}, version: '1'},"
+                        + " {name: two, provisioner: script, source: {source_path: two}, inputs_from: [{provisioner: one}]}]");
+        named("two", "");
+        named("one", "");
+        commit();
+        String fetched =
+                "source: {type: gitops, repository: 'file://%s', source_path: workspace.yaml}".formatted(kit.root());
+        repo.write(Blueprint.FILE, repo.read(Blueprint.FILE).replace("file: workspace.yaml", fetched))
+                .commit();
+
+        assertThat(error(cli.planLastCommit().exits(Exit.ERROR), "two")).contains("has to come after", "depends_on");
+
+        repo.write(
+                        Blueprint.FILE,
+                        repo.read(Blueprint.FILE).replace("provisioner: two,", "provisioner: two, depends_on: one,"))
+                .commit();
+        assertThat(cli.run("plan", "--all").exits(Exit.OK).err()).containsOnlyOnce("version: This has no effect");
     }
 }

@@ -92,4 +92,26 @@ class DeployTerraformTest extends DeployTestBase {
         assertThat(stage(cli.planAll(), "app").path("look_ahead").asBoolean()).isTrue();
         assertThat(statuses(cli.apply().exits(Exit.OK))).isEqualTo("vpc applied, app applied");
     }
+
+    @Test
+    void neitherValueOfASecretThatChangesIsShown() throws IOException {
+        shop.stage("db", "terraform", "secrets: [login]")
+                .file("db/main.tf", variable("login"), Repo.resource("db", "\"pg://${var.login}@db\""))
+                .environment("secrets: [{key: login, store: environment, value: PLANTED}]");
+        commit();
+        cli.with("PLANTED", "first-words");
+        deploy("run").exits(Exit.OK);
+
+        Cli.Result preview = cli.with("PLANTED", "second\"words")
+                .run("deploy", "run", "-f", Blueprint.FILE, "--dry-run")
+                .exits(Exit.OK);
+        Cli.Result stopped =
+                cli.with("PLANTED", "third-words").run("apply", "--yes").exits(Exit.REFUSED);
+
+        assertThat(preview.all()).contains("\"***\" -> \"pg://***@db\"");
+        assertThat(preview.all() + stopped.all())
+                .contains("has another value than the reviewed one")
+                .doesNotContain("words");
+        assertNotInStore("words");
+    }
 }

@@ -36,7 +36,7 @@ final class IdleKeys {
             deployment
                     .lifecycle()
                     .forEach((phase, scripts) -> scripts.stream()
-                            .filter(script -> phase.matches("deploy_(setup|check|plan|apply|destroy)"))
+                            .filter(script -> phase.matches("deploy_(setup|check|plan|apply|destroy|plan_destroy)"))
                             .forEach(script -> idle(
                                     script.location(),
                                     phase,

@@ -128,7 +128,8 @@ final class Loading {
                 places.workRoot(),
                 Keys.text(document.get("meta").get("name")),
                 workspace.orElse(new Workspace(workspaceName, List.of(), List.of(), Map.of())),
-                stages,
+                // A base that was not read may add stages, and change any of these.
+                complete ? stages : List.of(),
                 settings,
                 overrides,
                 lifecycle(layers),

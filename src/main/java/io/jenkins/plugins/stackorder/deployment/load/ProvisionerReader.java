@@ -110,7 +110,8 @@ final class ProvisionerReader {
                     item, "only an exact version of terraform or opentofu is asked for, such as 1.9.8.", "version");
         }
         item.get("configuration").pairs().stream()
-                .filter(key -> !type.settings().contains(key.name()))
+                .filter(key ->
+                        !type.settings().contains(key.name()) && !key.name().equals(Provisioner.WATCH))
                 .forEach(key -> key.warn("This has no effect on a provisioner of the type " + type + "."
                         + Suggestions.didYouMean(key.name(), type.settings())));
     }

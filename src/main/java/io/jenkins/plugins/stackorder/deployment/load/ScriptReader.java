@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 /** Reads {@code lifecycle}, and a stage's {@code scripts}. */
 final class ScriptReader {
     private static final Pattern RUN = Pattern.compile(
-            "deploy_(setup|check|plan|apply|destroy)(_before|_after)?|deploy_(run|stage)_(before|after)");
+            "deploy_(setup|check|plan|apply|destroy)(_before|_after)?|deploy_(run|stage)_(before|after)|deploy_plan_destroy");
     private static final Set<String> ONCE = Set.of("", "deployment", "environment", "workspace");
 
     private ScriptReader() {}
