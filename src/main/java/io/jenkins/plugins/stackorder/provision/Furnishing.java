@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.deployment.Place;
 import io.jenkins.plugins.stackorder.deployment.Provisioner;
 import io.jenkins.plugins.stackorder.deployment.Script;
 import io.jenkins.plugins.stackorder.deployment.Stage;
+import io.jenkins.plugins.stackorder.deployment.ValueStore;
 import io.jenkins.plugins.stackorder.deployment.load.Fetcher;
 import io.jenkins.plugins.stackorder.deployment.load.Loaded;
 import io.jenkins.plugins.stackorder.deployment.values.Lookup;
@@ -69,6 +70,7 @@ final class Furnishing {
         bench = new Bench(
                 deployment, stage, new Inputs(stage, values), job, access.root(checkout), fetcher, handover.destroy());
         steps = new Steps(bench);
+        maskPasswords();
         takeOutputs(disabled);
         if (!idle && !handover.destroy()) {
             bench.inputs
@@ -80,6 +82,15 @@ final class Furnishing {
         }
         code = digest(loaded, fetcher);
         bench.inputs.reviewed().put("code", code);
+    }
+
+    /** A Jenkins login comes as {@code user:password}, which a stage has to take apart. */
+    private void maskPasswords() {
+        values.secrets().forEach((key, text) -> {
+            if (deployment.settings().secrets().get(key).store() == ValueStore.JENKINS && text.matches("[^:\\s]*:.+")) {
+                bench.mask(text.substring(text.indexOf(':') + 1));
+            }
+        });
     }
 
     private void takeOutputs(Set<String> disabled) {

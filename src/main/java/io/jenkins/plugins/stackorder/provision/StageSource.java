@@ -54,7 +54,7 @@ public final class StageSource implements StackSource {
 
     @Override
     public boolean examines(String path) {
-        return (path.endsWith(".yaml") || path.endsWith(".yml")) && !path.startsWith(".github/");
+        return Deployments.isYaml(path) && !path.startsWith(".github/");
     }
 
     /** A version that can be installed, and no range. */

@@ -187,7 +187,7 @@ final class ChangeSet {
                 .flatMap(graph -> graph.stacks().stream())
                 .flatMap(stack -> stack.watches().stream())
                 .filter(watch ->
-                        watch.cause().equals(Watch.LAYER) && watch.path().matches(".*\\.ya?ml"))
+                        watch.cause().equals(Watch.LAYER) && watch.path().matches("(?i).*\\.ya?ml"))
                 .map(Watch::path)
                 .collect(Collectors.toSet());
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.graph.Graph;
+import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.graph.StateRead;
 import io.jenkins.plugins.stackorder.scan.Checkout;
 import io.jenkins.plugins.stackorder.scan.Selection;
@@ -144,5 +145,19 @@ class StageSourceTest {
         repo.write("environments/qa.yaml", "spec: [");
         assertThat(affected("environments/qa.yaml")).containsExactly("qa");
         assertThat(affected("environments/prod.yaml")).hasSize(3);
+    }
+
+    @Test
+    void aMistypedKindOrCapitalsInItsNameDoNotHideADeployment() throws IOException {
+        String qa = repo.read("deployments/shop-qa.yaml");
+        repo.write("a.yaml", qa.replace("kind: deployment", "kind: Deployment"))
+                .write("b.yaml", qa.replace("kind: deployment", "kind: deploymnet"))
+                .write("c.yaml", qa.replace("kind: deployment", "kind: platform"))
+                .write("d.YAML", qa);
+
+        assertThat(Checkout.open(temp, "acme/infra").scan().graph().stacks())
+                .map(Stack::key)
+                .contains("a.yaml", "b.yaml", "d.YAML:network")
+                .noneMatch(key -> key.startsWith("c."));
     }
 }

@@ -26,6 +26,8 @@ class RedactorTest {
             "tok-123456",
             "PIN_SECRET",
             "123456",
+            "TOKEN_TTL_SECRET",
+            "12345",
             "USE_TOKEN",
             "true",
             "SHORT_SECRET",
@@ -37,7 +39,7 @@ class RedactorTest {
         return Stream.of(
                 Arguments.of("a tok-123456 b tok-123", "a *** b ***"),
                 Arguments.of("x = \"pa\\\"ss$${x}\\nline-two\" line-two", "x = \"***\" ***"),
-                Arguments.of("123456 true abc ordinary", "123456 true abc ordinary"),
+                Arguments.of("123456 12345 true abc ordinary", "*** 12345 true abc ordinary"),
                 Arguments.of(
                         "-----BEGIN EC PRIVATE KEY-----\nbody\n-----END EC PRIVATE KEY-----\nrest",
                         "-----BEGIN EC PRIVATE KEY-----***-----END EC PRIVATE KEY-----\nrest"),

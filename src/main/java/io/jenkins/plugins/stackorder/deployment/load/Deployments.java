@@ -9,11 +9,14 @@ import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.diagnostic.SourceText;
+import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -24,6 +27,7 @@ import java.util.stream.Stream;
 /** The way in to deployment files. Paths are from the repository root. */
 public final class Deployments {
     private static final Pattern HINT = Pattern.compile("\\bmeta[\"']? *:|\\bkind[\"']? *: *[\"']?deployment\\b");
+    private static final Pattern YAML = Pattern.compile("(?i)\\.ya?ml$");
     private static final Pattern KIND = Pattern.compile("(?m)^kind: *[\"']?(\\w+)");
     private static final Pattern META = Pattern.compile("(?m)^meta:");
     private static final Pattern WORKSPACE = Pattern.compile("(?m)^[ \\t]++(workspace|extends):");
@@ -33,10 +37,14 @@ public final class Deployments {
     /** The deployment files among these paths, partial and broken ones included. It reads each YAML file. */
     public static List<String> find(Tree tree, Collection<String> paths) {
         return paths.stream()
-                .filter(path -> path.endsWith(".yaml") || path.endsWith(".yml"))
+                .filter(Deployments::isYaml)
                 .filter(path -> isDeployment(tree, path))
                 .sorted()
                 .toList();
+    }
+
+    public static boolean isYaml(String path) {
+        return YAML.matcher(path).find();
     }
 
     /** Never throws for bad input: see {@link Loaded#require}. */
@@ -103,7 +111,14 @@ public final class Deployments {
         return document.get("apiVersion").text().map(Envelope::isOurs).orElse(true)
                 && document.get("kind")
                         .text()
-                        .map(kind -> kind.equals("deployment") && (named || composed))
+                        .map(kind -> kind.equals("deployment") ? named || composed : named && composed && isTypo(kind))
                         .orElse(named && composed);
+    }
+
+    /** A mistyped kind has to be reported, or the deployment would leave the graph without a word. */
+    private static boolean isTypo(String kind) {
+        String plain = Normalizer.normalize(kind, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT);
+        return plain.equals("deployment")
+                || !Suggestions.didYouMean(plain, List.of("deployment")).isEmpty();
     }
 }

@@ -77,6 +77,10 @@ class DeployStepTest {
                           - credentials:
                               - string: {scope: GLOBAL, id: shop-cloud-token, secret: planted-text}
                               - string: {scope: SYSTEM, id: root-token, secret: out-of-reach}
+                              - usernamePassword: {scope: GLOBAL, id: login, username: ann, password: planted-password}
+                              - file: {scope: GLOBAL, id: paper, fileName: paper.txt, secretBytes: cGxhbnRlZC1maWxl}
+                              - basicSSHUserPrivateKey:
+                                  {scope: GLOBAL, id: key, username: ann, privateKeySource: {directEntry: {privateKey: planted-key}}}
                     """);
             Realm.agent(jenkins, "far", "far");
             WorkflowRun build = start(jenkins, estate, "deploy", """
@@ -129,6 +133,42 @@ class DeployStepTest {
                             "planted-text", settings.lines().toList().get(1).substring("password=".length()));
             assertThat(custody.holder()).isEmpty();
             assertThat(custody.history(9)).hasSize(1);
+
+            previewsAppliesAndDestroysWithEachKindOfCredential(
+                    jenkins, new Estate(directory.resolve("small"), Tool.TERRAFORM));
         });
+    }
+
+    private static void previewsAppliesAndDestroysWithEachKindOfCredential(JenkinsRule jenkins, Estate estate)
+            throws Exception {
+        String says = "echo $STACKORDER_STAGE $STACKORDER_ACTION ${login:--} ${paper:--} ${key:--} | tee -a '"
+                + estate.file("trace") + "'";
+        new Blueprint()
+                .script("trusted", "scope: a, secrets: ['*']", says + "; echo alone ${login#*:}")
+                .file("trusted/destroy.sh", says)
+                .script("plain", "", says)
+                .file("plain/destroy.sh", "exit 4")
+                .environment(
+                        "secrets: [{key: login, store: jenkins, value: login}, {key: paper, store: jenkins, value: paper}, {key: key, store: jenkins, value: key}]")
+                .into(estate.repo());
+
+        String log = estate.build(jenkins, Result.SUCCESS, """
+                node('here') {
+                    code()
+                    def preview = stackorderDeploy file: '%1$s', dryRun: true
+                    stackorderApply run: preview.id
+                    def failed = stackorderDeploy file: '%1$s', destroy: true, failBuild: false
+                    echo "Result: ${failed.stacks.collect { it.status }}"
+                    stackorderDeploy file: '%1$s', destroy: true, scope: 'a'
+                }""".formatted(Blueprint.FILE));
+
+        assertThat(estate.read("trace").lines())
+                .containsExactly(
+                        "trusted apply ann:planted-password planted-file planted-key",
+                        "plain apply - - -",
+                        "trusted destroy ann:planted-password planted-file planted-key");
+        assertThat(log)
+                .contains("trusted apply *** *** ***", "alone ***", "Result: [failed, blocked]")
+                .doesNotContain("planted");
     }
 }
