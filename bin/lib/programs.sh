@@ -43,6 +43,22 @@ need_npm() {
   export PATH=$PATH:$cache/$1/bin
 }
 
+# Chromium and its driver. conda-forge has no Chromium, so only root on Debian has them installed.
+need_browser() {
+  if command -v chromedriver >/dev/null && command -v chromium chromium-browser google-chrome >/dev/null; then
+    return 0
+  fi
+  if [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null; then
+    echo "Installing chromium and chromium-driver with apt-get" >&2
+    mkdir -p "$cache"
+    { apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
+      chromium chromium-driver fonts-dejavu-core; } >"$cache/chromium.log" 2>&1 && return 0
+    tail -n 20 "$cache/chromium.log" >&2
+  fi
+  echo "Error: the pages are tested in a browser. Put chromium or google-chrome, and chromedriver, on PATH. On Debian: sudo apt-get install chromium chromium-driver" >&2
+  return 1
+}
+
 # Prints the path of a Maven that is new enough for the Jenkins parent POM, which needs 3.9.6.
 plugin_maven() {
   local version wanted=3.9.11

@@ -4,7 +4,7 @@ info:
   version: "1"
   description: >-
     What the caller may not see is not_found. A list is over when next_cursor is null, and not before, even if a page
-    is short. The route for shared outputs has tokens and errors of its own, and is not described here.
+    is short.
 servers:
   - url: "{jenkins}/stackorder/v1"
     variables:
@@ -77,6 +77,22 @@ paths:
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/StackPage"}}}}
         default: {$ref: "#/components/responses/Error"}
+  /repos/{owner}/{name}/stacks/{key}/outputs:
+    get:
+      operationId: getOutputs
+      summary: A stack's shared outputs, for the jobs of its readers and for administrators.
+      security:
+        - jobToken: []
+        - apiToken: []
+      parameters:
+        - $ref: "#/components/parameters/owner"
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/key"
+        - {name: run, in: query, schema: {type: string}, description: "The run of the job that asks. Needed with a job's token."}
+        - {name: reader, in: query, schema: {type: string}, description: "The stack of the job that asks. Needed with a job's token."}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Outputs"}}}}
+        default: {description: Nothing is served., content: {application/json: {schema: {$ref: "#/components/schemas/OutputsError"}}}}
   /repos/{owner}/{name}/locks:
     get:
       operationId: listRepoLocks
@@ -271,6 +287,7 @@ paths:
 components:
   securitySchemes:
     apiToken: {type: http, scheme: basic, description: A Jenkins user and its API token.}
+    jobToken: {type: http, scheme: bearer, description: The token that Stackorder gives to one stack's job.}
   responses:
     Error:
       description: 400 invalid, 401 unauthorized, 403 forbidden, 404 not_found, 409 conflict, refused or superseded, 503 unavailable.
@@ -309,6 +326,39 @@ components:
         code: {enum: [invalid, unauthorized, forbidden, not_found, conflict, refused, superseded, unavailable]}
         message: {type: string}
         details: {type: object, description: "For invalid, the parameter at fault."}
+    OutputsError:
+      description: Why no outputs are served.
+      type: object
+      additionalProperties: false
+      required: [code, message, details]
+      properties:
+        code:
+          enum: [invalid, unauthorized, forbidden, not_found, conflict, superseded, unavailable, outputs_disabled,
+                 outputs_not_shared, state_location_unknown, state_bucket_not_allowed, state_access_denied,
+                 state_not_found, state_encrypted, state_unsupported, state_too_large, state_unreadable]
+        message: {type: string}
+        details: {type: object}
+    Outputs:
+      description: The root outputs of a state.
+      type: object
+      additionalProperties: false
+      required: [repo, stack, serial, lineage, terraform_version, outputs, withheld]
+      properties:
+        repo: {type: string}
+        stack: {type: string}
+        serial: {type: integer}
+        lineage: {type: string}
+        terraform_version: {type: string}
+        outputs:
+          type: object
+          additionalProperties:
+            type: object
+            required: [value, type, sensitive]
+            properties:
+              value: {description: Any JSON.}
+              type: {description: Its type as a state writes it.}
+              sensitive: {type: boolean}
+        withheld: {type: array, items: {type: string}, description: "The sensitive outputs that are not shared."}
     Me:
       description: The caller.
       type: object
@@ -391,7 +441,7 @@ components:
         needs_review: {type: boolean}
         result: {type: string, description: "In one sentence."}
         totals: {$ref: "#/components/schemas/Totals"}
-        costs: {type: array, items: {type: object}}
+        costs: {type: array, items: {$ref: "#/components/schemas/Cost"}, description: "One for each currency."}
         warnings: {type: array, items: {type: string}}
         removed: {type: array, items: {type: string}}
         checkpoints: {type: array, items: {$ref: "#/components/schemas/Checkpoint"}}
@@ -405,23 +455,79 @@ components:
         status: {$ref: "#/components/schemas/StackStatus"}
         wave: {type: integer}
         environment: {type: string}
-        tool: {type: string}
+        tool: {type: string, description: "terraform, tofu, or the provisioner of a stage."}
         reasons: {type: array, items: {type: string}}
         upstreams: {type: array, items: {type: string}}
         has_changes: {type: boolean}
         destroy: {type: boolean}
-        summary: {type: object}
+        summary: {$ref: "#/components/schemas/Summary"}
         changes: {type: string, description: "The counts in words."}
         remark: {type: string}
         look_ahead: {type: boolean}
-        look_ahead_causes: {type: array, items: {type: object}}
+        look_ahead_causes: {type: array, items: {$ref: "#/components/schemas/Cause"}}
         blocked_by: {type: array, items: {type: string}}
         error: {type: [string, "null"]}
         note: {type: [string, "null"]}
-        checks: {type: array, items: {type: object}}
-        cost: {type: [object, "null"]}
-        drift: {type: [object, "null"]}
+        checks: {type: array, items: {$ref: "#/components/schemas/Check"}}
+        cost: {oneOf: [{$ref: "#/components/schemas/Cost"}, {type: "null"}]}
+        drift: {oneOf: [{$ref: "#/components/schemas/Drift"}, {type: "null"}]}
         duration_ms: {type: integer}
+    Summary:
+      description: A plan in counts and addresses.
+      type: object
+      additionalProperties: false
+      required: [adds, changes, destroys, replaces, imports, moves, output_changes, added, changed, destroyed, replaced]
+      properties:
+        adds: {type: integer}
+        changes: {type: integer}
+        destroys: {type: integer}
+        replaces: {type: integer}
+        imports: {type: integer}
+        moves: {type: integer}
+        output_changes: {type: integer}
+        added: {type: array, items: {type: string}}
+        changed: {type: array, items: {type: string}}
+        destroyed: {type: array, items: {type: string}}
+        replaced: {type: array, items: {type: string}}
+    Cause:
+      description: Planned outputs that a look-ahead plan rests on.
+      type: object
+      additionalProperties: false
+      required: [stack, outputs]
+      properties:
+        stack: {type: string}
+        outputs: {type: array, items: {type: string}}
+        mock: {type: boolean, description: "Present if a Terragrunt unit's mock outputs stood in."}
+    Check:
+      description: The verdict of a gate or of a named check.
+      type: object
+      additionalProperties: false
+      required: [name, status, summary, details_url, updated_at]
+      properties:
+        name: {type: string}
+        status: {enum: [pass, warn, fail]}
+        summary: {type: string}
+        details_url: {type: string}
+        updated_at: {type: string, format: date-time}
+    Cost:
+      description: Infracost's estimate for a month.
+      type: object
+      additionalProperties: false
+      required: [currency, monthly, change]
+      properties:
+        currency: {type: string}
+        monthly: {type: string, description: "After the apply, as a decimal number."}
+        change: {type: string, description: "Negative if the plan saves money."}
+    Drift:
+      description: Why a drift check's plan has changes.
+      type: object
+      additionalProperties: false
+      required: [kind, outside, unapplied, pull]
+      properties:
+        kind: {enum: [clean, outside, unapplied, both, pull_request, applying, failed]}
+        outside: {type: array, items: {type: string}}
+        unapplied: {type: array, items: {type: string}}
+        pull: {type: integer}
     Checkpoint:
       description: What the stacks of one environment have to pass.
       type: object
@@ -432,7 +538,18 @@ components:
         state: {enum: [waiting, open, rejected]}
         needed: {type: integer}
         not_before: {type: string, format: date-time}
-        decisions: {type: array, items: {type: object}}
+        decisions: {type: array, items: {$ref: "#/components/schemas/Decision"}}
+        gate: {type: [object, "null"], description: "For a gate of a deployment, whose environment is FILE#GATE."}
+    Decision:
+      description: An approval or a rejection.
+      type: object
+      additionalProperties: false
+      required: [user, approved, comment, at]
+      properties:
+        user: {type: string}
+        approved: {type: boolean}
+        comment: {type: string}
+        at: {type: string, format: date-time}
     Approval:
       description: A checkpoint that waits for people.
       type: object
@@ -508,7 +625,7 @@ components:
         run: {type: string}
         sha: {type: string}
         at: {type: string, format: date-time}
-        drift: {type: object, description: "Its kind, and the addresses."}
+        drift: {$ref: "#/components/schemas/Drift"}
         note: {type: string}
         failed_checks: {type: array, items: {type: string}}
         drifted_since: {type: [string, "null"], format: date-time}
@@ -538,14 +655,15 @@ components:
       description: Where a stack stands.
       type: object
       additionalProperties: false
-      required: [id, repo, key, in_graph, environment, tool, state, last_plan, last_apply, drift, lock, depends_on, dependents, modules]
+      required: [id, repo, key, in_graph, kind, environment, tool, state, last_plan, last_apply, drift, lock, depends_on, dependents, modules, readers]
       properties:
         id: {type: string}
         repo: {type: string}
         key: {type: string}
         in_graph: {type: boolean, description: "Whether the default branch has it."}
+        kind: {enum: [plain, terragrunt, authored, stage]}
         environment: {type: string}
-        tool: {type: string}
+        tool: {type: string, description: "Empty for a stage."}
         state: {type: string}
         last_plan: {oneOf: [{$ref: "#/components/schemas/Mark"}, {type: "null"}]}
         last_apply: {oneOf: [{$ref: "#/components/schemas/Mark"}, {type: "null"}]}
@@ -554,6 +672,7 @@ components:
         depends_on: {type: array, items: {$ref: "#/components/schemas/Link"}}
         dependents: {type: array, items: {$ref: "#/components/schemas/Link"}}
         modules: {type: array, items: {type: string}}
+        readers: {type: array, items: {type: string}, description: "Who may read its shared outputs."}
     Touch:
       description: What an apply last did to a resource.
       type: object

@@ -58,6 +58,12 @@ public final class Chronicle {
                     Metric.STACK_DURATION_SECONDS.observe(job.duration(), after.mode());
                 }
             }
+            stack.checks().stream()
+                    .filter(check -> !was.checks().contains(check))
+                    .forEach(check -> Metric.CHECKS_TOTAL.count(check.name(), check.status()));
+            if (was.drift().isEmpty()) {
+                stack.drift().ifPresent(drift -> Metric.DRIFT_CHECKS_TOTAL.count(drift.kind()));
+            }
             if (old != null && job != null && old.phase() != job.phase()) {
                 keep(() -> repo.notes(after.id()).add(new Notes.Earlier(stack.key(), old)));
             }

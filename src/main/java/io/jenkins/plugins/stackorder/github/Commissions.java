@@ -4,6 +4,7 @@ import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.control.DriftLog;
 import io.jenkins.plugins.stackorder.github.api.CheckRun;
 import io.jenkins.plugins.stackorder.github.ledger.Commission;
+import io.jenkins.plugins.stackorder.metrics.Metric;
 import io.jenkins.plugins.stackorder.run.Trigger;
 import io.jenkins.plugins.stackorder.store.Shelf;
 import java.io.IOException;
@@ -61,10 +62,15 @@ final class Commissions {
             String id = commission.id();
             if (commission.queued() ? builds.carries(id) : builds.schedule(commission, branch)) {
                 patience.reset(id);
+                if (!commission.queued()) {
+                    Metric.DISPATCHES_TOTAL.count(commission.mode(), "scheduled");
+                }
                 change(open -> open.replaceAll(each -> each.id().equals(id) ? each.asQueued() : each));
             } else if (commission.queued() && patience.isOver(id, Patience.FOR_BUILD)) {
+                Metric.DISPATCHES_TOTAL.count(commission.mode(), "lost");
                 close(id, "Its build was cancelled or lost before it began.");
             } else if (!commission.queued() && patience.isOver(id, Patience.FOR_JOB)) {
+                Metric.DISPATCHES_TOTAL.count(commission.mode(), "no_job");
                 close(
                         id,
                         "Jenkins has no job for " + branch

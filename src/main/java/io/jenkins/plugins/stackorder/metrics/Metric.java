@@ -20,8 +20,15 @@ public enum Metric {
             "Stacks that reached a result in a run.",
             Label.MODE,
             Label.of("status", "planned deferred applied noop skipped changed failed blocked unknown")),
+    CHECKS_TOTAL(
+            "Verdicts on plans.",
+            Label.of("check", "conftest checkov infracost protect"),
+            Label.of("status", "pass warn fail")),
+    DRIFT_CHECKS_TOTAL(
+            "Stacks that a drift check has planned.",
+            Label.of("kind", "clean outside unapplied both pull_request applying")),
     DISPATCHES_TOTAL(
-            "Builds that were asked for on behalf of pull requests.",
+            "Builds that were asked for: by pull requests, the drift schedule and other repositories.",
             Label.MODE,
             Label.of("result", "scheduled no_job lost")),
     COMMANDS_TOTAL(

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.graph.Edge;
+import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.store.Graphs;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.tool.Json;
@@ -101,6 +102,24 @@ public final class Atlas {
     /** Empty if the stack has no such field. */
     String field(String key, String name) {
         return stacks.getOrDefault(key, MissingNode.getInstance()).path(name).asText();
+    }
+
+    String kind(String key) {
+        return field(key, "kind").isEmpty() ? Recipe.Kind.PLAIN.toString() : field(key, "kind");
+    }
+
+    /** Empty for a stage: only its run knows its provisioner. */
+    String tool(String key) {
+        return kind(key).equals(Recipe.Kind.STAGE.toString()) ? "" : field(key, "tool");
+    }
+
+    /** Who may read its shared outputs. */
+    List<String> readers(String key) {
+        return stacks.getOrDefault(key, MissingNode.getInstance())
+                .at("/config/outputs/readers")
+                .valueStream()
+                .map(JsonNode::asText)
+                .toList();
     }
 
     List<Link> needs(String key) {

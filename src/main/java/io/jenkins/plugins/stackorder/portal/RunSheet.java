@@ -1,10 +1,10 @@
 package io.jenkins.plugins.stackorder.portal;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.engine.RunText;
 import io.jenkins.plugins.stackorder.portal.picture.Picture;
 import io.jenkins.plugins.stackorder.run.Digest;
-import io.jenkins.plugins.stackorder.run.Drift;
 import io.jenkins.plugins.stackorder.run.Read;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
@@ -56,10 +56,7 @@ public final class RunSheet {
         }
 
         public String note() {
-            return stack.drift()
-                    .filter(drift -> stack.hasChanges())
-                    .map(Drift::words)
-                    .orElseGet(() -> RunText.note(stack));
+            return RunText.note(stack);
         }
 
         public Duration took() {
@@ -153,6 +150,23 @@ public final class RunSheet {
 
     public Timeline timeline() {
         return timeline;
+    }
+
+    /** The stacks that have no plan and will get none in this run, so that the totals say nothing of them. */
+    public List<Row> uncounted() {
+        return rows.stream()
+                .filter(row -> row.stack().plan() == null
+                        && (row.stack().status().isSetback()
+                                || row.stack().status() == StackStatus.DEFERRED
+                                || (row.stack().status() == StackStatus.SKIPPED && run.mode() != Mode.APPLY)))
+                .toList();
+    }
+
+    /** The stacks that a check has failed. */
+    public List<Row> refused() {
+        return rows.stream()
+                .filter(row -> !row.stack().failedChecks().isEmpty())
+                .toList();
     }
 
     /** The first of them, destroyed ones before replaced ones. */

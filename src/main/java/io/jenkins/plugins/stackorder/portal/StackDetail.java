@@ -115,7 +115,7 @@ public record StackDetail(
         Set<String> read = subject.reads().stream().map(Read::key).collect(Collectors.toSet());
         Predicate<String> stack = key -> run.find(key).isPresent();
         return switch (reason) {
-            case CHANGED -> subject.destroys() ? "The change removes it." : "Its own files changed.";
+            case CHANGED -> !subject.destroyFrom().isEmpty() ? "The change removes it." : "Its own files changed.";
             case WATCH_PATH -> "A file that it watches changed.";
             case MODULE -> "It uses a module that changed" + some(via, stack.negate());
             case CONFIG -> "The change of stackorder.yaml alters its settings.";

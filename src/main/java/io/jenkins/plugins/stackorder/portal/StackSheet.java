@@ -13,12 +13,14 @@ import java.util.List;
  * @param id {@code owner/name//key}
  * @param inGraph false for one that the default branch does not have, or no longer has
  * @param state the identity of its state object, or empty
+ * @param readers the stacks and repositories that may read its shared outputs
  */
 public record StackSheet(
         String id,
         String repo,
         String key,
         boolean inGraph,
+        String kind,
         String environment,
         String tool,
         String state,
@@ -28,7 +30,8 @@ public record StackSheet(
         @CheckForNull Lock lock,
         List<Atlas.Link> dependsOn,
         List<Atlas.Link> dependents,
-        List<String> modules) {
+        List<String> modules,
+        List<String> readers) {
 
     public boolean drifted() {
         return drift != null && drift.drifted();

@@ -142,8 +142,9 @@ public final class Stacks {
                 repo.name(),
                 key,
                 atlas.owns(key),
+                atlas.kind(key),
                 atlas.field(key, "environment"),
-                atlas.field(key, "tool"),
+                atlas.tool(key),
                 atlas.field(key, "state"),
                 visible(marks.plan()),
                 visible(marks.apply()),
@@ -151,7 +152,8 @@ public final class Stacks {
                 locks.get(key),
                 atlas.needs(key),
                 atlas.dependents(key),
-                atlas.modules(key));
+                atlas.modules(key),
+                atlas.readers(key));
     }
 
     @CheckForNull

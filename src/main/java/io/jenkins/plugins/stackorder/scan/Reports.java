@@ -12,6 +12,7 @@ import io.jenkins.plugins.stackorder.graph.Affected;
 import io.jenkins.plugins.stackorder.graph.Edge;
 import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.ModuleNode;
+import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.graph.Resolution;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.graph.Watch;
@@ -98,6 +99,9 @@ public final class Reports {
 
     private static ObjectNode stack(Stack stack) {
         ObjectNode json = settings(stack.settings());
+        if (stack.recipe().kind() != Recipe.Kind.PLAIN) {
+            json.put("kind", stack.recipe().kind().toString());
+        }
         ObjectNode backend =
                 json.putObject("backend").put("type", stack.backend().type());
         stack.backend().settings().forEach((name, value) -> {

@@ -9,6 +9,7 @@ import io.jenkins.plugins.stackorder.github.standin.FakeIssue;
 import io.jenkins.plugins.stackorder.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.github.standin.FakePush;
 import io.jenkins.plugins.stackorder.github.standin.FakeRepo;
+import io.jenkins.plugins.stackorder.metrics.Exposition;
 import io.jenkins.plugins.stackorder.modules.Catalogue;
 import io.jenkins.plugins.stackorder.modules.ModuleEntry;
 import io.jenkins.plugins.stackorder.run.Drift;
@@ -80,6 +81,8 @@ class PatrolTest extends RigTestBase {
         after(0);
         after(1);
         assertThat(log().latest().get("stacks/b").note()).contains("cancelled or lost");
+        assertThat(new Exposition().toString())
+                .contains("{mode=\"drift\",result=\"scheduled\"}", "{mode=\"drift\",result=\"lost\"}");
         assertThat(after(0)).containsExactly(List.of("stacks/c", "stacks/d"));
         rig.endBuild();
 

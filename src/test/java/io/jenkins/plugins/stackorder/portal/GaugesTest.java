@@ -7,6 +7,8 @@ import io.jenkins.plugins.stackorder.config.RunPolicy;
 import io.jenkins.plugins.stackorder.control.Lifecycle;
 import io.jenkins.plugins.stackorder.control.Proposal;
 import io.jenkins.plugins.stackorder.metrics.Deliveries;
+import io.jenkins.plugins.stackorder.run.Check;
+import io.jenkins.plugins.stackorder.run.Drift;
 import io.jenkins.plugins.stackorder.run.Origin;
 import io.jenkins.plugins.stackorder.run.Outcome;
 import io.jenkins.plugins.stackorder.run.Start;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -39,16 +42,52 @@ class GaugesTest {
                 .collect(Collectors.toMap(sample -> sample[0], sample -> Double.valueOf(sample[1])));
     }
 
+    private Stream<String> growth(Map<String, Double> before) throws IOException {
+        Map<String, Double> growth = scrape();
+        growth.replaceAll((name, value) -> (double) Math.round(value - before.getOrDefault(name, 0.0)));
+        growth.values().removeIf(value -> value == 0);
+        return growth.entrySet().stream().map(Object::toString);
+    }
+
+    private static String begin(Showcase showcase, Mode mode) throws IOException {
+        Proposal proposal = new Proposal(
+                RunPolicy.DEFAULT, List.of(showcase.hidden().stack("keys").subject()), List.of(), List.of());
+        return new Lifecycle(showcase.vault().repo())
+                .beginPlan(mode, showcase.hidden().terms().source(), new Origin("ann", ""), proposal, "w")
+                .id();
+    }
+
+    @Test
+    void verdictsAndDriftAreCountedOnce() throws IOException {
+        Showcase showcase = Showcase.in(Store.withKeyFile(home));
+        Map<String, Double> before = scrape();
+        Lifecycle lifecycle = new Lifecycle(showcase.vault().repo());
+        String id = begin(showcase, Mode.DRIFT);
+        Instant now = Instant.now();
+        Outcome planned = new Outcome.Planned(
+                showcase.hidden().stack("keys").plan().facts(),
+                List.of(),
+                List.of(new Check("checkov", Check.Verdict.FAIL, "", "", "", now)),
+                Drift.of(Drift.Kind.UNAPPLIED));
+        lifecycle.update(id, run -> Transitions.start(run, new Start("keys", Phase.PLAN, List.of()), "w", now));
+        lifecycle.update(id, run -> Transitions.finish(run, "keys", planned, now));
+        lifecycle.update(
+                id,
+                run -> run.with(run.stack("keys").withCheck(new Check("mine", Check.Verdict.PASS, "", "", "", now))));
+
+        assertThat(growth(before).filter(sample -> sample.contains("checks_total")))
+                .containsExactlyInAnyOrder(
+                        "checks_total{check='checkov',status='fail'}=1.0",
+                        "checks_total{check='other',status='pass'}=1.0",
+                        "drift_checks_total{kind='unapplied'}=1.0");
+    }
+
     @Test
     void aRunIsCountedAtEachTransitionAndUnknownLabelsBecomeOther() throws IOException {
         Showcase showcase = Showcase.in(Store.withKeyFile(home));
         Map<String, Double> before = scrape();
         Lifecycle lifecycle = new Lifecycle(showcase.vault().repo());
-        Proposal proposal = new Proposal(
-                RunPolicy.DEFAULT, List.of(showcase.hidden().stack("keys").subject()), List.of(), List.of());
-        String id = lifecycle
-                .beginPlan(Mode.PLAN, showcase.hidden().terms().source(), new Origin("ann", ""), proposal, "w")
-                .id();
+        String id = begin(showcase, Mode.PLAN);
         Instant now = Instant.now();
         lifecycle.update(id, run -> Transitions.start(run, new Start("keys", Phase.PLAN, List.of()), "w", now));
         lifecycle.update(id, run -> Transitions.finish(run, "keys", new Outcome.Failed("No."), now.plusSeconds(3000)));
@@ -57,10 +96,7 @@ class GaugesTest {
         deliveries.count("made_up", "1");
         deliveries.count("made_up", "1");
 
-        Map<String, Double> growth = scrape();
-        growth.replaceAll((name, value) -> (double) Math.round(value - before.getOrDefault(name, 0.0)));
-        growth.values().removeIf(value -> value == 0);
-        assertThat(growth.entrySet().stream().map(Object::toString))
+        assertThat(growth(before))
                 .containsExactlyInAnyOrder(
                         "runs_created_total{trigger='manual',mode='plan'}=1.0",
                         "runs_total{status='planning',trigger='manual',mode='plan'}=1.0",

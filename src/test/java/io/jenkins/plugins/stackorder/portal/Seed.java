@@ -137,12 +137,15 @@ public final class Seed {
         graph.putArray("modules");
         graph.putArray("warnings");
         needs.forEach((key, upstreams) -> {
-            stacks.addObject()
+            ObjectNode stack = stacks.addObject()
                     .put("key", key)
                     .put("path", key)
                     .put("environment", environment(key))
                     .put("tool", "terraform")
                     .put("state", "s3://states/" + key + ".tfstate");
+            if (key.endsWith("/database")) {
+                stack.withObject("/config/outputs").putArray("readers").add("acme/billing");
+            }
             for (String upstream : upstreams) {
                 ObjectNode edge = edges.addObject().put("type", waitsOnly(key) ? "depends_on" : "reads_state");
                 edge.putObject("from").put("kind", "stack").put("key", key);

@@ -88,18 +88,7 @@ public record Showcase(Seed infra, Seed vault, RunRecord plan, RunRecord failed,
         RunRecord plan = moveSubnets(infra.settle())
                 .plan(Mode.PLAN, 128, "ann", Instant.now().minusSeconds(400));
         infra.graph(plan.terms().source().sha(), Graphs.Rank.PROPOSED);
-        String network = "github.com/acme/modules//network";
-        new Usage(
-                        "acme/infra",
-                        MAIN,
-                        List.of(
-                                new Use(network, ModuleNode.Kind.GIT, "prod/network", "v1.2.0"),
-                                new Use(network, ModuleNode.Kind.GIT, "staging/network", "v1.4.0"),
-                                new Use("acme/infra//modules/service", ModuleNode.Kind.LOCAL, "prod/api", "")),
-                        Map.of(
-                                "github.com/acme/modules",
-                                Usage.Tags.of(Map.of("v1.2.0", MAIN, "v1.3.0", MAIN, "v1.4.0", MAIN), ago(1))))
-                .save(infra.repo());
+        useModules(infra);
 
         Seed vault = new Seed(store, "acme/vault", "vault").stack("keys").graph(MAIN, Graphs.Rank.DEFAULT_BRANCH);
         RunRecord hidden =
@@ -114,6 +103,21 @@ public record Showcase(Seed infra, Seed vault, RunRecord plan, RunRecord failed,
         store.audit().append("ann", "command", "acme/infra#128", Map.of("verb", "plan", "accepted", "true"));
         store.audit().append("cat", "command", "acme/vault#7", Map.of("verb", "plan", "accepted", "true"));
         return new Showcase(infra, vault, plan, failed, waiting, hidden);
+    }
+
+    private static void useModules(Seed infra) throws IOException {
+        String network = "github.com/acme/modules//network";
+        new Usage(
+                        "acme/infra",
+                        MAIN,
+                        List.of(
+                                new Use(network, ModuleNode.Kind.GIT, "prod/network", "v1.2.0"),
+                                new Use(network, ModuleNode.Kind.GIT, "staging/network", "v1.4.0"),
+                                new Use("acme/infra//modules/service", ModuleNode.Kind.LOCAL, "prod/api", "")),
+                        Map.of(
+                                "github.com/acme/modules",
+                                Usage.Tags.of(Map.of("v1.2.0", MAIN, "v1.3.0", MAIN, "v1.4.0", MAIN), ago(1))))
+                .save(infra.repo());
     }
 
     private static Seed moveSubnets(Seed infra) {

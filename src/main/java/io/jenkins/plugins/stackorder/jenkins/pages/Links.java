@@ -47,6 +47,10 @@ public record Links(String root) {
         return home() + "audit" + (repo.isEmpty() ? "" : query("repo", repo));
     }
 
+    public String reads(String stackId) {
+        return home() + "audit" + Query.NONE.with("action", "outputs_read").with("q", stackId);
+    }
+
     public String moduleDetail(String key) {
         return home() + "module" + query("key", key);
     }

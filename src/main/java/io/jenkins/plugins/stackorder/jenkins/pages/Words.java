@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.jenkins.pages;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.control.DriftEntry;
 import io.jenkins.plugins.stackorder.portal.Badge;
+import io.jenkins.plugins.stackorder.portal.StackSheet;
 import io.jenkins.plugins.stackorder.run.Cause;
 import io.jenkins.plugins.stackorder.run.Check;
 import io.jenkins.plugins.stackorder.run.Digest;
@@ -27,6 +28,16 @@ public final class Words {
             case PLAN -> "Plan";
             case APPLY -> "Apply";
             case DRIFT -> "Drift check";
+        };
+    }
+
+    /** Empty for a directory of plain Terraform code. */
+    public String kind(StackSheet stack) {
+        return switch (stack.kind()) {
+            case "terragrunt" -> "Terragrunt unit";
+            case "authored" -> "Authored stack";
+            case "stage" -> "Stage of a deployment";
+            default -> "";
         };
     }
 

@@ -48,7 +48,7 @@ final class Browser {
         root = jenkins.getURL().toString();
         PluginServletFilter.addFilter(new Policy());
         ChromeOptions options = new ChromeOptions()
-                .setBinary(program("chromium"))
+                .setBinary(program("chromium", "chromium-browser", "google-chrome"))
                 .addArguments(
                         "--headless",
                         "--disable-gpu",
@@ -79,12 +79,12 @@ final class Browser {
         driver.manage().window().setSize(WINDOW);
     }
 
-    private static File program(String name) {
+    private static File program(String... names) {
         return Stream.of(System.getenv("PATH").split(File.pathSeparator))
-                .map(directory -> new File(directory, name))
+                .flatMap(directory -> Stream.of(names).map(name -> new File(directory, name)))
                 .filter(File::canExecute)
                 .findFirst()
-                .orElseThrow(() -> new AssertionError(name + " is not on PATH"));
+                .orElseThrow(() -> new AssertionError(names[0] + " is not on PATH"));
     }
 
     void close() {
@@ -171,7 +171,7 @@ final class Browser {
                 .toList();
     }
 
-    /** Saves the whole page, if {@code STACKORDER_SCREENSHOTS} names a directory. */
+    /** Saves the whole page in both themes, if {@code STACKORDER_SCREENSHOTS} names a directory. */
     void photograph(String name) throws IOException {
         String directory = System.getenv("STACKORDER_SCREENSHOTS");
         if (directory != null) {
@@ -180,9 +180,14 @@ final class Browser {
                                     "scrollTo({top: 0, behavior: 'instant'}); return document.documentElement.scrollHeight - innerHeight"))
                     .intValue();
             driver.manage().window().setSize(new Dimension(WINDOW.width, WINDOW.height + Math.min(hidden, 1500)));
-            Files.write(
-                    Files.createDirectories(Path.of(directory)).resolve(name + ".png"),
-                    driver.getScreenshotAs(OutputType.BYTES));
+            for (String theme : List.of("dark", "none")) {
+                run("document.documentElement.dataset.theme = '" + theme + "';"
+                        + "document.getAnimations().filter(a => a instanceof CSSTransition).forEach(a => a.finish())");
+                Files.write(
+                        Files.createDirectories(Path.of(directory))
+                                .resolve(name + (theme.equals("dark") ? "-dark" : "") + ".png"),
+                        driver.getScreenshotAs(OutputType.BYTES));
+            }
             driver.manage().window().setSize(WINDOW);
         }
     }

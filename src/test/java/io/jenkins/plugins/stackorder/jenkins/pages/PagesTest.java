@@ -16,11 +16,15 @@ import io.jenkins.plugins.stackorder.portal.Showcase;
 import io.jenkins.plugins.stackorder.run.Check;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.store.Graphs;
+import io.jenkins.plugins.stackorder.testing.Blueprint;
 import io.jenkins.plugins.stackorder.testing.Repo;
 import io.jenkins.plugins.stackorder.testing.Shell;
 import io.jenkins.plugins.stackorder.tool.Slug;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -89,6 +93,54 @@ class PagesTest extends PagesTestBase {
     }
 
     @Test
+    void totalsThatLackAStackAndChecksThatFailAreSaidAtTheTop() throws Exception {
+        Seed seed = new Seed(store, "acme/partial", "partial")
+                .stack("a")
+                .stack("b", "a")
+                .stack("c");
+        seed.fails("a", "Error: Invalid reference")
+                .changes("c", resource("destroy", "r.c"))
+                .checks("c", new Check("protect", Check.Verdict.FAIL, "r.c is protected.", "", "", Instant.now()));
+        own(seed.repo(), "partial", false);
+        browser.as("ann").open(page(seed.plan(Mode.PLAN, 0, "ann", Instant.now().minus(Duration.ofDays(5)))));
+
+        assertThat(browser.texts("#so-head .jenkins-alert"))
+                .containsExactly("The totals are not complete. There is no plan of a b", "A check fails on c");
+        assertThat(browser.text(row("a"))).contains("Error: Invalid reference");
+        assertThat(browser.text(row("c") + " [role=tabpanel]")).contains("r.c is protected.");
+        browser.photograph("partial");
+    }
+
+    @Test
+    void theGateOfARealDeploymentIsRejected() throws Exception {
+        Estate estate = new Estate(directory.resolve("shop"), Tool.TERRAFORM);
+        new Blueprint()
+                .script("build", "", "echo built")
+                .script("ship", "", "echo shipped")
+                .spec("gates: [{name: release, type: approval, scope: [ship]}]")
+                .into(estate.repo());
+        WorkflowRun build = estate.start(jenkins, "node { code(); stackorderDeploy file: '" + Blueprint.FILE + "' }");
+        Estate.awaitLog(build, "Waiting for approval");
+
+        browser.as("ann").open(build.getUrl() + "stackorder/");
+        browser.await("#so-gates", "An approval lets these stages run");
+        browser.photograph("gate");
+        browser.find("[name=comment]").sendKeys("Not on a Friday");
+        browser.click("[name=reject]");
+        browser.await("#so-head h1 + .so-badge", "failed");
+
+        assertThat(browser.text("#so-gates")).contains("Rejected by ann. Not on a Friday");
+        assertThat(browser.text(row(Blueprint.FILE + ":ship"))).contains("a stage of a deployment, run by script");
+        assertThat(Estate.finish(jenkins, build, Result.FAILURE))
+                .contains("built")
+                .doesNotContain("shipped");
+        assertThat(browser.open("stackorder/repos/acme/shop/stack?key=" + Blueprint.FILE + ":build")
+                        .text(".so-facts"))
+                .contains("Stage of a deployment")
+                .doesNotContain("terraform");
+    }
+
+    @Test
     void theTableFiltersAndSortsAndFetchesTheDetailsOfALargeRun() throws Exception {
         Seed seed = new Seed(store, "acme/large", "large");
         IntStream.rangeClosed(1, 12)
@@ -116,14 +168,15 @@ class PagesTest extends PagesTestBase {
         Map<String, List<String>> pages = new LinkedHashMap<>();
         pages.put(
                 "stackorder/",
-                List.of("acme/infra 15 2 failing 1 drifted 1 to approve 1 locked", "Waiting for approval"));
-        pages.put(INFRA, List.of("15 stacks 1 running 1 to approve 1 locked 1 drifted 2 failing", "Plan · PR #128"));
+                List.of("acme/infra 15 1 failing 1 drifted 1 to approve 1 locked", "Waiting for approval"));
+        pages.put(INFRA, List.of("15 stacks 1 running 1 to approve 1 locked 1 drifted 1 failing", "Plan · PR #128"));
         pages.put(INFRA + "stacks", List.of("prod/database production planned", "drifted", "locked by PR #126"));
         pages.put(
                 INFRA + "stack?key=prod%2Fdatabase",
                 List.of(
                         "changed outside Terraform",
                         "needs 1, needed by 1",
+                        "They may be read by acme/billing",
                         "aws_iam_role.this aws_iam_role created 2 days ago",
                         "Apply · PR #101 applied"));
         pages.put(INFRA + "graph", List.of("15 of 15 stacks at 4be1c0d"));
@@ -142,21 +195,32 @@ class PagesTest extends PagesTestBase {
         pages.put(page(showcase.plan()), List.of("Changes in 4 stacks"));
         pages.put(page(showcase.plan()) + "?open" + row("prod/network"), List.of("Its own files changed."));
         browser.as("ann");
+        int number = 0;
+        for (Map.Entry<String, List<String>> page : pages.entrySet()) {
+            assertThat(browser.open(page.getKey()).text(".so-page"))
+                    .as(page.getKey())
+                    .contains(page.getValue());
+            assertThat(browser.run("return document.documentElement.scrollWidth <= innerWidth"))
+                    .as("%s fits", page.getKey())
+                    .isEqualTo(true);
+            browser.photograph("page-" + ++number);
+        }
+    }
+
+    @Test
+    void textStandsOutFromItsBackgroundInBothThemes() throws Exception {
+        String probe = Files.readString(Path.of("src/test/resources/pages/contrast.js"));
+        List<Object> backgrounds = new ArrayList<>();
         for (boolean dark : List.of(true, false)) {
             theme(dark);
-            int number = 0;
-            for (Map.Entry<String, List<String>> page : pages.entrySet()) {
-                assertThat(browser.open(page.getKey()).text(".so-page"))
-                        .as(page.getKey())
-                        .contains(page.getValue());
-                assertThat(browser.run("return document.documentElement.dataset.theme == 'dark'"))
-                        .isEqualTo(dark);
-                assertThat(browser.run("return document.documentElement.scrollWidth <= innerWidth"))
-                        .as("%s fits", page.getKey())
-                        .isEqualTo(true);
-                browser.photograph((dark ? "dark-" : "light-") + ++number);
-            }
+            browser.as("ann").open(page(showcase.plan()) + row("prod/network"));
+            backgrounds.add(browser.run("return getComputedStyle(document.body).backgroundColor"));
+            assertThat((List<?>) browser.run(probe)).as("dark: %s", dark).isEmpty();
+            assertThat((List<?>) browser.open(INFRA).run(probe))
+                    .as("dark: %s", dark)
+                    .isEmpty();
         }
+        assertThat(backgrounds).doesNotHaveDuplicates();
     }
 
     @Test
@@ -172,7 +236,8 @@ class PagesTest extends PagesTestBase {
                 .forEach((page, advice) -> assertThat(
                                 browser.open("stackorder/" + page).text(".jenkins-notice"))
                         .contains(advice));
-        browser.open("stackorder/").photograph("empty");
+        browser.open("stackorder/");
+        browser.photograph("empty");
     }
 
     @Test

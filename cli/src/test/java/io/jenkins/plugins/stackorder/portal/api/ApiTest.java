@@ -4,13 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import com.networknt.schema.JsonSchemaFactory;
-import com.networknt.schema.SpecVersion;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.portal.PathTemplate;
 import io.jenkins.plugins.stackorder.portal.Portal;
+import io.jenkins.plugins.stackorder.portal.Problem;
 import io.jenkins.plugins.stackorder.portal.Query;
 import io.jenkins.plugins.stackorder.portal.Seed;
 import io.jenkins.plugins.stackorder.portal.Showcase;
@@ -24,7 +22,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -36,7 +33,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.yaml.snakeyaml.Yaml;
 
 /** Every answer that a test gets here is also held against the OpenAPI file. */
 class ApiTest {
@@ -45,7 +41,7 @@ class ApiTest {
     @TempDir
     static Path home;
 
-    private static ObjectNode contract;
+    private static Contract contract;
     private static Store store;
     private static Showcase showcase;
 
@@ -54,7 +50,7 @@ class ApiTest {
 
     @BeforeAll
     static void seed() throws IOException {
-        contract = Json.MAPPER.valueToTree(new Yaml().load(Files.readString(Path.of("docs/schemas/openapi.yaml"))));
+        contract = Contract.read();
         store = Store.withKeyFile(home);
         showcase = Showcase.in(store);
     }
@@ -70,7 +66,7 @@ class ApiTest {
         JsonNode answer = reply.contentType().startsWith("text/")
                 ? TextNode.valueOf(reply.body())
                 : Json.MAPPER.readTree(reply.body());
-        JsonNode response = contract.at("/components/responses/Error");
+        JsonNode response = contract.file().at("/components/responses/Error");
         if (reply.status() < 400) {
             String route = Api.routes().stream()
                     .filter(each -> new PathTemplate(each)
@@ -78,8 +74,7 @@ class ApiTest {
                             .isPresent())
                     .findFirst()
                     .orElseThrow();
-            JsonNode operation =
-                    contract.path("paths").path(route.split(" ")[1]).path(method.toLowerCase(Locale.ROOT));
+            JsonNode operation = contract.operation(route);
             parameters
                     .keySet()
                     .forEach(name ->
@@ -87,15 +82,7 @@ class ApiTest {
             response = operation.at("/responses/" + reply.status());
             answered.add(route);
         }
-        ObjectNode schema = response.path("content")
-                .path(reply.contentType().split(";")[0])
-                .path("schema")
-                .deepCopy();
-        assertThat(JsonSchemaFactory.getInstance(SpecVersion.VersionFlag.V202012)
-                        .getSchema(schema.set("components", contract.get("components")))
-                        .validate(answer))
-                .as(url)
-                .isEmpty();
+        contract.check(response, reply.contentType(), answer);
         return reply.status() < 400
                 ? answer
                 : TextNode.valueOf(reply.status() + " " + answer.path("code").asText() + ": "
@@ -132,13 +119,20 @@ class ApiTest {
                 .containsExactly(showcase.waiting().id());
         assertThat(get("/runs/PLAN").path("totals").toString())
                 .isEqualTo("{\"adds\":3,\"changes\":3,\"replaces\":2,\"destroys\":1}");
+        assertThat(get("/runs/PLAN").at("/costs/0/change").asText()).isEqualTo("-25.55");
+        assertThat(get("/runs/" + showcase.waiting().id())
+                        .at("/checkpoints/0/state")
+                        .asText())
+                .isEqualTo("waiting");
+        assertThat(get("/runs/" + column("/runs?mode=drift", "/id").get(0)).findValuesAsText("kind"))
+                .contains("outside", "clean");
         assertThat(get("/runs/PLAN/stacks/prod%2Fnetwork/plan").asText()).startsWith("aws_nat_gateway.legacy");
         assertThat(get("/runs/PLAN/stacks/prod/network/diff")
                         .at("/resources/1/lines/0/forces")
                         .asBoolean())
                 .isTrue();
         assertThat(get("/runs/FAILED/stacks/staging%2Fcluster/log").asText()).contains("Done after");
-        assertThat(column("/stacks?state=failing", "/key")).containsExactly("staging/monitoring", "staging/workers");
+        assertThat(column("/stacks?state=failing", "/key")).containsExactly("staging/workers");
         assertThat(column("/repos/acme/infra/stacks?q=CLUSTER", "/lock/holder")).containsExactly("", "PR #126");
         assertThat(get(DATABASE).toString())
                 .contains(
@@ -168,13 +162,12 @@ class ApiTest {
         assertThat(column("/audit?repo=acme/infra&from=2000-01-01", "/action"))
                 .containsExactly("unlock", "rerun", "command", "apply");
 
-        assertThat(contract.path("paths")
-                        .propertyStream()
-                        .flatMap(path -> path.getValue()
-                                .propertyStream()
-                                .map(method -> method.getKey().toUpperCase(Locale.ROOT) + " " + path.getKey())))
+        assertThat(contract.routes().stream().filter(route -> !route.equals(Contract.OUTPUTS)))
                 .containsExactlyInAnyOrderElementsOf(Api.routes())
                 .containsExactlyInAnyOrderElementsOf(answered);
+        assertThat(contract.codes("Error"))
+                .isEqualTo(
+                        Stream.of(Problem.Code.values()).map(Object::toString).toList());
     }
 
     @ParameterizedTest
