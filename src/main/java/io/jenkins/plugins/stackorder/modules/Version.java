@@ -15,7 +15,7 @@ record Version(String tag, List<BigInteger> core, List<String> preRelease) {
 
     private static final String NUMBER = "(0|[1-9][0-9]*+)";
     private static final Pattern SHAPE = Pattern.compile(
-            "v?" + NUMBER + "\\." + NUMBER + "\\." + NUMBER + "(?:-([0-9A-Za-z.-]++))?(?:\\+[0-9A-Za-z.-]++)?");
+            "v?" + NUMBER + "\\." + NUMBER + "\\." + NUMBER + "(?:-([0-9A-Za-z.-]++)|)(?:\\+[0-9A-Za-z.-]++|)");
     private static final int LONGEST = 255;
 
     static Optional<Version> parse(String tag) {

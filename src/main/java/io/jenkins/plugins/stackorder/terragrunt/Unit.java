@@ -29,8 +29,8 @@ import java.util.stream.Stream;
 /** One directory with a {@code terragrunt.hcl}, and what it makes of the Terraform code that it runs. */
 final class Unit {
     private static final Set<String> OUR_ACTIONS = Set.of("all", "all_except_output", "plan", "apply");
-    private static final Pattern REGISTRY = Pattern.compile("tfr://([^/]*)/([^?]*)(?:\\?.*?version=([^&]*).*)?");
-    private static final Pattern REMOTE = Pattern.compile("\\w+::.*|\\w+://.*|git@.*|[\\w-]+(\\.[\\w-]+)+[/:].*");
+    private static final Pattern REGISTRY = Pattern.compile("tfr://([^/]*)/([^?]*)(?:\\?.*?version=([^&]*).*|)");
+    private static final Pattern REMOTE = Pattern.compile("\\w+::.*|\\w+://.*|git@.*|[\\w-]++\\.[\\w.-]++[/:].*");
 
     private final Terrain terrain;
     private final StackInstance declared;

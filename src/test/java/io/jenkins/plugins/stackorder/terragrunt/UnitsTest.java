@@ -173,6 +173,13 @@ class UnitsTest {
     }
 
     @Test
+    void aSourceOfManyDotsIsAPathLikeAnyOther() throws IOException {
+        UnitTree tree = new UnitTree(temp).unit("a", source("\"" + "a.".repeat(50_000) + "a\""));
+
+        assertThat(tree.warnings()).anyMatch(warning -> warning.contains("Point it at a module."));
+    }
+
+    @Test
     void parentsAndExcludedDirectoriesAreNoUnits() throws IOException {
         UnitTree tree = new UnitTree(temp, "  exclude: [live/old]", "terragrunt: {root: live, exclude: ['**/samples']}")
                 .write("live/legacy/terragrunt.hcl", UnitTree.ROOT)

@@ -44,12 +44,11 @@ final class CheckText {
                     .append(details(found));
         }
         if (!clean.isEmpty()) {
-            text.append("<details><summary>")
-                    .append(Markdown.count(clean.size(), found.isEmpty() ? "check" : "other check"))
-                    .append(" passed</summary>\n\n")
-                    .append(Markdown.bullets(
-                            clean.stream().map(Verdict::line).toList(), Markdown.MOST_ITEMS, LIST_BYTES))
-                    .append("\n</details>\n\n");
+            text.append("<details><summary>%s passed</summary>\n\n%s\n</details>\n\n"
+                    .formatted(
+                            Markdown.count(clean.size(), found.isEmpty() ? "check" : "other check"),
+                            Markdown.bullets(
+                                    clean.stream().map(Verdict::line).toList(), Markdown.MOST_ITEMS, LIST_BYTES)));
         }
         return text.toString();
     }
@@ -69,10 +68,9 @@ final class CheckText {
                 return text + "There is no room for the findings of "
                         + Markdown.count(detailed.size() - i, "more check") + ".\n\n";
             }
-            text.append(head)
-                    .append(Markdown.block(
-                            "text", verdict.check().details(), Math.max(LEAST_SHARE, left / (detailed.size() - i))))
-                    .append("\n</details>\n\n");
+            int share = Math.max(LEAST_SHARE, left / (detailed.size() - i));
+            text.append("%s%s\n</details>\n\n"
+                    .formatted(head, Markdown.block("text", verdict.check().details(), share)));
         }
         return text.toString();
     }
