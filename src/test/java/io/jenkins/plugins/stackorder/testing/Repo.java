@@ -87,6 +87,16 @@ public final class Repo {
     }
 
     /** Empty if there is no such file. */
+    /** Writes the files of a directory, such as an example, over its own. */
+    public Repo copy(Path directory) throws IOException {
+        try (Stream<Path> files = Files.walk(directory)) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                write(directory.relativize(file).toString(), Files.readString(file));
+            }
+        }
+        return this;
+    }
+
     public String read(String path) {
         try {
             return Files.exists(root.resolve(path)) ? Files.readString(root.resolve(path)) : "";

@@ -1,0 +1,130 @@
+package io.jenkins.plugins.stackorder.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jenkins.plugins.stackorder.config.Tool;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+
+/** Authored stacks with the real tool. */
+class AuthoredStacksTest extends CliTestBase {
+    private static final String THING = "module_mappings:\n  thing: {source: {source: local, data: {path: modules/thing}}, auto_expose_outputs: true}\n";
+
+    private void managed(String more) {
+        open(Tool.TOFU).write("stacksmith-config.yaml", "backend: {data: {type: local, path: states}}\n", THING, more);
+        repo.write("modules/thing/main.tf", "variable \"size\" { default = 1 }\nresource \"terraform_data\" \"it\" { input = var.size }\noutput \"size\" { value = var.size }\n");
+    }
+
+    @Test
+    void theExampleIsPlannedAppliedAndCheckedInOneGraphWithAPlainStack() throws IOException {
+        open(Tool.TOFU).copy(Path.of("examples/authored")).commit();
+        assertThat(cli.run("validate", "--strict").exits(Exit.OK).err()).isEmpty();
+        String code = cli.run("generate", "--stack", "apps/shop").exits(Exit.OK).out();
+        assertThat(cli.json("generate", "--stack", "apps/shop").out()).isEqualTo(code).contains("\"endpoints\": \"${module.web.endpoints}\"");
+        assertThat(cli.run("generate", "--file", "apps/shop/stack.yaml", "--var", "zone=a", "--vars", "vars/common.yaml", "--var", "environment=prod").out())
+                .contains("\"zone\": \"example.test\"", ".states/prod/shop/terraform.tfstate");
+
+        Cli.Result planned = cli.planAll();
+        assertThat(planned.statuses()).isEqualTo("apps/network planned, apps/shop planned, apps/shop:operations planned, monitoring planned");
+        assertThat(planned.addresses("monitoring", "added")).contains("terraform_data.probe[\"shop-web-1.example.test\"]");
+        Cli.Result applied = cli.apply().exits(Exit.OK);
+        assertThat(applied.statuses()).isEqualTo("apps/network applied, apps/shop applied, apps/shop:operations applied, monitoring applied");
+        assertThat(applied.all()).contains("Now serving", "shop-web-0.example.test");
+        assertThat(repo.read(".states/dev/apps/shop/terraform.tfstate")).contains("module.web-dns", "shop-checkout-dev-0");
+        assertThat(repo.git("status", "--porcelain")).isEmpty();
+
+        cli.run("drift", "--stack", "apps/shop").exits(Exit.OK);
+        Files.delete(repo.root().resolve(".states/dev/apps/network/terraform.tfstate"));
+        cli.run("drift", "--stack", "apps/network").exits(Exit.FOUND);
+    }
+
+    @Test
+    void aPlanOnMocksIsNeverApplied() {
+        managed("");
+        repo.write("stacks/base/stack.yaml", "name: base\ncomponents: {a: {type: thing, properties: {size: real}}}\noutputs: {size: {value: '{{ components.a.size }}', mock: mocked}}");
+        repo.stack("reader", """
+                data "terraform_remote_state" "base" {
+                  backend = "local"
+                  config  = { path = "../../states/stacks/base/terraform.tfstate" }
+                }
+                resource "terraform_data" "each" { for_each = toset([data.terraform_remote_state.base.outputs.size]) }
+                """).commit();
+
+        Cli.Result planned = cli.json("plan", "--stack", "stacks/reader").exits(Exit.OK);
+        assertThat(planned.addresses("reader", "added")).containsExactly("terraform_data.each[\"mocked\"]");
+        assertThat(planned.stack("reader").path("look_ahead").asBoolean()).isTrue();
+        assertThat(cli.apply().exits(Exit.ERROR).error("reader")).contains("Unable to find remote state");
+        assertThat(repo.state("reader")).doesNotContain("mocked");
+    }
+
+    @Test
+    void planValidationsAreChecksAndTagsLimitAPlanToComponents() {
+        managed("""
+                plan_validations:
+                  small: {rule: {inline: "def validate(plan, **c): return len(plan['resource_changes']) < 2 or {'status': 'fail', 'message': c['stack']['name'] + ' makes too much'}"}}
+                  wary: {rule: {inline: "def validate(plan, **c): return 'warn'"}}
+                  off: {enabled: false, rule: {inline: "def validate(plan, **c): return False"}}
+                """);
+        repo.write("stacks/app/stack.yaml", "name: app\ncomponents: {a: {type: thing, tags: [first]}, b: {type: thing}}").commit();
+
+        assertThat(cli.run("plan", "--all").all()).contains("validation.small", "app makes too much", "validation.wary").doesNotContain("validation.off");
+        assertThat(cli.run("apply", "--yes").exits(Exit.REFUSED).err()).contains("validation.small");
+
+        repo.write("stackorder.yaml", repo.read("stackorder.yaml"), "apply: {from_plan: false}\n").commit();
+        assertThat(cli.json("plan", "--tag", "first").exits(Exit.OK).addresses("app", "added")).containsExactly("module.a.terraform_data.it");
+        cli.apply().exits(Exit.OK);
+        assertThat(repo.read("states/stacks/app/terraform.tfstate")).contains("module.a").doesNotContain("module.b");
+    }
+
+    @Test
+    void operationsRunInOrderOnlyWhenAskedOrChangedAndHideTheirSecrets() throws IOException {
+        managed("""
+                operations:
+                  note:
+                    runner: local
+                    trigger: after_apply
+                    command: [sh, -c, 'echo "$WORD" >> ../../../trace; echo "said ${PASSWORD:-nothing} to db.internal"; [ "$WORD" != fail ]']
+                    inputs: {word: {required: true}, secret_word: {secret: true}}
+                    environment: {mode: auto, inputs: {overrides: {secret_word: PASSWORD}}}
+                    stream_output: true
+                    output_masking: {literals: [db.internal], inputs: [secret_word]}
+                  quiet:
+                    runner: local
+                    working_directory: ..
+                    command: [sh, -c, 'echo "$W" >> trace; echo hidden-$W']
+                    inputs: {word: {}}
+                    environment: {W: word}
+                """);
+        String stack = """
+                name: app
+                operations:
+                  b: {use: note, with: {word: %s}, rerun_token: %s, depends_on: [z]}
+                  z: {use: note, with: {word: first, secret_word: "{{ inputs.password }}"}}
+                  by-hand: {use: quiet, with: {word: '${manual}'}, depends_on: [z]}
+                """;
+        repo.write("stacks/app/stack.yaml", stack.formatted("second", "1")).commit();
+        cli.with("STACKSMITH_VAR_PASSWORD", "corr3ct h0rse");
+
+        String said = cli.run("apply", "--local", "--yes", "--stack", "stacks/app").exits(Exit.OK).all();
+        assertThat(said).contains("said *** to ***").doesNotContain("corr3ct", "db.internal");
+        assertThat(trace()).containsExactly("first", "second");
+        assertThat(repo.read("states/stacks/app/operations/terraform.tfstate")).contains("terraform_data").doesNotContain("corr3ct");
+        assertNotInStore("corr3ct");
+
+        for (int i = 0; i < 2; i++) {
+            assertThat(cli.run("operate", "stacks/app", "by-hand", "--yes").exits(Exit.OK).all()).doesNotContain("hidden-");
+        }
+        assertThat(cli.run("operate", "stacks/app", "by-hnad").onlyMessage(Exit.ERROR)).contains("Did you mean \"by-hand\"?");
+        cli.run("drift", "--stack", "stacks/app:operations").exits(Exit.OK);
+
+        repo.write("stacks/app/stack.yaml", stack.formatted("second", "2")).commit();
+        cli.run("apply", "--local", "--yes", "--stack", "stacks/app:operations").exits(Exit.OK);
+        assertThat(trace()).containsExactly("first", "second", "${manual}", "${manual}", "second");
+
+        repo.write("stacks/app/stack.yaml", stack.formatted("fail", "2")).commit();
+        assertThat(cli.run("apply", "--local", "--yes", "--stack", "stacks/app:operations").exits(Exit.ERROR).all()).contains("The operation b failed: sh ended with exit code 1.");
+        cli.run("drift", "--stack", "stacks/app:operations").exits(Exit.FOUND);
+    }
+}
