@@ -112,7 +112,7 @@ class LayeringTest extends AuthoringTestBase {
             exchange.close();
         });
         web.start();
-        try (FakeGitHub github = new FakeGitHub(temp.resolve("github"))) {
+        try (FakeGitHub github = FakeGitHub.start()) {
             FakeUser ann = github.user("ann");
             FakeRepo platform = github.org("acme").repo("platform").grant(ann, FakeRole.READ);
             platform.on("main")
