@@ -1,0 +1,154 @@
+package io.jenkins.plugins.stackorder.authoring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.networknt.schema.JsonSchemaFactory;
+import com.networknt.schema.SpecVersion;
+import io.jenkins.plugins.stackorder.authoring.files.Nodes;
+import io.jenkins.plugins.stackorder.authoring.model.ManagedConfig;
+import io.jenkins.plugins.stackorder.authoring.model.Runfile;
+import io.jenkins.plugins.stackorder.authoring.model.StackFile;
+import io.jenkins.plugins.stackorder.config.YamlNode;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.jinja.Budget;
+import io.jenkins.plugins.stackorder.jinja.Names;
+import io.jenkins.plugins.stackorder.tool.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class AuthoringSchemaTest extends AuthoringTestBase {
+    private static final Pattern KEYS = Pattern.compile("zzzzzz: Unknown key\\. The keys here are (.*)\\.");
+    private static final Map<String, String> SCHEMAS =
+            Map.of("stack.yaml", "authored-stack", CONFIG, "managed-config", "stacksmith.yaml", "runfile");
+
+    private static JsonNode schema(String name) throws IOException {
+        return Json.MAPPER.readTree(
+                Path.of("docs/schemas", name + ".schema.json").toFile());
+    }
+
+    private static Set<?> schemaErrors(String name, String yaml) throws IOException {
+        return JsonSchemaFactory.getInstance(SpecVersion.VersionFlag.V7)
+                .getSchema(schema(name))
+                .validate(Nodes.json(Nodes.parse("file.yaml", yaml, null)));
+    }
+
+    private static String loaderErrors(String name, String yaml) {
+        YamlNode document = Nodes.parse("file.yaml", yaml, null);
+        try {
+            switch (name) {
+                case "authored-stack" -> StackFile.of(document);
+                case "managed-config" -> ManagedConfig.of(document);
+                default -> Runfile.of(List.of(document), place -> new Names(), new Budget());
+            }
+            return "";
+        } catch (DiagnosticException e) {
+            return e.diagnostics().stream().map(Object::toString).collect(Collectors.joining("\n"));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            authored-stack | true  | {name: a-1, tags: , components: {a-b: {type: t, properties: {x: [1]}}}}
+            authored-stack | true  | {name: aa, outputs: {a: {value: ~, mock: 1}}, operations: {a-b: {use: o, rerun_token: 2}}}
+            authored-stack | false | name: A
+            authored-stack | false | {name: aa, components: {}}
+            authored-stack | false | {name: aa, outputs: {a-b: {value: 1}}}
+            managed-config | true  | {backend: {type: s3, bucket: b}, @, tools: {tofu: {version: 1.11}}}
+            managed-config | true  | {backend: {inline: x}, @, operations: {o: {runner: local, command: [sleep, 1]}}}
+            managed-config | false | {backend: {inline: x, data: {type: s3}}, @}
+            managed-config | false | {backend: {inline: x}, @, operations: {o: {runner: local, url: 'https://j'}}}
+            managed-config | false | {backend: {inline: x}, module_mappings: {a: {source: {source: http, data: {url: 'https://m'}}}}}
+            runfile        | true  | {vars: [{source: inline, data: {a: 1}}], merge_rules: [{select: "scope == 'vars'", mode: deep}]}
+            runfile        | false | stacks: [{source: inline, data: {name: aa}}]
+            runfile        | false | configs: [{source: git, data: {repo: 'https://r'}}]
+            runfile        | false | merge_mode: shallow
+            """)
+    void givesTheSameVerdictAsTheLoader(String name, boolean valid, String line) throws IOException {
+        String yaml = line.replace("@", "module_mappings: {a: {source: " + local("a") + "}}");
+        assertThat(loaderErrors(name, yaml).isEmpty()).as("the loader").isEqualTo(valid);
+        assertThat(schemaErrors(name, yaml).isEmpty()).as("the schema").isEqualTo(valid);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"authored-stack, 5", "managed-config, 50", "runfile, 20"})
+    void hasTheKeysOfTheLoaderAtEveryLevel(String name, int objects) throws IOException {
+        JsonNode schema = schema(name);
+        assertThat(compare(name, schema, schema, "%s")).isGreaterThanOrEqualTo(objects);
+    }
+
+    /** The loader lists what it accepts when it meets a key that resembles nothing. Gives the number of checks. */
+    private static int compare(String name, JsonNode all, JsonNode written, String place) {
+        JsonNode node =
+                written.has("$ref") ? all.at(written.get("$ref").asText().substring(1)) : written;
+        // Its source is a template, which is read for each component.
+        if (place.startsWith("{default_module_mapping: {source:")) {
+            return 0;
+        }
+        String kind = node.path("properties")
+                .propertyStream()
+                .filter(property -> property.getValue().has("const"))
+                .map(property -> property.getKey() + ": " + property.getValue().get("const") + ", ")
+                .collect(Collectors.joining());
+        int checks = 0;
+        if (node.has("properties") && !kind.contains("inline")) {
+            Matcher keys = KEYS.matcher(loaderErrors(name, place.formatted("{" + kind + "zzzzzz: 1}")));
+            assertThat(keys.find()).as(place).isTrue();
+            assertThat(node.get("properties").fieldNames())
+                    .toIterable()
+                    .as(place)
+                    .containsExactlyInAnyOrder(keys.group(1).split(", "));
+            checks++;
+        }
+        for (Map.Entry<String, JsonNode> property : node.path("properties").properties()) {
+            checks +=
+                    compare(name, all, property.getValue(), place.formatted("{" + kind + property.getKey() + ": %s}"));
+        }
+        for (JsonNode alternative : node.path("anyOf")) {
+            checks += compare(name, all, alternative, place);
+        }
+        if (node.path("additionalProperties").isObject()) {
+            checks += compare(name, all, node.get("additionalProperties"), place.formatted("{any: %s}"));
+        }
+        return checks + (node.has("items") ? compare(name, all, node.get("items"), place.formatted("[%s]")) : 0);
+    }
+
+    @Test
+    void theFilesOfTheManualFitTheirSchemasAndMakeTheCodeThatItShows() throws IOException {
+        String page = Files.readString(Path.of("docs/authored-stacks.md"));
+        List<MatchResult> examples = Pattern.compile("(?s)```yaml\n(# ((?:\\S+/)?(stack\\S*\\.yaml))\n.*?)```")
+                .matcher(page)
+                .results()
+                .toList();
+        assertThat(examples).hasSize(3).allSatisfy(example -> {
+            assertThat(schemaErrors(SCHEMAS.get(example.group(3)), example.group(1)))
+                    .isEmpty();
+            repo.write(example.group(2), example.group(1));
+        });
+        assertThat(problems()).isEmpty();
+        assertThat(generate(preview -> preview.stack("apps/billing")))
+                .isEqualTo(Json.MAPPER.readTree(page.split("```json\n")[1].split("```")[0]));
+    }
+
+    @Test
+    void theFragmentsOfTheReferenceAreOneManagedConfig() throws IOException {
+        String config = Pattern.compile("(?s)```yaml\n(.*?)```")
+                .matcher(Files.readString(Path.of("docs/managed-config.md")))
+                .results()
+                .map(fragment -> fragment.group(1))
+                .collect(Collectors.joining());
+        assertThat(loaderErrors("managed-config", config)).isEmpty();
+        assertThat(schemaErrors("managed-config", config)).isEmpty();
+    }
+}
