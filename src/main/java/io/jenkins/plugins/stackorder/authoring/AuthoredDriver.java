@@ -5,6 +5,7 @@ import io.jenkins.plugins.stackorder.authoring.files.Python;
 import io.jenkins.plugins.stackorder.authoring.generate.Generator;
 import io.jenkins.plugins.stackorder.authoring.generate.Hooks;
 import io.jenkins.plugins.stackorder.authoring.generate.Operations;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.tool.Confidences;
 import io.jenkins.plugins.stackorder.tool.Driver;
 import io.jenkins.plugins.stackorder.tool.Finding;
@@ -18,7 +19,9 @@ import io.jenkins.plugins.stackorder.tool.Phase;
 import io.jenkins.plugins.stackorder.tool.Redactor;
 import io.jenkins.plugins.stackorder.tool.Secrets;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
@@ -51,9 +54,12 @@ public final class AuthoredDriver implements Driver {
 
     @Override
     public void prepare(Path root, Job job) throws IOException {
-        Path place = Files.createDirectories(job.place(root));
+        Path place = clear(root, job);
         Path own = Path.of(job.directory());
-        Files.writeString(place.resolveSibling(".gitignore"), "*\n");
+        Path ignore = place.resolveSibling(".gitignore");
+        if (Files.notExists(ignore, LinkOption.NOFOLLOW_LINKS)) {
+            Files.writeString(ignore, "*\n");
+        }
         // A removed stack is planned in another directory than it was scanned in.
         Files.writeString(
                 own.resolve(Generator.FILE_NAME),
@@ -88,6 +94,28 @@ public final class AuthoredDriver implements Driver {
                 .filter(value -> value.startsWith("Authorization: "))
                 .forEach(value -> masks.add(value.substring(value.lastIndexOf(' ') + 1)));
         new Secrets(Map.of(), Set.of(), Map.of(), masks).install(job.directory());
+    }
+
+    /** No review and no scan sees a file that is committed below {@code .terraform}, so the tool must not read one. */
+    private static Path clear(Path root, Job job) throws IOException {
+        Path place = job.place(root);
+        for (Path way = place;
+                !way.equals(place.resolve("../../..").normalize());
+                way = way.resolve("..").normalize()) {
+            if (Files.isSymbolicLink(way)) {
+                throw new DiagnosticException(root.relativize(way)
+                        + " is a link, and the generated code needs a directory there. Remove it.");
+            }
+        }
+        try (DirectoryStream<Path> strays =
+                Files.newDirectoryStream(Files.createDirectories(place), "*.{tf,tofu,tfvars,py}{,.json}")) {
+            for (Path stray : strays) {
+                if (!stray.endsWith(Generator.FILE_NAME)) {
+                    Files.deleteIfExists(stray);
+                }
+            }
+        }
+        return place;
     }
 
     @Override

@@ -5,6 +5,7 @@ import hudson.FilePath;
 import hudson.Launcher;
 import hudson.model.Run;
 import hudson.model.TaskListener;
+import io.jenkins.plugins.stackorder.authoring.files.Python;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.jenkins.tools.StackorderTool;
 import io.jenkins.plugins.stackorder.tool.Errand;
@@ -42,7 +43,10 @@ final class AgentSite implements Worksite {
     AgentSite(StepContext context, Place place, EnvVars environment, List<String> secrets) {
         this.context = context;
         this.place = place;
-        this.environment = environment;
+        this.environment = new EnvVars(environment);
+        if (place.nodeName().isEmpty()) {
+            this.environment.put(Python.CONTROLLER_VARIABLE, "true");
+        }
         this.secrets = secrets;
     }
 

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 
 /** The names that a template is given. */
@@ -20,6 +21,7 @@ public final class Names {
 
     public Names() {
         function("range", Names::range);
+        function("joiner", Names::joiner);
         function("dict", call -> Members.merge(Values.NODES.objectNode(), call));
         function("namespace", call -> new Special.Namespace(Members.merge(Values.NODES.objectNode(), call)).node());
     }
@@ -69,6 +71,14 @@ public final class Names {
 
     Map<String, JsonNode> values() {
         return values;
+    }
+
+    /** A function that gives nothing the first time, and the separator from then on. */
+    private static JsonNode joiner(Call given) {
+        JsonNode separator = given.takes("joiner", List.of("sep")).value("sep", TextNode.valueOf(", "));
+        given.budget().items(2);
+        AtomicBoolean used = new AtomicBoolean();
+        return new Special.Callable(call -> used.getAndSet(true) ? separator : TextNode.valueOf("")).node();
     }
 
     private static JsonNode range(Call given) {

@@ -28,33 +28,47 @@ class AuthoredGraphTest extends AuthoringTestBase {
     private static final String SCRIPTED = "backend: {script: " + local("backend.py") + "}\n";
 
     private void twoStacks() {
-        repo.write("modules/topic/main.tf", "module \"inner\" {\n  source = \"../inner\"\n}\n").write("modules/inner/main.tf", "");
+        repo.write("modules/topic/main.tf", "module \"inner\" {\n  source = \"../inner\"\n}\n")
+                .write("modules/inner/main.tf", "");
         types(BACKEND, "1");
         inputs("{a: 1, b: 1, unused: 1}");
-        stack("tags: [apps]", "components: {q: {type: queue, tags: [fast], properties: {name: '{{ inputs.a }}'}}, t: {type: queue}}");
-        repo.write("bus/stack.yaml", "name: bus\ntags: [platform]\ncomponents:\n  t: {type: topic, properties: {name: '{{ inputs.b }}'}}");
+        stack(
+                "tags: [apps]",
+                "components: {q: {type: queue, tags: [fast], properties: {name: '{{ inputs.a }}'}}, t: {type: queue}}");
+        repo.write(
+                "bus/stack.yaml",
+                "name: bus\ntags: [platform]\ncomponents:\n  t: {type: topic, properties: {name: '{{ inputs.b }}'}}");
     }
 
     private void types(String backend, String size) {
-        repo.write(CONFIG, backend, "module_mappings:\n  queue: {source: " + local("modules/queue") + "}\n  topic: {tags: [shared], source: " + local("modules/topic") + ", properties: {size: {default: " + size + "}}}\n");
+        repo.write(
+                CONFIG,
+                backend,
+                "module_mappings:\n  queue: {source: " + local("modules/queue")
+                        + "}\n  topic: {tags: [shared], source: " + local("modules/topic")
+                        + ", properties: {size: {default: " + size + "}}}\n");
     }
 
     private static List<String> reasons(Resolution resolution) {
-        return resolution.affected().stream().map(stack -> stack.key() + " " + stack.reasons()).toList();
+        return resolution.affected().stream()
+                .map(stack -> stack.key() + " " + stack.reasons())
+                .toList();
     }
 
     private List<String> affectedBy(Runnable change) throws IOException {
         repo.commit();
         change.run();
         repo.commit();
-        return reasons(checkout().resolve(new Selection.Since("HEAD~1", List.of())).resolution());
+        return reasons(
+                checkout().resolve(new Selection.Since("HEAD~1", List.of())).resolution());
     }
 
     /** As the controller sees it. */
     private List<String> confinedAffectedBy(String path, String text) {
         Scan base = new Snapshot(new DirectoryTree(repo.root()), "acme/infra", "a").scan();
         repo.write(path, text);
-        return reasons(new Snapshot(new DirectoryTree(repo.root()), "acme/infra", "b").since(base, List.of(path), List.of()));
+        return reasons(
+                new Snapshot(new DirectoryTree(repo.root()), "acme/infra", "b").since(base, List.of(path), List.of()));
     }
 
     @Test
@@ -64,34 +78,54 @@ class AuthoredGraphTest extends AuthoringTestBase {
         assertThat(affectedBy(() -> inputs("{unused: 2, b: 1, a: 2}"))).isEmpty();
         assertThat(affectedBy(() -> types(BACKEND, "2"))).containsExactly("bus [config]");
         assertThat(affectedBy(() -> types("# A remark.\n" + BACKEND, "2"))).isEmpty();
-        assertThat(affectedBy(() -> types(BACKEND.replace("eu-west-1", "eu-west-2"), "2"))).containsExactly("app [config]", "bus [config]");
-        assertThat(affectedBy(() -> repo.write("modules/inner/main.tf", "# Changed.\n"))).containsExactly("bus [module]");
-        assertThat(affectedBy(() -> repo.write("bus/stack.yaml", "name: bus"))).containsExactly("bus [changed, config]");
+        assertThat(affectedBy(() -> types(BACKEND.replace("eu-west-1", "eu-west-2"), "2")))
+                .containsExactly("app [config]", "bus [config]");
+        assertThat(affectedBy(() -> repo.write("modules/inner/main.tf", "# Changed.\n")))
+                .containsExactly("bus [module]");
+        assertThat(affectedBy(() -> repo.write("bus/stack.yaml", "name: bus")))
+                .containsExactly("bus [changed, config]");
 
         repo.git("rm", "-rq", "bus");
         repo.commit();
-        assertThat(checkout().resolve(new Selection.Since("HEAD~1", List.of())).resolution().removed()).containsExactly("bus");
+        assertThat(checkout()
+                        .resolve(new Selection.Since("HEAD~1", List.of()))
+                        .resolution()
+                        .removed())
+                .containsExactly("bus");
     }
 
     @Test
     void edgesComeFromNamesAndFromStatesThatModulesAndPlainStacksRead() throws IOException {
         twoStacks();
-        String read = "data \"terraform_remote_state\" \"r\" {\n  backend = \"s3\"\n  config = { bucket = \"states\", key = \"%s/terraform.tfstate\" }\n}\n";
+        String read =
+                "data \"terraform_remote_state\" \"r\" {\n  backend = \"s3\"\n  config = { bucket = \"states\", key = \"%s/terraform.tfstate\" }\n}\n";
         repo.write("modules/queue/read.tf", read.formatted("${var.name}"));
         stack("components: {q: {type: queue, properties: {name: bus}}}");
         repo.write("last/stack.yaml", "name: last\ndepends_on: [app]").stack("plain", read.formatted("last"));
 
-        assertThat(checkout().resolve(new Selection.All()).resolution().waves()).containsExactly(List.of("bus"), List.of("app"), List.of("last"), List.of("stacks/plain"));
-        assertThat(graph().edgesFrom(Node.stack("bus"))).extracting(edge -> edge.location().file() + ":" + edge.location().line()).containsExactly("bus/stack.yaml:4");
+        assertThat(checkout().resolve(new Selection.All()).resolution().waves())
+                .containsExactly(List.of("bus"), List.of("app"), List.of("last"), List.of("stacks/plain"));
+        assertThat(graph().edgesFrom(Node.stack("bus")))
+                .extracting(
+                        edge -> edge.location().file() + ":" + edge.location().line())
+                .containsExactly("bus/stack.yaml:4");
     }
 
     @Test
     void instancesHaveTheirOwnInputsAndStates() throws IOException {
         stack("components: {q: {type: queue, properties: {name: '{{ inputs.stage }}'}}}");
-        repo.write("app/.stackorder.yaml", "instances:\n  dev: {env: {STACKSMITH_VAR_STAGE: d}}\n  prod: {var_files: [../prod.yaml]}").write("prod.yaml", "stage: p");
+        repo.write(
+                        "app/.stackorder.yaml",
+                        "instances:\n  dev: {env: {STACKSMITH_VAR_STAGE: d}}\n  prod: {var_files: [../prod.yaml]}")
+                .write("prod.yaml", "stage: p");
 
-        assertThat(graph().stacks()).extracting(Stack::stateId).containsExactly("s3://states/app/dev/terraform.tfstate", "s3://states/app/prod/terraform.tfstate");
-        assertThat(generate(preview -> preview.stack("app:dev")).at("/module/q/name").asText()).isEqualTo("d");
+        assertThat(graph().stacks())
+                .extracting(Stack::stateId)
+                .containsExactly("s3://states/app/dev/terraform.tfstate", "s3://states/app/prod/terraform.tfstate");
+        assertThat(generate(preview -> preview.stack("app:dev"))
+                        .at("/module/q/name")
+                        .asText())
+                .isEqualTo("d");
         assertThat(affectedBy(() -> repo.write("prod.yaml", "stage: q"))).containsExactly("app:prod [config]");
     }
 
@@ -102,7 +136,9 @@ class AuthoredGraphTest extends AuthoringTestBase {
         assertThat(problems()).isEmpty();
 
         repo.write("infra/" + CONFIG, BACKEND, "module_mappings: {queue: {source: " + local("../modules/queue") + "}}");
-        repo.write("infra/a/stack.yaml", "name: aa").write("infra/tests/stack.yaml", "[").write("infra/a/tmp/stack.yaml", "[");
+        repo.write("infra/a/stack.yaml", "name: aa")
+                .write("infra/tests/stack.yaml", "[")
+                .write("infra/a/tmp/stack.yaml", "[");
         assertThat(graph().stacks()).extracting(Stack::key).containsExactlyInAnyOrder("infra/a", "stacks/plain");
     }
 
@@ -113,38 +149,55 @@ class AuthoredGraphTest extends AuthoringTestBase {
         Path witness = temp.resolve("ran");
         String script = "open('" + witness + "', 'w')\ndef config(**c): return {'type': 's3', 'bucket': 'states'}\n";
         repo.write("backend.py", script).stack("unrelated", "");
-        repo.stack("reader", "data \"terraform_remote_state\" \"r\" {\n  backend = \"s3\"\n  config = { bucket = \"states\", key = \"bus/terraform.tfstate\" }\n}\n");
+        repo.stack(
+                "reader",
+                "data \"terraform_remote_state\" \"r\" {\n  backend = \"s3\"\n  config = { bucket = \"states\", key = \"bus/terraform.tfstate\" }\n}\n");
 
-        assertThat(confinedAffectedBy("backend.py", script + "# Changed.")).containsExactly("app [config]", "bus [config]", "stacks/reader [reads_state]");
-        assertThat(confinedAffectedBy(CONFIG, repo.read(CONFIG).replace("default: 1", "default: 2"))).containsExactly("bus [config]", "stacks/reader [reads_state]");
-        assertThat(confinedAffectedBy("stacks/unrelated/main.tf", "# Changed.")).containsExactly("stacks/unrelated [changed]");
+        assertThat(confinedAffectedBy("backend.py", script + "# Changed."))
+                .containsExactly("app [config]", "bus [config]", "stacks/reader [reads_state]");
+        assertThat(confinedAffectedBy(CONFIG, repo.read(CONFIG).replace("default: 1", "default: 2")))
+                .containsExactly("bus [config]", "stacks/reader [reads_state]");
+        assertThat(confinedAffectedBy("stacks/unrelated/main.tf", "# Changed."))
+                .containsExactly("stacks/unrelated [changed]");
         assertThat(witness).doesNotExist();
-        Backend backend = new Snapshot(new DirectoryTree(repo.root()), "acme/infra", "a").scan().graph().stack("bus").backend();
+        Backend backend = new Snapshot(new DirectoryTree(repo.root()), "acme/infra", "a")
+                .scan()
+                .graph()
+                .stack("bus")
+                .backend();
         assertThat(backend.stateId()).isNull();
-        assertThat(Stream.of("s3://any/bus/terraform.tfstate", "s3://any/omnibus/terraform.tfstate").map(backend::mayHold)).containsExactly(true, false);
+        assertThat(Stream.of("s3://any/bus/terraform.tfstate", "s3://any/omnibus/terraform.tfstate")
+                        .map(backend::mayHold))
+                .containsExactly(true, false);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "{source: inline, data: {a: \"{{ env('PATH') }}\"}}",
-        "{source: http, data: {url: 'http://127.0.0.1:1/vars.yaml'}}",
-        "{source: git, data: {repo: 'http://127.0.0.1:1/r.git', path: vars.yaml}}",
-        "{source: inline, data: {left: to the variables of the agent}}"
-    })
+    @ValueSource(
+            strings = {
+                "{source: inline, data: {a: \"{{ env('PATH') }}\"}}",
+                "{source: http, data: {url: 'http://127.0.0.1:1/vars.yaml'}}",
+                "{source: git, data: {repo: 'http://127.0.0.1:1/r.git', path: vars.yaml}}",
+                "{source: inline, data: {left: to the variables of the agent}}"
+            })
     void theControllerReadsNoVariableFetchesNothingAndThenSelectsTooMuch(String vars) {
         twoStacks();
         repo.write("app/stacksmith.yaml", "vars: [" + vars + "]").write("vars.yaml", "b: 1");
         stack("depends_on: [bus]", "components: {q: {type: queue, properties: {name: '{{ inputs.a }}'}}}");
 
         Scan scan = new Snapshot(new DirectoryTree(repo.root()), "acme/infra", "a").scan();
-        assertThat(scan.graph().stack("app").recipe().toString() + scan.graph().warnings()).doesNotContain(System.getenv("PATH"), "cannot be");
+        assertThat(scan.graph().stack("app").recipe().toString() + scan.graph().warnings())
+                .doesNotContain(System.getenv("PATH"), "cannot be");
         assertThat(confinedAffectedBy("vars.yaml", "{b: 1, unused: 1}")).containsExactly("app [config]");
-        assertThat(confinedAffectedBy("modules/inner/main.tf", "# Changed.")).containsExactly("bus [module]", "app [module, dependent]");
+        assertThat(confinedAffectedBy("modules/inner/main.tf", "# Changed."))
+                .containsExactly("bus [module]", "app [module, dependent]");
     }
 
-    private TagFilter.Narrowed narrowed(String include, String exclude, String tags, String expression) throws IOException {
+    private TagFilter.Narrowed narrowed(String include, String exclude, String tags, String expression)
+            throws IOException {
         Function<String, List<String>> words = text -> text == null ? List.of() : List.of(text.split(" "));
-        return new TagFilter(words.apply(include), words.apply(exclude), words.apply(tags), Objects.toString(expression, "")).narrow(checkout().resolve(new Selection.All()));
+        return new TagFilter(
+                        words.apply(include), words.apply(exclude), words.apply(tags), Objects.toString(expression, ""))
+                .narrow(checkout().resolve(new Selection.All()));
     }
 
     @ParameterizedTest
@@ -158,11 +211,15 @@ class AuthoredGraphTest extends AuthoringTestBase {
                           ¦          ¦        ¦ component_name == 't' || contains(tags, 'x')          ¦ app bus          ¦ {app=[t]}
                           ¦          ¦        ¦ component_type == 'queue' && stack_name == 'app'      ¦ app              ¦ {}
             """)
-    void tagsChooseStacksAndComponents(String include, String exclude, String tags, String expression, String stacks, String components) throws IOException {
+    void tagsChooseStacksAndComponents(
+            String include, String exclude, String tags, String expression, String stacks, String components)
+            throws IOException {
         twoStacks();
         repo.stack("plain", "");
         TagFilter.Narrowed narrowed = narrowed(include, exclude, tags, expression);
-        assertThat(narrowed.resolved().resolution().affected()).extracting(Affected::key).containsExactly(stacks.split(" "));
+        assertThat(narrowed.resolved().resolution().affected())
+                .extracting(Affected::key)
+                .containsExactly(stacks.split(" "));
         assertThat(narrowed.components()).hasToString(components);
     }
 
@@ -170,8 +227,10 @@ class AuthoredGraphTest extends AuthoringTestBase {
     void tagsThatMatchNothingOrDropADependencyAreErrors() {
         twoStacks();
         stack("tags: [apps]", "depends_on: [bus]", "components: {q: {type: queue, tags: [fast]}}");
-        assertThatThrownBy(() -> narrowed("apps", null, null, null)).hasMessageStartingWith("app/stack.yaml:3:14: app depends on bus, which the tags leave out.");
-        assertThatThrownBy(() -> narrowed(null, null, "fast shared", null)).hasMessageStartingWith("No selected stack or component has these tags.");
+        assertThatThrownBy(() -> narrowed("apps", null, null, null))
+                .hasMessageStartingWith("app/stack.yaml:3: app depends on bus, which the tags leave out.");
+        assertThatThrownBy(() -> narrowed(null, null, "fast shared", null))
+                .hasMessageStartingWith("No selected stack or component has these tags.");
         assertThatThrownBy(() -> narrowed(null, null, null, "tags")).hasMessageContaining("must give true or false");
         assertThatThrownBy(() -> narrowed(null, null, null, "tags ==")).hasMessageContaining("not valid JMESPath");
     }

@@ -29,6 +29,8 @@ class AuthoringErrorsTest extends AuthoringTestBase {
             outputs: {a: {value: '{{ output.value }}'}}                             ¦ 2 ¦ only in the transform of an output
             outputs: {a: {value: 1, transform: {inline: x}}}                        ¦ 2 ¦ Unknown key
             outputs: {a: {value: '{{ components.b.url }}'}}                         ¦ 2 ¦ no component "b"
+            outputs: {a: {value: 1, transform: {jinja: '${module.a.arn}'}}}         ¦ 2 ¦ cannot refer to a module directly
+            outputs: {a: {value: {'${module.a.arn}': 1}}}                           ¦ 2 ¦ cannot refer to a module directly
             outputs: {a: {value: '${ module.a.arn }'}}                              ¦ 2 ¦ cannot refer to a module directly
             components: {a: {type: queue, properties: {x: '{{ components.a.url }}'}}}                 ¦ 2 ¦ cannot use its own output
             components: {a: {type: queue, properties: {source: ./mine}}}                              ¦ 2 ¦ the managed config decides it
@@ -81,20 +83,28 @@ class AuthoringErrorsTest extends AuthoringTestBase {
     void namesAreUniqueDependenciesHaveNoCycleAndModulesExist() throws IOException {
         stack("depends_on: [db]");
         repo.write("db/stack.yml", "name: db\ndepends_on: [app]");
-        assertThat(problems()).contains("cycle", "app", "db");
+        assertThat(problems()).contains("app/stack.yaml:2: These stacks depend on each other", "app -> db -> app");
         repo.write("db/stack.yml", "name: app");
-        assertThat(problems()).contains("db/stack.yml:1:1: The stack at app/stack.yaml:1:1 is named app too.");
+        assertThat(problems()).contains("db/stack.yml:1: The stack at app/stack.yaml:1 is named app too.");
         repo.write("db/stack.yml", "name: Db");
-        assertThat(problems()).startsWith("db/stack.yml:1:1: name: \"Db\" cannot name a stack.");
-        repo.write(CONFIG, BACKEND, "default_module_mapping: {source: " + local("'modules/{{ component.type }}'") + "}");
-        repo.write("db/stack.yml", "name: db\ncomponents:\n  a: {type: queue}\n  b: {type: topic}\n  c: {type: ../app}");
-        assertThat(problems()).contains("db/stack.yml:4:7: The type \"topic\" is mapped to modules/topic", "db/stack.yml:5:7: This type cannot name a module.");
+        assertThat(problems()).startsWith("db/stack.yml:1: name: \"Db\" cannot name a stack.");
+        repo.write(
+                CONFIG, BACKEND, "default_module_mapping: {source: " + local("'modules/{{ component.type }}'") + "}");
+        repo.write(
+                "db/stack.yml", "name: db\ncomponents:\n  a: {type: queue}\n  b: {type: topic}\n  c: {type: ../app}");
+        assertThat(problems())
+                .contains(
+                        "db/stack.yml:4: The type \"topic\" is mapped to modules/topic",
+                        "db/stack.yml:5: This type cannot name a module.");
     }
 
     @Test
     void aliasesRulesAndInjectionCannotBlowUp() throws IOException {
         stack("components: {a: {type: queue}}");
-        inputs("a0: &a0 [x]\n" + IntStream.range(1, 45).mapToObj(i -> "a%d: &a%1$d [*a%d, *a%2$d]\n".formatted(i, i - 1)).collect(Collectors.joining()));
+        inputs("a0: &a0 [x]\n"
+                + IntStream.range(1, 45)
+                        .mapToObj(i -> "a%d: &a%1$d [*a%d, *a%2$d]\n".formatted(i, i - 1))
+                        .collect(Collectors.joining()));
         assertThat(problems()).startsWith("vars.yaml: ").contains("16 MiB, the limit");
 
         repo.write("stacksmith.yaml", "merge_rules: [{mode: deep, select: '" + "[@, @] | ".repeat(50) + "@'}]");

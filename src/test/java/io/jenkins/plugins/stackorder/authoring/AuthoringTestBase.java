@@ -32,13 +32,21 @@ abstract class AuthoringTestBase {
     void open() {
         repo = new Repo(temp.resolve("repo"), Tool.TOFU);
         environment = Shell.environment(temp);
-        repo.write("modules/queue/main.tf", "variable \"name\" {}\nvariable \"region\" {}\noutput \"queue_url\" { value = 1 }\noutput \"arn\" { value = 1 }\n");
+        repo.write(
+                "modules/queue/main.tf",
+                "variable \"name\" {}\nvariable \"region\" {}\noutput \"queue_url\" { value = 1 }\noutput \"arn\" { value = 1 }\n");
         config("");
     }
 
     /** The type {@code queue}, with these further keys, then further lines of the file. */
     void config(String queue, String... more) {
-        repo.write(CONFIG, BACKEND, "module_mappings:\n  queue:\n    source: " + local("modules/queue") + "\n", queue.indent(4), String.join("\n", more), "\n");
+        repo.write(
+                CONFIG,
+                BACKEND,
+                "module_mappings:\n  queue:\n    source: " + local("modules/queue") + "\n",
+                queue.indent(4),
+                String.join("\n", more),
+                "\n");
     }
 
     static String local(String path) {
@@ -69,7 +77,8 @@ abstract class AuthoringTestBase {
     }
 
     static JsonNode json(String yaml) {
-        return Nodes.json(Nodes.parse("expected", "value: " + yaml.replace('\n', ' '), null)).get("value");
+        return Nodes.json(Nodes.parse("expected", "value: " + yaml.replace('\n', ' '), null))
+                .get("value");
     }
 
     /** What {@code validate} says. */

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.authoring;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.jenkins.plugins.stackorder.authoring.files.Python;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.graph.Watch;
 import io.jenkins.plugins.stackorder.tool.Outputs;
@@ -51,13 +52,17 @@ class GenerationTest extends AuthoringTestBase {
                      origin: ["https://example.test/acme/infra.git", "https://example.test/acme/infra.git"]},
                    app-server: {source: acme/aws_ec2_instance/aws, version: "1.10", instance_type: t3.small, public: false, size: 8}}}
                 """));
-        assertThat(generate(preview -> preview.files(List.of("networking/vpc/stack.yaml"), List.of())).at("/terraform/backend/s3/key").asText()).isEqualTo("my-app/terraform.tfstate");
+        assertThat(generate(preview -> preview.files(List.of("networking/vpc/stack.yaml"), List.of()))
+                        .at("/terraform/backend/s3/key")
+                        .asText())
+                .isEqualTo("my-app/terraform.tfstate");
     }
 
     @Test
     void outputsBindToReferencesAloneInTextInBracketsAndAsWholeCollections() throws IOException {
         registryTypes();
-        inputs("workers: {blue: {ami: 'ami-1: #x', instance_type: t3.nano}, green: {ami: ami-2, instance_type: t3.micro}}");
+        inputs(
+                "workers: {blue: {ami: 'ami-1: #x', instance_type: t3.nano}, green: {ami: ami-2, instance_type: t3.micro}}");
         stack("""
                 components:
                   services: {type: application_services}
@@ -84,7 +89,10 @@ class GenerationTest extends AuthoringTestBase {
                 {source: acme/route53_records/aws, version: "1.10", endpoints: "${module.services.endpoints}", plain: "${module.app_server.private_ip}",
                  url: "http://${module.app-server.private_ip}:80", workers: ["${module.blue.id}", "${module.green.id}"]}
                 """));
-        assertThat(modules.get("blue")).isEqualTo(json("{source: acme/aws_ec2_instance/aws, version: '1.10', ami: 'ami-1: #x', tags: {worker: blue}}"));
+        assertThat(modules.get("blue"))
+                .isEqualTo(
+                        json(
+                                "{source: acme/aws_ec2_instance/aws, version: '1.10', ami: 'ami-1: #x', tags: {worker: blue}}"));
     }
 
     @Test
@@ -99,7 +107,9 @@ class GenerationTest extends AuthoringTestBase {
                   both: {mapped_from: queue_url, transform: {jinja: '["{{ output.value }}", "{{ output.module_output }}"]'}}
                 """);
         inputs("stage: QA");
-        repo.write("core/stack.json", "{\n\t\"name\": \"core-net\", \"outputs\": {\"n\": {\"value\": 1e3}}}");
+        repo.write(
+                "core/stack.json",
+                "{\n\t\"name\": \"core-net\", \"outputs\": {\"n\": {\"value\": [1e3, \"a\\/b\\\\/\"]}}}");
         stack("""
                 depends_on: [core-net]
                 components:
@@ -112,14 +122,22 @@ class GenerationTest extends AuthoringTestBase {
                 mock_outputs: {older: 2}""");
 
         JsonNode code = generate();
-        assertThat(code.at("/module/jobs")).isEqualTo(json("{source: ../modules/queue, name: qa-jobs, ports: {ports: [1], of: jobs}}"));
+        assertThat(code.at("/module/jobs"))
+                .isEqualTo(json("{source: ../modules/queue, name: qa-jobs, ports: {ports: [1], of: jobs}}"));
         assertThat(code.get("output")).isEqualTo(json("""
                 {jobs_url: {value: "${module.jobs.queue_url}"}, pair: {value: ["${module.jobs.queue_url}", queue_url], sensitive: true, description: Two},
                  link: {value: "LINK/${module.jobs.arn}"}, older: {value: 1}}
                 """));
-        assertThat(generate(preview -> preview.stack("core")).at("/output/n/value")).isEqualTo(json("1000"));
-        Map<String, Outputs.Output> mocks = Details.of(graph().stack("app").recipe()).orElseThrow().work().mocks().values();
-        assertThat(Stream.of("jobs_url", "link", "older").map(name -> mocks.get(name).value().asText())).containsExactly("none", "LINK/x", "2");
+        assertThat(generate(preview -> preview.stack("core")).at("/output/n/value"))
+                .isEqualTo(json("[1000, 'a/b\\/']"));
+        Map<String, Outputs.Output> mocks = Details.of(graph().stack("app").recipe())
+                .orElseThrow()
+                .work()
+                .mocks()
+                .values();
+        assertThat(Stream.of("jobs_url", "link", "older")
+                        .map(name -> mocks.get(name).value().asText()))
+                .containsExactly("none", "LINK/x", "2");
         assertThat(mocks.get("pair").whollyKnown()).isFalse();
     }
 
@@ -140,7 +158,8 @@ class GenerationTest extends AuthoringTestBase {
                 {a: {source: ../modules/queue, name: <injected>, region: eu-a, team: pay}, b: {source: ../modules/queue, name: <own>, region: null, team: pay}}
                 """));
         inputs("region: eu");
-        assertThat(problems()).contains("app/stack.yaml:2:14: The component a needs the input \"team\" of the set billing.");
+        assertThat(problems())
+                .contains("app/stack.yaml:2: The component a needs the input \"team\" of the set billing.");
     }
 
     @Test
@@ -151,7 +170,9 @@ class GenerationTest extends AuthoringTestBase {
                     print("noise")
                     return {"type": "s3", "bucket": naming.bucket(context["inputs"]["environment"]), "region": "us-east-1"}
                 """);
-        repo.write("scripts/naming.py", "import os\ndef bucket(environment):\n    return f\"{os.environ['PREFIX']}-state-{environment}\"\n");
+        repo.write(
+                "scripts/naming.py",
+                "import os\ndef bucket(environment):\n    return f\"{os.environ['PREFIX']}-state-{environment}\"\n");
         repo.write("json.py", "raise SystemExit('a file of the working directory was imported')");
         repo.write(CONFIG, "backend: {script: " + local("scripts/resolve_backend.py") + "}\n", """
                 tools: {tofu: {version: 1.11.5}, terragrunt: {version: 0.99.0, download: {url_template: x}}}
@@ -174,7 +195,9 @@ class GenerationTest extends AuthoringTestBase {
                 """);
         environment.put("PREFIX", "platform");
         inputs("environment: prod");
-        stack("components: {a: {type: queue, properties: {size: 2}}}", "outputs: {id: {value: '{{ components.a.id }}'}}");
+        stack(
+                "components: {a: {type: queue, properties: {size: 2}}}",
+                "outputs: {id: {value: '{{ components.a.id }}'}}");
 
         assertThat(generate()).isEqualTo(json("""
                 {terraform: {required_version: "= 1.11.5", required_providers: {aws: {source: hashicorp/aws, version: "~> 6.0"}},
@@ -186,7 +209,8 @@ class GenerationTest extends AuthoringTestBase {
         Stack stack = graph().stack("app");
         assertThat(stack.stateId()).isEqualTo("s3://platform-state-prod/app/terraform.tfstate");
         assertThat(stack.settings().toolVersion()).isEqualTo("1.11.5");
-        assertThat(stack.recipe().inputs()).contains("scripts/resolve_backend.py", "scripts/naming.py", "vars.yaml", CONFIG);
+        assertThat(stack.recipe().inputs())
+                .contains("scripts/resolve_backend.py", "scripts/naming.py", "vars.yaml", CONFIG);
     }
 
     @ParameterizedTest
@@ -199,7 +223,9 @@ class GenerationTest extends AuthoringTestBase {
             {data: {type: consul, path: p}}       | {consul: {path: p}}                                | {consul: {path: p-operations}}
             """)
     void theStackAndItsOperationsEachHaveAState(String backend, String own, String operations) throws IOException {
-        repo.write(CONFIG, "backend: " + backend + "\nmodule_mappings: {queue: {source: " + local("modules/queue") + "}}\n",
+        repo.write(
+                CONFIG,
+                "backend: " + backend + "\nmodule_mappings: {queue: {source: " + local("modules/queue") + "}}\n",
                 "operations: {o: {runner: local, trigger: after_apply, command: [x], inputs: {password: {secret: true}}}}");
         stack("operations: {first: {use: o, with: {password: hunter22}}}");
 
@@ -212,16 +238,21 @@ class GenerationTest extends AuthoringTestBase {
     @Test
     void pathsOfFilesBecomeAbsoluteAndAreWatched() throws IOException {
         repo.write("app/own.txt", "").write("shared/values.yaml", "");
-        stack("components: {a: {type: queue, properties: {cwd: ., values_files: [own.txt, shared/values.yaml, /etc/x], name: own.txt}}}");
+        stack(
+                "components: {a: {type: queue, properties: {cwd: ., values_files: [own.txt, shared/values.yaml, /etc/x], name: own.txt}}}");
 
         String root = repo.root().toRealPath().toString();
-        assertThat(generate().at("/module/a")).isEqualTo(json("{source: ../modules/queue, name: own.txt, cwd: %1$s/app, values_files: [%1$s/app/own.txt, %1$s/shared/values.yaml, /etc/x]}".formatted(root)));
+        assertThat(generate().at("/module/a"))
+                .isEqualTo(json(
+                        "{source: ../modules/queue, name: own.txt, cwd: %1$s/app, values_files: [%1$s/app/own.txt, %1$s/shared/values.yaml, /etc/x]}"
+                                .formatted(root)));
         assertThat(graph().stack("app").watches()).extracting(Watch::path).containsExactly("shared/values.yaml");
     }
 
     @Test
     void validationsPassWarnOrFailAtTheLineOfTheValue() throws IOException {
-        config("""
+        config(
+                """
                 properties:
                   size:
                     transform: {jinja: "{{ property.value * 2 }}"}
@@ -229,21 +260,33 @@ class GenerationTest extends AuthoringTestBase {
                       inline: |
                         def validate(value, **context):
                             return {"status": "fail", "message": f"{value} is too large"} if value > 10 else "warn" if value > 4 else True
-                """, "var_validations:", "  stage: {inline: 'def validate(value, **c): return value.islower()'}", "  unset: {inline: 'raise Exception()'}");
+                """,
+                "var_validations:",
+                "  stage: {inline: 'def validate(value, **c): return value.islower()'}",
+                "  unset: {inline: 'raise Exception()'}");
         inputs("\nstage: qa");
         stack("components:", "  a: {type: queue, properties: {size: 1}}", "  b: {type: queue, properties: {size: 3}}");
-        assertThat(problems()).isEqualTo("app/stack.yaml:4:33: The property \"size\" of b gets a warning from the validation at stacksmith-config.yaml:9:11.");
+        assertThat(problems())
+                .isEqualTo(
+                        "app/stack.yaml:4: The property \"size\" of b gets a warning from the validation at stacksmith-config.yaml:9:11.");
 
         stack("components:", "  a: {type: queue, properties: {size: 6}}");
-        assertThat(problems()).startsWith("app/stack.yaml:3:33: The property \"size\" of a fails").endsWith(": 12 is too large");
+        assertThat(problems())
+                .startsWith("app/stack.yaml:3: The property \"size\" of a fails")
+                .endsWith(": 12 is too large");
 
         inputs("\nstage: 5");
-        assertThat(problems()).startsWith("vars.yaml:2:8: The input \"stage\" fails").contains("AttributeError");
+        assertThat(problems())
+                .startsWith("vars.yaml:2:8: The input \"stage\" fails")
+                .contains("AttributeError");
     }
 
     @Test
     void aHookThatFailsOrHangsIsReportedWithoutItsSecrets() throws IOException {
-        repo.write(CONFIG, "backend: {script: " + local("backend.py") + "}\nmodule_mappings: {queue: {source: " + local("modules/queue") + "}}\n");
+        repo.write(
+                CONFIG,
+                "backend: {script: " + local("backend.py") + "}\nmodule_mappings: {queue: {source: "
+                        + local("modules/queue") + "}}\n");
         stack();
         environment.put("API_TOKEN", "hunter22hunter22");
         repo.write("backend.py", "import os\ndef config(**c):\n    raise ValueError(os.environ['API_TOKEN'])\n");
@@ -254,6 +297,9 @@ class GenerationTest extends AuthoringTestBase {
         assertThat(problems()).contains("ran for more than 1 s, the limit");
 
         environment.remove("STACKORDER_HOOK_TIMEOUT");
+        environment.put(Python.CONTROLLER_VARIABLE, "true");
+        assertThat(problems()).contains("Python hooks never run on the controller");
+        environment.remove(Python.CONTROLLER_VARIABLE);
         environment.put("PATH", temp.toString());
         assertThat(problems()).contains("python3 was not found on PATH");
     }

@@ -30,11 +30,23 @@ class LayeringTest extends AuthoringTestBase {
     @Test
     void inputsComeFromTheEnvironmentThenRunfilesThenVarFilesThenTheCommandLineInItsOrder() throws IOException {
         stack(SHOWS_INPUTS);
-        repo.write("low.yaml", "{a: low, b: low, list: [1], map: {x: 1}}").write("cli.json", "{\"d\": \"file\", \"e\": \"file\"}");
-        environment.putAll(Map.of("STACKSMITH_VARS", "low.yaml:cli.json", "STACKSMITH_VAR_B", "text", "STACKSMITH_VAR_LIST", "[2]", "STACKSMITH_VAR_MAP", "{\"y\": true}"));
-        assertThat(shown(generate())).isEqualTo(json("{a: low, b: text, d: file, e: file, list: [1, 2], map: {x: 1, y: true}}"));
+        repo.write("low.yaml", "{a: low, b: low, list: [1], map: {x: 1}}")
+                .write("cli.json", "{\"d\": \"file\", \"e\": \"file\"}");
+        environment.putAll(Map.of(
+                "STACKSMITH_VARS",
+                "low.yaml:cli.json",
+                "STACKSMITH_VAR_B",
+                "text",
+                "STACKSMITH_VAR_LIST",
+                "[2]",
+                "STACKSMITH_VAR_MAP",
+                "{\"y\": true}"));
+        assertThat(shown(generate()))
+                .isEqualTo(json("{a: low, b: text, d: file, e: file, list: [1, 2], map: {x: 1, y: true}}"));
 
-        repo.write("stacksmith.yaml", "vars: [{source: inline, data: {b: runfile, c: runfile}}]").write("app/.stackorder.yaml", "var_files: [own.yaml, other.tfvars]").write("app/own.yaml", "c: own");
+        repo.write("stacksmith.yaml", "vars: [{source: inline, data: {b: runfile, c: runfile}}]")
+                .write("app/.stackorder.yaml", "var_files: [own.yaml, other.tfvars]")
+                .write("app/own.yaml", "c: own");
         assertThat(shown(generate(preview -> {
                     preview.variable("d=1");
                     preview.vars("cli.json");
@@ -53,19 +65,31 @@ class LayeringTest extends AuthoringTestBase {
                   - {source: local, data: {path: "{{ runfile.dir }}/{{ runfile.stem }}.vars.yaml"}}
                   - {source: inline, data: {size: 2, origin: "{{ runfile.name }} for {{ stack.name }}"}}
                 """);
-        repo.write("stacksmith.vars.yaml", "{size: 1, twice: ['{{ inputs.size * 2 }}'], where: \"{{ env('REGION') }}-{{ env('UNSET', 'a') }}\"}");
-        assertThat(shown(generate())).isEqualTo(json("{size: 2, twice: ['4'], where: eu-a, origin: stacksmith.yaml for app}"));
+        repo.write(
+                "stacksmith.vars.yaml",
+                "{size: 1, twice: ['{{ inputs.size * 2 }}'], where: \"{{ env('REGION') }}-{{ env('UNSET', 'a') }}\"}");
+        assertThat(shown(generate()))
+                .isEqualTo(json("{size: 2, twice: ['4'], where: eu-a, origin: stacksmith.yaml for app}"));
 
         environment.remove("REGION");
-        assertThat(problems()).startsWith("stacksmith.vars.yaml:1:").contains("The environment variable REGION is not set");
+        assertThat(problems())
+                .startsWith("stacksmith.vars.yaml:1:")
+                .contains("The environment variable REGION is not set");
     }
 
     @Test
     void aRunfileMergesItsStacksAndConfigsByItsRules() throws IOException {
-        repo.write("billing/billing.yaml", "name: billing\ntags: [a, b]\ncomponents: {jobs: {type: queue, properties: {name: x, zones: [a], ports: [1]}}}\n" + SHOWS_INPUTS);
-        repo.write("billing/stack.yaml", "tags: [b, c]\ncomponents: {jobs: {properties: {name: '{{ stack.tags | join }}', zones: [b], ports: [2]}}}");
+        repo.write(
+                "billing/billing.yaml",
+                "name: billing\ntags: [a, b]\ncomponents: {jobs: {type: queue, properties: {name: x, zones: [a], ports: [1]}}}\n"
+                        + SHOWS_INPUTS);
+        repo.write(
+                "billing/stack.yaml",
+                "tags: [b, c]\ncomponents: {jobs: {properties: {name: '{{ stack.tags | join }}', zones: [b], ports: [2]}}}");
         repo.write("billing/config.yaml", "backend: {data: {bucket: other}}");
-        String runfile = "stacks: [%s, %s]\nconfigs: [%s, %s]\n".formatted(local("billing.yaml"), local("stack.yaml"), local("../" + CONFIG), local("config.yaml"))
+        String runfile = "stacks: [%s, %s]\nconfigs: [%s, %s]\n"
+                        .formatted(
+                                local("billing.yaml"), local("stack.yaml"), local("../" + CONFIG), local("config.yaml"))
                 + "vars: [{source: inline, data: {stage: qa, zones: [a], more: [1]}}, {source: inline, data: {zones: [b], more: [2]}}]\n";
         repo.write("billing/stacksmith.yaml", runfile, """
                 merge_rules:
@@ -75,29 +99,51 @@ class LayeringTest extends AuthoringTestBase {
                 """);
 
         JsonNode code = generate(preview -> preview.stack("billing"));
-        assertThat(code.at("/module/jobs")).isEqualTo(json("{source: ../modules/queue, name: abc, zones: [b], ports: [1, 2]}"));
+        assertThat(code.at("/module/jobs"))
+                .isEqualTo(json("{source: ../modules/queue, name: abc, zones: [b], ports: [1, 2]}"));
         assertThat(shown(code)).isEqualTo(json("{stage: qa, zones: [b], more: [1, 2]}"));
         assertThat(graph().stacks()).extracting(Stack::stateId).containsExactly("s3://other/billing/terraform.tfstate");
 
-        repo.write("billing/stacksmith.yaml", runfile, "merge_mode: override\nmerge_rules: [{select: \"scope != 'vars'\", mode: deep}]");
-        assertThat(shown(generate(preview -> preview.stack("billing")))).isEqualTo(json("{stage: qa, zones: [b], more: [2]}"));
+        repo.write(
+                "billing/stacksmith.yaml",
+                runfile,
+                "merge_mode: override\nmerge_rules: [{select: \"scope != 'vars'\", mode: deep}]");
+        assertThat(shown(generate(preview -> preview.stack("billing"))))
+                .isEqualTo(json("{stage: qa, zones: [b], more: [2]}"));
         repo.write("billing/stacksmith.yaml", runfile, "merge_mode: override");
         assertThat(problems()).contains("billing/config.yaml:1:11: backend.data.type: This is required.");
     }
 
     @Test
     void aCommonRunfileGivesOneStackForEachEnvironment() throws IOException {
-        repo.write(CONFIG, "backend: {inline: \"def config(**c): return {'type': 's3', 'bucket': c['inputs']['stage']}\"}\nmodule_mappings: {queue: {source: " + local("modules/queue") + "}}");
+        repo.write(
+                CONFIG,
+                "backend: {inline: \"def config(**c): return {'type': 's3', 'bucket': c['inputs']['stage']}\"}\nmodule_mappings: {queue: {source: "
+                        + local("modules/queue") + "}}");
         for (String name : List.of("db", "web")) {
             repo.write(name + "/stack.yaml", "name: " + name + (name.equals("web") ? "\ndepends_on: [db]" : ""));
-            repo.write(name + "/common/stacksmith.yaml", "stacks: [" + local("../stack.yaml") + "]\nvars: [{source: inline, data: {stage: none}}]");
-            List.of("dev", "prod").forEach(stage -> repo.write(name + "/environments/" + stage + ".yaml", "vars: [{source: inline, data: {stage: '{{ runfile.stem }}'}}]"));
+            repo.write(
+                    name + "/common/stacksmith.yaml",
+                    "stacks: [" + local("../stack.yaml") + "]\nvars: [{source: inline, data: {stage: none}}]");
+            List.of("dev", "prod")
+                    .forEach(stage -> repo.write(
+                            name + "/environments/" + stage + ".yaml",
+                            "vars: [{source: inline, data: {stage: '{{ runfile.stem }}'}}]"));
         }
 
         Graph graph = graph();
-        assertThat(graph.stacks()).extracting(stack -> stack.key() + " " + stack.stateId()).hasSize(4).contains("web/environments/prod.yaml s3://prod/web/terraform.tfstate");
-        assertThat(graph.edgesFrom(Node.stack("web/environments/prod.yaml"))).extracting(edge -> edge.to().key()).containsExactly("db/environments/prod.yaml");
-        assertThat(generate(preview -> preview.files(List.of(), List.of("db/common/stacksmith.yaml", "db/environments/dev.yaml"))).at("/terraform/backend/s3/bucket").asText()).isEqualTo("dev");
+        assertThat(graph.stacks())
+                .extracting(stack -> stack.key() + " " + stack.stateId())
+                .hasSize(4)
+                .contains("web/environments/prod.yaml s3://prod/web/terraform.tfstate");
+        assertThat(graph.edgesFrom(Node.stack("web/environments/prod.yaml")))
+                .extracting(edge -> edge.to().key())
+                .containsExactly("db/environments/prod.yaml");
+        assertThat(generate(preview -> preview.files(
+                                List.of(), List.of("db/common/stacksmith.yaml", "db/environments/dev.yaml")))
+                        .at("/terraform/backend/s3/bucket")
+                        .asText())
+                .isEqualTo("dev");
     }
 
     @Test
@@ -107,7 +153,11 @@ class LayeringTest extends AuthoringTestBase {
             boolean moved = exchange.getRequestURI().getPath().equals("/old.yaml");
             byte[] body = "name: from-the-web".getBytes(UTF_8);
             exchange.getResponseHeaders().add("Location", "/vars.yaml");
-            exchange.sendResponseHeaders(!"Bearer web-token".equals(exchange.getRequestHeaders().getFirst("Authorization")) ? 401 : moved ? 302 : 200, body.length);
+            exchange.sendResponseHeaders(
+                    !"Bearer web-token".equals(exchange.getRequestHeaders().getFirst("Authorization"))
+                            ? 401
+                            : moved ? 302 : 200,
+                    body.length);
             exchange.getResponseBody().write(body);
             exchange.close();
         });
@@ -116,16 +166,26 @@ class LayeringTest extends AuthoringTestBase {
             FakeUser ann = github.user("ann");
             FakeRepo platform = github.org("acme").repo("platform").grant(ann, FakeRole.READ);
             platform.on("main")
-                    .write("config/base.yaml", "backend: {script: " + local("backend.py") + "}\nmodule_mappings: {queue: {auto_inject_inputs: true, source: " + local("../queue") + "}}")
-                    .write("config/backend.py", "from names import BUCKET\ndef config(**c): return {'type': 's3', 'bucket': BUCKET}")
+                    .write(
+                            "config/base.yaml",
+                            "backend: {script: " + local("backend.py")
+                                    + "}\nmodule_mappings: {queue: {auto_inject_inputs: true, source: "
+                                    + local("../queue") + "}}")
+                    .write(
+                            "config/backend.py",
+                            "from names import BUCKET\ndef config(**c): return {'type': 's3', 'bucket': BUCKET}")
                     .write("config/names.py", "BUCKET = 'from-git'")
                     .write("queue/main.tf", "variable \"name\" {}")
                     .push();
             String site = "127.0.0.1:" + web.getAddress().getPort();
-            repo.write(CONFIG, "remote_auth: {'%s': {type: token, token_env: WEB_TOKEN}, '%s': {type: basic, username_env: GIT_USER, password_env: GIT_TOKEN}}"
-                    .formatted(site, URI.create(platform.cloneUrl()).getAuthority()));
-            repo.write("stacksmith.yaml", "configs: [{source: git, data: {repo: '%s', path: config/base.yaml, ref: main}}, %s]\nvars: [{source: http, data: {url: 'http://%s/old.yaml'}}]"
-                    .formatted(platform.cloneUrl(), local(CONFIG), site));
+            repo.write(
+                    CONFIG,
+                    "remote_auth: {'%s': {type: token, token_env: WEB_TOKEN}, '%s': {type: basic, username_env: GIT_USER, password_env: GIT_TOKEN}}"
+                            .formatted(site, URI.create(platform.cloneUrl()).getAuthority()));
+            repo.write(
+                    "stacksmith.yaml",
+                    "configs: [{source: git, data: {repo: '%s', path: config/base.yaml, ref: main}}, %s]\nvars: [{source: http, data: {url: 'http://%s/old.yaml'}}]"
+                            .formatted(platform.cloneUrl(), local(CONFIG), site));
             stack("components: {a: {type: queue}}");
             assertThat(problems()).startsWith("stacksmith.yaml:1:11: ").contains("cannot be fetched");
 
@@ -134,7 +194,9 @@ class LayeringTest extends AuthoringTestBase {
 
             environment.put("WEB_TOKEN", "web-token");
             JsonNode code = generate();
-            assertThat(code.at("/module/a")).isEqualTo(json("{name: from-the-web, source: 'git::" + platform.cloneUrl() + "//queue?ref=main'}"));
+            assertThat(code.at("/module/a"))
+                    .isEqualTo(
+                            json("{name: from-the-web, source: 'git::" + platform.cloneUrl() + "//queue?ref=main'}"));
             assertThat(code.at("/terraform/backend/s3/bucket").asText()).isEqualTo("from-git");
         } finally {
             web.stop(0);

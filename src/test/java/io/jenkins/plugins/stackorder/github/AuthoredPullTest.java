@@ -12,7 +12,8 @@ import org.junit.jupiter.api.Test;
 
 /** Who decides the managed config of a pull request. */
 class AuthoredPullTest extends RigTestBase {
-    private static final String CONFIG = "backend: {script: {source: local, data: {path: platform/backend.py}}}\nmodule_mappings: {thing: {source: {source: local, data: {path: modules/thing}}}}\n";
+    private static final String CONFIG =
+            "backend: {script: {source: local, data: {path: platform/backend.py}}}\nmodule_mappings: {thing: {source: {source: local, data: {path: modules/thing}}}}\n";
 
     private static String backend(String bucket) {
         return "def config(**c): return {'type': 's3', 'bucket': '" + bucket + "'}\n";
@@ -45,7 +46,9 @@ class AuthoredPullTest extends RigTestBase {
         scene.repo.on("main").write("platform/backend.py", backend("second")).push();
 
         assertThat(state(rig.build(pull))).isEqualTo("s3://second/app/terraform.tfstate");
-        assertThat(Scene.sticky(pull)).contains("backend.py as on main").doesNotContain("changes the managed config", "that this plan lacks");
+        assertThat(Scene.sticky(pull))
+                .contains("backend.py as on main")
+                .doesNotContain("changes the managed config", "that this plan lacks");
 
         scene.repo.on("main").write("platform/backend.py", backend("third")).push();
         assertThat(ask(pull)).contains("The plan is stale");
@@ -72,9 +75,17 @@ class AuthoredPullTest extends RigTestBase {
     @Test
     void aConfigOfTheStacksOwnNeedsTheOwnersOfTheOneThatItReplaces() throws Exception {
         owned().push();
-        String own = "backend: {inline: \"" + backend("mine").strip() + "\"}\nmodule_mappings: {thing: {source: {source: local, data: {path: ../modules/thing}}}}";
-        FakePull pull = rig.planned("feature", Map.of("app/mine.yaml", own, "app/stacksmith.yaml", "configs: [{source: local, data: {path: mine.yaml}}]"));
-        FakePull fresh = rig.planned("fresh", Map.of("new/stacksmith-config.yaml", own, "new/stack.yaml", "name: fresh"));
+        String own = "backend: {inline: \"" + backend("mine").strip()
+                + "\"}\nmodule_mappings: {thing: {source: {source: local, data: {path: ../modules/thing}}}}";
+        FakePull pull = rig.planned(
+                "feature",
+                Map.of(
+                        "app/mine.yaml",
+                        own,
+                        "app/stacksmith.yaml",
+                        "configs: [{source: local, data: {path: mine.yaml}}]"));
+        FakePull fresh =
+                rig.planned("fresh", Map.of("new/stacksmith-config.yaml", own, "new/stack.yaml", "name: fresh"));
 
         for (FakePull each : List.of(pull, fresh)) {
             each.approve(scene.bob);
@@ -94,8 +105,11 @@ class AuthoredPullTest extends RigTestBase {
     @Test
     void aSharedFileThatChangesNoCodeAndAForeignStackFileHoldUpNoMerge() throws Exception {
         rig.main().write(stack("a")).push();
-        assertThat(Scene.check(rig.planned("swarm", Map.of("docker/stack.yaml", "services: {}")), Scene.GATE)).startsWith("success");
+        assertThat(Scene.check(rig.planned("swarm", Map.of("docker/stack.yaml", "services: {}")), Scene.GATE))
+                .startsWith("success");
         owned().push();
-        assertThat(Scene.check(rig.planned("remark", Map.of("stacksmith-config.yaml", "# A remark.\n" + CONFIG)), Scene.GATE)).startsWith("success");
+        assertThat(Scene.check(
+                        rig.planned("remark", Map.of("stacksmith-config.yaml", "# A remark.\n" + CONFIG)), Scene.GATE))
+                .startsWith("success");
     }
 }

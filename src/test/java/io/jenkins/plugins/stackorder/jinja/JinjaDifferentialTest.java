@@ -22,20 +22,35 @@ class JinjaDifferentialTest {
     @Test
     void rendersAndRefusesWhatJinjaDoes(@TempDir Path home) throws IOException {
         String python = System.getenv().getOrDefault("STACKORDER_TEST_JINJA", "python3");
-        JsonNode expected = Json.MAPPER.readTree(Shell.run(FILES, Shell.environment(home), List.of(python, "-B", "-W", "ignore", "render.py", "templates.txt", "inputs.json")));
+        JsonNode expected = Json.MAPPER.readTree(Shell.run(
+                FILES,
+                Shell.environment(home),
+                List.of(python, "-B", "-W", "ignore", "render.py", "templates.txt", "inputs.json")));
         List<String> templates = Files.readAllLines(FILES.resolve("templates.txt"));
-        Names names = new Names().with("inputs", Json.MAPPER.readTree(FILES.resolve("inputs.json").toFile()).get("inputs"));
+        Names names = new Names()
+                .with(
+                        "inputs",
+                        Json.MAPPER
+                                .readTree(FILES.resolve("inputs.json").toFile())
+                                .get("inputs"));
 
-        assertThat(expected).hasSameSizeAs(templates).filteredOn(JsonNode::isTextual).hasSizeGreaterThan(55);
+        assertThat(expected)
+                .hasSameSizeAs(templates)
+                .filteredOn(JsonNode::isTextual)
+                .hasSizeGreaterThan(55);
         SoftAssertions.assertSoftly(softly -> {
             for (int i = 0; i < templates.size(); i++) {
                 String actual;
                 try {
-                    actual = Template.parse(templates.get(i).replace("⏎", "\n"), Location.of("t")).render(names, new Budget()).text();
+                    actual = Template.parse(templates.get(i).replace("⏎", "\n"), Location.of("t"))
+                            .render(names, new Budget())
+                            .text();
                 } catch (DiagnosticException e) {
                     actual = expected.get(i).isNull() ? null : e.getMessage();
                 }
-                softly.assertThat(actual).as("line %d", i + 1).isEqualTo(expected.get(i).textValue());
+                softly.assertThat(actual)
+                        .as("line %d", i + 1)
+                        .isEqualTo(expected.get(i).textValue());
             }
         });
     }

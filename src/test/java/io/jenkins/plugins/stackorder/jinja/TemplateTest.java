@@ -1,7 +1,5 @@
 package io.jenkins.plugins.stackorder.jinja;
 
-import net.jqwik.api.Property;
-import net.jqwik.api.Combinators;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,7 +10,9 @@ import java.time.Duration;
 import java.util.stream.IntStream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Combinators;
 import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,12 +21,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class TemplateTest {
     private static Template.Result render(String text, Budget budget) {
-        Names names = new Names().with("inputs", Json.MAPPER.createObjectNode().put("name", "x")).withComponents().withEnv(Json.MAPPER.createObjectNode(), null);
+        Names names = new Names()
+                .with("inputs", Json.MAPPER.createObjectNode().put("name", "x"))
+                .withComponents()
+                .withEnv(Json.MAPPER.createObjectNode(), null);
         return Template.parse(text, Location.of("stack.yaml")).render(names, budget);
     }
 
     private static void assertRefused(String text, String message) {
-        assertThatThrownBy(() -> render(text, new Budget(Duration.ofMinutes(5)))).isInstanceOf(DiagnosticException.class).hasMessageStartingWith("stack.yaml:").hasMessageContaining(message);
+        assertThatThrownBy(() -> render(text, new Budget(Duration.ofMinutes(5))))
+                .isInstanceOf(DiagnosticException.class)
+                .hasMessageStartingWith("stack.yaml:")
+                .hasMessageContaining(message);
     }
 
     @ParameterizedTest
@@ -83,11 +89,12 @@ class TemplateTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "{% set r = range(1000) %}{% macro f(n) %}{% if n %}{% set a = f(n - 1) %}{% set b = f(n - 1) %}{% endif %}{% endmacro %}{{ f(90) }}",
-        "{% set n = namespace(l=[1]) %}{% for i in range(60) %}{% set n.l = [n.l, n.l] %}{% endfor %}{{ n.l == n.l }}",
-        "{{ ('a' * 4000000 ~ 'b') in 'a' * 8000000 }}"
-    })
+    @ValueSource(
+            strings = {
+                "{% set r = range(1000) %}{% macro f(n) %}{% if n %}{% set a = f(n - 1) %}{% set b = f(n - 1) %}{% endif %}{% endmacro %}{{ f(90) }}",
+                "{% set n = namespace(l=[1]) %}{% for i in range(60) %}{% set n.l = [n.l, n.l] %}{% endfor %}{{ n.l == n.l }}",
+                "{{ ('a' * 4000000 ~ 'b') in 'a' * 8000000 }}"
+            })
     void stopsAtTheTimeLimit(String template) {
         Budget budget = new Budget(Duration.ofMillis(100));
         assertThatThrownBy(() -> render(template, budget)).hasMessageContaining("Rendering takes more than");
@@ -114,35 +121,97 @@ class TemplateTest {
             {% set x %}{{ components.a.b }}{% endset %}{{ x | upper }}     ¦ holds a component's output cannot be used in a filter
             """)
     void saysWhereAndWhyAnOutputCannotBeUsed(String template, String message) {
-        assertThatThrownBy(() -> render("\n\n" + template, new Budget())).hasMessageStartingWith("stack.yaml:3: ").hasMessageContainingAll(message, "not known until the tool applies the stack");
+        assertThatThrownBy(() -> render("\n\n" + template, new Budget()))
+                .hasMessageStartingWith("stack.yaml:3: ")
+                .hasMessageContainingAll(message, "not known until the tool applies the stack");
     }
 
     @Test
     void printsOutputsOfKnownKeysThroughLoopsVariablesAndMacros() {
-        String text = render("{% macro m(k) %}<{{ components[k].ip }}>{% endmacro %}{% for k in ['a-1', 'b'] %}{{ m(k) }}{% endfor %}{% set x = components.c.d %}{{ x if true else 0 }}", new Budget()).text();
-        assertThat(Placeholders.readable(text)).isEqualTo("<{{ components[\"a-1\"].ip }}><{{ components.b.ip }}>{{ components.c.d }}");
+        String text = render(
+                        "{% macro m(k) %}<{{ components[k].ip }}>{% endmacro %}{% for k in ['a-1', 'b'] %}{{ m(k) }}{% endfor %}{% set x = components.c.d %}{{ x if true else 0 }}",
+                        new Budget())
+                .text();
+        assertThat(Placeholders.readable(text))
+                .isEqualTo("<{{ components[\"a-1\"].ip }}><{{ components.b.ip }}>{{ components.c.d }}");
     }
 
     @Test
     void knowsTheAuthorsLineOfEveryRenderedLine() {
-        Template.Result result = render("a\r\n{# two\nlines #}{% for i in [1, 2] -%}\n\n  b{{ i }}\n{% endfor -%}\n{{ 'c\\nd' }}\ne\n", new Budget());
+        Template.Result result = render(
+                "a\r\n{# two\nlines #}{% for i in [1, 2] -%}\n\n  b{{ i }}\n{% endfor -%}\n{{ 'c\\nd' }}\ne\n",
+                new Budget());
         assertThat(result.text()).isEqualTo("a\nb1\nb2\nc\nd\ne");
         assertThat(IntStream.rangeClosed(1, 6).map(result.lines())).containsExactly(1, 5, 5, 7, 7, 8);
     }
 
     @Test
     void namesTheLineOfAFaultAndWhatWasMeant() {
-        assertRefused("a\n{% if false %}\n{% elif inputs.nmae %}{% endif %}", "stack.yaml:3: inputs has no \"nmae\". Did you mean \"name\"?");
-        assertRefused("a\n{% for x in [1] %}\n{% if x %}\n{% endif %}", "stack.yaml:2: This tag is never closed. Add {% endfor %}.");
+        assertRefused(
+                "a\n{% if false %}\n{% elif inputs.nmae %}{% endif %}",
+                "stack.yaml:3: inputs has no \"nmae\". Did you mean \"name\"?");
+        assertRefused(
+                "a\n{% for x in [1] %}\n{% if x %}\n{% endif %}",
+                "stack.yaml:2: This tag is never closed. Add {% endfor %}.");
     }
 
     @Provide
     Arbitrary<String> scraps() {
         Arbitrary<String> word = Arbitraries.of(
-                "inputs", "x", "1", "-2.5", "'a%s{}'", "[", "]", "[]", "[1, 'a']", "(", ")", "{}", "none", ",", ".", ":", "=", "|", "+", "*", "%", "//", "**", "~", " is ", " in ",
-                " if ", "|sort", "|int", "|map", "|round", "|batch(2)", "|groupby(0)", "|urlencode", "|sum", "|dictsort", "|select", ".split()", ".pop()", ".format", "range", "\\", "'");
+                "inputs",
+                "x",
+                "1",
+                "-2.5",
+                "'a%s{}'",
+                "[",
+                "]",
+                "[]",
+                "[1, 'a']",
+                "(",
+                ")",
+                "{}",
+                "none",
+                ",",
+                ".",
+                ":",
+                "=",
+                "|",
+                "+",
+                "*",
+                "%",
+                "//",
+                "**",
+                "~",
+                " is ",
+                " in ",
+                " if ",
+                "|sort",
+                "|int",
+                "|map",
+                "|round",
+                "|batch(2)",
+                "|groupby(0)",
+                "|urlencode",
+                "|sum",
+                "|dictsort",
+                "|select",
+                ".split()",
+                ".pop()",
+                ".format",
+                "range",
+                "\\",
+                "'");
         Arbitrary<String> inside = word.list().ofMaxSize(5).map(words -> String.join("", words));
-        return Combinators.combine(Arbitraries.of("{{ @ }}", "{{ @ }}", "{% set x = @ %}{{ x }}", "{% for x in @ %}{{ x }}{% endfor %}", "{% @ %}", "{{@", "{%-@"), inside)
+        return Combinators.combine(
+                        Arbitraries.of(
+                                "{{ @ }}",
+                                "{{ @ }}",
+                                "{% set x = @ %}{{ x }}",
+                                "{% for x in @ %}{{ x }}{% endfor %}",
+                                "{% @ %}",
+                                "{{@",
+                                "{%-@"),
+                        inside)
                 .as((frame, words) -> frame.replace("@", words));
     }
 

@@ -86,7 +86,6 @@ public final class Repo {
         }
     }
 
-    /** Empty if there is no such file. */
     /** Writes the files of a directory, such as an example, over its own. */
     public Repo copy(Path directory) throws IOException {
         try (Stream<Path> files = Files.walk(directory)) {
@@ -97,6 +96,7 @@ public final class Repo {
         return this;
     }
 
+    /** Empty if there is no such file. */
     public String read(String path) {
         try {
             return Files.exists(root.resolve(path)) ? Files.readString(root.resolve(path)) : "";

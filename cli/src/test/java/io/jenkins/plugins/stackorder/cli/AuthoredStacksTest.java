@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.testing.Repo;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,11 +11,14 @@ import org.junit.jupiter.api.Test;
 
 /** Authored stacks with the real tool. */
 class AuthoredStacksTest extends CliTestBase {
-    private static final String THING = "module_mappings:\n  thing: {source: {source: local, data: {path: modules/thing}}, auto_expose_outputs: true}\n";
+    private static final String THING =
+            "module_mappings:\n  thing: {source: {source: local, data: {path: modules/thing}}, auto_expose_outputs: true}\n";
 
     private void managed(String more) {
         open(Tool.TOFU).write("stacksmith-config.yaml", "backend: {data: {type: local, path: states}}\n", THING, more);
-        repo.write("modules/thing/main.tf", "variable \"size\" { default = 1 }\nresource \"terraform_data\" \"it\" { input = var.size }\noutput \"size\" { value = var.size }\n");
+        repo.write(
+                "modules/thing/main.tf",
+                "variable \"size\" { default = 1 }\nresource \"terraform_data\" \"it\" { input = var.size }\noutput \"size\" { value = var.size }\n");
     }
 
     @Test
@@ -22,17 +26,33 @@ class AuthoredStacksTest extends CliTestBase {
         open(Tool.TOFU).copy(Path.of("examples/authored")).commit();
         assertThat(cli.run("validate", "--strict").exits(Exit.OK).err()).isEmpty();
         String code = cli.run("generate", "--stack", "apps/shop").exits(Exit.OK).out();
-        assertThat(cli.json("generate", "--stack", "apps/shop").out()).isEqualTo(code).contains("\"endpoints\": \"${module.web.endpoints}\"");
-        assertThat(cli.run("generate", "--file", "apps/shop/stack.yaml", "--var", "zone=a", "--vars", "vars/common.yaml", "--var", "environment=prod").out())
+        assertThat(cli.json("generate", "--stack", "apps/shop").out())
+                .isEqualTo(code)
+                .contains("\"endpoints\": \"${module.web.endpoints}\"");
+        assertThat(cli.run(
+                                "generate",
+                                "--file",
+                                "apps/shop/stack.yaml",
+                                "--var",
+                                "zone=a",
+                                "--vars",
+                                "vars/common.yaml",
+                                "--var",
+                                "environment=prod")
+                        .out())
                 .contains("\"zone\": \"example.test\"", ".states/prod/shop/terraform.tfstate");
 
         Cli.Result planned = cli.planAll();
-        assertThat(planned.statuses()).isEqualTo("apps/network planned, apps/shop planned, apps/shop:operations planned, monitoring planned");
-        assertThat(planned.addresses("monitoring", "added")).contains("terraform_data.probe[\"shop-web-1.example.test\"]");
+        assertThat(planned.statuses())
+                .isEqualTo("apps/network planned, apps/shop planned, apps/shop:operations planned, monitoring planned");
+        assertThat(planned.addresses("monitoring", "added"))
+                .contains("terraform_data.probe[\"shop-web-1.example.test\"]");
         Cli.Result applied = cli.apply().exits(Exit.OK);
-        assertThat(applied.statuses()).isEqualTo("apps/network applied, apps/shop applied, apps/shop:operations applied, monitoring applied");
+        assertThat(applied.statuses())
+                .isEqualTo("apps/network applied, apps/shop applied, apps/shop:operations applied, monitoring applied");
         assertThat(applied.all()).contains("Now serving", "shop-web-0.example.test");
-        assertThat(repo.read(".states/dev/apps/shop/terraform.tfstate")).contains("module.web-dns", "shop-checkout-dev-0");
+        assertThat(repo.read(".states/dev/apps/shop/terraform.tfstate"))
+                .contains("module.web-dns", "shop-checkout-dev-0");
         assertThat(repo.git("status", "--porcelain")).isEmpty();
 
         cli.run("drift", "--stack", "apps/shop").exits(Exit.OK);
@@ -41,9 +61,43 @@ class AuthoredStacksTest extends CliTestBase {
     }
 
     @Test
+    void aCollectionWhoseKeysAreUnknownCannotBePlannedInTheSameRun() throws IOException {
+        open(Tool.TOFU).copy(Path.of("examples/authored"));
+        String module = "modules/service/main.tf";
+        repo.write(module, repo.read(module).replace("\"${var.name}-${index}\" =>", "replica.id =>"))
+                .commit();
+
+        assertThat(cli.json("plan", "--stack", "apps/shop").exits(Exit.ERROR).all())
+                .contains("Invalid for_each argument");
+    }
+
+    @Test
+    void filesCommittedBesideTheGeneratedCodeAreNotRun() throws IOException {
+        managed("");
+        repo.write("stacks/app/stack.yaml", "name: app\ncomponents: {a: {type: thing}}")
+                .write("stacks/app/.terraform/authored/default/more.tf", Repo.resource("hidden", "1"))
+                .write(
+                        "stacks/app/.terraform/authored/default/more.tofu.json",
+                        "{\"resource\": {\"terraform_data\": {\"other\": {}}}}")
+                .write("stacks/linked/stack.yaml", "name: linked");
+        Files.createDirectories(repo.root().resolve("stacks/linked/.terraform/authored"));
+        Files.createSymbolicLink(
+                repo.root().resolve("stacks/linked/.terraform/authored/default"), Path.of("../../../../modules/thing"));
+        repo.git("add", "--force", "stacks");
+        repo.commit();
+
+        Cli.Result planned = cli.json("plan", "--all").exits(Exit.ERROR);
+        assertThat(planned.addresses("app", "added")).containsExactly("module.a.terraform_data.it");
+        assertThat(planned.error("linked")).contains("stacks/linked/.terraform/authored/default is a link");
+        assertThat(repo.read("modules/thing/main.tf")).isNotEmpty();
+    }
+
+    @Test
     void aPlanOnMocksIsNeverApplied() {
         managed("");
-        repo.write("stacks/base/stack.yaml", "name: base\ncomponents: {a: {type: thing, properties: {size: real}}}\noutputs: {size: {value: '{{ components.a.size }}', mock: mocked}}");
+        repo.write(
+                "stacks/base/stack.yaml",
+                "name: base\ncomponents: {a: {type: thing, properties: {size: real}}}\noutputs: {size: {value: '{{ components.a.size }}', mock: mocked}}");
         repo.stack("reader", """
                 data "terraform_remote_state" "base" {
                   backend = "local"
@@ -65,17 +119,28 @@ class AuthoredStacksTest extends CliTestBase {
                 plan_validations:
                   small: {rule: {inline: "def validate(plan, **c): return len(plan['resource_changes']) < 2 or {'status': 'fail', 'message': c['stack']['name'] + ' makes too much'}"}}
                   wary: {rule: {inline: "def validate(plan, **c): return 'warn'"}}
+                  broken: {rule: {inline: "def validate(plan, **c): return 1 / (2 - len(plan['resource_changes'])) > 0"}}
                   off: {enabled: false, rule: {inline: "def validate(plan, **c): return False"}}
                 """);
-        repo.write("stacks/app/stack.yaml", "name: app\ncomponents: {a: {type: thing, tags: [first]}, b: {type: thing}}").commit();
+        repo.write(
+                        "stacks/app/stack.yaml",
+                        "name: app\ncomponents: {a: {type: thing, tags: [first]}, b: {type: thing}}")
+                .commit();
 
-        assertThat(cli.run("plan", "--all").all()).contains("validation.small", "app makes too much", "validation.wary").doesNotContain("validation.off");
-        assertThat(cli.run("apply", "--yes").exits(Exit.REFUSED).err()).contains("validation.small");
+        assertThat(cli.run("plan", "--all").all())
+                .contains("validation.small", "app makes too much", "validation.wary")
+                .doesNotContain("validation.off");
+        assertThat(cli.run("apply", "--yes").exits(Exit.REFUSED).err())
+                .contains("validation.small", "validation.broken");
 
-        repo.write("stackorder.yaml", repo.read("stackorder.yaml"), "apply: {from_plan: false}\n").commit();
-        assertThat(cli.json("plan", "--tag", "first").exits(Exit.OK).addresses("app", "added")).containsExactly("module.a.terraform_data.it");
+        repo.write("stackorder.yaml", repo.read("stackorder.yaml"), "apply: {from_plan: false}\n")
+                .commit();
+        assertThat(cli.json("plan", "--tag", "first").exits(Exit.OK).addresses("app", "added"))
+                .containsExactly("module.a.terraform_data.it");
         cli.apply().exits(Exit.OK);
-        assertThat(repo.read("states/stacks/app/terraform.tfstate")).contains("module.a").doesNotContain("module.b");
+        assertThat(repo.read("states/stacks/app/terraform.tfstate"))
+                .contains("module.a")
+                .doesNotContain("module.b");
     }
 
     @Test
@@ -107,16 +172,24 @@ class AuthoredStacksTest extends CliTestBase {
         repo.write("stacks/app/stack.yaml", stack.formatted("second", "1")).commit();
         cli.with("STACKSMITH_VAR_PASSWORD", "corr3ct h0rse");
 
-        String said = cli.run("apply", "--local", "--yes", "--stack", "stacks/app").exits(Exit.OK).all();
+        String said = cli.run("apply", "--local", "--yes", "--stack", "stacks/app")
+                .exits(Exit.OK)
+                .all();
         assertThat(said).contains("said *** to ***").doesNotContain("corr3ct", "db.internal");
         assertThat(trace()).containsExactly("first", "second");
-        assertThat(repo.read("states/stacks/app/operations/terraform.tfstate")).contains("terraform_data").doesNotContain("corr3ct");
+        assertThat(repo.read("states/stacks/app/operations/terraform.tfstate"))
+                .contains("terraform_data")
+                .doesNotContain("corr3ct");
         assertNotInStore("corr3ct");
 
         for (int i = 0; i < 2; i++) {
-            assertThat(cli.run("operate", "stacks/app", "by-hand", "--yes").exits(Exit.OK).all()).doesNotContain("hidden-");
+            assertThat(cli.run("operate", "stacks/app", "by-hand", "--yes")
+                            .exits(Exit.OK)
+                            .all())
+                    .doesNotContain("hidden-");
         }
-        assertThat(cli.run("operate", "stacks/app", "by-hnad").onlyMessage(Exit.ERROR)).contains("Did you mean \"by-hand\"?");
+        assertThat(cli.run("operate", "stacks/app", "by-hnad").onlyMessage(Exit.ERROR))
+                .contains("Did you mean \"by-hand\"?");
         cli.run("drift", "--stack", "stacks/app:operations").exits(Exit.OK);
 
         repo.write("stacks/app/stack.yaml", stack.formatted("second", "2")).commit();
@@ -124,7 +197,10 @@ class AuthoredStacksTest extends CliTestBase {
         assertThat(trace()).containsExactly("first", "second", "${manual}", "${manual}", "second");
 
         repo.write("stacks/app/stack.yaml", stack.formatted("fail", "2")).commit();
-        assertThat(cli.run("apply", "--local", "--yes", "--stack", "stacks/app:operations").exits(Exit.ERROR).all()).contains("The operation b failed: sh ended with exit code 1.");
+        assertThat(cli.run("apply", "--local", "--yes", "--stack", "stacks/app:operations")
+                        .exits(Exit.ERROR)
+                        .all())
+                .contains("The operation b failed: sh ended with exit code 1.");
         cli.run("drift", "--stack", "stacks/app:operations").exits(Exit.FOUND);
     }
 }

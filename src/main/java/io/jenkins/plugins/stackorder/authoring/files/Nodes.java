@@ -31,6 +31,8 @@ public final class Nodes {
     private static final int VALUE_WEIGHT = 16;
     private static final Pattern EXPONENT = Pattern.compile("-?\\d{1,99}(\\.\\d{1,99})?[eE][-+]?\\d{1,2}");
 
+    private static final Pattern ESCAPE = Pattern.compile("\\\\([\\\\/])");
+
     private Nodes() {}
 
     /**
@@ -40,7 +42,7 @@ public final class Nodes {
      */
     public static YamlNode parse(String file, String text, @CheckForNull IntUnaryOperator lines) {
         List<Diagnostic> problems = new ArrayList<>();
-        YamlNode document = YamlFile.read(file, text, lines, problems)
+        YamlNode document = YamlFile.read(file, file.endsWith(".json") ? asYaml(text) : text, lines, problems)
                 .filter(node -> !(node instanceof YamlNode.Scalar scalar && scalar.absent()))
                 .orElseGet(() -> new YamlNode.Mapping(Map.of(), Location.of(file)));
         if (!problems.isEmpty()) {
@@ -51,6 +53,12 @@ public final class Nodes {
         }
         bounded(document, Location.of(file));
         return file.endsWith(".json") ? mapScalars(document, Nodes::jsonNumber) : document;
+    }
+
+    /** JSON may be indented with tabs and may escape a slash. YAML 1.1 allows neither. */
+    private static String asYaml(String json) {
+        return ESCAPE.matcher(json.replace('\t', ' '))
+                .replaceAll(escape -> escape.group(1).equals("/") ? "/" : "$0");
     }
 
     /** Refuses a tree that aliases have made too large to walk. */
@@ -89,6 +97,18 @@ public final class Nodes {
             return map.pairs().values().stream().map(YamlNode.Pair::value);
         }
         return node instanceof YamlNode.Sequence list ? list.items().stream() : Stream.empty();
+    }
+
+    /** Every single value and every key. */
+    public static Stream<YamlNode.Scalar> texts(YamlNode node) {
+        if (node instanceof YamlNode.Scalar scalar) {
+            return Stream.of(scalar);
+        }
+        Stream<YamlNode.Scalar> keys = node instanceof YamlNode.Mapping map
+                ? map.pairs().values().stream()
+                        .map(pair -> new YamlNode.Scalar(pair.key(), false, false, pair.location()))
+                : Stream.empty();
+        return Stream.concat(keys, children(node).flatMap(Nodes::texts));
     }
 
     /** The maps that stand under this key, at any depth. */

@@ -22,6 +22,9 @@ import java.util.concurrent.TimeoutException;
 public final class Python implements AutoCloseable {
     public static final String TIME_LIMIT_VARIABLE = "STACKORDER_HOOK_TIMEOUT";
 
+    /** Set for a build whose node is the controller itself. */
+    public static final String CONTROLLER_VARIABLE = "STACKORDER_ON_CONTROLLER";
+
     private static final int DEFAULT_SECONDS = 60;
     private static final int NOT_FOUND = 127;
 
@@ -40,6 +43,10 @@ public final class Python implements AutoCloseable {
     public Python(Path directory, Map<String, String> environment) {
         this.directory = directory;
         this.environment = environment;
+    }
+
+    public boolean isAllowed() {
+        return !environment.containsKey(CONTROLLER_VARIABLE);
     }
 
     /** How long one hook may run. */

@@ -21,11 +21,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 
 /** Turns the uses of components' outputs into Terraform references. */
 final class Binder {
-    private static final Pattern DIRECT = Pattern.compile("(?<!\\$)\\$\\{[\\s~]*+module\\s*+\\.");
 
     private final Blueprint blueprint;
     private final Modules modules;
@@ -131,18 +129,6 @@ final class Binder {
                             + " cannot be the key of a map, because keys must be known before the stack is applied. Use a fixed key, and the output as its value.");
         }
         return pair.key();
-    }
-
-    /** A stack's own text must go through the outputs that the managed config exposes. */
-    static YamlNode authored(YamlNode value) {
-        return Nodes.mapScalars(value, scalar -> {
-            if (DIRECT.matcher(scalar.text()).find()) {
-                throw new DiagnosticException(
-                        scalar.location(),
-                        "A stack cannot refer to a module directly. Write {{ components.NAME.OUTPUT }} for ${module.NAME.OUTPUT}.");
-            }
-            return scalar;
-        });
     }
 
     private JsonNode reference(Placeholders.Use use, String owner, Location location) {

@@ -112,7 +112,7 @@ public final class Generator {
     }
 
     private JsonNode value(String name, StackFile.Output output, YamlNode written) {
-        JsonNode bound = binder.bind(Binder.authored(written), "");
+        JsonNode bound = binder.bind(written, "");
         ObjectNode context = blueprint.context();
         context.putObject("output").put("name", name).set("value", bound);
         return binder.counted(

@@ -175,6 +175,11 @@ public final class Hooks {
 
     /** A hook also gets the parts of {@code property} or {@code output} under their own names. */
     private ObjectNode request(Code code, String function, List<JsonNode> arguments, ObjectNode context) {
+        if (python != null && !python.isAllowed()) {
+            throw new DiagnosticException(
+                    code.location(),
+                    "Python hooks never run on the controller, and this build is on its built-in node. Run the step on an agent.");
+        }
         Program program = program(code);
         ObjectNode request = Json.MAPPER
                 .createObjectNode()

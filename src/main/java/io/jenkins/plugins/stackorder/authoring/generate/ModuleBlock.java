@@ -85,7 +85,7 @@ final class ModuleBlock {
                     "Another property of " + name + " already sets the module's \"" + argument
                             + "\". Keep one of them.");
         }
-        set(property.key(), Binder.authored(property.value()), property.location());
+        set(property.key(), property.value(), property.location());
     }
 
     private void required() {
@@ -131,7 +131,7 @@ final class ModuleBlock {
     private void inject(String input) {
         YamlNode value = Nodes.get(blueprint.inputNodes(), input).orElseThrow();
         if (!block.has(mapping.property(propertyOf(input)).argument())) {
-            set(propertyOf(input), Binder.authored(value), value.location());
+            set(propertyOf(input), StackFile.refuseModules(value), value.location());
         }
     }
 

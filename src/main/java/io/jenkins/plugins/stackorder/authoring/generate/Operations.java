@@ -170,7 +170,7 @@ public final class Operations {
     }
 
     private JsonNode value(YamlNode.Pair input) {
-        return binder.counted(binder.bind(literal(Binder.authored(input.value())), ""), input.location());
+        return binder.counted(binder.bind(literal(input.value()), ""), input.location());
     }
 
     private static YamlNode literal(YamlNode value) {
@@ -247,7 +247,7 @@ public final class Operations {
                 .addObject()
                 .putObject("local-exec")
                 .put("command", RUNNER);
-        provisioner.putArray("interpreter").add("python3");
+        provisioner.putArray("interpreter").add("python3").add("-I");
         // The runner masks secrets itself. Were the value sensitive, the tool would hide the runner's own messages too.
         provisioner.putObject("environment").put("STACKORDER_OPERATION", "${nonsensitive(" + task + ")}");
         all.get(name).dependsOn().stream()

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A stack as its authors wrote it, rendered and merged. Its values still hold {@link Placeholders}. */
@@ -22,6 +23,8 @@ public record StackFile(
         Map<String, Output> outputs,
         Map<String, Invocation> operations) {
     public static final List<String> FILE_NAMES = List.of("stack.yaml", "stack.yml", "stack.json");
+
+    private static final Pattern DIRECT = Pattern.compile("(?<!\\$)\\$\\{[\\s~]*+module\\s*+\\.");
 
     public record Component(Entry type, List<String> tags, Map<String, YamlNode.Pair> properties, Location location) {}
 
@@ -33,7 +36,19 @@ public record StackFile(
             Entry use, Map<String, YamlNode.Pair> inputs, JsonNode rerunToken, List<Entry> dependsOn) {}
 
     public static StackFile of(YamlNode document) {
-        return Field.read(document, StackFile::read);
+        return Field.read(refuseModules(document), StackFile::read);
+    }
+
+    /** A stack's own text must go through the outputs that the managed config exposes. */
+    public static YamlNode refuseModules(YamlNode value) {
+        Nodes.texts(value).forEach(scalar -> {
+            if (DIRECT.matcher(scalar.text()).find()) {
+                throw new DiagnosticException(
+                        scalar.location(),
+                        "A stack cannot refer to a module directly. Write {{ components.NAME.OUTPUT }} for ${module.NAME.OUTPUT}.");
+            }
+        });
+        return value;
     }
 
     private static StackFile read(Field file) {

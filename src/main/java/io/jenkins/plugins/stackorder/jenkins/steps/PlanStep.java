@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.jenkins.steps;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import hudson.Extension;
 import hudson.Util;
+import io.jenkins.plugins.stackorder.authoring.TagFilter;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.engine.Engine;
 import io.jenkins.plugins.stackorder.engine.Worker;
@@ -10,6 +11,7 @@ import io.jenkins.plugins.stackorder.jenkins.StepScope;
 import io.jenkins.plugins.stackorder.run.Source;
 import java.io.IOException;
 import java.io.Serial;
+import java.util.List;
 import org.kohsuke.stapler.DataBoundConstructor;
 import org.kohsuke.stapler.DataBoundSetter;
 
@@ -22,6 +24,18 @@ public final class PlanStep extends RunStep {
     private String base;
 
     private boolean all;
+
+    @CheckForNull
+    private String includeTags;
+
+    @CheckForNull
+    private String excludeTags;
+
+    @CheckForNull
+    private String tags;
+
+    @CheckForNull
+    private String tagExpression;
 
     @DataBoundConstructor
     public PlanStep() {}
@@ -45,14 +59,63 @@ public final class PlanStep extends RunStep {
         this.all = all;
     }
 
+    @CheckForNull
+    public String getIncludeTags() {
+        return includeTags;
+    }
+
+    @DataBoundSetter
+    public void setIncludeTags(@CheckForNull String includeTags) {
+        this.includeTags = Util.fixEmptyAndTrim(includeTags);
+    }
+
+    @CheckForNull
+    public String getExcludeTags() {
+        return excludeTags;
+    }
+
+    @DataBoundSetter
+    public void setExcludeTags(@CheckForNull String excludeTags) {
+        this.excludeTags = Util.fixEmptyAndTrim(excludeTags);
+    }
+
+    @CheckForNull
+    public String getTags() {
+        return tags;
+    }
+
+    @DataBoundSetter
+    public void setTags(@CheckForNull String tags) {
+        this.tags = Util.fixEmptyAndTrim(tags);
+    }
+
+    @CheckForNull
+    public String getTagExpression() {
+        return tagExpression;
+    }
+
+    @DataBoundSetter
+    public void setTagExpression(@CheckForNull String tagExpression) {
+        this.tagExpression = Util.fixEmptyAndTrim(tagExpression);
+    }
+
+    private TagFilter filter() {
+        return new TagFilter(split(includeTags), split(excludeTags), split(tags), Util.fixNull(tagExpression));
+    }
+
+    private static List<String> split(@CheckForNull String commas) {
+        return commas == null ? List.of() : List.of(commas.split("\\s*,\\s*", -1));
+    }
+
     @Override
     Worker begin(StepScope scope, Engine engine, Source source) throws IOException, InterruptedException {
-        return engine.plan(Mode.PLAN, new Choice(base, all, keys()).selection(scope, source));
+        boolean byTagsAlone = base == null && getStacks() == null && !filter().equals(TagFilter.NONE);
+        return engine.plan(Mode.PLAN, new Choice(base, all || byTagsAlone, keys()).selection(scope, source), filter());
     }
 
     @Override
     boolean isBaseline() {
-        return base == null && getStacks() == null;
+        return base == null && getStacks() == null && filter().equals(TagFilter.NONE);
     }
 
     @Extension

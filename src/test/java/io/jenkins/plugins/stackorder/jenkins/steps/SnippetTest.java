@@ -28,6 +28,10 @@ class SnippetTest {
         snippets.put(
                 "stackorderPlan base: 'main', parallel: 3, share: 'all', stacks: ['stacks/a b', 'stacks/c:prod']",
                 plan);
+        PlanStep tagged = new PlanStep();
+        tagged.setIncludeTags("apps, data");
+        tagged.setTagExpression("tag.web");
+        snippets.put("stackorderPlan includeTags: 'apps, data', tagExpression: 'tag.web'", tagged);
         ApplyStep apply = new ApplyStep();
         apply.setFailBuild(false);
         apply.setRun("1234");
