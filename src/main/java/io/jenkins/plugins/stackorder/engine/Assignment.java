@@ -163,6 +163,8 @@ final class Assignment {
     private List<String> upstreamSecrets(Map<String, History> histories) throws IOException {
         Set<String> secrets = new TreeSet<>();
         for (Read read : stack.subject().reads()) {
+            // Secrets travel with the job, so it gets none that its stack is not given.
+            boolean given = !producers.contains(read.key()) || read.sensitive() == Read.Sensitive.SHARED;
             Set<String> runs = new HashSet<>(List.of(
                     run.terms().planRun(),
                     histories.getOrDefault(read.key(), History.NONE).run()));
@@ -171,7 +173,7 @@ final class Assignment {
                 for (Sealed kind : List.of(Sealed.PLANNED_OUTPUTS, Sealed.APPLIED_OUTPUTS)) {
                     artifacts
                             .outputs(id, read.key(), kind)
-                            .map(outputs -> producers.contains(read.key()) ? outputs.withoutSensitive() : outputs)
+                            .map(outputs -> given ? outputs : outputs.withoutSensitive())
                             .ifPresent(outputs -> secrets.addAll(outputs.secrets()));
                 }
             }

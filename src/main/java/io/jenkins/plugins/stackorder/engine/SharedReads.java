@@ -72,7 +72,8 @@ final class SharedReads {
                 Offer offer = offers.getOrDefault(read.key(), new Offer(List.of(), false));
                 boolean listed = shared && offer.lists(repo, repo, subject.key());
                 prunable &= !shared || listed;
-                reads.add(new Read(read.key(), read.outputs(), listed && !offer.sensitive()));
+                Read.Sensitive sensitive = offer.sensitive() ? Read.Sensitive.SHARED : Read.Sensitive.WITHHELD;
+                reads.add(listed ? new Read(read.key(), read.outputs(), sensitive) : read);
             }
             narrowed.add(subject.reading(reads, prunable));
         }

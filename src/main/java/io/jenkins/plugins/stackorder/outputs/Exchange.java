@@ -117,10 +117,13 @@ public final class Exchange implements Sharing {
     }
 
     /** An administrator reads any stack of a default branch, whatever its readers. What it withholds stays withheld. */
-    String readAsAdministrator(String name, String repo, String key) throws Denial, IOException {
-        Request request = new Request("apikey:" + name, repo, key);
+    String readAsUser(Route.User user, String repo, String key) throws Denial, IOException {
+        Request request = new Request("apikey:" + user.name(), repo, key);
         Offer offer;
         try {
+            if (!user.administrator()) {
+                throw new Denial(Denial.Code.FORBIDDEN, "Only administrators read outputs with an API token.");
+            }
             offer = offer(request);
         } catch (Denial e) {
             throw request.refused(e);

@@ -23,10 +23,12 @@ public record Route(Exchange exchange) {
     public static final Map<String, String> HEADERS = Map.of(
             "Content-Type", "application/json", "Cache-Control", "no-store", "X-Content-Type-Options", "nosniff");
 
+    public record User(String name, boolean administrator) {}
+
     /** Says who a caller with no job's token is. */
-    public interface Administrators {
-        /** @throws Denial unless the caller is one */
-        String name() throws Denial;
+    public interface Users {
+        /** @throws Denial if the caller has not proved who it is */
+        User caller() throws Denial;
     }
 
     public record Reply(int status, byte[] body) {}
@@ -36,7 +38,7 @@ public record Route(Exchange exchange) {
     }
 
     /** @param uri the path below the server's URL and the query, both as they were sent */
-    public Reply answer(String method, String uri, @CheckForNull String authorization, Administrators administrators) {
+    public Reply answer(String method, String uri, @CheckForNull String authorization, Users users) {
         try {
             String[] parts = uri.split("\\?", 2);
             Matcher path = PATH.matcher(parts[0]);
@@ -54,7 +56,7 @@ public record Route(Exchange exchange) {
                             parameter(query, "reader"),
                             repo,
                             key)
-                    : exchange.readAsAdministrator(administrators.name(), repo, key);
+                    : exchange.readAsUser(users.caller(), repo, key);
             Metric.OUTPUTS_READS_TOTAL.count("served");
             return new Reply(200, body.getBytes(UTF_8));
         } catch (Denial e) {

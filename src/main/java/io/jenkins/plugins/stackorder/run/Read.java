@@ -11,18 +11,26 @@ import java.util.Set;
  * A stack whose state another one reads.
  *
  * @param outputs those that the reader uses, or null when it may use any
- * @param withheld whether the reader is not given the sensitive ones
  */
-public record Read(String key, @CheckForNull @MayBeAbsent Set<String> outputs, boolean withheld) {
+public record Read(String key, @CheckForNull @MayBeAbsent Set<String> outputs, Sensitive sensitive) {
+    /** What the default branch says of the producer's sensitive outputs, for a reader that uses the provider. */
+    public enum Sensitive {
+        /** The reader reads the state itself, or is not known to be listed. */
+        UNSAID,
+        WITHHELD,
+        SHARED
+    }
+
     public Read(String key, @CheckForNull Set<String> outputs) {
-        this(key, outputs, false);
+        this(key, outputs, Sensitive.UNSAID);
     }
 
     /** What the reader will see differently once the plan is applied; nothing if it will see the same. */
     public Optional<Cause> changeBy(PlanFacts plan) {
         List<String> changed = plan.changedOutputs().stream()
                 .filter(name -> outputs == null || outputs.contains(name))
-                .filter(name -> !withheld || !plan.sensitiveOutputs().contains(name))
+                .filter(name -> sensitive != Sensitive.WITHHELD
+                        || !plan.sensitiveOutputs().contains(name))
                 .toList();
         return changed.isEmpty() && !plan.fromNothing() ? Optional.empty() : Optional.of(new Cause(key, changed));
     }

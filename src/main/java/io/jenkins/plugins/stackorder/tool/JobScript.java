@@ -153,6 +153,9 @@ public final class JobScript {
 
     private void apply() {
         initialise();
+        if (job.stack().tool() == Tool.TOFU) {
+            provideForEncryptedPlan();
+        }
         if (hooks.contains(Hook.PRE_APPLY) || hooks.contains(Hook.POST_APPLY)) {
             show(List.of(), "-json", JobFile.PLAN_JSON);
         }
@@ -165,6 +168,15 @@ public final class JobScript {
         line("require");
         pullState();
         hook(Hook.POST_APPLY);
+    }
+
+    /** Only the tool can tell whether such a plan needs the provider, and an apply is never tried twice. */
+    private void provideForEncryptedPlan() {
+        line("if [ ! -f " + file(JobFile.PLANNED_LOCKS) + " ]; then");
+        line("begin show");
+        line(tool(List.of("show", "-no-color", JobFile.PLAN.in(job.directory())), true) + " >/dev/null");
+        line("provider_was_missing");
+        line("fi");
     }
 
     private void initialise() {

@@ -59,6 +59,7 @@ class ExchangeTest {
     private List<Grant> grants = Grant.parseAll("acme/infra=states/infra");
     private Offer offer = new Offer(List.of("stacks/app:*", "ACME/web//stacks/**", "other/web//**"), false);
     private boolean vouched = true;
+    private Route.User user = new Route.User("root", true);
     private final List<StateObject> asked = new ArrayList<>();
     private final List<String> warnings = new ArrayList<>();
 
@@ -157,7 +158,7 @@ class ExchangeTest {
                         "GET",
                         "/stackorder/v1/repos/acme/infra/stacks/" + key + "/outputs?" + query,
                         authorization,
-                        () -> "root");
+                        () -> user);
         return reply.status() + " " + new String(reply.body(), UTF_8);
     }
 
@@ -223,6 +224,13 @@ class ExchangeTest {
         assertRefused(get("stacks/gone", "", null), 404, "not_found");
         assertThat(get(VPC, "", null)).contains("vpc-1").doesNotContain("planted");
         assertThat(newest().actor()).isEqualTo("apikey:root");
+    }
+
+    @Test
+    void anyOtherUserIsRefusedAndAudited() throws IOException {
+        user = new Route.User("ann", false);
+        assertRefused(get(VPC, "", null), 403, "forbidden");
+        assertThat(newest().actor()).isEqualTo("apikey:ann");
     }
 
     @Test

@@ -3,22 +3,26 @@ package io.jenkins.plugins.stackorder.provider;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.jar.JarFile;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Chars;
 import net.jqwik.api.constraints.StringLength;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -121,17 +125,18 @@ class CodecTest {
     }
 
     @Test
-    void theProviderNeedsNothingButTheJdk() {
-        assertThat(new ClassFileImporter()
-                                .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-                                .importPackagesOf(Host.class)
-                                .stream()
-                                .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
-                                .map(dependency -> dependency
-                                        .getTargetClass()
-                                        .getBaseComponentType()
-                                        .getPackageName()))
-                .isNotEmpty()
-                .allMatch(name -> name.matches("javax?\\..*|edu\\.umd\\..*|.*\\.stackorder\\.provider|"));
+    void theKitNeedsNothingButTheJdk(@TempDir Path kit) throws IOException {
+        Kit.install(kit, Kit.jar(), "");
+        try (JarFile jar = new JarFile(kit.resolve("provider.jar").toFile())) {
+            JavaClasses packed = new ClassFileImporter().importJar(jar);
+            assertThat(packed.stream()
+                            .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                            .map(dependency -> dependency.getTargetClass().getBaseComponentType())
+                            .filter(type -> !type.isPrimitive() && !packed.contain(type.getName()))
+                            .map(JavaClass::getName)
+                            .distinct())
+                    .contains("javax.net.ssl.SSLContext")
+                    .allMatch(name -> name.matches("(javax?|edu\\.umd)\\..*"));
+        }
     }
 }

@@ -16,6 +16,7 @@ import io.jenkins.plugins.stackorder.tool.Folders;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -237,6 +238,49 @@ class OutputsTest extends CliTestBase {
                         .at("/outputs/vpc/value")
                         .asText())
                 .isEqualTo("vpc-1");
+    }
+
+    @Test
+    void aSharedSecretIsMaskedWhereTheReaderPrintsIt() {
+        open(Tool.TERRAFORM, "[stacks/app], sensitive: share");
+        repo.stack(
+                "app",
+                REQUIRED,
+                reads("data", "stacks/net"),
+                output("shown", "nonsensitive(data.stackorder_outputs.net.values.password)"));
+        produce(1, secret("password", '"' + PASSWORD + '"'));
+
+        for (Cli.Result result : List.of(cli.json("plan", "--all", "--verbose"), cli.apply())) {
+            assertThat(result.exits(0).err()).contains("shown = \"***\"").doesNotContain(PASSWORD);
+        }
+        assertThat(repo.state("app")).contains(PASSWORD);
+    }
+
+    @Test
+    void anEncryptedPlanIsAppliedInAFreshCheckoutWhenOnlyAModuleReads() {
+        open(Tool.TOFU, "[stacks/app]");
+        produce(1, output("zone", "\"zone-7\""));
+        cli.deployAll();
+        repo.stack("app", """
+                        terraform {
+                          encryption {
+                            key_provider "pbkdf2" "k" {
+                              passphrase = "at least sixteen characters"
+                              iterations = 200000
+                            }
+                            method "aes_gcm" "m" { keys = key_provider.pbkdf2.k }
+                            plan { method = method.aes_gcm.m }
+                          }
+                        }
+                        module "m" { source = "../../modules/m" }
+                        """)
+                .write("modules/m/main.tf", REQUIRED, reads("data", "stacks/net"), resource("vm", from("net", "zone")))
+                .commit();
+        cli.planLastCommit().exits(0);
+        repo.git("clean", "-fdxq", "stacks/app");
+
+        assertThat(cli.apply().statuses()).isEqualTo("app applied");
+        assertThat(repo.state("app")).contains("zone-7");
     }
 
     @Test

@@ -30,20 +30,18 @@ public final class OutputsFilter implements HttpServletFilter {
                         request.getMethod(),
                         path + "?" + Util.fixNull(request.getQueryString()),
                         request.getHeader("Authorization"),
-                        () -> administrator(request));
+                        () -> user(request));
         response.setStatus(reply.status());
         Route.HEADERS.forEach(response::setHeader);
         response.getOutputStream().write(reply.body());
         return true;
     }
 
-    private static String administrator(HttpServletRequest request) throws Denial {
+    private static Route.User user(HttpServletRequest request) throws Denial {
         if (!Boolean.TRUE.equals(request.getAttribute(BY_API_TOKEN))) {
             throw new Denial(Denial.Code.UNAUTHORIZED, "Outputs are read with a job's token or an API token.");
         }
-        if (!Jenkins.get().hasPermission(Jenkins.ADMINISTER)) {
-            throw new Denial(Denial.Code.FORBIDDEN, "Only administrators read outputs with an API token.");
-        }
-        return Jenkins.getAuthentication2().getName();
+        return new Route.User(
+                Jenkins.getAuthentication2().getName(), Jenkins.get().hasPermission(Jenkins.ADMINISTER));
     }
 }
