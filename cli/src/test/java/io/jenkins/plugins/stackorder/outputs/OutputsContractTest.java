@@ -19,7 +19,7 @@ class OutputsContractTest {
         StateOutputs.Output output = new StateOutputs.Output("[1]", "[\"list\",\"number\"]", false);
         String answer = new StateOutputs(7, "l", "1.11.4", Map.of("a", output, "b", output))
                 .answer("acme/infra", "vpc", Set.of("b"));
-        Route.Reply refusal = new Route(null).answer("GET", "/elsewhere", null, () -> "admin");
+        Route.Reply refusal = new Route(null).answer("GET", "/elsewhere", null, () -> new Route.User("admin", true));
 
         assertThat(Route.serves(Contract.OUTPUTS.replace("GET ", "/stackorder/v1")))
                 .isTrue();
