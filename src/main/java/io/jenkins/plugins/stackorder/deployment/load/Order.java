@@ -56,7 +56,7 @@ final class Order {
 
     private static List<String> cycle(Map<String, Set<String>> waiting) {
         Set<String> seen = new LinkedHashSet<>();
-        String at = waiting.keySet().iterator().next();
+        String at = waiting.entrySet().iterator().next().getKey();
         while (seen.add(at)) {
             at = waiting.get(at).iterator().next();
         }

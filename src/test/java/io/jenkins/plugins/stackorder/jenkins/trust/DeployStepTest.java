@@ -25,6 +25,26 @@ import org.jvnet.hudson.test.junit.jupiter.JenkinsSessionExtension;
 
 class DeployStepTest {
     private static final String PROD = "deployments/shop-prod.yaml";
+    private static final String CONFIGURATION = """
+                    jenkins:
+                      numExecutors: 1
+                      labelString: here
+                      securityRealm:
+                        local: {users: [{id: ann, password: ann}, {id: bob, password: bob}]}
+                      authorizationStrategy:
+                        globalMatrix:
+                          entries: [{group: {name: authenticated, permissions: [Overall/Read, Job/Read, Stackorder/Approve]}}]
+                    credentials:
+                      system:
+                        domainCredentials:
+                          - credentials:
+                              - string: {scope: GLOBAL, id: shop-cloud-token, secret: planted-text}
+                              - string: {scope: SYSTEM, id: root-token, secret: out-of-reach}
+                              - usernamePassword: {scope: GLOBAL, id: login, username: ann, password: planted-password}
+                              - file: {scope: GLOBAL, id: paper, fileName: paper.txt, secretBytes: cGxhbnRlZC1maWxl}
+                              - basicSSHUserPrivateKey:
+                                  {scope: GLOBAL, id: key, username: ann, privateKeySource: {directEntry: {privateKey: planted-key}}}
+                    """;
 
     @RegisterExtension
     final JenkinsSessionExtension sessions = new JenkinsSessionExtension();
@@ -62,26 +82,7 @@ class DeployStepTest {
                                 .replace("[configure]}", "[configure], approvers: {a: {type: user, value: ann}}}"))
                 .commit();
         sessions.then(jenkins -> {
-            Realm.configure("""
-                    jenkins:
-                      numExecutors: 1
-                      labelString: here
-                      securityRealm:
-                        local: {users: [{id: ann, password: ann}, {id: bob, password: bob}]}
-                      authorizationStrategy:
-                        globalMatrix:
-                          entries: [{group: {name: authenticated, permissions: [Overall/Read, Job/Read, Stackorder/Approve]}}]
-                    credentials:
-                      system:
-                        domainCredentials:
-                          - credentials:
-                              - string: {scope: GLOBAL, id: shop-cloud-token, secret: planted-text}
-                              - string: {scope: SYSTEM, id: root-token, secret: out-of-reach}
-                              - usernamePassword: {scope: GLOBAL, id: login, username: ann, password: planted-password}
-                              - file: {scope: GLOBAL, id: paper, fileName: paper.txt, secretBytes: cGxhbnRlZC1maWxl}
-                              - basicSSHUserPrivateKey:
-                                  {scope: GLOBAL, id: key, username: ann, privateKeySource: {directEntry: {privateKey: planted-key}}}
-                    """);
+            Realm.configure(CONFIGURATION);
             Realm.agent(jenkins, "far", "far");
             WorkflowRun build = start(jenkins, estate, "deploy", """
                     node('far') {
