@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Decides every read of shared outputs, and audits it. A server has one. */
 public final class Exchange implements Sharing {
@@ -248,6 +249,9 @@ public final class Exchange implements Sharing {
         } catch (Denial e) {
             return Optional.empty();
         }
+        if (!mayBeGranted(run, producer.key())) {
+            return Optional.empty();
+        }
         request.details.put("look_ahead", "true");
         Map<String, Outputs.Output> served = new TreeMap<>(producer.outputs().values());
         Set<String> withheld = request.serve(offer, served, Outputs.Output::sensitive);
@@ -264,6 +268,16 @@ public final class Exchange implements Sharing {
         return Optional.of(new SharedUpstream(
                 new Upstream(producer.key(), new Outputs(served, List.of()), producer.changed()),
                 new StateOutputs(0, "", "", known).answer(request.repo, producer.key(), withheld)));
+    }
+
+    /** Else the reader would plan well, and be refused only once its producer is applied. */
+    private boolean mayBeGranted(RunRecord run, String key) throws IOException {
+        String repo = run.terms().source().repo();
+        Optional<String> scanned = run.find(key).map(stack -> stack.subject().stateId());
+        return scanned.isEmpty()
+                || Stream.of(scanned.flatMap(StateObject::parse), new Locations(store.repo(repo)).find(key))
+                        .flatMap(Optional::stream)
+                        .anyMatch(state -> operator.grants().stream().anyMatch(grant -> grant.allows(repo, state)));
     }
 
     @Override

@@ -54,6 +54,14 @@ public record StateObject(String bucket, String key, String region) {
         return Optional.of(new StateObject(bucket, key, config.path("region").asText("")));
     }
 
+    /** From the identity that the scan gives a state. Empty for any other backend. */
+    public static Optional<StateObject> parse(String stateId) {
+        String[] parts = stateId.split("/", 4);
+        return stateId.startsWith("s3://") && parts.length == 4
+                ? Optional.of(new StateObject(parts[2], parts[3], ""))
+                : Optional.empty();
+    }
+
     @Override
     public String toString() {
         return "s3://" + bucket + "/" + key;

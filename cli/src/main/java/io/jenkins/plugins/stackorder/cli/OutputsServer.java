@@ -76,9 +76,11 @@ final class OutputsServer implements Operator, AutoCloseable {
         }
     }
 
-    /** With a controller's URL and an API key, jobs read from there, and so get no token. */
+    /** With a controller's URL, an API key and no grant, jobs read from there, and so get no token. */
     private boolean remote() {
-        return !variable(SERVER).isEmpty() && !variable("STACKORDER_API_KEY").isEmpty();
+        return grants.isEmpty()
+                && !variable(SERVER).isEmpty()
+                && !variable("STACKORDER_API_KEY").isEmpty();
     }
 
     String url() {

@@ -6,17 +6,22 @@ import static io.jenkins.plugins.stackorder.outputs.Sharers.reads;
 import static io.jenkins.plugins.stackorder.outputs.Sharers.secret;
 import static io.jenkins.plugins.stackorder.testing.Repo.output;
 import static io.jenkins.plugins.stackorder.testing.Repo.resource;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.net.httpserver.HttpServer;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.outputs.Sharers;
 import io.jenkins.plugins.stackorder.testing.Minio;
 import io.jenkins.plugins.stackorder.tool.Folders;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -175,6 +180,52 @@ class OutputsTest extends CliTestBase {
                         .run("plan", "--all")
                         .onlyMessage(1))
                 .contains("STACKORDER_STATE_BUCKETS", "owner/repo=bucket/prefix");
+    }
+
+    @Test
+    void aProducerOutsideTheGrantsIsRefusedInThePlanAndNotHalfwayThroughTheApply() {
+        open(Tool.TERRAFORM, "[stacks/app]");
+        repo.stack("app", REQUIRED, reads("data", "stacks/net"), output("zone", from("net", "zone")));
+        produce(1, output("zone", "1"));
+        cli.with("STACKORDER_STATE_BUCKETS", "local/repo=state/elsewhere");
+
+        assertThat(cli.json("plan", "--all").exits(1).error("app")).contains("state_location_unknown");
+    }
+
+    @Test
+    void withAControllersUrlAndKeyAndNoGrantTheControllerIsAsked() throws IOException {
+        open(Tool.TERRAFORM, "[]");
+        repo.stack("app", REQUIRED, reads("data", "acme/web//site"), output("zone", from("site", "zone")))
+                .commit();
+        List<String> asked = new CopyOnWriteArrayList<>();
+        HttpServer controller = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        controller.createContext("/", http -> {
+            try (http) {
+                asked.add(http.getRequestURI() + " " + http.getRequestHeaders().getFirst("Authorization"));
+                http.sendResponseHeaders(200, 0);
+                http.getResponseBody().write("""
+                        {"repo": "acme/web", "stack": "site", "withheld": [],
+                         "outputs": {"zone": {"value": "zone-7", "type": "string", "sensitive": false}}}
+                        """.getBytes(UTF_8));
+            }
+        });
+        controller.start();
+        try {
+            cli.with(
+                            "STACKORDER_SERVER_URL",
+                            "http://127.0.0.1:" + controller.getAddress().getPort())
+                    .with("STACKORDER_API_KEY", "root:key");
+            assertThat(cli.json("plan", "--stack", "stacks/app").exits(1).error("app"))
+                    .contains("not_found");
+            cli.environment().remove("STACKORDER_STATE_BUCKETS");
+            assertThat(cli.json("plan", "--stack", "stacks/app", "--verbose")
+                            .exits(0)
+                            .err())
+                    .contains("zone-7");
+        } finally {
+            controller.stop(0);
+        }
+        assertThat(asked).containsExactly("/stackorder/v1/repos/acme/web/stacks/site/outputs Basic cm9vdDprZXk=");
     }
 
     @Test
