@@ -42,7 +42,15 @@ final class Custody {
 
     /** Whether the stack's job may start, as far as its deployment's lock goes. */
     boolean covers(RunRecord run, StackRecord stack) throws IOException, InterruptedException {
-        return !locks(run, stack) || take(access(run, stack), stack.job().startedAt(), "");
+        if (!locks(run, stack)) {
+            return true;
+        }
+        Access access = access(run, stack);
+        boolean taken = take(access, stack.job().startedAt(), "");
+        if (taken) {
+            say("Holding the lock of " + access.file() + ".");
+        }
+        return taken;
     }
 
     private static boolean locks(RunRecord run, StackRecord stack) {
@@ -74,7 +82,7 @@ final class Custody {
                 rival.isEmpty() ? ask(access, deployment, false) : new StageErrands.Custody(false, rival);
         if (answer.taken()) {
             say(answer.note());
-            say("Holding the lock of " + deployment.name() + ".");
+
             return true;
         }
         long patience = deployment.locking().waitSeconds();

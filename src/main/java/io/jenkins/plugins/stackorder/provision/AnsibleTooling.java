@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.deployment.Stage;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.tool.JobScript;
 import io.jenkins.plugins.stackorder.tool.Json;
+import io.jenkins.plugins.stackorder.tool.Printed;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

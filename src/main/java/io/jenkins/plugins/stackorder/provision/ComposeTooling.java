@@ -10,6 +10,7 @@ import io.jenkins.plugins.stackorder.scan.tree.Sha256;
 import io.jenkins.plugins.stackorder.tool.Folders;
 import io.jenkins.plugins.stackorder.tool.JobScript;
 import io.jenkins.plugins.stackorder.tool.Json;
+import io.jenkins.plugins.stackorder.tool.Printed;
 import io.jenkins.plugins.stackorder.tool.Slug;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -21,6 +21,7 @@ import io.jenkins.plugins.stackorder.tool.Job;
 import io.jenkins.plugins.stackorder.tool.Json;
 import io.jenkins.plugins.stackorder.tool.Outputs;
 import io.jenkins.plugins.stackorder.tool.Phase;
+import io.jenkins.plugins.stackorder.tool.Printed;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
 import io.jenkins.plugins.stackorder.tool.Errand;
 import io.jenkins.plugins.stackorder.tool.JobFile;
+import io.jenkins.plugins.stackorder.tool.Printed;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;

@@ -12,6 +12,7 @@ import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
 import io.jenkins.plugins.stackorder.tool.Json;
 import io.jenkins.plugins.stackorder.tool.Outputs;
+import io.jenkins.plugins.stackorder.tool.Printed;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** What one stage is given: all that is not secret, and the secrets and sensitive outputs that it lists. */
 final class Inputs {
@@ -110,15 +110,9 @@ final class Inputs {
     /** The texts to hide. */
     List<String> masks() {
         return secrets.values().stream()
-                .flatMap(Inputs::texts)
+                .flatMap(Printed::texts)
                 .filter(text -> !text.equals(Unknown.TEXT))
                 .toList();
-    }
-
-    static Stream<String> texts(JsonNode value) {
-        return value.isTextual() || value.isNumber()
-                ? Stream.of(value.asText())
-                : value.valueStream().flatMap(Inputs::texts);
     }
 
     static String text(JsonNode value) {

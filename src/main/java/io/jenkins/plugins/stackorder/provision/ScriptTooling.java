@@ -5,6 +5,7 @@ import io.jenkins.plugins.stackorder.deployment.Script;
 import io.jenkins.plugins.stackorder.deployment.Stage;
 import io.jenkins.plugins.stackorder.tool.Folders;
 import io.jenkins.plugins.stackorder.tool.Phase;
+import io.jenkins.plugins.stackorder.tool.Printed;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -35,6 +35,7 @@ import io.jenkins.plugins.stackorder.scan.terraform.RootModule;
 import io.jenkins.plugins.stackorder.scan.terraform.StateAddress;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import io.jenkins.plugins.stackorder.tool.Json;
+import io.jenkins.plugins.stackorder.tool.Printed;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -159,11 +160,11 @@ final class StageFindings {
     private void watchFurther(Deployment deployment, Provisioner provisioner) {
         Place source = Objects.requireNonNullElse(provisioner.source(), Place.local(deployment.workRoot()));
         List<String> patterns = new ArrayList<>();
-        Inputs.texts(provisioner.configuration().path(Provisioner.WATCH))
+        Printed.texts(provisioner.configuration().path(Provisioner.WATCH))
                 .forEach(pattern -> patterns.add(TreePath.join(deployment.workRoot(), pattern)));
         if (source.inRepository()) {
             Stream.of("values_files", "inventory", "playbook", "destroy_playbook", "file")
-                    .flatMap(key -> Inputs.texts(provisioner.configuration().path(key)))
+                    .flatMap(key -> Printed.texts(provisioner.configuration().path(key)))
                     .filter(file -> !Tree.isAbsolute(file) && !file.contains(","))
                     .forEach(file ->
                             patterns.add(TreePath.join(source.path(), Reference.replace(file, reference -> "*"))));

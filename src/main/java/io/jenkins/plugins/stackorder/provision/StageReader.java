@@ -16,6 +16,7 @@ import io.jenkins.plugins.stackorder.tool.JobScript;
 import io.jenkins.plugins.stackorder.tool.Json;
 import io.jenkins.plugins.stackorder.tool.Outputs;
 import io.jenkins.plugins.stackorder.tool.Phase;
+import io.jenkins.plugins.stackorder.tool.Printed;
 import io.jenkins.plugins.stackorder.tool.Redactor;
 import io.jenkins.plugins.stackorder.tool.Secrets;
 import java.io.IOException;
@@ -143,7 +144,7 @@ final class StageReader {
         Path file = JobFile.OUTPUTS.in(directory);
         Outputs outputs = Json.MAPPER.readValue(file.toFile(), Outputs.class);
         List<String> secrets = Secrets.masksOf(job.directory()).stream()
-                .filter(secret -> secret.length() >= 4 && !secret.equals(Unknown.TEXT))
+                .filter(secret -> redactor.finds(secret) && !secret.equals(Unknown.TEXT))
                 .toList();
         Map<String, Outputs.Output> values = new TreeMap<>();
         outputs.values()
@@ -154,7 +155,7 @@ final class StageReader {
                                 output.type(),
                                 output.unknown(),
                                 output.sensitive()
-                                        || Inputs.texts(output.value())
+                                        || Printed.texts(output.value())
                                                 .anyMatch(
                                                         text -> secrets.stream().anyMatch(text::contains)))));
         Json.MAPPER.writeValue(file.toFile(), new Outputs(values, outputs.secrets()));

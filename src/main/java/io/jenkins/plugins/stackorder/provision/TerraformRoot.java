@@ -23,6 +23,7 @@ import io.jenkins.plugins.stackorder.scan.tree.DirectoryTree;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import io.jenkins.plugins.stackorder.tool.JobScript;
 import io.jenkins.plugins.stackorder.tool.Json;
+import io.jenkins.plugins.stackorder.tool.Printed;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

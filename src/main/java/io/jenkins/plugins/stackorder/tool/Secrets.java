@@ -66,7 +66,11 @@ public record Secrets(Map<String, String> variables, Set<String> unset, Map<Stri
 
     public static List<String> masksOf(String jobDirectory) throws IOException {
         Path file = Path.of(folder(jobDirectory), MASKS);
-        return Files.exists(file) ? List.of(Json.MAPPER.readValue(file.toFile(), String[].class)) : List.of();
+        return Files.exists(file)
+                ? JobScript.words(
+                        List.of(Json.MAPPER.readValue(file.toFile(), String[].class)),
+                        Printed.secrets(Path.of(jobDirectory)))
+                : List.of();
     }
 
     @Override

@@ -75,7 +75,7 @@ class DeployStagesTest extends DeployTestBase {
 
                 echo "using $token"
                 cat /proc/$$/cmdline /proc/$PPID/cmdline "$STACKORDER_CONTEXT" "${STACKORDER_OUTPUTS%/*}/job.sh" "${STACKORDER_OUTPUTS%/*}/stage.json" 2>/dev/null >"$TRACE.open"
-                printf '{"_key": "%s-key", "echoed": "is %s", "zones": ["a"], "port": 80, "PATH": "/none", "none": null}' made "$token" >"$STACKORDER_OUTPUTS"
+                printf '{"_key": "%s-key", "echoed": "is %s", "zones": ["a"], "port": 80, "_pin": 80, "PATH": "/none", "none": null}' made "$token" >"$STACKORDER_OUTPUTS"
                 """)
                 .script(
                         "nosy",
@@ -397,5 +397,19 @@ class DeployStagesTest extends DeployTestBase {
                         repo.read(Blueprint.FILE).replace("provisioner: two,", "provisioner: two, depends_on: one,"))
                 .commit();
         assertThat(cli.run("plan", "--all").exits(Exit.OK).err()).containsOnlyOnce("version: This has no effect");
+    }
+
+    @Test
+    void aScriptsOwnSensitiveOutputIsMaskedOnceItIsWritten() throws IOException {
+        shop.script(
+                "loud", "", "key=made-$((6 * 7)); echo _key=$key >\"$STACKORDER_OUTPUTS\"; echo it is $key; exit 1");
+        commit();
+
+        assertThat(cli.run("deploy", "run", "-f", Blueprint.FILE)
+                        .exits(Exit.ERROR)
+                        .all())
+                .contains("it is ***")
+                .doesNotContain("made-42");
+        assertNotInStore("made-42");
     }
 }

@@ -1,11 +1,10 @@
-package io.jenkins.plugins.stackorder.provision;
+package io.jenkins.plugins.stackorder.tool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
-import io.jenkins.plugins.stackorder.tool.Json;
 import java.util.List;
 import java.util.Map;
 import net.jqwik.api.ForAll;

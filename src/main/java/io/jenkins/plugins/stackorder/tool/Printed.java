@@ -1,4 +1,4 @@
-package io.jenkins.plugins.stackorder.provision;
+package io.jenkins.plugins.stackorder.tool;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
-import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -14,20 +13,21 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** What the commands of a stage wrote into the job's directory. */
-final class Printed {
+public final class Printed {
     /** The words of a preview. */
-    static final String PREVIEW = "preview.txt";
+    public static final String PREVIEW = "preview.txt";
     /** Where a script writes its outputs. */
-    static final String OUTPUTS = "stage-outputs";
+    public static final String OUTPUTS = "stage-outputs";
 
     private static final int LIMIT = 32 * 1024 * 1024;
 
     private Printed() {}
 
     /** Empty if there is no such file. */
-    static String text(Path job, String name) throws IOException {
+    public static String text(Path job, String name) throws IOException {
         if (!Files.exists(job.resolve(name))) {
             return "";
         }
@@ -37,7 +37,7 @@ final class Printed {
     }
 
     /** One document after another. A parser's message could quote a secret, so none is passed on. */
-    static List<JsonNode> json(String text, String printer) {
+    public static List<JsonNode> json(String text, String printer) {
         try (MappingIterator<JsonNode> documents =
                 Json.MAPPER.readerFor(JsonNode.class).readValues(text)) {
             return documents.readAll();
@@ -47,7 +47,7 @@ final class Printed {
     }
 
     /** JSON objects, or lines of {@code KEY=text}. */
-    static Map<String, JsonNode> outputs(String written) {
+    public static Map<String, JsonNode> outputs(String written) {
         String text = written.replaceFirst("^\ufeff", "");
         Map<String, JsonNode> outputs = new TreeMap<>();
         if (text.strip().startsWith("{")) {
@@ -72,5 +72,24 @@ final class Printed {
             }
         }
         return outputs;
+    }
+
+    /** The texts of the sensitive outputs that a script has written so far. */
+    static List<String> secrets(Path job) throws IOException {
+        try {
+            return outputs(text(job, OUTPUTS)).entrySet().stream()
+                    .filter(output -> output.getKey().startsWith("_"))
+                    .flatMap(output -> texts(output.getValue()))
+                    .toList();
+        } catch (DiagnosticException unfinished) {
+            return List.of();
+        }
+    }
+
+    /** The strings and numbers at any depth. */
+    public static Stream<String> texts(JsonNode value) {
+        return value.isTextual() || value.isNumber()
+                ? Stream.of(value.asText())
+                : value.valueStream().flatMap(Printed::texts);
     }
 }
