@@ -36,6 +36,7 @@ public final class YamlFile {
     public static final int MAX_BYTES = 1 << 20;
     private static final int MAX_DEPTH = 64;
     private static final int MAX_ALIASES = 100;
+    private static final int MAX_NODES = 1 << 20;
     private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
     private static final Pattern SEPARATING_TABS =
             Pattern.compile("(?m)^[ \\t]++(?=#|$)|(?<=[:,\"'\\]}-])[ \\t]++|(?<![ \\t])[ \\t]++(?=#|$)");
@@ -44,6 +45,7 @@ public final class YamlFile {
     private final List<Diagnostic> problems = new ArrayList<>();
     private final Map<String, YamlNode> anchors = new HashMap<>();
     private int aliases;
+    private int nodes;
 
     private final Function<Mark, Location> places;
 
@@ -75,7 +77,7 @@ public final class YamlFile {
     /** @param lines for text that a template made, the file's line for each of its own; else null */
     public static Optional<YamlNode> read(
             String file, String text, @CheckForNull IntUnaryOperator lines, List<Diagnostic> problems) {
-        refuseControlCharacters(file, text, lines == null ? line -> line : lines);
+        checkLines(file, text, lines == null ? line -> line : lines);
         Function<Mark, Location> places = mark -> lines == null
                 ? new Location(file, mark.getLine() + 1, mark.getColumn() + 1)
                 : new Location(file, lines.applyAsInt(mark.getLine() + 1), 0);
@@ -103,8 +105,10 @@ public final class YamlFile {
         }
     }
 
-    private static void refuseControlCharacters(String file, String text, IntUnaryOperator lines) {
+    /** SnakeYAML's time grows with the square of a line's length, and a template can make a very long one. */
+    private static void checkLines(String file, String text, IntUnaryOperator lines) {
         int line = 1;
+        int start = 0;
         for (int i = 0; i < text.length(); i = text.offsetByCodePoints(i, 1)) {
             int c = text.codePointAt(i);
             if (!StreamReader.isPrintable(c)) {
@@ -112,7 +116,15 @@ public final class YamlFile {
                         new Location(file, lines.applyAsInt(line), 0),
                         "This line holds the control character U+%04X. Remove it.".formatted(c));
             }
-            line += c == '\n' ? 1 : 0;
+            if (i - start > MAX_BYTES) {
+                throw new DiagnosticException(
+                        new Location(file, lines.applyAsInt(line), 0),
+                        "This renders a line of more than 1 MiB, the limit.");
+            }
+            if (c == '\n') {
+                line++;
+                start = i;
+            }
         }
     }
 
@@ -172,6 +184,9 @@ public final class YamlFile {
     private YamlNode node(int depth) {
         NodeEvent event = (NodeEvent) parser.getEvent();
         Location location = places.apply(event.getStartMark());
+        if (++nodes > MAX_NODES) {
+            throw new DiagnosticException(location, "This has more than 1,048,576 keys and values, the limit.");
+        }
         if (event instanceof AliasEvent) {
             return alias(event.getAnchor(), location);
         }

@@ -31,7 +31,7 @@ final class Tokens {
         this.source = source;
         int at = 0;
         while (at < source.length()) {
-            if (Character.isWhitespace(source.charAt(at))) {
+            if (Character.isWhitespace(source.charAt(at)) || Character.isSpaceChar(source.charAt(at))) {
                 at++;
             } else {
                 tokens.add(scan(at));

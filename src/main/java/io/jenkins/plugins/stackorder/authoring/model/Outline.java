@@ -38,6 +38,9 @@ public record Outline(Entry name, List<String> tags, List<Entry> dependsOn) {
         try {
             return Optional.of(Nodes.parse(file, text, lines));
         } catch (DiagnosticException e) {
+            if (e.getMessage().endsWith(", the limit.")) {
+                throw e;
+            }
             return Optional.empty();
         }
     }
