@@ -113,7 +113,7 @@ final class Credentials extends X509ExtendedKeyManager {
 
         @Override
         public X509Certificate[] getAcceptedIssuers() {
-            return new X509Certificate[0];
+            return new X509Certificate[] {peer};
         }
     }
 

@@ -17,13 +17,13 @@ final class Message {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
 
     Message number(int field, int value) {
-        write(field << 3 | VARINT);
+        tag(field, VARINT);
         write(value);
         return this;
     }
 
     Message bytes(int field, byte[] value) {
-        write(field << 3 | BYTES);
+        tag(field, BYTES);
         write(value.length);
         out.writeBytes(value);
         return this;
@@ -35,6 +35,10 @@ final class Message {
 
     Message message(int field, Message value) {
         return bytes(field, value.toBytes());
+    }
+
+    private void tag(int field, int type) {
+        write(field << 3 | type);
     }
 
     byte[] toBytes() {

@@ -38,7 +38,7 @@ record Settings(Arguments block, Map<String, String> environment) {
                     "The provider has no server",
                     "Ask an administrator to set the URL of Jenkins, or set server_url or STACKORDER_SERVER_URL.");
         }
-        if (!url.matches("https?://[\\w.:\\[\\]-]+(/([\\w./~+-]|%\\p{XDigit}{2})*)?")) {
+        if (!url.matches("https?://[\\w.:\\[\\]-]+(|/[\\w./~+%-]*)") || url.matches(".*%(?!\\p{XDigit}{2}).*")) {
             throw new Fault("Invalid server_url", "Give an http or https URL with no user, query or fragment.");
         }
         return url.replaceFirst("/+$", "");

@@ -203,7 +203,8 @@ class LaunchTest {
 
     @Test
     void wrongSettingsAreRefusedWhenTheyAreValidated() throws Exception {
-        for (String url : List.of("ftp://host", "https://user@host", "https://host/?a", "https://host#a")) {
+        for (String url :
+                List.of("ftp://host", "https://user@host", "https://host/?a", "https://host#a", "https://host/%z")) {
             assertThat(new String(call("ValidateProviderConfig", 1, "server_url", url), UTF_8))
                     .contains("Invalid server_url");
         }
