@@ -45,7 +45,7 @@ public final class LocalSite implements Worksite {
 
     @Override
     public <T> T run(Errand<T> errand) throws IOException {
-        return errand.run(root);
+        return errand.runAt(root);
     }
 
     @Override

@@ -25,7 +25,7 @@ record ErrandCall(String type, byte[] json) implements ControllerToAgentFileCall
                     json,
                     Class.forName(type, false, ErrandCall.class.getClassLoader())
                             .asSubclass(Errand.class));
-            return bounded(Json.MAPPER.writeValueAsBytes(errand.run(root.toPath())));
+            return bounded(Json.MAPPER.writeValueAsBytes(errand.runAt(root.toPath())));
         } catch (ClassNotFoundException e) {
             throw new IOException("The agent cannot load " + type, e);
         }

@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.lookahead;
 
 import io.jenkins.plugins.stackorder.config.ModuleFiles;
 import io.jenkins.plugins.stackorder.diagnostic.SourceText;
+import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.graph.StateRead;
 import io.jenkins.plugins.stackorder.hcl.Block;
 import io.jenkins.plugins.stackorder.hcl.Hcl;
@@ -46,7 +47,7 @@ final class ShadowWriter {
 
     /** The shadow repeats the whole real path, so that names taken from it stay the same. */
     static Path shadowOf(Path real, Job job) {
-        return Path.of(job.directory(), "shadow", real.toString());
+        return Utf8Path.of(job.directory() + "/shadow" + Utf8Path.text(real));
     }
 
     Shadow write() throws IOException {
@@ -107,8 +108,8 @@ final class ShadowWriter {
         for (HclFile file : files) {
             String text = rewriter.file(file);
             if (!text.equals(file.source().text())) {
-                Files.writeString(shadow.resolve(file.source().file()), text);
-                rewritten.add(directory.resolve(file.source().file()));
+                Files.writeString(shadow.resolve(Utf8Path.of(file.source().file())), text);
+                rewritten.add(directory.resolve(Utf8Path.of(file.source().file())));
             }
         }
         StringBuilder added = new StringBuilder()
@@ -133,7 +134,7 @@ final class ShadowWriter {
         for (StandIn standIn : standIns) {
             added.append(standIn.local(lookAhead.upstreams()));
             Files.writeString(
-                    shadow.resolve(after + Names.overrideFile(standIn.name())),
+                    shadow.resolve(Utf8Path.of(after + Names.overrideFile(standIn.name()))),
                     standIn.override(rewriter, lookAhead.upstreams(), states));
         }
         if (lookAhead.upstreams().stream().anyMatch(Upstream::hasUnknowns)) {
@@ -167,10 +168,10 @@ final class ShadowWriter {
         List<HclFile> files = new ArrayList<>();
         for (String name :
                 ModuleFiles.inReadingOrder(Folders.names(directory), job.stack().tool())) {
-            Path file = directory.resolve(name);
+            Path file = directory.resolve(Utf8Path.of(name));
             if (Files.isRegularFile(file) && Files.size(file) <= LARGEST_FILE) {
-                HclFile parsed =
-                        Hcl.parse(name, SourceText.decode(root.relativize(file).toString(), Files.readAllBytes(file)));
+                HclFile parsed = Hcl.parse(
+                        name, SourceText.decode(Utf8Path.text(root.relativize(file)), Files.readAllBytes(file)));
                 if (parsed.diagnostics().isEmpty()) {
                     files.add(parsed);
                 }
@@ -189,7 +190,7 @@ final class ShadowWriter {
     }
 
     private Path real(String directory) throws IOException {
-        return root.resolve(directory).toRealPath();
+        return root.resolve(Utf8Path.of(directory)).toRealPath();
     }
 
     private Path unmarked() {

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import io.jenkins.plugins.stackorder.config.RepoPath;
+import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.lookahead.Foresight;
 import io.jenkins.plugins.stackorder.lookahead.LookAhead;
 import io.jenkins.plugins.stackorder.lookahead.Upstream;
@@ -96,7 +97,7 @@ public final class UnitDriver implements Driver, Foresight {
                             .findFirst()
                             .orElse(NullNode.getInstance()));
             Path directory = Files.createDirectories(exchange(root, upstream.key(), job));
-            Json.MAPPER.writeValue(directory.resolve("planned.json").toFile(), outputs.json());
+            Files.write(directory.resolve("planned.json"), Json.MAPPER.writeValueAsBytes(outputs.json()));
             standIns.addAll(outputs.standIns());
         }
         Json.MAPPER.writeValue(file(job, STAND_INS).toFile(), standIns);
@@ -168,9 +169,9 @@ public final class UnitDriver implements Driver, Foresight {
 
     /** Where the script looks for an upstream's planned outputs, and leaves those that it gave to Terragrunt. */
     private static Path exchange(Path root, String unit, Job job) throws IOException {
-        Path directory = root.resolve(unit);
+        Path directory = root.resolve(Utf8Path.of(unit));
         Path real = Files.exists(directory) ? directory.toRealPath() : directory.normalize();
-        return Path.of(job.directory(), "units", real.toString());
+        return Utf8Path.of(job.directory() + "/units" + Utf8Path.text(real));
     }
 
     private static Path file(Job job, String name) {

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.tool;
 
+import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import java.io.IOException;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -30,7 +31,7 @@ public final class Folders {
     /** The entries of a directory, sorted; none if it does not exist. */
     public static List<String> names(Path directory) throws IOException {
         try (Stream<Path> entries = Files.list(directory)) {
-            return entries.map(entry -> String.valueOf(entry.getFileName()))
+            return entries.map(entry -> Utf8Path.text(entry.subpath(entry.getNameCount() - 1, entry.getNameCount())))
                     .sorted()
                     .toList();
         } catch (NoSuchFileException e) {
@@ -42,7 +43,7 @@ public final class Folders {
     public static void delete(Path tree) throws IOException {
         if (Files.isDirectory(tree, LinkOption.NOFOLLOW_LINKS)) {
             for (String name : names(tree)) {
-                delete(tree.resolve(name));
+                delete(tree.resolve(Utf8Path.of(name)));
             }
         }
         Files.deleteIfExists(tree);

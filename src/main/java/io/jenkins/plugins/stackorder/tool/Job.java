@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.tool;
 
 import io.jenkins.plugins.stackorder.config.StackSettings;
+import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.graph.Backend;
 import io.jenkins.plugins.stackorder.graph.Recipe;
 import java.nio.file.Path;
@@ -36,7 +37,11 @@ public record Job(
 
     /** The directory that the tool runs in. */
     public Path place(Path root) {
-        return root.resolve(recipe.directory().isEmpty() ? stack.path() : recipe.directory());
+        return root.resolve(Utf8Path.of(recipe.directory().isEmpty() ? stack.path() : recipe.directory()));
+    }
+
+    Path varFile(Path root, String name) {
+        return root.resolve(Utf8Path.of(stack.path())).resolve(Utf8Path.of(name));
     }
 
     /** Relative, and the same on every machine: a plan records the paths of downloaded modules. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -40,11 +41,10 @@ public final class JobDirectory {
             restoreLockFile(stack);
         } else {
             for (String file : job.stack().varFiles()) {
-                if (!Files.isRegularFile(root.resolve(job.stack().path()).resolve(file))) {
+                if (!Files.isRegularFile(job.varFile(root, file))) {
                     throw new DiagnosticException("The var file "
-                            + root.relativize(root.resolve(job.stack().path())
-                                    .resolve(file)
-                                    .normalize())
+                            + Utf8Path.text(
+                                    root.relativize(job.varFile(root, file).normalize()))
                             + " does not exist. Create it, or take it out of var_files.");
                 }
             }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.PlanOutput;
 import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -103,7 +104,7 @@ public final class JobScript {
             hook(Hook.PRE_PLAN);
         }
         initialise();
-        List<String> place = shadow == null ? List.of() : List.of("-chdir=" + shadow.stack());
+        List<String> place = shadow == null ? List.of() : List.of("-chdir=" + Utf8Path.text(shadow.stack()));
         List<String> plan = words(
                 place,
                 List.of("plan"),
@@ -116,10 +117,7 @@ public final class JobScript {
             // It writes nothing, and must not keep an apply waiting.
             plan.add("-lock=false");
         }
-        job.stack()
-                .varFiles()
-                .forEach(name ->
-                        plan.add("-var-file=" + root.resolve(job.stack().path()).resolve(name)));
+        job.stack().varFiles().forEach(name -> plan.add("-var-file=" + Utf8Path.text(job.varFile(root, name))));
         boolean withText = job.stack().planOutput() == PlanOutput.FULL;
         String command = tool(plan, true) + (job.verbose() && withText ? "" : " >/dev/null");
         Runnable attempt = () -> {
@@ -182,7 +180,8 @@ public final class JobScript {
     private void initialise() {
         List<String> init = words(List.of("init"), PLAIN, List.of(LOCK_TIMEOUT));
         List<String> values = words(job.stack().backendConfig(), job.backendConfig());
-        values.forEach(value -> init.add("-backend-config=" + (value.contains("=") ? value : root.resolve(value))));
+        values.forEach(value -> init.add(
+                "-backend-config=" + (value.contains("=") ? value : Utf8Path.text(root.resolve(Utf8Path.of(value))))));
         String workspace = job.stack().workspace();
         // The workspace that an earlier job selected may be gone, or no longer wanted.
         line("rm -f \"$TF_DATA_DIR/environment\"");
@@ -282,10 +281,7 @@ public final class JobScript {
         variables.putAll(driver.variables(root, job));
         variables.put(
                 "TF_PLUGIN_CACHE_DIR",
-                job.place(root)
-                        .resolve(job.dataDirectory())
-                        .resolve(ProviderCache.DOWNLOADS)
-                        .toString());
+                Utf8Path.text(job.place(root).resolve(job.dataDirectory()).resolve(ProviderCache.DOWNLOADS)));
         if (inWorkspace && !job.stack().workspace().isEmpty()) {
             variables.put("TF_WORKSPACE", job.stack().workspace());
         }
@@ -316,7 +312,8 @@ public final class JobScript {
     }
 
     public static String quote(Object word) {
-        return "'" + word.toString().replace("'", "'\\''") + "'";
+        String text = word instanceof Path path ? Utf8Path.text(path) : word.toString();
+        return "'" + text.replace("'", "'\\''") + "'";
     }
 
     public void line(String text) {

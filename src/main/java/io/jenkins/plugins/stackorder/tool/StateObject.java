@@ -30,7 +30,7 @@ public record StateObject(String bucket, String key, String region) {
         }
         try {
             return of(
-                    Json.MAPPER.readTree(file.toFile()).path("backend"),
+                    Json.MAPPER.readTree(Files.readAllBytes(file)).path("backend"),
                     job.stack().workspace().isEmpty()
                             ? job.env().getOrDefault("TF_WORKSPACE", workspace)
                             : job.stack().workspace());

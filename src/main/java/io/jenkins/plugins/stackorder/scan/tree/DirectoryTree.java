@@ -1,11 +1,9 @@
 package io.jenkins.plugins.stackorder.scan.tree;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.URI;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -13,15 +11,11 @@ import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.util.HexFormat;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/**
- * A directory on disk. Names are UTF-8 whatever the locale: under the POSIX locale, which agents often have,
- * Java can turn other names than ASCII ones into text and back only by way of a URI.
- */
+/** A directory on disk. Names are UTF-8 whatever the locale. */
 public final class DirectoryTree implements FileTree {
     private final Path root;
 
@@ -73,31 +67,10 @@ public final class DirectoryTree implements FileTree {
 
     /** The place on disk of a path of this tree. */
     public Path locate(String path) throws IOException {
-        if (isAscii(path)) {
-            return root.resolve(path);
-        }
-        String base = root.toUri().toASCIIString();
-        StringBuilder uri = new StringBuilder(base.endsWith("/") ? base : base + "/");
-        for (byte b : path.getBytes(UTF_8)) {
-            uri.append(b == '/' ? "/" : "%" + HexFormat.of().toHexDigits(b));
-        }
-        return Path.of(URI.create(uri.toString()));
+        return root.resolve(Utf8Path.of(path));
     }
 
     private static String text(Path path) {
-        String plain = path.toString().replace(File.separatorChar, '/');
-        if (isAscii(plain) || File.separatorChar != '/') {
-            return plain;
-        }
-        String decoded = path.getFileSystem()
-                .getPath(File.separator)
-                .resolve(path)
-                .toUri()
-                .getPath();
-        return decoded.substring(path.isAbsolute() ? 0 : 1, decoded.length() - (decoded.endsWith("/") ? 1 : 0));
-    }
-
-    private static boolean isAscii(String text) {
-        return text.chars().allMatch(c -> c < 128);
+        return Utf8Path.text(path).replace(File.separatorChar, '/');
     }
 }
