@@ -3,13 +3,12 @@ package io.jenkins.plugins.stackorder.config;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -34,6 +33,8 @@ public record ProjectsFile(
     private static final List<String> KEYS = List.of("extra_env", "gate_ignore", "projects", "steps", "terragrunt");
     private static final Pattern TOOL_SCRIPT = Pattern.compile(
             "(?:bash |sh |)\"?\\$\\{?TFPR_ENGINE_DIR}?\"?/scripts/(conftest|checkov|infracost)-gate\\.sh\"?");
+    private static final List<String> BUILT_IN_CHECKS =
+            List.of("resolve", "plan", "apply", Gates.CONFTEST, Gates.CHECKOV, Gates.INFRACOST, Gates.PROTECT);
     private static final int LONGEST_NAME = 56;
 
     public record Project(String name, Entry directory) {}
@@ -52,10 +53,12 @@ public record ProjectsFile(
             Field.each(root.get("extra_env").filledItems(), ProjectsFile::variable);
             Map<String, Gates.Strictness> tools = new TreeMap<>();
             List<Gates.Command> commands = new ArrayList<>();
+            Map<String, Integer> names = new HashMap<>();
+            BUILT_IN_CHECKS.forEach(name -> names.put(name, 1));
             warnOfOthers(root.get("steps"), List.of("post_plan"))
                     .get("post_plan")
                     .filledItems()
-                    .forEach(step -> readStep(step, tools, commands));
+                    .forEach(step -> readStep(step, tools, commands, names));
             return new ProjectsFile(
                     readProjects(root.get("projects")),
                     Terragrunt.read(
@@ -103,7 +106,8 @@ public record ProjectsFile(
         return List.copyOf(byDirectory.values());
     }
 
-    private static void readStep(Field step, Map<String, Gates.Strictness> tools, List<Gates.Command> commands) {
+    private static void readStep(
+            Field step, Map<String, Gates.Strictness> tools, List<Gates.Command> commands, Map<String, Integer> names) {
         Field run = step.isMap()
                 ? warnOfOthers(step, List.of("name", "on_failure", "run")).get("run")
                 : step;
@@ -130,21 +134,19 @@ public record ProjectsFile(
         }
         String written =
                 step.get("name").text().orElse(RepoPath.name(command.strip().split("\\s", 2)[0]));
-        commands.add(new Gates.Command(checkName(written, commands), command, mode));
+        commands.add(new Gates.Command(checkName(written, names), command, mode));
     }
 
-    private static String checkName(String written, List<Gates.Command> earlier) {
+    /** @param taken each name in use, with the last number that was put after it */
+    private static String checkName(String written, Map<String, Integer> taken) {
         String plain = written.toLowerCase(Locale.ROOT)
                 .replaceFirst("\\.sh$", "")
                 .replaceAll("[^a-z0-9._]+", "-")
                 .replaceAll("^-|-$", "");
         String stem = plain.isEmpty() ? "step" : plain.substring(0, Math.min(plain.length(), LONGEST_NAME));
-        Set<String> taken = new HashSet<>(
-                Set.of("resolve", "plan", "apply", Gates.CONFTEST, Gates.CHECKOV, Gates.INFRACOST, Gates.PROTECT));
-        earlier.forEach(command -> taken.add(command.name()));
         String name = stem;
-        for (int number = 2; taken.contains(name); number++) {
-            name = stem + "-" + number;
+        while (taken.putIfAbsent(name, 1) != null) {
+            name = stem + "-" + taken.merge(stem, 1, Integer::sum);
         }
         return name;
     }

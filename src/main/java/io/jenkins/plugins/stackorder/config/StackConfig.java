@@ -60,6 +60,10 @@ public final class StackConfig {
         return level;
     }
 
+    public int instanceCount() {
+        return instances.size();
+    }
+
     SortedMap<String, Declared> instances() {
         return instances;
     }

@@ -7,6 +7,9 @@ import java.util.TreeSet;
 
 /** Finds what a mistyped name was meant to be. */
 public final class Suggestions {
+    /** Comparing two names costs the product of their lengths. */
+    private static final int LONGEST = 256;
+
     private Suggestions() {}
 
     /** A sentence to append, with its leading space, or nothing when no candidate is close. */
@@ -17,6 +20,9 @@ public final class Suggestions {
     }
 
     public static Optional<String> closest(String typed, Collection<String> candidates) {
+        if (typed.length() > LONGEST) {
+            return Optional.empty();
+        }
         String wanted = typed.toLowerCase(Locale.ROOT);
         String best = null;
         int bestDistance = Math.min(3, Math.max(1, typed.length() / 3)) + 1;

@@ -1,14 +1,28 @@
 package io.jenkins.plugins.stackorder.hcl;
 
+import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A JSON object, or an array of them, read as a body. Its strings become templates only when they are asked for. */
-record JsonBody(Expression json, boolean templates) implements Body {
+final class JsonBody implements Body {
+    private final Expression json;
+    private final boolean templates;
+
+    @CheckForNull
+    private volatile Map<String, Expression.Item> byName;
+
+    JsonBody(Expression json, boolean templates) {
+        this.json = json;
+        this.templates = templates;
+    }
+
     @Override
     public Range range() {
         return json.range();
@@ -24,10 +38,13 @@ record JsonBody(Expression json, boolean templates) implements Body {
 
     @Override
     public Optional<Attribute> attribute(String name) {
-        return properties(json, problem -> {}).stream()
-                .filter(item -> name(item).equals(name))
-                .findFirst()
-                .map(this::toAttribute);
+        Map<String, Expression.Item> index = byName;
+        if (index == null) {
+            index = properties(json, problem -> {}).stream()
+                    .collect(Collectors.toMap(JsonBody::name, item -> item, (first, second) -> first));
+            byName = index;
+        }
+        return Optional.ofNullable(index.get(name)).map(this::toAttribute);
     }
 
     private Attribute toAttribute(Expression.Item item) {

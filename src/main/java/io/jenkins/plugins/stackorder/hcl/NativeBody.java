@@ -4,9 +4,31 @@ import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
-record NativeBody(List<Attribute> attributes, List<Block> nested, Range range) implements Body {
+/** @param byName empty for a body so small that a search is as quick */
+record NativeBody(List<Attribute> attributes, List<Block> nested, Range range, Map<String, Attribute> byName)
+        implements Body {
+    private static final int SMALL = 16;
+
+    NativeBody(List<Attribute> attributes, List<Block> nested, Range range) {
+        this(
+                attributes,
+                nested,
+                range,
+                attributes.size() <= SMALL
+                        ? Map.of()
+                        : attributes.stream().collect(Collectors.toMap(Attribute::name, attribute -> attribute)));
+    }
+
+    @Override
+    public Optional<Attribute> attribute(String name) {
+        return byName.isEmpty() ? Body.super.attribute(name) : Optional.ofNullable(byName.get(name));
+    }
+
     @Override
     public List<Block> blocks(String type, int labels, Consumer<Diagnostic> problems) {
         List<Block> found = new ArrayList<>();

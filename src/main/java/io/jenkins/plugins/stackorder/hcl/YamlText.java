@@ -1,6 +1,6 @@
 package io.jenkins.plugins.stackorder.hcl;
 
-import java.io.StringReader;
+import io.jenkins.plugins.stackorder.diagnostic.YamlSource;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -18,7 +18,6 @@ import org.yaml.snakeyaml.events.NodeEvent;
 import org.yaml.snakeyaml.events.ScalarEvent;
 import org.yaml.snakeyaml.parser.Parser;
 import org.yaml.snakeyaml.parser.ParserImpl;
-import org.yaml.snakeyaml.reader.StreamReader;
 
 /** {@code yamldecode}. Where YAML readers disagree, as on tags, dates and octal numbers, the value is unknown. */
 final class YamlText {
@@ -37,7 +36,7 @@ final class YamlText {
 
     private YamlText(Invocation call) {
         this.call = call;
-        parser = new ParserImpl(new StreamReader(new StringReader(call.string(0))), new LoaderOptions());
+        parser = new ParserImpl(new YamlSource(call.string(0)), new LoaderOptions());
     }
 
     static Value decode(Invocation call) {

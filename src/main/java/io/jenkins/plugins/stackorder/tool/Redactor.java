@@ -3,10 +3,14 @@ package io.jenkins.plugins.stackorder.tool;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.jenkins.plugins.stackorder.config.SecretNames;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -19,28 +23,45 @@ public final class Redactor {
     private static final Pattern KEY_BEGIN = Pattern.compile("-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----");
     private static final Pattern KEY_END = Pattern.compile("-----END [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----");
     private static final String QUOTED = "\"(?:[^\"\\\\\\n]++|\\\\.)*+\"";
+    private static final String SECRET_WORDS = "passw secret token";
     private static final String SECRET_FIELD = "(?i:password|passwd|secret|token)\"?[ \\t]*+[=:][ \\t]*+";
 
-    private record Shape(Pattern pattern, String replacement) {
-        Shape(String pattern, String replacement) {
-            this(Pattern.compile(pattern), replacement);
+    /** @param hints a match holds one of these in some letter case, which is far quicker to rule out */
+    private record Shape(List<String> hints, Pattern pattern, String replacement) {
+        Shape(String hints, String pattern, String replacement) {
+            this(List.of(hints.split(" ")), Pattern.compile(pattern), replacement);
         }
     }
 
     private static final List<Shape> SHAPES = List.of(
-            new Shape("(?<![\\w-])eyJ[\\w-]{5,}+\\.[\\w-]{5,}+\\.[\\w-]*+", MASK),
-            new Shape("(?:AKIA|ASIA)[A-Z0-9]{16}", MASK),
-            new Shape("((?i:secret[_-]?access[_-]?key)\"?[ \\t]*+[=:][ \\t]*+\"?)[A-Za-z0-9/+=]{16,}+", "$1" + MASK),
-            new Shape("((?i:secret[_-]?access[_-]?key)\"?[ \\t]*+=[ \\t]*+" + QUOTED + " -> )" + QUOTED, "$1\"***\""),
-            new Shape("(?:gh[pousr]_|github_pat_)\\w{30,}+", MASK),
-            new Shape("((?:AccountKey|SharedAccessKey)=|[?&]sig=)[A-Za-z0-9/+=%]{16,}+", "$1" + MASK),
-            new Shape("xox[abprs]-[A-Za-z0-9-]{10,}+", MASK),
-            new Shape("(" + SECRET_FIELD + ")" + QUOTED, "$1\"***\""),
-            new Shape("(" + SECRET_FIELD + "(?:" + QUOTED + "|null) -> )" + QUOTED, "$1\"***\""),
-            new Shape("(" + SECRET_FIELD + ")'[^'\\n]*+'", "$1'***'"),
-            new Shape("((?:PASSWORD|PASSWD|SECRET|TOKEN)=)[^\\s\"']++", "$1" + MASK),
+            new Shape("eyj", "(?<![\\w-])eyJ[\\w-]{5,}+\\.[\\w-]{5,}+\\.[\\w-]*+", MASK),
+            new Shape("akia asia", "(?:AKIA|ASIA)[A-Z0-9]{16}", MASK),
+            new Shape(
+                    "secret",
+                    "((?i:secret[_-]?access[_-]?key)\"?[ \\t]*+[=:][ \\t]*+\"?)[A-Za-z0-9/+=]{16,}+",
+                    "$1" + MASK),
+            new Shape(
+                    "secret",
+                    "((?i:secret[_-]?access[_-]?key)\"?[ \\t]*+=[ \\t]*+" + QUOTED + " -> )" + QUOTED,
+                    "$1\"***\""),
+            new Shape("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", "(?:gh[pousr]_|github_pat_)\\w{30,}+", MASK),
+            new Shape("key= sig=", "((?:AccountKey|SharedAccessKey)=|[?&]sig=)[A-Za-z0-9/+=%]{16,}+", "$1" + MASK),
+            new Shape("xox", "xox[abprs]-[A-Za-z0-9-]{10,}+", MASK),
+            new Shape(SECRET_WORDS, "(" + SECRET_FIELD + ")" + QUOTED, "$1\"***\""),
+            new Shape(SECRET_WORDS, "(" + SECRET_FIELD + "(?:" + QUOTED + "|null) -> )" + QUOTED, "$1\"***\""),
+            new Shape(SECRET_WORDS, "(" + SECRET_FIELD + ")'[^'\\n]*+'", "$1'***'"),
+            new Shape(SECRET_WORDS, "((?:PASSWORD|PASSWD|SECRET|TOKEN)=)[^\\s\"']++", "$1" + MASK),
             // What a secret replaces is most often its own former value, which nobody knows any more.
-            new Shape("([=:] )" + QUOTED + "( -> \"(?:[^\"\\\\\\n*]++|\\\\.|\\*(?!\\*\\*))*+\\*{3})", "$1\"***\"$2"));
+            new Shape(
+                    "->",
+                    "([=:] )" + QUOTED + "( -> \"(?:[^\"\\\\\\n*]++|\\\\.|\\*(?!\\*\\*))*+\\*{3})",
+                    "$1\"***\"$2"));
+
+    private static final List<String> HINTS =
+            SHAPES.stream().flatMap(shape -> shape.hints().stream()).distinct().toList();
+    private static final int LONGEST_HINT =
+            HINTS.stream().mapToInt(String::length).max().orElseThrow();
+    private static final int PIECE = 4096;
 
     private final List<String> forms;
     private final List<Pattern> words;
@@ -89,10 +110,24 @@ public final class Redactor {
         for (Pattern word : words) {
             result = word.matcher(result).replaceAll(MASK);
         }
+        Set<String> hints = hintsIn(result);
         for (Shape shape : SHAPES) {
-            result = shape.pattern().matcher(result).replaceAll(shape.replacement());
+            if (!Collections.disjoint(hints, shape.hints())) {
+                result = shape.pattern().matcher(result).replaceAll(shape.replacement());
+            }
         }
         return result;
+    }
+
+    /** Piece by piece, so that a long text is not copied whole. */
+    private static Set<String> hintsIn(String text) {
+        Set<String> found = new HashSet<>();
+        for (int at = 0; at < text.length(); at += PIECE) {
+            String piece = text.substring(at, Math.min(text.length(), at + PIECE + LONGEST_HINT))
+                    .toLowerCase(Locale.ROOT);
+            HINTS.stream().filter(piece::contains).forEach(found::add);
+        }
+        return found;
     }
 
     /** Whether it would hide anything in the text. */
@@ -118,6 +153,9 @@ public final class Redactor {
     }
 
     private static String withoutKeys(String text) {
+        if (!text.contains("PRIVATE KEY")) {
+            return text;
+        }
         StringBuilder result = new StringBuilder();
         Matcher begin = KEY_BEGIN.matcher(text);
         Matcher end = KEY_END.matcher(text);

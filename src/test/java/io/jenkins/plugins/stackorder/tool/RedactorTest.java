@@ -84,6 +84,15 @@ class RedactorTest {
     }
 
     @Test
+    void findsAShapeAtAnyPlaceOfALongText() {
+        for (int before = 4080; before < 4100; before++) {
+            String filler = "İ".repeat(before) + " ";
+            assertThat(new Redactor(List.of()).redact(filler + "github_pat_" + "a".repeat(30)))
+                    .isEqualTo(filler + "***");
+        }
+    }
+
+    @Test
     void anExcerptEndsAtALineEndWithinItsLimit() {
         Excerpt excerpt = Excerpt.of("éé😀\n".repeat(100), 100);
 

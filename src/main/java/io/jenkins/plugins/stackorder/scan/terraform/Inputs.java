@@ -5,6 +5,7 @@ import io.jenkins.plugins.stackorder.config.StackInstance;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.graph.TreePath;
+import io.jenkins.plugins.stackorder.hcl.Body;
 import io.jenkins.plugins.stackorder.hcl.Budget;
 import io.jenkins.plugins.stackorder.hcl.Evaluator;
 import io.jenkins.plugins.stackorder.hcl.FileAccess;
@@ -39,7 +40,9 @@ final class Inputs {
         files = code.files();
         strongestFirst.push((variable, plainText) -> Optional.ofNullable(
                         ExtraArguments.environment(stack).get("TF_VAR_" + variable))
-                .map(text -> parse(text, plainText, ExtraArguments.location(stack, "TF_VAR_" + variable))));
+                .map(text -> plainText
+                        ? Value.of(text)
+                        : parse(text, false, ExtraArguments.location(stack, "TF_VAR_" + variable))));
         Set<String> names = code.tree().list(root.directory()).keySet();
         Stream.concat(
                         Stream.of("terraform.tfvars", "terraform.tfvars.json").filter(names::contains),
@@ -80,9 +83,8 @@ final class Inputs {
 
     private void addFile(String path) {
         HclFile file = files.parse(path);
-        strongestFirst.push((variable, plainText) -> file.body()
-                .literal()
-                .attribute(variable)
+        Body values = file.body().literal();
+        strongestFirst.push((variable, plainText) -> values.attribute(variable)
                 .map(attribute -> constants.evaluate(attribute.expression()))
                 .or(() -> file.diagnostics().stream()
                         .findFirst()
