@@ -132,6 +132,13 @@ final class Printer {
         if (value.isIntegralNumber()) {
             return value.asText();
         }
+        // Only YAML gives such a number. Python would print the version 1.10 as 1.1.
+        if (value.isBigDecimal()
+                && value.decimalValue().scale() > 0
+                && value.asText().endsWith("0")
+                && !value.asText().contains("E")) {
+            return value.asText();
+        }
         BigDecimal exact =
                 BigDecimal.valueOf(Values.of(value.doubleValue()).doubleValue()).stripTrailingZeros();
         int exponent = exact.precision() - exact.scale() - 1;

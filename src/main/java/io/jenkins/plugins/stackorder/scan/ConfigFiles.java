@@ -45,12 +45,29 @@ final class ConfigFiles {
 
     private ProjectsFile projects() {
         if (!tree.list(TreePath.ROOT).containsKey(ProjectsFile.FILE_NAME)) {
+            String longName = ProjectsFile.FILE_NAME.replace(".yml", ".yaml");
+            if (tree.list(TreePath.ROOT).containsKey(longName) && holdsProjects(longName)) {
+                warnings.add(
+                        Location.of(longName),
+                        "This file is not read: the list of projects is named " + ProjectsFile.FILE_NAME
+                                + ". Rename it.");
+            }
             return ProjectsFile.NONE;
         }
         List<Diagnostic> found = new ArrayList<>();
         ProjectsFile projects = ProjectsFile.parse(tree.read(ProjectsFile.FILE_NAME, YamlFile.MAX_BYTES + 1), found);
         found.forEach(warnings::add);
         return projects;
+    }
+
+    /** The name is a common one, so it may be a file of something else. */
+    private boolean holdsProjects(String file) {
+        try {
+            return !ProjectsFile.parse(tree.read(file, YamlFile.MAX_BYTES + 1), new ArrayList<>())
+                    .equals(ProjectsFile.NONE);
+        } catch (DiagnosticException e) {
+            return false;
+        }
     }
 
     StackConfig stack(String directory) {

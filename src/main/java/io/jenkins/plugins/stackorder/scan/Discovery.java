@@ -5,6 +5,7 @@ import io.jenkins.plugins.stackorder.config.Glob;
 import io.jenkins.plugins.stackorder.config.Instances;
 import io.jenkins.plugins.stackorder.config.ProjectsFile;
 import io.jenkins.plugins.stackorder.config.RootConfig;
+import io.jenkins.plugins.stackorder.config.StackConfig;
 import io.jenkins.plugins.stackorder.config.StackInstance;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.config.Tool;
@@ -244,7 +245,9 @@ final class Discovery {
 
     private Instances expand(String directory) {
         List<String> files = rules.fromVarFiles().isPresent() ? filesOf(directory) : List.of();
-        return Instances.expand(root, directory, configFiles.stack(directory), files);
+        StackConfig config = configFiles.stack(directory);
+        requireWithinLimit(config.instanceCount());
+        return Instances.expand(root, directory, config, files);
     }
 
     /** Relative to the directory. Var files are often shared through a link to their directory. */

@@ -1,7 +1,5 @@
 package io.jenkins.plugins.stackorder.setup;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.jenkins.plugins.stackorder.config.Glob;
 import io.jenkins.plugins.stackorder.config.RepoPath;
 import io.jenkins.plugins.stackorder.config.Tool;
@@ -223,6 +221,8 @@ final class Survey {
     }
 
     private String head(String path) {
-        return hasFile(path) ? new String(read(path, HEAD_BYTES), UTF_8).replace("\uFEFF", "") : "";
+        byte[] bytes = hasFile(path) ? read(path, HEAD_BYTES) : new byte[0];
+        // The cut may fall inside a character.
+        return bytes.length == HEAD_BYTES ? SourceText.decodeLeniently(bytes) : SourceText.decode(path, bytes);
     }
 }

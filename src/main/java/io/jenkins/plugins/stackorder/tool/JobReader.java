@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 
 /** Turns what an ended job left in its directory into a result, and into the files that are worth keeping. */
 public final class JobReader {
+    private static final long PLAN_LIMIT = 512L * 1024 * 1024;
     private static final int TEXT_LIMIT = 16 * 1024 * 1024;
     private static final int ERROR_LIMIT = 16 * 1024;
     private static final int HOOK_LINES = 20;
@@ -57,6 +58,10 @@ public final class JobReader {
         Inventory resources = inventory();
         if (job.phase() == Phase.APPLY) {
             return new JobResult(JobResult.Ending.DONE, step, "", null, List.of(), resources, files);
+        }
+        if (job.phase() != Phase.DRIFT && Files.size(JobFile.PLAN.in(directory)) > PLAN_LIMIT) {
+            throw new DiagnosticException(
+                    "The plan of " + job.stack().key() + " is larger than the limit of 512 MiB. Split the stack.");
         }
         PlanJson plan = PlanJson.read(JobFile.PLAN_JSON.in(directory)).given(placeholders);
         Changes changes = plan.changes();

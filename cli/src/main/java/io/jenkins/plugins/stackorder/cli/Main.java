@@ -77,7 +77,15 @@ public final class Main {
                 .setOverwrittenOptionsAllowed(true)
                 .setParameterExceptionHandler((e, ignored) -> usageError(terminal, e))
                 .setExecutionExceptionHandler((e, command, ignored) -> error(terminal, e));
-        return line.execute(withAliases(arguments));
+        try {
+            return line.execute(withAliases(arguments));
+        } catch (OutOfMemoryError e) {
+            terminal.err()
+                    .println("Error: This needs more memory than the "
+                            + (Runtime.getRuntime().maxMemory() >> 20)
+                            + " MiB that Java was given. Raise it, as with JAVA_TOOL_OPTIONS=-Xmx4g.");
+            return Exit.ERROR;
+        }
     }
 
     /** What people type first with any program. */

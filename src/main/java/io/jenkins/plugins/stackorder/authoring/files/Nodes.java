@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.authoring.files;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.node.TextNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.YamlFile;
@@ -190,7 +191,10 @@ public final class Nodes {
     /** The text as JSON, or else as text. */
     public static JsonNode jsonOrText(String text) {
         try {
-            JsonNode value = Json.STRICT.readTree(text);
+            JsonNode value = Json.STRICT
+                    .reader()
+                    .without(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+                    .readTree(text);
             return value.isMissingNode() || depth(value) > 64 ? TextNode.valueOf(text) : value;
         } catch (JsonProcessingException e) {
             return TextNode.valueOf(text);

@@ -156,7 +156,14 @@ final class ModuleBlock {
                                 new Entry("The property \"" + property + "\" of " + name, location),
                                 generator::warn));
         boolean paths = rule.argument().equals("cwd") || rule.argument().endsWith("_files");
-        block.set(rule.argument(), binder.counted(paths ? absolute(value, location) : value, location));
+        block.set(rule.argument(), binder.counted(paths ? absolute(value, location) : asTyped(value), location));
+    }
+
+    /** The tool would make "1.1" of the number 1.10, whereas it makes a number of the text where it wants one. */
+    private static JsonNode asTyped(JsonNode value) {
+        return value.isBigDecimal() && value.asText().matches("\\d+\\.\\d*0")
+                ? TextNode.valueOf(value.asText())
+                : value;
     }
 
     private JsonNode absolute(JsonNode value, Location location) {

@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.config.Entry;
 import io.jenkins.plugins.stackorder.config.ModuleFiles;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.diagnostic.SourceText;
 import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.hcl.Hcl;
@@ -89,7 +90,12 @@ public final class Modules {
         Declared declared = new Declared(new HashSet<>(), new HashSet<>());
         for (String name : ModuleFiles.inReadingOrder(tree.list(directory).keySet(), Tool.TOFU)) {
             String path = TreePath.child(directory, name);
-            HclFile file = Hcl.parse(path, SourceText.decode(path, tree.read(path, Codebase.MAX_FILE_BYTES)));
+            byte[] bytes = tree.read(path, Codebase.MAX_FILE_BYTES + 1);
+            if (bytes.length > Codebase.MAX_FILE_BYTES) {
+                throw new DiagnosticException(
+                        Location.of(path), "This file is larger than the limit of 16 MiB. Split it.");
+            }
+            HclFile file = Hcl.parse(path, SourceText.decode(path, bytes));
             if (!file.diagnostics().isEmpty()) {
                 throw new DiagnosticException(file.diagnostics());
             }

@@ -26,9 +26,9 @@ import java.util.stream.Stream;
 
 /** The way in to deployment files. Paths are from the repository root. */
 public final class Deployments {
-    private static final Pattern HINT = Pattern.compile("\\bmeta[\"']? *:|\\bkind[\"']? *: *[\"']?deployment\\b");
+    private static final Pattern HINT = Pattern.compile("\\bmeta[\"']? *:|\\bkind[\"']? *:[ \\t]*[\"']?deployment\\b");
     private static final Pattern YAML = Pattern.compile("(?i)\\.ya?ml$");
-    private static final Pattern KIND = Pattern.compile("(?m)^kind: *[\"']?(\\w+)");
+    private static final Pattern KIND = Pattern.compile("(?m)^kind:[ \\t]*[\"']?(\\w+)");
     private static final Pattern META = Pattern.compile("(?m)^meta:");
     private static final Pattern WORKSPACE = Pattern.compile("(?m)^[ \\t]++(workspace|extends):");
 
@@ -88,7 +88,8 @@ public final class Deployments {
         } catch (DiagnosticException e) {
             return false;
         }
-        String text = SourceText.decodeLeniently(bytes);
+        // UTF-16 without a byte-order mark must be found, to be refused.
+        String text = SourceText.decodeLeniently(bytes).replace("\0", "");
         try {
             return HINT.matcher(text).find()
                     && YamlFile.read(path, bytes, new ArrayList<>())

@@ -117,6 +117,11 @@ final class SettingsReader {
             return TextNode.valueOf(literal.isContainerNode() ? literal.toString() : Keys.text(value));
         }
         if (section == Section.VARIABLES) {
+            String typed = literal.isBoolean() ? Keys.text(value) : "";
+            if (typed.matches("(?i)yes|no|on|off")) {
+                value.warn("YAML reads " + typed + " as " + literal + ". Write " + literal + ", or \"" + typed
+                        + "\" in quotes.");
+            }
             return literal;
         }
         if (literal.isTextual() && literal.asText().matches("(?i)0|false|no|off")) {

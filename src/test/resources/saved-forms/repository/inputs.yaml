@@ -1,0 +1,3 @@
+release: 1.10
+agents:
+  - 007

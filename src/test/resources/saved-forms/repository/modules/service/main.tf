@@ -1,0 +1,5 @@
+variable "agent" {}
+variable "release" {}
+variable "typed" {
+  type = string
+}

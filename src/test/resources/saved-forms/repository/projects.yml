@@ -1,0 +1,5 @@
+terragrunt:
+  root: live
+projects:
+  - name: no
+    dir: 007

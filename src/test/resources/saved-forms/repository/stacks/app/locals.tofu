@@ -1,0 +1,3 @@
+locals {
+  d = yamldecode(file("data.yaml")).names.d
+}

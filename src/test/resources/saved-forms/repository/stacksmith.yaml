@@ -1,0 +1,3 @@
+vars:
+  - source: local
+    data: {path: inputs.yaml}

@@ -1,0 +1,7 @@
+engine:
+  name: tofu
+  version: 1.10.0
+dirs:
+  007:
+    workspaces:
+      no: {}
