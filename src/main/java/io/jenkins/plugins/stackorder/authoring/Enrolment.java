@@ -99,7 +99,7 @@ final class Enrolment {
     private void add(Draft draft) {
         drafts.add(draft);
         size += draft.code().length();
-        allNamed &= !draft.fingerprint().isEmpty();
+        allNamed = allNamed && !draft.fingerprint().isEmpty();
         if (draft.member().operation().isEmpty()) {
             byName.computeIfAbsent(draft.outline().name().value(), name -> new ArrayList<>())
                     .add(draft);

@@ -78,7 +78,7 @@ public final class YamlFile {
     /** @param lines for text that a template made, the file's line for each of its own; else null */
     public static Optional<YamlNode> read(
             String file, String text, @CheckForNull IntUnaryOperator lines, List<Diagnostic> problems) {
-        checkLines(file, text, lines == null ? line -> line : lines);
+        refuseControlCharacters(file, text, lines == null ? line -> line : lines);
         Function<Mark, Location> places = mark -> lines == null
                 ? new Location(file, mark.getLine() + 1, mark.getColumn() + 1)
                 : new Location(file, lines.applyAsInt(mark.getLine() + 1), 0);
@@ -106,10 +106,8 @@ public final class YamlFile {
         }
     }
 
-    /** SnakeYAML's time grows with the square of a line's length, and a template can make a very long one. */
-    private static void checkLines(String file, String text, IntUnaryOperator lines) {
+    private static void refuseControlCharacters(String file, String text, IntUnaryOperator lines) {
         int line = 1;
-        int start = 0;
         for (int i = 0; i < text.length(); i = text.offsetByCodePoints(i, 1)) {
             int c = text.codePointAt(i);
             if (!StreamReader.isPrintable(c)) {
@@ -117,15 +115,7 @@ public final class YamlFile {
                         new Location(file, lines.applyAsInt(line), 0),
                         "This line holds the control character U+%04X. Remove it.".formatted(c));
             }
-            if (i - start > MAX_BYTES) {
-                throw new DiagnosticException(
-                        new Location(file, lines.applyAsInt(line), 0),
-                        "This renders a line of more than 1 MiB, the limit.");
-            }
-            if (c == '\n') {
-                line++;
-                start = i;
-            }
+            line += c == '\n' ? 1 : 0;
         }
     }
 

@@ -9,6 +9,7 @@ import io.jenkins.plugins.stackorder.deployment.client.Reply;
 import io.jenkins.plugins.stackorder.deployment.load.Fetcher;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.tool.Folders;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
@@ -71,7 +72,7 @@ public final class Remotes implements AutoCloseable {
 
     private Path locate(Address address, Map<String, Login> logins) throws IOException {
         if (!(address instanceof Address.Git git)) {
-            return Path.of(address.toString());
+            return Utf8Path.of(address.toString());
         }
         Path cache = scratch();
         Fetcher fetcher = fetchers.computeIfAbsent(Login.forGit(logins, environment), variables -> {

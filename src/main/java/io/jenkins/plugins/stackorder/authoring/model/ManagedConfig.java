@@ -109,7 +109,7 @@ public record ManagedConfig(
         for (Field tool : tools.pairs()) {
             Fields.required(Fields.object(tool, "version", "download"), "version")
                     .unlessBlank(version -> {
-                        if (!version.matches("v?\\d+(\\.\\d+){1,2}(-[\\w.]+)?")) {
+                        if (!version.matches("v?\\d+\\.\\d+(\\.\\d+|)(-[\\w.]+|)")) {
                             throw new IllegalArgumentException(
                                     "\"" + version + "\" is no version. Write one such as 1.11.5.");
                         }

@@ -1,0 +1,168 @@
+package io.jenkins.plugins.stackorder.jenkins.github;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.cloudbees.plugins.credentials.CredentialsScope;
+import com.cloudbees.plugins.credentials.SystemCredentialsProvider;
+import com.cloudbees.plugins.credentials.impl.UsernamePasswordCredentialsImpl;
+import hudson.model.Cause;
+import hudson.model.FreeStyleBuild;
+import hudson.model.FreeStyleProject;
+import hudson.model.Item;
+import hudson.model.ParametersDefinitionProperty;
+import hudson.model.Result;
+import hudson.model.StringParameterDefinition;
+import hudson.model.User;
+import hudson.security.AuthorizationStrategy;
+import hudson.security.SecurityRealm;
+import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.github.Scene;
+import io.jenkins.plugins.stackorder.github.standin.FakePull;
+import io.jenkins.plugins.stackorder.github.standin.FakePush;
+import io.jenkins.plugins.stackorder.jenkins.Estate;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import jenkins.model.Jenkins;
+import jenkins.security.ApiTokenProperty;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.jvnet.hudson.test.MockAuthorizationStrategy;
+import org.jvnet.hudson.test.junit.jupiter.WithJenkins;
+
+@WithJenkins
+class AuthoredBuildsTest extends PullRequestTestBase {
+    private static final Path EXAMPLE = Path.of("examples/authored");
+    private static final String SCRIPT = "scripts/resolve_backend.py";
+
+    /** With its states outside the workspace, and a backend script that notes where it runs. */
+    private Map<String, String> example() throws Exception {
+        Map<String, String> files = new TreeMap<>();
+        try (Stream<Path> paths = Files.walk(EXAMPLE)) {
+            for (Path file : paths.filter(Files::isRegularFile).toList()) {
+                files.put(
+                        EXAMPLE.relativize(file).toString(),
+                        Files.readString(file).replaceAll("\"(\\.\\./)*\\.states/", "\"" + scene.file("states") + "/"));
+            }
+        }
+        files.merge(
+                SCRIPT,
+                "import os\nprint(os.environ.get('NODE_NAME'), file=open('" + scene.file("nodes")
+                        + "', 'a'), flush=True)\n",
+                String::concat);
+        return files;
+    }
+
+    @Test
+    void aPullRequestPlansAndAppliesTheExampleWithPythonOnTheAgentAlone() throws Exception {
+        Map<String, String> platform = example();
+        Map<String, String> stacks = new TreeMap<>(platform);
+        stacks.keySet().removeIf(path -> !path.matches("(apps|stacks)/.*"));
+        platform.keySet().removeAll(stacks.keySet());
+        FakePush main = main().write(platform);
+        connect(main, Stage.MERGE);
+
+        FakePull pull = planned("shop", stacks);
+        stage.expect(
+                () -> Scene.sticky(pull),
+                "apps/network",
+                "apps/shop:operations",
+                "stacks/monitoring",
+                "planned (look-ahead)");
+        stage.expect(() -> Scene.check(pull, "stackorder/validation.keeps-resources: apps/shop"), "success");
+        pull.approve(scene.bob);
+        apply(pull);
+
+        assertThat(stage.log("PR-1", 2, Result.SUCCESS))
+                .containsSubsequence(
+                        "[apps/network] applied", "[apps/shop] applied", "Now serving", "shop-web-1.example.test");
+        assertThat(scene.file("states/dev/apps/shop/terraform.tfstate"))
+                .content()
+                .contains("module.web-dns", "shop-checkout-dev-0");
+        assertThat(scene.file("states/dev/stacks/monitoring/terraform.tfstate"))
+                .content()
+                .contains("https://shop-web-1.example.test/health");
+        assertThat(Files.readAllLines(scene.file("nodes"))).containsOnly("agent");
+    }
+
+    @Test
+    void aJenkinsOperationHasThePermissionsOfItsUser(@TempDir Path directory) throws Exception {
+        FreeStyleProject release = jenkins.createFolder("shop").createProject(FreeStyleProject.class, "the release");
+        release.addProperty(new ParametersDefinitionProperty(new StringParameterDefinition("VERSION")));
+        Estate estate = new Estate(directory, Tool.TOFU);
+        estate.repo()
+                .write("stacksmith-config.yaml", """
+                        backend: {inline: "def config(**c): return {'type': 'local', 'path': '%s'}"}
+                        default_module_mapping: {source: {source: local, data: {path: modules}}}
+                        operations:
+                          release:
+                            runner: jenkins
+                            url: %s
+                            job_name: shop/the release
+                            username_env: WHO
+                            api_token_env: PROOF
+                            poll_interval_seconds: 0.2
+                            inputs: {version: {}}
+                            parameters: {VERSION: version}
+                        """.formatted(estate.file("states"), jenkins.getURL()))
+                .write(
+                        "app/stack.yaml",
+                        "name: app\ntags: [shop]\noperations: {ship: {use: release, with: {version: 1 & 2}}}")
+                .write("other/stack.yaml", "name: other")
+                .commit();
+        assertThat(estate.build(jenkins, Result.FAILURE, "node('built-in') { code(); stackorderPlan all: true }"))
+                .contains("stacksmith-config.yaml:1:11: Python hooks never run on the controller");
+
+        jenkins.jenkins.setSecurityRealm(jenkins.createDummySecurityRealm());
+        jenkins.jenkins.setAuthorizationStrategy(new MockAuthorizationStrategy()
+                .grant(Jenkins.READ, Item.READ)
+                .everywhere()
+                .toAuthenticated()
+                .grant(Item.BUILD)
+                .onItems(release)
+                .to("builder"));
+        try {
+            String tokens = token("reader") + " " + token("builder");
+            String log = estate.build(jenkins, Result.SUCCESS, """
+                    node('tf') {
+                        code()
+                        echo "Tagged: ${stackorderPlan(includeTags: 'none, shop').stacks.collect { it.key }}"
+                        for (user in ['reader', 'builder']) {
+                            withCredentials([usernamePassword(credentialsId: user, usernameVariable: 'WHO', passwordVariable: 'PROOF')]) {
+                                stackorderPlan stacks: ['app:operations.ship']
+                                echo "As ${user}: ${stackorderApply(failBuild: false).status}"
+                            }
+                        }
+                    }
+                    """);
+
+            assertThat(log)
+                    .containsSubsequence(
+                            "Tagged: [app]",
+                            "reader may not build the job",
+                            "As reader: failed",
+                            "The operation ship is done",
+                            "As builder: applied")
+                    .doesNotContain(tokens.split(" "));
+            assertThat(release.getBuilds()).hasSize(1);
+            FreeStyleBuild build = release.getLastBuild();
+            assertThat(build.getBuildVariables()).containsEntry("VERSION", "1 & 2");
+            assertThat(build.getCause(Cause.UserIdCause.class).getUserId()).isEqualTo("builder");
+        } finally {
+            jenkins.jenkins.setSecurityRealm(SecurityRealm.NO_AUTHENTICATION);
+            jenkins.jenkins.setAuthorizationStrategy(AuthorizationStrategy.UNSECURED);
+        }
+    }
+
+    /** Also stores it as a credential that is named after the user. */
+    private static String token(String user) throws Exception {
+        String token =
+                User.getById(user, true).getProperty(ApiTokenProperty.class).generateNewToken("operations").plainValue;
+        SystemCredentialsProvider.getInstance()
+                .getCredentials()
+                .add(new UsernamePasswordCredentialsImpl(CredentialsScope.GLOBAL, user, null, user, token));
+        return token;
+    }
+}
