@@ -2,9 +2,13 @@ package io.jenkins.plugins.stackorder.github;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
+import io.jenkins.plugins.stackorder.github.command.Instruction;
 import io.jenkins.plugins.stackorder.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.github.standin.FakeRequest;
+import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.run.StackStatus;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -74,6 +78,20 @@ class LargePullTest extends RigTestBase {
                 + requests.stream().filter(FakeRequest::isWrite).count() + " writes, at most "
                 + rig.github.mostWritesInAMinute() + " in a minute; comment of " + sticky.getBytes(UTF_8).length
                 + " bytes");
+    }
+
+    @Test
+    void aStackWithAnOddNameIsAppliedFromAComment() throws Exception {
+        String key = "stacks/it's \"$HOME\" %41 сеть";
+        rig.main().push();
+        FakePull pull = rig.planned("feature", Map.of(key + "/main.tf", scene.backend("a")));
+
+        assertThat(Scene.sticky(pull)).contains(key);
+        assertThat(rig.command(pull, scene.bob, "/apply -p " + Instruction.spell(key)))
+                .isEmpty();
+        assertThat(rig.build(pull).stacks())
+                .extracting(StackRecord::key, StackRecord::status)
+                .containsExactly(tuple(key, StackStatus.APPLIED));
     }
 
     @Test

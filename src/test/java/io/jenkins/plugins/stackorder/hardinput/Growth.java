@@ -46,7 +46,7 @@ public final class Growth {
         System.out.println("| Input | Size | A tenth, ms | All, ms | Ratio | First error |\n|---|---|---|---|---|---|");
         for (Row row : rows(Path.of(args[0]))) {
             if (wanted.matcher(row.name()).find()) {
-                linear &= measure(row, row.size() / 100 * Integer.parseInt(args[2])) <= WORST_RATIO;
+                linear &= measure(row, row.size() * Integer.parseInt(args[2]) / 100) <= WORST_RATIO;
             }
         }
         System.exit(linear ? 0 : 1);

@@ -32,7 +32,7 @@ record Shape(String name, int size, IntFunction<Map<String, String>> files) {
             backend: {type: local, path: state}
             tools: {tofu: {version: 1.11.5}}
             module_mappings:
-              t: {source: {source: local, data: {path: modules/m}}}
+              t: {source: {source: local, data: {path: modules/m}}, auto_expose_outputs: true}
             """;
 
     static List<Shape> all() {
@@ -146,7 +146,7 @@ record Shape(String name, int size, IntFunction<Map<String, String>> files) {
                                 + times(n, "  a§ = dependency.d§.outputs.id\n") + "}\n"),
                 deployment(
                         "a chain of stages",
-                        3000,
+                        199,
                         n -> "  stages:\n" + times(n, "  - {name: s¶, provisioner: p, depends_on: s§}\n")
                                 + "  - {name: s0, provisioner: p}\n",
                         n -> ""),

@@ -65,7 +65,7 @@ class LimitsTest {
         assertRefused(file, limit);
     }
 
-    static Stream<Arguments> excesses() {
+    static Stream<Arguments> excesses() throws IOException {
         String deep = "[".repeat(500_000);
         return Stream.of(
                 Arguments.of(OWN, "64 deep", "env: " + deep),
@@ -91,6 +91,11 @@ class LimitsTest {
                         AUTHORED,
                         "10 s",
                         "{% set s = 'a' * 999999 %}{% for a in range(99999) if 'aaab' in s %}{% endfor %}"),
+                Arguments.of(
+                        "deployments/shop.yaml",
+                        "200 stages",
+                        Files.readString(SavedFormsTest.SAMPLES.resolve("repository/deployments/shop.yaml"))
+                                + times(201, "    - {name: s§, provisioner: script}\n")),
                 Arguments.of(OWN, "50,000 stacks", "instances: [" + times(50_001, "i§,") + "]"));
     }
 

@@ -24,7 +24,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each kind of file that is read, in each form that people save it in. */
 class SavedFormsTest {
-    private static final Path SAMPLES = Path.of("src/test/resources/saved-forms");
+    static final Path SAMPLES = Path.of("src/test/resources/saved-forms");
+
     private static final String GRAPH = "graph --format json";
     private static final String VALUES = "values -f deployments/shop.yaml";
     private static final String GENERATE = "generate --stack apps/no";

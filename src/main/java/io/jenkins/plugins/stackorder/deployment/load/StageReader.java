@@ -21,6 +21,9 @@ import java.util.stream.Stream;
 
 /** Reads {@code stages}, gives each its provisioner, and sorts them. */
 final class StageReader {
+    /** Each stage's record lists all that it needs, so the cost of a chain grows with the square of its length. */
+    private static final int MOST_STAGES = 200;
+
     private static final int MAX_SECONDS = 999_999_999;
 
     private final Places places;
@@ -58,6 +61,10 @@ final class StageReader {
                     .flatMap(known -> known.provisioners().stream())
                     .filter(one -> one.type().runs() && !obstacles.containsKey(one.name()))
                     .forEach(one -> stages.add(implied(one)));
+        }
+        if (stages.size() > MOST_STAGES) {
+            list.fail("A deployment has at most " + MOST_STAGES + " stages. Split it.");
+            return List.of();
         }
         return sorted(stages, list);
     }

@@ -55,6 +55,11 @@ public record Instruction(Verb verb, List<String> keys, String problem, boolean 
         return mistaken;
     }
 
+    /** A key as it is written in a command. */
+    public static String spell(String key) {
+        return Words.quote(key);
+    }
+
     /** A sentence that merely begins with the product's name gets no answer. */
     private static Optional<Instruction> unknown(String word, String rest) {
         List<String> verbs = Stream.of(Verb.values()).map(Verb::toString).toList();

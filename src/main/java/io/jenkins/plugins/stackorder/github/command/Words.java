@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.github.command;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Splits a command's arguments at spaces and commas, except inside quotes and a glob's braces. */
 final class Words {
@@ -37,6 +38,18 @@ final class Words {
             }
         }
         return words;
+    }
+
+    /** The text in such quotes as make one word of it. */
+    static String quote(String text) {
+        if (text.matches("[^\\s,{}]+") && (OPENING + "-").indexOf(text.charAt(0)) < 0) {
+            return text;
+        }
+        int quote = IntStream.range(0, CLOSING.length())
+                .filter(i -> text.indexOf(CLOSING.charAt(i)) < 0)
+                .findFirst()
+                .orElse(0);
+        return OPENING.charAt(quote) + text + CLOSING.charAt(quote);
     }
 
     private static int endOfWord(String text, int start) {

@@ -4,6 +4,7 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.control.DriftEntry;
 import io.jenkins.plugins.stackorder.engine.RunText;
 import io.jenkins.plugins.stackorder.github.api.CheckRun;
+import io.jenkins.plugins.stackorder.github.command.Instruction;
 import io.jenkins.plugins.stackorder.github.outbox.Letter;
 import io.jenkins.plugins.stackorder.run.Drift;
 import io.jenkins.plugins.stackorder.run.RunRecord;
@@ -70,7 +71,7 @@ public final class DriftIssue {
                     drift.unapplied()));
         }
         body.append(CheckText.checks(List.of(stack))).append(CheckText.cost(List.of(stack)));
-        String tail = "To apply it, comment " + Markdown.code("stackorder plan " + StackText.quoted(entry.key()))
+        String tail = "To apply it, comment " + Markdown.code("stackorder plan " + Instruction.spell(entry.key()))
                 + " on a pull request. This issue closes when a check finds no drift.\n";
         int room = Markdown.COMMENT_BYTES - Markdown.bytes(body) - Markdown.bytes(tail);
         return letter(

@@ -89,11 +89,6 @@ final class StackText {
                         : "");
     }
 
-    /** A key as a command takes it. */
-    static String quoted(String key) {
-        return key.matches("[^\\s,]+") ? key : '"' + key + '"';
-    }
-
     private static String bold(int count) {
         return count == 0 ? "0" : "**" + count + "**";
     }

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.github.report;
 
+import io.jenkins.plugins.stackorder.github.command.Instruction;
 import io.jenkins.plugins.stackorder.github.ledger.Round;
 import io.jenkins.plugins.stackorder.github.ledger.Situation;
 import io.jenkins.plugins.stackorder.run.RunRecord;
@@ -125,7 +126,7 @@ final class StickyComment {
                         + (plans.find(key).isPresent()
                                 ? ": its destruction is a part of this plan."
                                 : ": its resources live on. To plan their destruction, comment "
-                                        + Markdown.code("stackorder destroy " + StackText.quoted(key))
+                                        + Markdown.code("stackorder destroy " + Instruction.spell(key))
                                         + "."))
                 .toList();
     }

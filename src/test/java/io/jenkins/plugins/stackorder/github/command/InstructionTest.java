@@ -138,6 +138,19 @@ class InstructionTest {
         assertThat(read(fence + "\n" + text + "\n" + fence)).isEqualTo("nothing");
     }
 
+    @Provide
+    Arbitrary<String> oddKeys() {
+        return Arbitraries.strings().withChars("a -,\"'`${}я網").ofMaxLength(8).map(text -> (text + "z").strip());
+    }
+
+    @Property(seed = "5", tries = 500)
+    void aKeyThatACommentSuggestsComesBack(@ForAll("oddKeys") String key) {
+        assertThat(Instruction.in("stackorder destroy " + Instruction.spell(key))
+                        .orElseThrow()
+                        .keys())
+                .containsExactly(key);
+    }
+
     @Property(seed = "5", tries = 500)
     void bothSpellingsGiveBackTheirKeys(
             @ForAll Verb verb, @ForAll("keys") List<String> keys, @ForAll("noise") String trailer) {

@@ -432,7 +432,7 @@ class PagesTest extends PagesTestBase {
 
     @Test
     void markupInNamesAndPlansStaysText() throws Exception {
-        String key = "stacks/" + MARKUP;
+        String key = "stacks/сеть $a+%41 #?" + MARKUP;
         Seed seed = new Seed(store, "acme/markup", "markup")
                 .stack(key)
                 .stack("b", key)
