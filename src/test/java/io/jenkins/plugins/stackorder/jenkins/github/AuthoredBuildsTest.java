@@ -84,6 +84,22 @@ class AuthoredBuildsTest extends PullRequestTestBase {
         assertThat(scene.file("states/dev/stacks/monitoring/terraform.tfstate"))
                 .content()
                 .contains("https://shop-web-1.example.test/health");
+
+        pull.merge(scene.ann);
+        scene.repo
+                .on("remove")
+                .by(scene.ann)
+                .delete("apps/shop")
+                .delete("stacks/monitoring")
+                .push();
+        FakePull removal = scene.repo.open(scene.ann, "remove");
+        stage.expect(() -> Scene.sticky(removal), "`stackorder destroy apps/shop`");
+        removal.comment(scene.bob, "stackorder destroy apps/shop");
+        stage.expect(() -> Scene.sticky(removal), "5 to destroy");
+        apply(removal);
+        assertThat(scene.file("states/dev/apps/shop/terraform.tfstate"))
+                .content()
+                .doesNotContain("module.web");
         assertThat(Files.readAllLines(scene.file("nodes"))).containsOnly("agent");
     }
 
