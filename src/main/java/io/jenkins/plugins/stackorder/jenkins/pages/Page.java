@@ -47,6 +47,10 @@ public final class Page {
         return title;
     }
 
+    public String windowTitle() {
+        return repo.isEmpty() || repo.equals(title) ? title : title + " - " + repo;
+    }
+
     public String repo() {
         return repo;
     }

@@ -52,6 +52,7 @@ class PagesTest extends PagesTestBase {
     @AfterEach
     void theConsoleHasNoErrors() {
         assertThat(browser.errors()).isEmpty();
+        assertThat(swallowed()).isEmpty();
     }
 
     private static String page(RunRecord run) {

@@ -16,6 +16,8 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.List;
+import java.util.logging.Level;
 import jenkins.model.Jenkins;
 import jenkins.security.ApiTokenProperty;
 import org.jenkinsci.plugins.workflow.job.WorkflowJob;
@@ -23,6 +25,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.jvnet.hudson.test.JenkinsRule;
+import org.jvnet.hudson.test.LogRecorder;
 import org.jvnet.hudson.test.MockAuthorizationStrategy;
 import org.jvnet.hudson.test.junit.jupiter.WithJenkins;
 
@@ -35,10 +38,14 @@ abstract class PagesTestBase {
     static JenkinsRule jenkins;
     static Browser browser;
     static Store store;
+    private static LogRecorder expressions;
 
     @BeforeAll
     static void start(JenkinsRule rule) throws Exception {
         jenkins = rule;
+        expressions = new LogRecorder()
+                .record("hudson.ExpressionFactory2", Level.WARNING)
+                .capture(100);
         store = StackorderConfiguration.get().store();
         rule.jenkins.setSecurityRealm(rule.createDummySecurityRealm());
         rule.jenkins.setAuthorizationStrategy(new MockAuthorizationStrategy()
@@ -63,10 +70,18 @@ abstract class PagesTestBase {
     @AfterAll
     static void stop() throws Exception {
         try {
+            expressions.close();
             browser.close();
         } finally {
             jenkins.after();
         }
+    }
+
+    /** Jelly writes nothing for an expression that throws, and only logs it. */
+    static List<String> swallowed() {
+        List<String> messages = List.copyOf(expressions.getMessages());
+        expressions.capture(100);
+        return messages;
     }
 
     /** A job that stands for the project of seeded runs. */
