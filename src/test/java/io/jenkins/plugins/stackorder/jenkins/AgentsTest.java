@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.cloudbees.plugins.credentials.CredentialsScope;
 import com.cloudbees.plugins.credentials.SystemCredentialsProvider;
+import hudson.EnvVars;
 import hudson.Launcher;
 import hudson.LauncherDecorator;
 import hudson.model.Node;
@@ -44,7 +45,7 @@ class AgentsTest {
         jenkins = rule;
         List<DumbSlave> agents = new ArrayList<>();
         for (String name : List.of("a", "b", "c")) {
-            agents.add(rule.createSlave(name, "", null));
+            agents.add(rule.createSlave(name, "", name.equals("c") ? new EnvVars("LC_ALL", "C") : null));
         }
         for (DumbSlave agent : agents) {
             rule.waitOnline(agent);
@@ -152,6 +153,18 @@ class AgentsTest {
                                         .getNode("a")
                                         .getWorkspaceFor(build.getParent())
                                         .getRemote() + "@tmp/stackorder/");
+    }
+
+    @Test
+    void anAgentWithThePosixLocaleRunsAStackNamedInAnyScript() throws Exception {
+        String name = "it's $HOME сеть";
+        estate.stack(name, running("greet", "echo привет")).repo().commit();
+
+        WorkflowRun build = estate.start(jenkins, "node('c') { code(); stackorderPlan all: true; stackorderApply() }");
+
+        assertThat(Estate.finish(jenkins, build, Result.SUCCESS)).contains("stacks/" + name, "(local-exec): привет");
+        assertThat(jenkins.jenkins.getComputer("c").getSystemProperties().get("sun.jnu.encoding"))
+                .isNotEqualTo("UTF-8");
     }
 
     @Test
