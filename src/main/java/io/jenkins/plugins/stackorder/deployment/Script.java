@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.deployment;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -32,7 +33,7 @@ public record Script(Place file, int priority, Location location) {
                 first.matches("#!\\s*\\S.*")
                         ? List.of(first.substring(2).strip().split("\\s+", 2))
                         : interpreter(script.toString()));
-        words.add(script.toString());
+        words.add(Utf8Path.text(script));
         return words;
     }
 

@@ -38,6 +38,12 @@ public final class Utf8Path {
         return decoded.substring(path.isAbsolute() ? 0 : 1, decoded.length() - (decoded.endsWith("/") ? 1 : 0));
     }
 
+    /** The last name of a path. */
+    public static String name(Path path) {
+        Path name = path.getFileName();
+        return name == null ? "" : text(name);
+    }
+
     private static boolean isPlain(String text) {
         return File.separatorChar != '/' || text.chars().allMatch(c -> c < 128);
     }

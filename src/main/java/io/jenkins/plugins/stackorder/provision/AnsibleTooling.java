@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.jenkins.plugins.stackorder.deployment.Stage;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.tool.JobScript;
 import io.jenkins.plugins.stackorder.tool.Json;
 import io.jenkins.plugins.stackorder.tool.Printed;
@@ -52,7 +53,7 @@ final class AnsibleTooling implements Tooling {
                             "hosts.yml",
                             "hosts.yaml",
                             "hosts.ini")
-                    .map(Path::toString)
+                    .map(Utf8Path::text)
                     .stream()
                     .toList();
         }
@@ -71,7 +72,7 @@ final class AnsibleTooling implements Tooling {
                             yaml(extra, bench.provisioner.configuration().path("extra_vars"))));
         }
         command.add(reporter(bench.directory().resolve("ansible")).toString());
-        command.add(playbook.get().toString());
+        command.add(Utf8Path.text(playbook.get()));
         bench.export(
                 "STACKORDER_ANSIBLE_REPORT", bench.directory().resolve(REPORT).toString());
         bench.export("ANSIBLE_NOCOLOR", "1");
@@ -140,7 +141,7 @@ final class AnsibleTooling implements Tooling {
                         .ifPresent(file -> steps.tool(
                                 "ansible-galaxy",
                                 directory,
-                                List.of("ansible-galaxy", "install", "-r", file.toString())));
+                                List.of("ansible-galaxy", "install", "-r", Utf8Path.text(file))));
             case CHECK ->
                 steps.tool(
                         "ansible-playbook --syntax-check",

@@ -12,6 +12,7 @@ import io.jenkins.plugins.stackorder.deployment.Section;
 import io.jenkins.plugins.stackorder.deployment.Stage;
 import io.jenkins.plugins.stackorder.deployment.load.Fetcher;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.tool.Job;
 import io.jenkins.plugins.stackorder.tool.JobScript;
 import io.jenkins.plugins.stackorder.tool.Json;
@@ -72,7 +73,7 @@ final class Bench {
     }
 
     Path workRoot() {
-        return root.resolve(deployment.workRoot()).normalize();
+        return root.resolve(Utf8Path.of(deployment.workRoot())).normalize();
     }
 
     Path locate(Place place) throws IOException {
@@ -100,6 +101,7 @@ final class Bench {
     /** The first of these files that the source has. */
     Optional<Path> find(String... names) throws IOException {
         return Stream.of(names)
+                .map(Utf8Path::of)
                 .map(sourceDirectory()::resolve)
                 .filter(Files::exists)
                 .findFirst();

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import edu.umd.cs.findbugs.annotations.SuppressFBWarnings;
 import io.jenkins.plugins.stackorder.deployment.Stage;
+import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.scan.tree.Sha256;
 import io.jenkins.plugins.stackorder.tool.Folders;
 import io.jenkins.plugins.stackorder.tool.JobScript;
@@ -53,7 +54,7 @@ final class ComposeTooling implements Tooling {
                     .filter(namespace -> !namespace.startsWith("."))
                     .filter(namespace -> bench.stage.namespace().isEmpty()
                             || bench.stage.namespace().equals(namespace))
-                    .forEach(namespace -> fileIn(source.resolve(namespace))
+                    .forEach(namespace -> fileIn(source.resolve(Utf8Path.of(namespace)))
                             .ifPresent(file -> stacks.put(name + "_" + namespace, file)));
         }
         if (stacks.isEmpty() || !stacks.values().stream().allMatch(Files::isRegularFile)) {
@@ -77,7 +78,7 @@ final class ComposeTooling implements Tooling {
     /** A file that reads {@code .env} finds the inputs there, but for the secrets. */
     private static Path besideDotEnv(Bench bench, Path file) throws IOException {
         Path directory = file.resolve("..").normalize();
-        String name = String.valueOf(file.getFileName());
+        String name = Utf8Path.name(file);
         if (!Printed.text(directory, name).contains(".env")) {
             return file;
         }
@@ -86,7 +87,7 @@ final class ComposeTooling implements Tooling {
                 .map(input -> input.getKey() + "=" + input.getValue() + "\n")
                 .collect(Collectors.joining());
         return WorkCopy.of(bench, directory, Map.of(".env", Printed.text(directory, ".env") + "\n" + inputs))
-                .resolve(name);
+                .resolve(Utf8Path.of(name));
     }
 
     @Override
@@ -99,7 +100,7 @@ final class ComposeTooling implements Tooling {
                         steps.withBareInputs(
                                 "docker stack config",
                                 here,
-                                List.of("docker", "stack", "config", "--compose-file=" + file),
+                                List.of("docker", "stack", "config", "--compose-file=" + Utf8Path.text(file)),
                                 wanted(stack));
                     }
                     steps.withBareInputs(
@@ -120,7 +121,7 @@ final class ComposeTooling implements Tooling {
                                                     + bench.setting("wait")
                                                             .orElse("true")
                                                             .equals("false"),
-                                            "--compose-file=" + file),
+                                            "--compose-file=" + Utf8Path.text(file)),
                                     labels(bench, stack),
                                     List.of(stack)),
                             "");

@@ -15,6 +15,7 @@ import io.jenkins.plugins.stackorder.deployment.values.Lookup;
 import io.jenkins.plugins.stackorder.deployment.values.Values;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
+import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.scan.git.Repository;
 import io.jenkins.plugins.stackorder.scan.tree.Sha256;
 import io.jenkins.plugins.stackorder.tool.Job;
@@ -132,8 +133,8 @@ final class Furnishing {
         Optional<Repository> git = Repository.of(bench.root)
                 .filter(found -> !local.isEmpty() && bench.job.destroyFrom().isEmpty());
         for (String path : git.isPresent() ? git.get().tracked(local) : List.<String>of()) {
-            if (Files.isRegularFile(bench.root.resolve(path))) {
-                parts.put(path, Sha256.of(bench.root.resolve(path)));
+            if (Files.isRegularFile(bench.root.resolve(Utf8Path.of(path)))) {
+                parts.put(path, Sha256.of(bench.root.resolve(Utf8Path.of(path))));
             }
         }
         return Sha256.of(parts);
@@ -204,7 +205,7 @@ final class Furnishing {
         } else {
             around(main, "after");
         }
-        return order("", root.directory().toString(), root.arguments(), before, within, steps.take());
+        return order("", Utf8Path.text(root.directory()), root.arguments(), before, within, steps.take());
     }
 
     private WorkOrder other(Stage.Step action, String unwanted) throws IOException {

@@ -7,6 +7,7 @@ import io.jenkins.plugins.stackorder.deployment.Overrides;
 import io.jenkins.plugins.stackorder.deployment.Provisioner;
 import io.jenkins.plugins.stackorder.deployment.Stage;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.tool.JobScript;
 import io.jenkins.plugins.stackorder.tool.Json;
 import io.jenkins.plugins.stackorder.tool.Printed;
@@ -71,7 +72,7 @@ final class HelmTooling implements Tooling {
     private void chooseChart(Bench bench, List<Overrides.ModuleChange> changes) throws IOException {
         Provisioner.Chart named = bench.provisioner.chart();
         if (named == null) {
-            chart.add(bench.source().toString());
+            chart.add(Utf8Path.text(bench.source()));
             return;
         }
         if (named.repository().startsWith("oci://")) {
@@ -99,7 +100,7 @@ final class HelmTooling implements Tooling {
 
         for (String file : bench.settings("values_files")) {
             Path directory = bench.provisioner.source() == null ? bench.workRoot() : bench.sourceDirectory();
-            values.add("--values=" + directory.resolve(file));
+            values.add("--values=" + Utf8Path.text(directory.resolve(Utf8Path.of(file))));
         }
         if (bench.confidential("values") instanceof ObjectNode written) {
             add(bench, written);

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.provision;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.jenkins.plugins.stackorder.deployment.Script;
 import io.jenkins.plugins.stackorder.deployment.Stage;
+import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.tool.Folders;
 import io.jenkins.plugins.stackorder.tool.Phase;
 import io.jenkins.plugins.stackorder.tool.Printed;
@@ -42,7 +43,7 @@ final class ScriptTooling implements Tooling {
 
     private static String name(Bench bench, Path file) throws IOException {
         String source = String.valueOf(bench.provisioner.source());
-        return Files.isDirectory(bench.source()) ? source + "/" + file.getFileName() : source;
+        return Files.isDirectory(bench.source()) ? source + "/" + Utf8Path.name(file) : source;
     }
 
     /** The files that are named after the step. A lone script under any other name is for the apply. */
@@ -58,7 +59,7 @@ final class ScriptTooling implements Tooling {
                 .filter(name -> !Script.interpreter(name).isEmpty() && name.contains("."))
                 .collect(Collectors.groupingBy(
                         name -> name.substring(0, name.lastIndexOf('.')),
-                        Collectors.mapping(source::resolve, Collectors.toList())));
+                        Collectors.mapping(name -> source.resolve(Utf8Path.of(name)), Collectors.toList())));
         if (step != Stage.Step.APPLY || byStem.containsKey("apply")) {
             return byStem.getOrDefault(step.toString(), List.of());
         }

@@ -11,6 +11,7 @@ import io.jenkins.plugins.stackorder.deployment.Provisioner;
 import io.jenkins.plugins.stackorder.deployment.Stage;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.SourceText;
+import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.hcl.Budget;
 import io.jenkins.plugins.stackorder.hcl.Evaluator;
@@ -51,7 +52,7 @@ final class TerraformRoot {
         }
         include(source);
         Optional<BackendBlock> block = new Codebase(
-                        new Tree(new DirectoryTree(source)), "", source.toString(), new Warnings())
+                        new Tree(new DirectoryTree(source)), "", Utf8Path.text(source), new Warnings())
                 .backend(TreePath.ROOT, tool(bench.provisioner));
         String written = block.map(BackendBlock::type).orElse("local");
         String type =
@@ -62,13 +63,14 @@ final class TerraformRoot {
                     : block.filter(own -> written.equals(type))
                             .flatMap(TerraformRoot::path)
                             .orElse("terraform.tfstate");
-            if (!Path.of(path).isAbsolute()
+            if (!Utf8Path.of(path).isAbsolute()
                     && !Objects.requireNonNull(bench.provisioner.source()).inRepository()) {
                 throw bench.problem(
                         "Its code is fetched, so a local state beside it would be lost. Give it a backend, or an absolute path.");
             }
             if (!added.isEmpty() || !written.equals(type) || (block.isEmpty() && !settings.isEmpty())) {
-                settings.put("path", Path.of(path).isAbsolute() ? path : "../" + source.getFileName() + "/" + path);
+                settings.put(
+                        "path", Utf8Path.of(path).isAbsolute() ? path : "../" + Utf8Path.name(source) + "/" + path);
             }
         }
         if (!written.equals(type) || (block.isEmpty() && !settings.isEmpty())) {
@@ -130,7 +132,8 @@ final class TerraformRoot {
             Glob pattern = Glob.compile(include.source().path());
             List<String> found = new Tree(new DirectoryTree(top))
                     .walk(TreePath.ROOT).keySet().stream()
-                            .filter(path -> pattern.matches(path) && Files.isRegularFile(top.resolve(path)))
+                            .filter(path ->
+                                    pattern.matches(path) && Files.isRegularFile(top.resolve(Utf8Path.of(path))))
                             .toList();
             if (found.isEmpty() && !include.optional()) {
                 throw new DiagnosticException(
@@ -138,7 +141,7 @@ final class TerraformRoot {
                         "No file matches " + include.source() + ". Correct it, or set optional: true.");
             }
             for (String path : found) {
-                String text = SourceText.decode(path, Files.readAllBytes(top.resolve(path)));
+                String text = SourceText.decode(path, Files.readAllBytes(top.resolve(Utf8Path.of(path))));
                 added.put(
                         include.target(),
                         added.getOrDefault(include.target(), Printed.text(source, include.target())) + "\n" + text);

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.provision;
 
+import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.scan.tree.FileNames;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import io.jenkins.plugins.stackorder.tool.Folders;
@@ -23,22 +24,26 @@ final class WorkCopy {
                     "Files have to be added to its source, which therefore cannot be the root of the repository. Move the code into a directory.");
         }
         Path copy =
-                source.resolveSibling(Tree.WORK_COPY + Slug.of(bench.job.stack().key() + "/" + source.getFileName()));
+                source.resolveSibling(Tree.WORK_COPY + Slug.of(bench.job.stack().key() + "/" + Utf8Path.name(source)));
         Files.createDirectories(copy);
         for (String name : Folders.names(copy)) {
-            if (!FileNames.isWrittenByTool(name) || Files.isSymbolicLink(copy.resolve(name))) {
-                Folders.delete(copy.resolve(name));
+            if (!FileNames.isWrittenByTool(name) || Files.isSymbolicLink(copy.resolve(Utf8Path.of(name)))) {
+                Folders.delete(copy.resolve(Utf8Path.of(name)));
             }
         }
         Files.writeString(copy.resolve(".gitignore"), "*\n");
         for (Map.Entry<String, String> file : files.entrySet()) {
-            Files.writeString(copy.resolve(file.getKey()), file.getValue());
+            Files.writeString(copy.resolve(Utf8Path.of(file.getKey())), file.getValue());
         }
         for (String name : Folders.names(source)) {
             if (name.equals(".terraform.lock.hcl")) {
-                Files.copy(source.resolve(name), copy.resolve(name), StandardCopyOption.REPLACE_EXISTING);
-            } else if (!FileNames.isWrittenByTool(name) && !Files.exists(copy.resolve(name))) {
-                Files.createSymbolicLink(copy.resolve(name), copy.relativize(source.resolve(name)));
+                Files.copy(
+                        source.resolve(Utf8Path.of(name)),
+                        copy.resolve(Utf8Path.of(name)),
+                        StandardCopyOption.REPLACE_EXISTING);
+            } else if (!FileNames.isWrittenByTool(name) && !Files.exists(copy.resolve(Utf8Path.of(name)))) {
+                Files.createSymbolicLink(
+                        copy.resolve(Utf8Path.of(name)), copy.relativize(source.resolve(Utf8Path.of(name))));
             }
         }
         return copy;

@@ -144,7 +144,7 @@ public final class UnitDriver implements Driver, Foresight {
         Map<String, JsonNode> fetched = new TreeMap<>();
         try (Stream<Path> files = Files.exists(all) ? Files.walk(all) : Stream.empty()) {
             for (Path file : files.filter(path -> path.endsWith("fetched.json")).toList()) {
-                fetched.put(RepoPath.parent(base.relativize(file).toString()), outputs(file));
+                fetched.put(RepoPath.parent(Utf8Path.text(base.relativize(file))), outputs(file));
             }
         }
         return UnitRecipe.of(job).mocksInUse(fetched);
@@ -163,7 +163,7 @@ public final class UnitDriver implements Driver, Foresight {
     private static List<JsonNode> standIns(Job job) throws IOException {
         Path file = file(job, STAND_INS);
         return Files.exists(file)
-                ? Json.MAPPER.readTree(file.toFile()).valueStream().toList()
+                ? Json.MAPPER.readTree(Files.readAllBytes(file)).valueStream().toList()
                 : List.of();
     }
 

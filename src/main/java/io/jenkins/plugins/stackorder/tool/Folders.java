@@ -31,9 +31,7 @@ public final class Folders {
     /** The entries of a directory, sorted; none if it does not exist. */
     public static List<String> names(Path directory) throws IOException {
         try (Stream<Path> entries = Files.list(directory)) {
-            return entries.map(entry -> Utf8Path.text(entry.subpath(entry.getNameCount() - 1, entry.getNameCount())))
-                    .sorted()
-                    .toList();
+            return entries.map(Utf8Path::name).sorted().toList();
         } catch (NoSuchFileException e) {
             return List.of();
         }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -28,10 +29,10 @@ public final class Printed {
 
     /** Empty if there is no such file. */
     public static String text(Path job, String name) throws IOException {
-        if (!Files.exists(job.resolve(name))) {
+        if (!Files.exists(job.resolve(Utf8Path.of(name)))) {
             return "";
         }
-        try (InputStream in = Files.newInputStream(job.resolve(name))) {
+        try (InputStream in = Files.newInputStream(job.resolve(Utf8Path.of(name)))) {
             return new String(in.readNBytes(LIMIT), UTF_8);
         }
     }

@@ -6,6 +6,7 @@ import static io.jenkins.plugins.stackorder.testing.Repo.reads;
 import static io.jenkins.plugins.stackorder.testing.Repo.resource;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jenkins.plugins.stackorder.testing.Repo;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 
@@ -35,8 +36,37 @@ class OddPathsTest extends CliTestBase {
                             .exits(Exit.OK)
                             .statuses())
                     .isEqualTo(UPSTREAM + " applied, " + READER + " applied");
+
+            writeDeployment();
+            posix.run(repo.root(), "deploy", "run", "-f", "deployment.yaml").exits(Exit.OK);
         }
+        assertThat(repo.read("../deployed")).isEqualTo("да\n");
         assertThat(repo.state(READER)).contains("значение");
-        assertThat(trace()).containsExactly("stacks/" + UPSTREAM, "stacks/" + READER);
+        assertThat(trace()).startsWith("stacks/" + UPSTREAM, "stacks/" + READER);
+    }
+
+    private void writeDeployment() {
+        String head = "apiVersion: strata.huybrechts.xyz/v1\nmeta: {name: shop}\n";
+        repo.write("workspace.yaml", head, """
+                        kind: workspace
+                        spec:
+                          provisioners:
+                            - name: code
+                              provisioner: terraform
+                              source: {source_path: код}
+                              backend: {type: local, configuration: {path: имя.tfstate}}
+                            - {name: script, provisioner: script, source: {source_path: шаг}}
+                        """)
+                .write("environment.yaml", head, "kind: environment\nspec: {variables: []}\n")
+                .write("deployment.yaml", head, """
+                        kind: deployment
+                        spec:
+                          workspace: {name: shop, file: workspace.yaml}
+                          environments: [environment.yaml]
+                          stages: [{name: code, provisioner: code}, {name: script, provisioner: script}]
+                        """)
+                .write("код/имя.tf", Repo.running("r", "printf д >>../../deployed"))
+                .write("шаг/имя.sh", "echo а >>'" + temp.resolve("deployed") + "'\n")
+                .commit();
     }
 }
