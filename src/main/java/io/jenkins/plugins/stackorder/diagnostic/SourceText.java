@@ -9,6 +9,9 @@ import java.util.stream.IntStream;
 
 /** Decodes a file as people save it. */
 public final class SourceText {
+    private static final int REPLACEMENT = 0xFFFD;
+    private static final int MARK = 0xFEFF;
+
     private SourceText() {}
 
     /**
@@ -17,6 +20,12 @@ public final class SourceText {
      * @throws DiagnosticException at the first line that is in another encoding
      */
     public static String decode(String file, byte[] bytes) {
+        String plain = new String(bytes, StandardCharsets.UTF_8);
+        boolean clean = plain.indexOf(REPLACEMENT) < 0 && plain.indexOf('\0') < 0 && plain.indexOf(MARK) != 0;
+        return clean ? plain : decodeWithCare(file, bytes);
+    }
+
+    private static String decodeWithCare(String file, byte[] bytes) {
         int mark = startsWith(bytes, 0xEF, 0xBB, 0xBF) ? 3 : 0;
         CharBuffer decoded = CharBuffer.allocate(bytes.length);
         CoderResult result =

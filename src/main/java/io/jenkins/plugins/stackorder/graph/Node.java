@@ -1,13 +1,9 @@
 package io.jenkins.plugins.stackorder.graph;
 
-import java.util.Comparator;
 import java.util.Locale;
 
 /** One end of an edge. */
 public record Node(Kind kind, String key) implements Comparable<Node> {
-    private static final Comparator<Node> ORDER =
-            Comparator.comparing(Node::kind).thenComparing(Node::key);
-
     public enum Kind {
         STACK,
         MODULE;
@@ -28,6 +24,6 @@ public record Node(Kind kind, String key) implements Comparable<Node> {
 
     @Override
     public int compareTo(Node other) {
-        return ORDER.compare(this, other);
+        return kind == other.kind ? key.compareTo(other.key) : kind.compareTo(other.kind);
     }
 }

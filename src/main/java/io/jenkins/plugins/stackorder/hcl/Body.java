@@ -13,7 +13,12 @@ public sealed interface Body permits NativeBody, JsonBody {
     List<Attribute> attributes();
 
     default Optional<Attribute> attribute(String name) {
-        return attributes().stream().filter(a -> a.name().equals(name)).findFirst();
+        for (Attribute attribute : attributes()) {
+            if (attribute.name().equals(name)) {
+                return Optional.of(attribute);
+            }
+        }
+        return Optional.empty();
     }
 
     /** The blocks of a type that takes that many labels. Those of another shape are left out and reported. */

@@ -179,13 +179,16 @@ final class Cursor {
 
     // Terraform knows a newer Unicode than the JDK does, so a character that is unassigned here may be a letter.
     private static boolean startsName(int c) {
-        return c == '_' || Character.isUnicodeIdentifierStart(c) || !Character.isDefined(c);
+        return c < 128
+                ? c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c == '_'
+                : Character.isUnicodeIdentifierStart(c) || !Character.isDefined(c);
     }
 
     private static boolean continuesName(int c) {
-        return c == '-'
-                || Character.isUnicodeIdentifierPart(c) && !Character.isIdentifierIgnorable(c)
-                || !Character.isDefined(c);
+        return c < 128
+                ? startsName(c) || isDigit(c) || c == '-'
+                : Character.isUnicodeIdentifierPart(c) && !Character.isIdentifierIgnorable(c)
+                        || !Character.isDefined(c);
     }
 
     static boolean isDigit(int c) {

@@ -25,6 +25,11 @@ final class TemplateParser {
     Expression quoted() {
         in.advance(1);
         textStart = in.position();
+        int end = plainEnd();
+        if (in.text().startsWith("\"", end)) {
+            in.moveTo(end + 1);
+            return new Expression.Literal(in.from(start), Value.of(in.text().substring(textStart, end)));
+        }
         for (int c = in.peek(); c != '"'; c = in.peek()) {
             if (c == Cursor.END || c == '\n') {
                 throw in.error(
@@ -40,6 +45,19 @@ final class TemplateParser {
         endText();
         in.advance(1);
         return new TemplateTree(in, tokens).build(in.from(start));
+    }
+
+    /** Where the text that stands for itself ends. In most strings that is the closing quote. */
+    private int plainEnd() {
+        String all = in.text();
+        int end = in.position();
+        for (; end < all.length(); end++) {
+            char c = all.charAt(end);
+            if (c == '"' || c == '\\' || c == '$' || c == '%' || c == '\n') {
+                break;
+            }
+        }
+        return end;
     }
 
     Expression bare() {

@@ -72,7 +72,7 @@ public sealed interface Value extends Binding {
 
     record Str(String value) implements Value {
         public Str {
-            value = Normalizer.normalize(value, Normalizer.Form.NFC);
+            value = Texts.isAscii(value) ? value : Normalizer.normalize(value, Normalizer.Form.NFC);
         }
     }
 

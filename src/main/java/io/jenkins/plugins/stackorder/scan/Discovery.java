@@ -23,7 +23,6 @@ import io.jenkins.plugins.stackorder.scan.tree.Tree.Status;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,6 +31,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** Decides which directories are stacks and which are modules, and expands the instances of each stack. */
@@ -44,12 +44,21 @@ final class Discovery {
     private final Codebase code;
     private final Set<String> claimed;
     private final Warnings warnings;
+    private final Consumer<StackInstance> found;
     private final ConfigFiles configFiles;
     private final Set<String> included = new HashSet<>();
-    private final Map<String, StackInstance> instances = new LinkedHashMap<>();
+    private final Set<String> keys = new HashSet<>();
     private final Set<Diagnostic> errors = new TreeSet<>(Diagnostic.ORDER);
 
-    Discovery(Tree tree, RootConfig root, Codebase code, Set<String> claimed, Warnings warnings) {
+    /** @param found hears of each stack while its parsed code, which is soon dropped, is at hand */
+    Discovery(
+            Tree tree,
+            RootConfig root,
+            Codebase code,
+            Set<String> claimed,
+            Warnings warnings,
+            Consumer<StackInstance> found) {
+        this.found = found;
         this.claimed = claimed;
         this.tree = tree;
         this.root = root;
@@ -63,7 +72,7 @@ final class Discovery {
      * @param files everything in the tree
      * @param requested keys that a user named; {@code path:x} on a directory without instances adds a stack
      */
-    Collection<StackInstance> stacks(SortedMap<String, FileTree.Kind> files, Collection<StackKey> requested) {
+    void findAll(SortedMap<String, FileTree.Kind> files, Collection<StackKey> requested) {
         SortedSet<String> withCode = files.keySet().stream()
                 .filter(FileNames::isCode)
                 .map(TreePath::parent)
@@ -79,7 +88,7 @@ final class Discovery {
         if (!errors.isEmpty()) {
             throw new DiagnosticException(List.copyOf(errors));
         }
-        if (instances.isEmpty() && claimed.isEmpty() && !withCode.isEmpty()) {
+        if (keys.isEmpty() && claimed.isEmpty() && !withCode.isEmpty()) {
             warnings.add(
                     null,
                     "No stack was found. A stack is a directory that matches stacks.discover " + rules.discover()
@@ -87,17 +96,17 @@ final class Discovery {
                             + RootConfig.FILE_NAME + ", or run \"stackorder init\".");
         }
         for (StackKey key : requested) {
-            if (!key.isExternal() && !key.instance().isEmpty() && instances.containsKey(key.path())) {
-                instances.putIfAbsent(
-                        key.toString(),
-                        Instances.adHoc(root, key.path(), configFiles.stack(key.path()), key.instance()));
+            if (!key.isExternal()
+                    && !key.instance().isEmpty()
+                    && keys.contains(key.path())
+                    && keys.add(key.toString())) {
+                found.accept(Instances.adHoc(root, key.path(), configFiles.stack(key.path()), key.instance()));
             }
         }
-        return instances.values();
     }
 
     /** The stacks of one directory, whatever is wrong with the others. */
-    Collection<StackInstance> stacksOf(String directory) {
+    void findIn(String directory) {
         rules.include().stream()
                 .filter(entry -> entry.value().equals(directory))
                 .forEach(this::include);
@@ -105,7 +114,6 @@ final class Discovery {
                 && tree.resolve(directory).links().isEmpty()) {
             consider(directory);
         }
-        return instances.values();
     }
 
     private void collecting(Runnable step) {
@@ -114,7 +122,7 @@ final class Discovery {
         } catch (DiagnosticException e) {
             errors.addAll(e.diagnostics());
         }
-        requireWithinLimit(instances.size());
+        requireWithinLimit(keys.size());
     }
 
     static void requireWithinLimit(int stacks) {
@@ -235,12 +243,15 @@ final class Discovery {
         Instances expanded = expand(directory);
         expanded.warnings().forEach(warnings::add);
         for (StackInstance instance : expanded.all()) {
-            if (instances.put(instance.key(), instance) != null) {
+            if (!keys.add(instance.key())) {
                 throw new DiagnosticException(
                         Location.of(directory),
                         "A directory and an instance both have the key " + instance.key() + ". Rename one of them.");
             }
         }
+        requireWithinLimit(keys.size());
+        expanded.all().forEach(found);
+        code.forget(tree.resolve(directory).path());
     }
 
     private Instances expand(String directory) {

@@ -13,6 +13,7 @@ import io.jenkins.plugins.stackorder.scan.terraform.Warnings;
 import io.jenkins.plugins.stackorder.scan.tree.FileTree;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -75,8 +76,10 @@ public abstract class Mainline {
         Map<String, Offer> offers = new HashMap<>();
         for (String key : keys) {
             try {
-                Discovery discovery = new Discovery(tree, config, code, Set.of(), warnings);
-                offers.putAll(among(discovery.stacksOf(StackKey.parse(key).path()).stream(), Set.of(key)));
+                List<StackInstance> found = new ArrayList<>();
+                new Discovery(tree, config, code, Set.of(), warnings, found::add)
+                        .findIn(StackKey.parse(key).path());
+                offers.putAll(among(found.stream(), Set.of(key)));
             } catch (DiagnosticException e) {
                 offers.put(key, new Offer(List.of(), false));
             }

@@ -86,9 +86,8 @@ final class Survey {
             found.stacks()
                     .forEach(stack -> claimed.add(stack.instance().settings().path()));
         }
-        new Discovery(tree, config, code, claimed, warnings)
-                .stacks(files, requested)
-                .forEach(stack -> findings.add(code.examine(stack)));
+        new Discovery(tree, config, code, claimed, warnings, stack -> findings.add(code.examine(stack)))
+                .findAll(files, requested);
         requireDistinct(findings);
         if (!code.errors().isEmpty()) {
             throw new DiagnosticException(code.errors());
@@ -128,22 +127,13 @@ final class Survey {
         }
     }
 
-    /** A link counts as the file it leads to. A file that cannot be read counts as empty. */
     String treeHash() {
         SortedMap<String, String> digests = new TreeMap<>();
         files.forEach((path, kind) -> {
             if (kind != FileTree.Kind.DIRECTORY && StackSource.isInput(path)) {
-                digests.put(path, Sha256.of(content(path)));
+                digests.put(path, tree.digest(path, Codebase.MAX_FILE_BYTES + 1));
             }
         });
         return Sha256.of(digests);
-    }
-
-    private byte[] content(String path) {
-        try {
-            return tree.read(path, Codebase.MAX_FILE_BYTES + 1);
-        } catch (DiagnosticException e) {
-            return new byte[0];
-        }
     }
 }

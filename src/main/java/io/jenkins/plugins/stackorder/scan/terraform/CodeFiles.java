@@ -42,6 +42,10 @@ final class CodeFiles {
         return file;
     }
 
+    void forget(String directory) {
+        tree.list(directory).keySet().forEach(name -> parsed.remove(TreePath.child(directory, name)));
+    }
+
     private HclFile read(String path) {
         try {
             byte[] bytes = tree.read(path, Codebase.MAX_FILE_BYTES + 1);

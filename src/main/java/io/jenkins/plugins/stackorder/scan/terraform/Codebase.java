@@ -100,6 +100,16 @@ public final class Codebase {
                 Recipe.PLAIN);
     }
 
+    /** Frees the parsed code of a directory that nothing calls. It is read again if something needs it after all. */
+    public void forget(String directory) {
+        if (!graph.has(directory)) {
+            for (Tool tool : Tool.values()) {
+                modules.remove(new View(directory, tool));
+            }
+            files.forget(directory);
+        }
+    }
+
     /** What the stacks examined so far cannot do without. */
     public List<Diagnostic> errors() {
         return List.copyOf(errors);

@@ -51,12 +51,17 @@ final class Declaration {
     }
 
     Optional<Expression> attribute(String wanted) {
-        return attributes.computeIfAbsent(
-                wanted,
-                absent -> bodies.stream()
-                        .flatMap(body -> body.attribute(wanted).stream())
-                        .findFirst()
-                        .map(Attribute::expression));
+        return attributes.computeIfAbsent(wanted, this::latest);
+    }
+
+    private Optional<Expression> latest(String wanted) {
+        for (Body body : bodies) {
+            Optional<Attribute> found = body.attribute(wanted);
+            if (found.isPresent()) {
+                return found.map(Attribute::expression);
+            }
+        }
+        return Optional.empty();
     }
 
     Optional<String> literal(String wanted) {

@@ -52,6 +52,10 @@ final class ModuleGraph {
         return edges;
     }
 
+    boolean has(String directory) {
+        return nodes.containsKey(ModuleNode.local(repo, directory).key());
+    }
+
     Node node(String directory) {
         return add(ModuleNode.local(repo, directory));
     }

@@ -19,6 +19,8 @@ final class ModuleSource {
     private static final List<String> GIT_PREFIXES =
             List.of("git::", "git@", "ssh://", "git://", "github.com/", "bitbucket.org/");
     private static final Pattern REF = Pattern.compile("[?&]ref=([^&]*)");
+    private static final Pattern USER = Pattern.compile("://(?!git@)[^/]*@");
+    private static final Pattern SECRET_PARAMETER = Pattern.compile("([?&](?!ref=|depth=)[^=&]*=)[^&]*");
 
     private ModuleSource() {}
 
@@ -68,6 +70,8 @@ final class ModuleSource {
 
     /** The source as written, less a password, a token or a key. */
     static String withoutCredentials(String source) {
-        return source.replaceFirst("://(?!git@)[^/]*@", "://").replaceAll("([?&](?!ref=|depth=)[^=&]*=)[^&]*", "$1***");
+        return SECRET_PARAMETER
+                .matcher(USER.matcher(source).replaceFirst("://"))
+                .replaceAll("$1***");
     }
 }

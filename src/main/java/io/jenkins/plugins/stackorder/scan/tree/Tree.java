@@ -65,6 +65,11 @@ public final class Tree {
     private final List<Diagnostic> warnings = new ArrayList<>();
     private final Map<String, Generated> generated = new HashMap<>();
 
+    private final Map<String, String> digests = new HashMap<>();
+
+    /** The files and directories that a walk from the root has met, which no link leads to. */
+    private final Map<String, Kind> plain = new HashMap<>();
+
     private record Generated(byte[] content, NavigableMap<Integer, Location> origins) {}
 
     public Tree(FileTree files) {
@@ -128,6 +133,9 @@ public final class Tree {
                 if (!NEVER_ENTERED.contains(name) && !name.startsWith(WORK_COPY)) {
                     String path = TreePath.child(parent, name);
                     found.put(path, kind);
+                    if (kind != Kind.LINK && directory.equals(TreePath.ROOT)) {
+                        plain.put(path, kind);
+                    }
                     if (kind == Kind.DIRECTORY) {
                         queue.add(path);
                     }
@@ -139,6 +147,13 @@ public final class Tree {
 
     /** Follows a path as the operating system would: {@code ..} after a link leaves the link's target. */
     public Target resolve(String path) {
+        Kind known = plain.get(path);
+        return known == null
+                ? follow(path)
+                : new Target(known == Kind.FILE ? Status.FILE : Status.DIRECTORY, path, List.of());
+    }
+
+    private Target follow(String path) {
         List<String> links = new ArrayList<>();
         Deque<String> rest = new ArrayDeque<>();
         String at = TreePath.ROOT;
@@ -159,7 +174,7 @@ public final class Tree {
                 return new Target(Status.LOOP, at, links);
             } else {
                 links.add(TreePath.child(at, name));
-                inside = follow(TreePath.child(at, name), rest);
+                inside = pushLink(TreePath.child(at, name), rest);
                 kind = Kind.DIRECTORY;
             }
         }
@@ -167,7 +182,7 @@ public final class Tree {
         return new Target(inside ? status : Status.OUTSIDE, at, links);
     }
 
-    private boolean follow(String link, Deque<String> rest) {
+    private boolean pushLink(String link, Deque<String> rest) {
         try {
             return push(files.linkTarget(link), rest);
         } catch (IOException e) {
@@ -204,11 +219,29 @@ public final class Tree {
         }
         try {
             Generated file = generated.get(target.path());
-            return file == null
+            byte[] content = file == null
                     ? files.read(target.path(), limit)
                     : Arrays.copyOf(file.content(), Math.min(limit, file.content().length));
+            if (content.length < limit) {
+                digests.computeIfAbsent(target.path(), unread -> Sha256.of(content));
+            }
+            return content;
         } catch (IOException e) {
             throw new DiagnosticException(Location.of(path), "This file cannot be read (" + reason(e) + ").");
+        }
+    }
+
+    /**
+     * Of what {@link #read} gives, with no second read of a file that was read whole. A file that cannot be read counts
+     * as empty.
+     */
+    public String digest(String path, int limit) {
+        Target target = resolve(path);
+        String known = target.status() == Status.FILE ? digests.get(target.path()) : null;
+        try {
+            return known != null ? known : Sha256.of(read(path, limit));
+        } catch (DiagnosticException e) {
+            return Sha256.of(new byte[0]);
         }
     }
 
