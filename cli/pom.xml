@@ -258,6 +258,8 @@
               <compilerArgs>
                 <arg>-Xlint:all,-classfile</arg>
                 <arg>-Werror</arg>
+                <!-- The default links each concatenation on first use, which a short-lived program pays at every start. -->
+                <arg>-XDstringConcat=inline</arg>
               </compilerArgs>
             </configuration>
           </execution>
@@ -303,6 +305,43 @@
                   <mainClass>io.jenkins.plugins.stackorder.cli.Main</mainClass>
                 </transformer>
               </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.7.1</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <phase>package</phase>
+            <configuration>
+              <descriptors>
+                <descriptor>src/dist/archive.xml</descriptor>
+              </descriptors>
+              <finalName>stackorder-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <version>3.5.4</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+            <configuration>
+              <systemPropertyVariables>
+                <archive>${project.build.directory}/stackorder-${project.version}.tar.gz</archive>
+              </systemPropertyVariables>
             </configuration>
           </execution>
         </executions>

@@ -39,6 +39,9 @@ final class Merge {
         }
     }
 
+    private static final Map<Mode, Map<String, String>> NO_ENV = Collections.unmodifiableMap(
+            new TreeMap<>(Map.of(Mode.PLAN, Map.of(), Mode.APPLY, Map.of(), Mode.DRIFT, Map.of())));
+
     private final RootConfig root;
     private final Template.Data data;
     private final Origin origin;
@@ -125,6 +128,9 @@ final class Merge {
     private Map<Mode, Map<String, String>> env() {
         Map<String, Map<Mode, Value>> variables = new TreeMap<>();
         levels.forEach(level -> variables.putAll(level.env()));
+        if (variables.isEmpty()) {
+            return NO_ENV;
+        }
         Map<Mode, Map<String, String>> env = new EnumMap<>(Mode.class);
         Stream.of(Mode.values()).forEach(mode -> env.put(mode, new TreeMap<>()));
         variables.forEach((name, byMode) -> {
@@ -183,7 +189,9 @@ final class Merge {
     }
 
     private List<Entry> joined(List<Level> from, Function<Level, List<Value>> list, UnaryOperator<String> rule) {
-        return entries(from.stream().flatMap(level -> list.apply(level).stream()), rule);
+        List<Value> values = new ArrayList<>();
+        from.forEach(level -> values.addAll(list.apply(level)));
+        return values.isEmpty() ? List.of() : entries(values.stream(), rule);
     }
 
     private List<Entry> entries(Stream<Value> values, UnaryOperator<String> rule) {

@@ -45,6 +45,6 @@ public final class Utf8Path {
     }
 
     private static boolean isPlain(String text) {
-        return File.separatorChar != '/' || text.chars().allMatch(c -> c < 128);
+        return File.separatorChar != '/' || text.getBytes(UTF_8).length == text.length();
     }
 }

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
+import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 import picocli.CommandLine;
@@ -19,7 +20,21 @@ import picocli.CommandLine.Mixin;
         name = "stackorder",
         description = "Plans and applies the stacks of a Terraform or OpenTofu monorepo in dependency order.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  stackorder affected --base origin/main   what this branch touches",
+            "  stackorder plan --base origin/main       plan it",
+            "  stackorder apply                         apply exactly what was planned"
+        },
+        exitCodeListHeading = "%nExit codes:%n",
+        exitCodeList = {
+            "0:success, also for a plan with changes",
+            "1:an error of usage, configuration, tool or hook, or a cycle",
+            "2:affected found stacks, or drift found drift",
+            "3:refused, stopped for review, or an enforced gate fails"
+        })
+public final class Main {
+    private static final List<Class<?>> COMMANDS = List.of(
             InitCommand.class,
             ValidateCommand.class,
             GraphCommand.class,
@@ -40,22 +55,9 @@ import picocli.CommandLine.Mixin;
             UnlockCommand.class,
             RescueCommand.class,
             AuditCommand.class,
-            VersionCommand.class
-        },
-        footerHeading = "%nExamples:%n",
-        footer = {
-            "  stackorder affected --base origin/main   what this branch touches",
-            "  stackorder plan --base origin/main       plan it",
-            "  stackorder apply                         apply exactly what was planned"
-        },
-        exitCodeListHeading = "%nExit codes:%n",
-        exitCodeList = {
-            "0:success, also for a plan with changes",
-            "1:an error of usage, configuration, tool or hook, or a cycle",
-            "2:affected found stacks, or drift found drift",
-            "3:refused, stopped for review, or an enforced gate fails"
-        })
-public final class Main {
+            CompletionCommand.class,
+            VersionCommand.class);
+
     @Mixin
     private final Session session;
 
@@ -64,12 +66,16 @@ public final class Main {
     }
 
     public static void main(String[] arguments) {
+        // Picocli would load a converter for each of these types, and no option has one.
+        System.setProperty("picocli.converters.excludes", "java[.](sql|time)[.].*");
+        System.setProperty("picocli.disable.closures", "true");
         Terminal terminal = Terminal.system();
         terminal.shutdown().exit(run(terminal, arguments));
     }
 
     static int run(Terminal terminal, String... arguments) {
-        CommandLine line = new CommandLine(new Main(terminal))
+        String[] words = withAliases(arguments);
+        CommandLine line = commandLine(terminal, commandsFor(words[0]))
                 .setOut(new PrintWriter(terminal.out(), true, UTF_8))
                 .setErr(new PrintWriter(terminal.err(), true, UTF_8))
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -78,14 +84,35 @@ public final class Main {
                 .setParameterExceptionHandler((e, ignored) -> usageError(terminal, e))
                 .setExecutionExceptionHandler((e, command, ignored) -> error(terminal, e));
         try {
-            return line.execute(withAliases(arguments));
+            return line.execute(words);
         } catch (OutOfMemoryError e) {
             terminal.err()
                     .println("Error: This needs more memory than the "
                             + (Runtime.getRuntime().maxMemory() >> 20)
-                            + " MiB that Java was given. Raise it, as with JAVA_TOOL_OPTIONS=-Xmx4g.");
+                            + " MiB that Java was given. Raise it, as with STACKORDER_JAVA_OPTIONS=-Xmx4g.");
             return Exit.ERROR;
         }
+    }
+
+    /** With every command. */
+    static CommandLine commandLine(Terminal terminal) {
+        return commandLine(terminal, COMMANDS);
+    }
+
+    private static CommandLine commandLine(Terminal terminal, List<Class<?>> commands) {
+        CommandLine line = new CommandLine(new Main(terminal));
+        commands.forEach(line::addSubcommand);
+        return line;
+    }
+
+    /** Reading the options of all commands would take a third of the start-up time. */
+    private static List<Class<?>> commandsFor(String firstWord) {
+        for (Class<?> command : COMMANDS) {
+            if (command.getAnnotation(Command.class).name().equals(firstWord)) {
+                return List.of(command);
+            }
+        }
+        return COMMANDS;
     }
 
     /** What people type first with any program. */

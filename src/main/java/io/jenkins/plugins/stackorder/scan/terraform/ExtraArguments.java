@@ -28,7 +28,11 @@ final class ExtraArguments {
     static List<Argument> of(StackInstance stack, String command) {
         List<Argument> arguments = new ArrayList<>();
         for (String variable : List.of("TF_CLI_ARGS", "TF_CLI_ARGS_" + command)) {
-            Iterator<String> words = WORD.matcher(environment(stack).getOrDefault(variable, ""))
+            String text = environment(stack).get(variable);
+            if (text == null) {
+                continue;
+            }
+            Iterator<String> words = WORD.matcher(text)
                     .results()
                     .map(word -> QUOTED.matcher(word.group()).replaceAll("$1$2"))
                     .iterator();

@@ -148,9 +148,9 @@ final class ModuleCode {
     }
 
     List<Declaration> sharedOutputs() {
-        return Stream.of("data.stackorder_outputs.", "ephemeral.stackorder_outputs.")
-                .flatMap(prefix -> startingWith(prefix).stream())
-                .toList();
+        List<Declaration> blocks = new ArrayList<>(startingWith("data.stackorder_outputs."));
+        blocks.addAll(startingWith("ephemeral.stackorder_outputs."));
+        return blocks;
     }
 
     private Collection<Declaration> startingWith(String prefix) {

@@ -3,7 +3,8 @@ package io.jenkins.plugins.stackorder.scan.tree;
 import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -55,8 +56,8 @@ public final class DirectoryTree implements FileTree {
 
     @Override
     public byte[] read(String file, int limit) throws IOException {
-        try (InputStream in = Files.newInputStream(locate(file), LinkOption.NOFOLLOW_LINKS)) {
-            return in.readNBytes(limit);
+        try (SeekableByteChannel channel = Files.newByteChannel(locate(file), LinkOption.NOFOLLOW_LINKS)) {
+            return Channels.newInputStream(channel).readNBytes((int) Math.min(limit, channel.size()));
         }
     }
 
