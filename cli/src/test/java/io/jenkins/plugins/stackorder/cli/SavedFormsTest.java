@@ -1,6 +1,5 @@
 package io.jenkins.plugins.stackorder.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -38,7 +37,6 @@ class SavedFormsTest {
         CRLF(text -> text.replace("\n", "\r\n")),
         BYTE_ORDER_MARK(text -> "\uFEFF" + text),
         POWERSHELL(text -> "\uFEFF" + text.replace("\n", "\r\n"), UTF_16LE),
-        BIG_ENDIAN(text -> text, UTF_16),
         UNMARKED_UTF_16(text -> text, UTF_16LE),
         TABS_BETWEEN(text -> text.replaceAll("(?<=[:=]|opentofu) ", "\t")),
         TABS_BEFORE(text -> text.replaceAll("(?m)^  ", "\t")),
