@@ -151,7 +151,8 @@ class TerragruntTest extends CliTestBase {
         assertThat(cli.run("plan", "--stack", "stacks/b", "--stack", "stacks/c")
                         .exits(0)
                         .out())
-                .containsPattern("(?s)=== stacks/b.*mock outputs of stacks/a.*=== stacks/c.*mock outputs of stacks/a");
+                .containsPattern("=== stacks/b.*\n.*made on the mock outputs of stacks/a")
+                .containsPattern("=== stacks/c.*\n.*made on the mock outputs of stacks/a");
         assertThat(storeFiles()).noneMatch(file -> file.toString().endsWith(".plan.enc"));
     }
 
