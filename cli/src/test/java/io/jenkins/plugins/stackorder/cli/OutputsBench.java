@@ -55,9 +55,11 @@ final class OutputsBench {
             command.add(1, "-Xmx31m");
             command.add(s3.endpoint());
             System.out.println(Shell.run(temp, Shell.environment(temp), command));
+            List<Double> added = new ArrayList<>();
             for (Tool tool : Tool.values()) {
-                plan(temp.resolve(tool.toString()), tool, s3, Integer.parseInt(arguments[0]));
+                added.add(plan(temp.resolve(tool.toString()), tool, s3, Integer.parseInt(arguments[0])));
             }
+            assertThat(added).as("seconds that the provider adds").allMatch(seconds -> seconds < 1.5, "under 1.5");
         } finally {
             Folders.delete(temp);
         }
@@ -100,7 +102,7 @@ final class OutputsBench {
         assertThat(ratio).as("the ratio").isLessThanOrEqualTo(2);
     }
 
-    private static void plan(Path home, Tool tool, Sharers s3, int rounds) throws Exception {
+    private static double plan(Path home, Tool tool, Sharers s3, int rounds) throws Exception {
         Repo repo = new Repo(home.resolve("repo"), tool, "outputs: {readers: ['**']}");
         repo.write("stacks/net/main.tf", s3.backend(tool + "/net"), output("id", "\"vpc-1\""))
                 .commit();
@@ -131,7 +133,7 @@ final class OutputsBench {
                 added,
                 median(seconds.get("cold plain")),
                 median(seconds.get("cold reader")) - median(seconds.get("cold plain")));
-        assertThat(added).as("seconds that the provider adds").isLessThan(1.5);
+        return added;
     }
 
     private static double median(List<Double> values) {

@@ -54,9 +54,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.jvnet.hudson.test.JenkinsRule;
 import org.jvnet.hudson.test.junit.jupiter.WithJenkins;
+import software.amazon.awssdk.core.sync.RequestBody;
 
 /**
- * A secured controller, a real agent, MinIO, and both tools. Every build has a key for the states under
+ * A secured controller, two real agents, MinIO, and both tools. Every build has a key for the states under
  * {@code consumers/} alone. One pull request is applied and one is refused before the tests, which look at what came
  * of them.
  */
@@ -71,6 +72,16 @@ class SharedOutputsTest {
                 credentialsId: states
                 roleArn: arn:aws:iam::123456789012:role/states
                 endpoint: %s
+            """;
+    /** The apply is the second build of its job. */
+    private static final String JENKINSFILE = """
+            node(env.CHANGE_ID && env.BUILD_NUMBER == '2' ? 'second' : 'tf') {
+                checkout scm
+                if (env.CHANGE_BRANCH == 'refused' || env.BRANCH_NAME == 'main' && env.BUILD_NUMBER == '2') {
+                    stackorderDrift stacks: ['stacks/legacy']
+                }
+                stackorder()
+            }
             """;
     /** Keeps what a job had, outside every workspace. */
     private static final String HOOK = """
@@ -87,7 +98,9 @@ class SharedOutputsTest {
     private static Sharers s3;
     private static Scene scene;
     private static Stage stage;
+    private static String planLog;
     private static String applyLog;
+    private static String refusedLog;
     private static RunRecord firstPlans;
     private static RunRecord refusedPlans;
 
@@ -99,6 +112,7 @@ class SharedOutputsTest {
         scene = new Scene(github, directory);
         Realm.secure(rule);
         Stage.connect(rule, github);
+        rule.waitOnline(Realm.agent(rule, "second", "second"));
         List<String> key = s3.confinedTo("consumers/");
         rule.jenkins
                 .getGlobalNodeProperties()
@@ -116,11 +130,12 @@ class SharedOutputsTest {
         grant("producers");
         scene.repo
                 .on("main")
-                .write("Jenkinsfile", "node('tf') { checkout scm; stackorder() }")
+                .write("Jenkinsfile", JENKINSFILE)
                 .write("stackorder.yaml", "apply: {require_approvals: 0}\n")
                 .executable(".stackorder/hooks/post-plan.sh", HOOK.formatted(directory))
                 .write(producer(
                         "net", "readers: ['stacks/{terraform,tofu}', '" + scene.org.login() + "/web//stacks/site']"))
+                .write(producer("legacy", "readers: []"))
                 .write(producer("vault", "readers: ['stacks/t*'], sensitive: share"))
                 .push();
         stage = new Stage(rule, github, scene, Stage.app(github, scene), Stage.MERGE);
@@ -156,7 +171,7 @@ class SharedOutputsTest {
                     """.formatted(scene.file(tool + ".used"))));
         }
         FakePull pull = scene.open("first", files);
-        stage.log("PR-" + pull.number(), 1, Result.SUCCESS);
+        planLog = stage.log("PR-" + pull.number(), 1, Result.SUCCESS);
         firstPlans = Estate.newestRun(stage.finished("PR-" + pull.number(), 1));
         pull.comment(scene.bob, "stackorder apply");
         applyLog = stage.log("PR-" + pull.number(), 2, Result.SUCCESS);
@@ -172,7 +187,7 @@ class SharedOutputsTest {
                         + "config = {\nkey = \"producers/vault\"\n" + s3.minio().settings() + "}\n}\n");
         files.put("stacks/net/main.tf", resource("vpc", "2") + output("id", "terraform_data.vpc.id"));
         FakePull pull = scene.open("refused", files);
-        stage.log("PR-" + pull.number(), 1, Result.FAILURE);
+        refusedLog = stage.log("PR-" + pull.number(), 1, Result.FAILURE);
         refusedPlans = Estate.newestRun(stage.finished("PR-" + pull.number(), 1));
     }
 
@@ -184,8 +199,14 @@ class SharedOutputsTest {
     }
 
     @AfterEach
-    void restoreTheGrant() throws Exception {
-        grant("producers");
+    void restoreTheGrant() {
+        grantDirectly("producers");
+    }
+
+    /** Configuration as Code is slow to apply. */
+    private static void grantDirectly(String prefix) {
+        OutputsConfiguration.get()
+                .setGrants(List.of(new GrantEntry(scene.repo.fullName(), Minio.BUCKET + "/" + prefix)));
     }
 
     private static void grant(String prefix, String... more) throws Exception {
@@ -248,6 +269,28 @@ class SharedOutputsTest {
                 .map(row -> String.join(
                         " ", row.get("stack"), row.get("outputs"), row.get("sensitive"), row.get("withheld")))
                 .contains("stacks/net 1 0 1", "stacks/vault 2 2 0");
+    }
+
+    @Test
+    void theProviderReachesAnAgentThatDidNotPlan() {
+        assertThat(planLog).contains("Running on agent").doesNotContain("Running on second");
+        assertThat(applyLog)
+                .contains("Running on second", "[stacks/terraform] applied", "[stacks/tofu] applied")
+                .doesNotContain("Running on agent");
+    }
+
+    @Test
+    void aDriftCheckFindsAStateOnTheDefaultBranchAlone() throws Exception {
+        assertThat(refusedLog).contains("[stacks/legacy]");
+        assertThat(as("admin", "stacks/legacy")).startsWith("409 {\"code\":\"state_location_unknown\"");
+        s3.put("producers/legacy", RequestBody.fromString("""
+                {"version": 4, "terraform_version": "1.5.0", "serial": 7, "lineage": "old",
+                 "outputs": {"zone": {"value": "zone-7", "type": "string"}}, "resources": []}"""));
+
+        stage.project.getItem("main").scheduleBuild2(0);
+        stage.log("main", 2, Result.SUCCESS);
+
+        assertThat(as("admin", "stacks/legacy")).startsWith("200").contains("\"serial\":7", "zone-7");
     }
 
     @Test
@@ -352,7 +395,7 @@ class SharedOutputsTest {
 
     @Test
     void aChangeOfTheGrantsHoldsAtOnce() throws Exception {
-        grant("producers/vault");
+        grantDirectly("producers/vault");
         assertThat(as("admin", "stacks/net")).startsWith("403 {\"code\":\"state_bucket_not_allowed\"");
         OutputsConfiguration.get().setGrants(List.of());
         assertThat(as("admin", "stacks/net")).startsWith("404 {\"code\":\"outputs_disabled\"");
@@ -378,6 +421,6 @@ class SharedOutputsTest {
                     .anyMatch(file -> file.toString().contains("/states-"))
                     .allSatisfy(file -> assertThat(file).content(ISO_8859_1).doesNotContain(SHARED, WITHHELD));
         }
-        assertThat(applyLog).doesNotContain(SHARED, WITHHELD);
+        assertThat(planLog + applyLog + refusedLog).doesNotContain(SHARED, WITHHELD);
     }
 }

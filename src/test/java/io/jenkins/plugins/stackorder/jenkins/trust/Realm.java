@@ -58,7 +58,7 @@ public final class Realm {
         ConfigurationAsCode.get().configureWith(YamlSource.of(new ByteArrayInputStream(yaml.getBytes(UTF_8))));
     }
 
-    static DumbSlave agent(JenkinsRule jenkins, String name, String label) throws Exception {
+    public static DumbSlave agent(JenkinsRule jenkins, String name, String label) throws Exception {
         DumbSlave agent =
                 new DumbSlave(name, jenkins.jenkins.getRootDir() + "/" + name, jenkins.createComputerLauncher(null));
         agent.setLabelString(label);
