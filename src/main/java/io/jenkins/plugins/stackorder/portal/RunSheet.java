@@ -152,13 +152,22 @@ public final class RunSheet {
         return timeline;
     }
 
-    /** The stacks that have no plan and will get none in this run, so that the totals say nothing of them. */
+    /** The stacks that need a plan and have none, so that the totals say nothing of them. */
     public List<Row> uncounted() {
         return rows.stream()
                 .filter(row -> row.stack().plan() == null
-                        && (row.stack().status().isSetback()
-                                || row.stack().status() == StackStatus.DEFERRED
-                                || (row.stack().status() == StackStatus.SKIPPED && run.mode() != Mode.APPLY)))
+                        && row.stack().hasUnappliedChanges()
+                        && row.stack().status() != StackStatus.NOOP
+                        && !(row.stack().status() == StackStatus.SKIPPED && run.mode() == Mode.APPLY))
+                .toList();
+    }
+
+    /** The stacks at which an apply has stopped. */
+    public List<Row> stopped() {
+        return rows.stream()
+                .filter(row -> run.mode() == Mode.APPLY
+                        && row.stack().status().isSetback()
+                        && row.stack().status() != StackStatus.BLOCKED)
                 .toList();
     }
 

@@ -1,7 +1,13 @@
 package io.jenkins.plugins.stackorder.jenkins.pages;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.portal.Badge;
+import io.jenkins.plugins.stackorder.portal.Problem;
+import io.jenkins.plugins.stackorder.portal.RunSheet;
 import io.jenkins.plugins.stackorder.portal.Visitor;
+import io.jenkins.plugins.stackorder.run.Digest;
+import io.jenkins.plugins.stackorder.run.RunStatus;
 import jakarta.servlet.ServletException;
 import java.io.IOException;
 import java.io.Serializable;
@@ -99,6 +105,17 @@ public final class Page {
     public String here() {
         return exchange.path()
                 + exchange.query().with("part", "").with("version", "").with("open", "");
+    }
+
+    /** Only the record of an apply that is going tells whether it waits for people. */
+    public Badge badge(Digest run) {
+        try {
+            return run.status() == RunStatus.APPLYING
+                    ? RunSheet.badge(exchange.portal().run(run.id()).record())
+                    : Badge.of(run);
+        } catch (IOException | DiagnosticException | Problem e) {
+            return Badge.of(run);
+        }
     }
 
     public boolean mayUnlock() {

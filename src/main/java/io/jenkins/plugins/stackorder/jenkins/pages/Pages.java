@@ -103,7 +103,7 @@ public final class Pages {
 
     private void list(String page, String repo, List<RepoStore> repos) throws IOException, ServletException {
         switch (page) {
-            case "" -> show("home", repo.isEmpty() ? "Stackorder" : repo, repo, home(repos, repo.isEmpty()));
+            case "" -> show("home", repo.isEmpty() ? "Stackorder" : repo, repo, home(repos));
             case "stacks" -> show(page, "Stacks", repo, Stacks.search(portal, repos, query));
             case "runs" -> show(page, "Runs", repo, portal.runs(repos, query));
             case "locks" -> show(page, "Locks", repo, portal.locks(repos, query));
@@ -118,10 +118,14 @@ public final class Pages {
         return portal.modules(repo.isEmpty() ? portal.repos() : List.of(portal.repo(repo)), query);
     }
 
-    private Home home(List<RepoStore> repos, boolean all) throws IOException {
+    private Home home(List<RepoStore> repos) throws IOException {
         List<Overview.Repo> rows = Overview.repos(portal, repos);
         List<RepoStore> sound = IntStream.range(0, rows.size())
                 .filter(i -> rows.get(i).error() == null)
+                .mapToObj(repos::get)
+                .toList();
+        List<RepoStore> drifted = IntStream.range(0, rows.size())
+                .filter(i -> rows.get(i).counts().drifted() > 0)
                 .mapToObj(repos::get)
                 .toList();
         return new Home(
@@ -129,7 +133,7 @@ public final class Pages {
                 rows,
                 portal.approvals(sound),
                 portal.locks(sound, FEW),
-                all ? Slice.none() : Stacks.search(portal, sound, FEW.with("state", "drifted")),
+                Stacks.search(portal, drifted, FEW.with("state", "drifted")),
                 portal.runs(sound, FEW));
     }
 

@@ -94,10 +94,6 @@ public final class Words {
         return Cause.explain(causes);
     }
 
-    public Badge ofRun(Digest run) {
-        return Badge.of(run);
-    }
-
     public Badge ofMark(Mark mark) {
         return Badge.of(mark.mode(), mark.status(), mark.hasChanges());
     }

@@ -11,7 +11,9 @@ document.addEventListener("DOMContentLoaded", () => {
   const idOf = (group) => group.id.replace("stack-", "");
   const isOpen = (group) => !group.rows[1].hidden;
   const chosenTabs = new Map();
-  const served = new Map();
+  // What the server last sent of each part, so that one that is the same stays under the reader's hands.
+  const served = new Map(all(run, "[data-live]").map((part) => [part.id, part.outerHTML]));
+  let updated = false;
   let order = null;
 
   function load(query) {
@@ -48,7 +50,7 @@ document.addEventListener("DOMContentLoaded", () => {
     group.rows[1].hidden = !open;
     group.querySelector("[aria-expanded]").setAttribute("aria-expanded", open);
     // What was folded while the run went on has not been kept up to date.
-    if (open && (!cell.firstElementChild || (groups().length > 10 && served.size > 0))) {
+    if (open && (!cell.firstElementChild || (groups().length > 10 && updated))) {
       load("&part=detail&open=" + idOf(group))
         .then((page) => {
           cell.replaceChildren(page.querySelector(".so-detail"));
@@ -136,6 +138,7 @@ document.addEventListener("DOMContentLoaded", () => {
       }
       served.set(fresh.id, html);
     });
+    updated = true;
     run.dataset.version = next.dataset.version;
     run.dataset.over = next.dataset.over;
     if (table) {

@@ -125,8 +125,13 @@ class PagesTest extends PagesTestBase {
 
         browser.as("ann").open(build.getUrl() + "stackorder/");
         browser.await("#so-gates", "An approval lets these stages run");
+        browser.run("window.gates = document.getElementById('so-gates')");
+        browser.await(row(Blueprint.FILE + ":build"), "applied");
+        assertThat(browser.run("return window.gates.isConnected"))
+                .as("an update leaves the form alone")
+                .isEqualTo(true);
         browser.photograph("gate");
-        browser.find("[name=comment]").sendKeys("Not on a Friday");
+        browser.find("#so-gates [name=comment]").sendKeys("Not on a Friday");
         browser.click("[name=reject]");
         browser.await("#so-head h1 + .so-badge", "failed");
 
@@ -169,7 +174,10 @@ class PagesTest extends PagesTestBase {
         Map<String, List<String>> pages = new LinkedHashMap<>();
         pages.put(
                 "stackorder/",
-                List.of("acme/infra 15 1 failing 1 drifted 1 to approve 1 locked", "Waiting for approval"));
+                List.of(
+                        "acme/infra 15 1 failing 1 drifted 1 to approve 1 locked",
+                        "Waiting for approval",
+                        "prod/database acme/infra production"));
         pages.put(INFRA, List.of("15 stacks 1 running 1 to approve 1 locked 1 drifted 1 failing", "Plan · PR #128"));
         pages.put(INFRA + "stacks", List.of("prod/database production planned", "drifted", "locked by PR #126"));
         pages.put(
@@ -181,7 +189,9 @@ class PagesTest extends PagesTestBase {
                         "aws_iam_role.this aws_iam_role created 2 days ago",
                         "Apply · PR #101 applied"));
         pages.put(INFRA + "graph", List.of("15 of 15 stacks at 4be1c0d"));
-        pages.put(INFRA + "runs", List.of("Drift check · infra #3 drifted", "Apply · PR #126 failed"));
+        pages.put(
+                INFRA + "runs",
+                List.of("Drift check · infra #3 drifted", "Apply · PR #126 failed", "Apply · PR #127 needs approval"));
         pages.put(
                 "stackorder/locks",
                 List.of("staging/cluster acme/infra PR #126 4 hours ago applied, and not merged yet"));
@@ -192,7 +202,11 @@ class PagesTest extends PagesTestBase {
                 List.of("prod/network acme/infra v1.2.0 2 versions behind"));
         pages.put("stackorder/audit", List.of("ann command acme/infra#128"));
         pages.put(
-                page(showcase.failed()), List.of("the node group did not become ready", "blocked by staging/workers"));
+                page(showcase.failed()),
+                List.of(
+                        "the node group did not become ready",
+                        "blocked by staging/workers",
+                        "did not go through for staging/workers"));
         pages.put(page(showcase.plan()), List.of("Changes in 4 stacks"));
         pages.put(page(showcase.plan()) + "?open" + row("prod/network"), List.of("Its own files changed."));
         browser.as("ann");
@@ -313,7 +327,7 @@ class PagesTest extends PagesTestBase {
                 .contains("triggers_replace.open \"<i>shown</i>\"", "triggers_replace.shut (sensitive value)");
         assertThat(browser.run("return document.body.textContent").toString()).doesNotContain("hunter2");
         browser.photograph("approval");
-        browser.find("[name=comment]").sendKeys("Looks right");
+        browser.find("#so-gates [name=comment]").sendKeys("Looks right");
         browser.click("[name=approve]");
         browser.await("#so-gates", "Approved by ann. Looks right");
 
