@@ -9,10 +9,6 @@ import java.util.function.Function;
  * @param next where the list goes on, or empty at its end; a search that has looked far enough gives it with a short page
  */
 public record Slice<T>(List<T> items, String next) {
-    public static <T> Slice<T> none() {
-        return new Slice<>(List.of(), "");
-    }
-
     public <R> Slice<R> map(Function<T, R> change) {
         return new Slice<>(items.stream().map(change).toList(), next);
     }

@@ -19,7 +19,6 @@ import io.jenkins.plugins.stackorder.store.Graphs;
 import io.jenkins.plugins.stackorder.testing.Blueprint;
 import io.jenkins.plugins.stackorder.testing.Repo;
 import io.jenkins.plugins.stackorder.testing.Shell;
-import io.jenkins.plugins.stackorder.tool.Slug;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -31,7 +30,6 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.jenkinsci.plugins.workflow.job.WorkflowJob;
 import org.jenkinsci.plugins.workflow.job.WorkflowRun;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
@@ -47,24 +45,6 @@ class PagesTest extends PagesTestBase {
         showcase = Showcase.in(store);
         own(showcase.infra().repo(), "infra", true);
         own(showcase.vault().repo(), "vault", true);
-    }
-
-    @AfterEach
-    void theConsoleHasNoErrors() {
-        assertThat(browser.errors()).isEmpty();
-        assertThat(swallowed()).isEmpty();
-    }
-
-    private static String page(RunRecord run) {
-        return "stackorder/runs/" + run.id() + "/";
-    }
-
-    private static String row(String key) {
-        return "#stack-" + Slug.of(key);
-    }
-
-    private static List<String> rows() {
-        return browser.texts("#so-rows tbody th");
     }
 
     @Test

@@ -1,13 +1,16 @@
 package io.jenkins.plugins.stackorder.jenkins.pages;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import hudson.model.Item;
 import hudson.model.User;
 import io.jenkins.plugins.darktheme.DarkThemeManagerFactory;
 import io.jenkins.plugins.stackorder.jenkins.StackorderConfiguration;
+import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.Store;
+import io.jenkins.plugins.stackorder.tool.Slug;
 import io.jenkins.plugins.thememanager.ThemeManagerPageDecorator;
 import java.io.IOException;
 import java.net.URI;
@@ -22,6 +25,7 @@ import jenkins.model.Jenkins;
 import jenkins.security.ApiTokenProperty;
 import org.jenkinsci.plugins.workflow.job.WorkflowJob;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.jvnet.hudson.test.JenkinsRule;
@@ -82,6 +86,24 @@ abstract class PagesTestBase {
         List<String> messages = List.copyOf(expressions.getMessages());
         expressions.capture(100);
         return messages;
+    }
+
+    @AfterEach
+    void theConsoleHasNoErrors() {
+        assertThat(browser.errors()).isEmpty();
+        assertThat(swallowed()).isEmpty();
+    }
+
+    static String page(RunRecord run) {
+        return "stackorder/runs/" + run.id() + "/";
+    }
+
+    static String row(String key) {
+        return "#stack-" + Slug.of(key);
+    }
+
+    static List<String> rows() {
+        return browser.texts("#so-rows tbody th");
     }
 
     /** A job that stands for the project of seeded runs. */
