@@ -81,9 +81,7 @@ public final class Gate {
 
     private Clearance clear() throws IOException {
         RunRecord plans = planRun();
-        RunRecord basis = repo.runs()
-                .newest(run -> run.terms().planRun().equals(plans.id()))
-                .orElse(plans);
+        RunRecord basis = repo.runs().newestOf(plans);
         if (!basis.status().isOver()) {
             throw new Refusal("Run " + basis.id() + " of " + basis.terms().origin() + " is still " + basis.status()
                     + (basis.mode() == Mode.APPLY ? " these plans, and has their stacks locked" : "")

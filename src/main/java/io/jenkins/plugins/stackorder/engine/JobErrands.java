@@ -22,6 +22,7 @@ import io.jenkins.plugins.stackorder.tool.JobResult;
 import io.jenkins.plugins.stackorder.tool.JobStatus;
 import io.jenkins.plugins.stackorder.tool.Shadow;
 import io.jenkins.plugins.stackorder.tool.Summary;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,6 +30,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /** The life of a job's directory, as errands. */
 final class JobErrands {
@@ -143,6 +145,27 @@ final class JobErrands {
                         && !Files.exists(JobFile.ERRORED_STATE.in(directory))) {
                     Folders.delete(directory);
                 }
+            }
+        }
+    }
+
+    /** Returns as soon as one of the jobs has ended, and at the latest after so long. */
+    record Await(List<String> directories, long millis) implements Chore {
+        private static final long NAP_MILLIS = 5;
+
+        @Override
+        public void perform(Path root) throws IOException {
+            long start = System.nanoTime();
+            List<File> exits = directories.stream()
+                    .map(directory -> new File(JobFile.EXIT.in(directory)))
+                    .toList();
+            try {
+                while (exits.stream().noneMatch(File::exists)
+                        && System.nanoTime() - start < TimeUnit.MILLISECONDS.toNanos(millis)) {
+                    Thread.sleep(NAP_MILLIS);
+                }
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
             }
         }
     }

@@ -50,6 +50,11 @@ final class Watch {
         return launched;
     }
 
+    /** Whether its directory has not been looked at yet. */
+    boolean isNew() {
+        return cursor == null;
+    }
+
     boolean running() {
         return launched && !ended;
     }

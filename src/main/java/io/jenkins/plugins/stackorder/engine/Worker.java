@@ -90,6 +90,32 @@ public final class Worker {
         return active;
     }
 
+    /** Waits between two ticks that went well: for so long, or until there is a job to launch or to collect. */
+    public void rest(long millis) throws InterruptedException {
+        List<String> running;
+        synchronized (this) {
+            if (watches.values().stream().anyMatch(Watch::isNew)) {
+                return;
+            }
+            running = watches.values().stream()
+                    .filter(Watch::running)
+                    .map(Watch::directory)
+                    .toList();
+        }
+        try {
+            if (running.isEmpty()) {
+                Thread.sleep(millis);
+            } else {
+                station.site().run(new JobErrands.Await(running, millis));
+            }
+        } catch (IOException toldByTheNextTick) {
+            Thread.sleep(millis);
+        }
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+    }
+
     /** Gives back the locks of the run's deployments if it is over. A tick that sees it end does so too. */
     public synchronized void release() throws InterruptedException {
         custody.release(run);

@@ -21,7 +21,7 @@ import org.jenkinsci.plugins.workflow.graph.FlowNode;
 /** A step's work on its run, from the step's start or a restart until the run is over or the controller shuts down. */
 final class Shift {
     private static final Logger LOGGER = Logger.getLogger(Shift.class.getName());
-    private static final long SHORTEST_PAUSE_MILLIS = 20;
+    private static final long SHORTEST_PAUSE_MILLIS = 100;
     private static final long LONGEST_PAUSE_MILLIS = 1000;
 
     private final RunExecution step;
@@ -62,7 +62,11 @@ final class Shift {
                     return over;
                 }
                 pause = active ? SHORTEST_PAUSE_MILLIS : Math.min(LONGEST_PAUSE_MILLIS, pause + pause / 4);
-                Thread.sleep(pause);
+                if (known != null && trouble.isEmpty() && site.place().reachable()) {
+                    known.rest(pause);
+                } else {
+                    Thread.sleep(pause);
+                }
             }
             return Optional.empty();
         } catch (IOException | RuntimeException e) {

@@ -175,7 +175,7 @@ public record RunRecord(
                 finishedAt);
     }
 
-    RunRecord withStacks(Collection<StackRecord> next) {
+    public RunRecord withStacks(Collection<StackRecord> next) {
         return new RunRecord(
                 terms, status, interrupted, superseded, workers, warnings, List.copyOf(next), checkpoints, finishedAt);
     }

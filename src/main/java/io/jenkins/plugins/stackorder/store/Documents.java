@@ -60,9 +60,8 @@ public final class Documents {
     }
 
     public static byte[] bytes(Object value) throws JsonProcessingException {
-        ObjectNode document = Json.STRICT.createObjectNode().put("format", FORMAT);
-        document.setAll(Json.STRICT.<ObjectNode>valueToTree(value));
-        return (Json.STRICT.writeValueAsString(document) + "\n").getBytes(UTF_8);
+        String fields = Json.STRICT.writeValueAsString(value).substring(1);
+        return ("{\"format\":" + FORMAT + (fields.equals("}") ? "" : ",") + fields + "\n").getBytes(UTF_8);
     }
 
     static void write(Path file, Object value) throws IOException {

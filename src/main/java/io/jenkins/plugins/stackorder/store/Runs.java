@@ -50,7 +50,7 @@ public final class Runs {
     }
 
     public Optional<RunRecord> find(String id) throws IOException {
-        return RunIds.isId(id) ? Documents.read(file(id), RunRecord.class) : Optional.empty();
+        return RunIds.isId(id) ? new RunFile(file(id)).read() : Optional.empty();
     }
 
     public RunRecord get(String id) throws IOException {
@@ -67,8 +67,28 @@ public final class Runs {
         return Optional.empty();
     }
 
+    /** The newest run that applies the plans of this run, or else that run itself. Other runs are not decoded. */
+    public RunRecord newestOf(RunRecord plans) throws IOException {
+        for (String id : ids()) {
+            if (id.equals(plans.id())) {
+                break;
+            }
+            if (new RunFile(file(id))
+                    .term("plan_run")
+                    .filter(other -> !other.equals(plans.id()))
+                    .isEmpty()) {
+                Optional<RunRecord> run =
+                        find(id).filter(found -> found.terms().planRun().equals(plans.id()));
+                if (run.isPresent()) {
+                    return run.get();
+                }
+            }
+        }
+        return plans;
+    }
+
     public void save(RunRecord run) throws IOException {
-        Documents.write(file(run.id()), run);
+        new RunFile(file(run.id())).write(run);
         index().put(run);
     }
 

@@ -16,6 +16,7 @@ public enum JobFile {
     PLANNED_LOCKS("plan.lock.hcl"),
     PLAN_CODE("plan.code"),
     PLAN_JSON("plan.json"),
+    PLAN_PRINTED("plan.printed"),
     PLAN_TEXT("plan.txt"),
     REDACTED_TEXT("plan.redacted.txt"),
     DIFF("diff.json"),

@@ -7,6 +7,7 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.PlanOutput;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
+import io.jenkins.plugins.stackorder.graph.Recipe;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -119,7 +120,8 @@ public final class JobScript {
         }
         job.stack().varFiles().forEach(name -> plan.add("-var-file=" + Utf8Path.text(job.varFile(root, name))));
         boolean withText = job.stack().planOutput() == PlanOutput.FULL;
-        String command = tool(plan, true) + (job.verbose() && withText ? "" : " >/dev/null");
+        String command = tool(plan, true)
+                + (job.verbose() && withText ? "" : " >" + (withText ? file(JobFile.PLAN_PRINTED) : "/dev/null"));
         Runnable attempt = () -> {
             if (shadow != null) {
                 shadow.mirrors().forEach((from, to) -> line("mirror " + quote(from) + " " + quote(to)));
@@ -141,12 +143,26 @@ public final class JobScript {
         line("echo \"$code\" >" + file(JobFile.PLAN_CODE));
         show(place, "-json", JobFile.PLAN_JSON);
         if (withText) {
-            show(place, "-no-color", JobFile.PLAN_TEXT);
+            planText(place);
         }
         if (job.phase() == Phase.DRIFT) {
             pullState();
         }
         hook(Hook.POST_PLAN);
+    }
+
+    /** Each {@code show} starts every provider again, so the text is taken from what {@code plan} printed if it can be. */
+    private void planText(List<String> place) {
+        // Terragrunt's hooks print there too.
+        if (job.verbose()
+                || job.recipe().kind() == Recipe.Kind.TERRAGRUNT
+                || job.env().containsKey("TF_CLI_ARGS_plan")) {
+            show(place, "-no-color", JobFile.PLAN_TEXT);
+        } else {
+            line("if ! printed_plan " + file(JobFile.PLAN_PRINTED) + " >" + file(JobFile.PLAN_TEXT) + "; then");
+            show(place, "-no-color", JobFile.PLAN_TEXT);
+            line("fi");
+        }
     }
 
     private void apply() {
@@ -184,7 +200,7 @@ public final class JobScript {
                 "-backend-config=" + (value.contains("=") ? value : Utf8Path.text(root.resolve(Utf8Path.of(value))))));
         String workspace = job.stack().workspace();
         // The workspace that an earlier job selected may be gone, or no longer wanted.
-        line("rm -f \"$TF_DATA_DIR/environment\"");
+        line("[ ! -e \"$TF_DATA_DIR/environment\" ] || rm -f \"$TF_DATA_DIR/environment\"");
         if (!workspace.isEmpty()) {
             line("unset TF_WORKSPACE");
         }
@@ -272,7 +288,8 @@ public final class JobScript {
     }
 
     private String tool(List<String> arguments, boolean inWorkspace) {
-        return "attempt " + command(arguments, inWorkspace) + " 2>" + file(JobFile.ERRORS);
+        return (arguments.get(0).equals("apply") ? "attempt " : "attempt_quickly ") + command(arguments, inWorkspace)
+                + " 2>" + file(JobFile.ERRORS);
     }
 
     private String command(List<String> arguments, boolean inWorkspace) {

@@ -42,6 +42,18 @@ attempt() {
   : >"$job/pid"
 }
 
+# attempt_quickly COMMAND...: the same, with half as many garbage collections in the tool and its providers, for a heap
+# that may be half as large again. It is not for an apply, which must not run out of memory.
+attempt_quickly() {
+  if [ -n "${GOGC+set}" ]; then
+    attempt "$@"
+  else
+    export GOGC=200
+    attempt "$@"
+    unset GOGC
+  fi
+}
+
 # begin STEP
 begin() {
   step=$1
@@ -56,7 +68,8 @@ require() {
 # take_turn: waits up to 30 seconds for another job of this stack in this checkout, as init rewrites the data
 # directory that they share. A job that takes longer has read that directory by then.
 take_turn() {
-  command -v flock >/dev/null && mkdir -p "$TF_DATA_DIR" && true >>"$TF_DATA_DIR/turn" || return 0
+  command -v flock >/dev/null && { [ -d "$TF_DATA_DIR" ] || mkdir -p "$TF_DATA_DIR"; } &&
+    true >>"$TF_DATA_DIR/turn" || return 0
   exec 9>>"$TF_DATA_DIR/turn"
   waited=0
   until flock -n 9 2>/dev/null || [ "$waited" = 30 ]; do
@@ -64,6 +77,26 @@ take_turn() {
     sleep 1
     waited=$((waited + 1))
   done
+}
+
+# printed_plan FILE: what "show" would print, out of what "plan" printed: no progress before it, and no warnings or
+# advice after it. It fails on anything that it does not know, and where arguments may have changed the text.
+printed_plan() {
+  [ -z "${TF_CLI_ARGS_plan:-}${TF_CLI_ARGS_show:-}" ] && LC_ALL=C awk '
+    !begun && /^((Terraform|OpenTofu) (used the selected providers|will perform the following)|Note: Objects have changed|Changes to Outputs:$|No changes\. )/ {
+      begun = 1
+      held = "\n"
+    }
+    !begun {
+      if (/^$|^(Acquiring|Releasing) state lock|^[^ ].*: (Refreshing state|Reading|Still reading|Read complete|Preparing import|Opening|Closing)/) next
+      exit
+    }
+    /^(Warnings?:|Saved the plan to: |Releasing state lock)/ { exit }
+    /^$|^(─)+$/ { held = held $0 "\n"; next }
+    /^(Plan: [0-9]|Changes to Outputs:$|No changes\. )/ { whole = 1 }
+    { printf "%s%s\n", held, $0; held = "" }
+    END { exit !whole }
+  ' "$1" 2>/dev/null
 }
 
 # shadowed_code PATH...: checksums of these files, and of the code in these directories that reads a state.

@@ -89,6 +89,7 @@ lock_provider() {
 
 # provide_if_named FILE...: provides it for each registry under which a file names it. Fails if none does.
 provide_if_named() {
+  grep -qs "/$provider" "$@" || return 1
   named=1
   for host in $provider_hosts; do
     if grep -qs "$host/$provider" "$@"; then

@@ -29,8 +29,7 @@ import java.util.stream.Collectors;
 
 /** Runs a worker in this process until its run is over. */
 final class Execution implements AutoCloseable {
-    private static final long SHORTEST_PAUSE_MILLIS = 5;
-    private static final long LONGEST_PAUSE_MILLIS = 50;
+    private static final long PAUSE_MILLIS = 100;
     private static final long PAUSE_AFTER_ERROR_MILLIS = 1000;
 
     private final Session session;
@@ -112,11 +111,12 @@ final class Execution implements AutoCloseable {
 
     RunRecord complete(Worker worker) throws IOException, InterruptedException {
         session.terminal().shutdown().interruptWith(worker::interrupt);
-        long pause = SHORTEST_PAUSE_MILLIS;
         boolean told = false;
         while (!worker.run().status().isOver()) {
             try {
-                pause = worker.tick() ? 0 : Math.min(LONGEST_PAUSE_MILLIS, pause + SHORTEST_PAUSE_MILLIS);
+                if (!worker.tick() && !worker.run().status().isOver()) {
+                    worker.rest(PAUSE_MILLIS);
+                }
             } catch (IOException | DiagnosticException e) {
                 if (!worker.busy()) {
                     throw e;
@@ -126,9 +126,8 @@ final class Execution implements AutoCloseable {
                             + " Trying again while tools are running.");
                 }
                 told = true;
-                pause = PAUSE_AFTER_ERROR_MILLIS;
+                Thread.sleep(PAUSE_AFTER_ERROR_MILLIS);
             }
-            Thread.sleep(pause);
         }
         return worker.run();
     }

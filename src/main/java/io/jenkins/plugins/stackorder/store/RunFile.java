@@ -1,0 +1,132 @@
+package io.jenkins.plugins.stackorder.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.tool.Json;
+import java.io.CharConversionException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The file of one run's record. It is always read and written whole, but a run changes one stack at a time, so only
+ * what differs from the last time is decoded or encoded.
+ */
+final class RunFile {
+    private static final long REMEMBERED_BYTES = 4L * 1024 * 1024;
+
+    /** The least recently used first. An entry counts only while its file has exactly its bytes. */
+    private static final Map<Path, Version> RECENT = new LinkedHashMap<>(16, 0.75f, true);
+
+    private static long recentBytes;
+
+    private final Path file;
+
+    /** @param stacks the JSON of each, if this process wrote them */
+    private record Version(byte[] bytes, RunRecord run, List<String> stacks) {}
+
+    RunFile(Path file) {
+        this.file = file;
+    }
+
+    Optional<RunRecord> read() throws IOException {
+        byte[] bytes;
+        try {
+            bytes = Files.readAllBytes(file);
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        }
+        Optional<Version> known = recall(file).filter(version -> Arrays.equals(version.bytes(), bytes));
+        if (known.isPresent()) {
+            return known.map(Version::run);
+        }
+        RunRecord run = Documents.parse(location(), bytes, RunRecord.class);
+        remember(file, new Version(bytes, run, List.of()));
+        return Optional.of(run);
+    }
+
+    /** One of the record's terms, which come first in the file. Empty if only the whole file can tell. */
+    Optional<String> term(String name) throws IOException {
+        try (JsonParser parser = Json.STRICT.createParser(Files.newInputStream(file))) {
+            if (parser.nextToken() == JsonToken.START_OBJECT
+                    && "format".equals(parser.nextFieldName())
+                    && parser.nextIntValue(0) == Documents.FORMAT
+                    && "terms".equals(parser.nextFieldName())
+                    && parser.nextToken() == JsonToken.START_OBJECT) {
+                for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
+                    if (field.equals(name)) {
+                        return Optional.ofNullable(parser.nextTextValue());
+                    }
+                    parser.nextToken();
+                    parser.skipChildren();
+                }
+            }
+            return Optional.empty();
+        } catch (NoSuchFileException | JsonProcessingException | CharConversionException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** What is remembered is decoded from what is written, so it is what another process would read. */
+    void write(RunRecord run) throws IOException {
+        Version last = recall(file).orElseGet(() -> new Version(new byte[0], run, List.of()));
+        List<StackRecord> stacks = new ArrayList<>();
+        List<String> texts = new ArrayList<>();
+        ObjectNode document = Json.STRICT.valueToTree(run.withStacks(List.of()));
+        RunRecord frame = Documents.parse(location(), Documents.bytes(document), RunRecord.class);
+        ArrayNode array = document.putArray("stacks");
+        for (StackRecord stack : run.stacks()) {
+            int i = stacks.size();
+            boolean same =
+                    i < last.stacks().size() && stack.equals(last.run().stacks().get(i));
+            String text = same ? last.stacks().get(i) : Json.STRICT.writeValueAsString(stack);
+            stacks.add(
+                    same
+                            ? last.run().stacks().get(i)
+                            : Json.STRICT.treeToValue(Json.STRICT.readTree(text.getBytes(UTF_8)), StackRecord.class));
+            texts.add(text);
+            array.addRawValue(new RawValue(text));
+        }
+        byte[] bytes = Documents.bytes(document);
+        try (AtomicFile target = new AtomicFile(file)) {
+            target.out().write(bytes);
+            target.commit();
+        }
+        remember(file, new Version(bytes, frame.withStacks(stacks), texts));
+    }
+
+    private Location location() {
+        return Location.of(file.toString());
+    }
+
+    private static synchronized Optional<Version> recall(Path file) {
+        return Optional.ofNullable(RECENT.get(file));
+    }
+
+    private static synchronized void remember(Path file, Version version) {
+        Version old = RECENT.put(file, version);
+        recentBytes += version.bytes().length - (old == null ? 0 : old.bytes().length);
+        Iterator<Version> oldest = RECENT.values().iterator();
+        while (recentBytes > REMEMBERED_BYTES && RECENT.size() > 1) {
+            recentBytes -= oldest.next().bytes().length;
+            oldest.remove();
+        }
+    }
+}
