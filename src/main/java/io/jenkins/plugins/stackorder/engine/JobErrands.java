@@ -22,7 +22,6 @@ import io.jenkins.plugins.stackorder.tool.JobResult;
 import io.jenkins.plugins.stackorder.tool.JobStatus;
 import io.jenkins.plugins.stackorder.tool.Shadow;
 import io.jenkins.plugins.stackorder.tool.Summary;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -156,11 +155,10 @@ final class JobErrands {
         @Override
         public void perform(Path root) throws IOException {
             long start = System.nanoTime();
-            List<File> exits = directories.stream()
-                    .map(directory -> new File(JobFile.EXIT.in(directory)))
-                    .toList();
+            List<JobDirectory> jobs =
+                    directories.stream().map(JobDirectory::new).toList();
             try {
-                while (exits.stream().noneMatch(File::exists)
+                while (jobs.stream().noneMatch(JobDirectory::hasExited)
                         && System.nanoTime() - start < TimeUnit.MILLISECONDS.toNanos(millis)) {
                     Thread.sleep(NAP_MILLIS);
                 }

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.github;
 import io.jenkins.plugins.stackorder.github.ledger.Situation;
 import io.jenkins.plugins.stackorder.github.outbox.Letter;
 import io.jenkins.plugins.stackorder.github.report.Bulletin;
+import io.jenkins.plugins.stackorder.github.report.StackText;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,6 +20,9 @@ final class Courier {
     /** Plan texts are large, so a report is written anew only when its records have changed. */
     private final Map<Integer, Draft> drafts = new HashMap<>();
 
+    /** Kept only until a report has arrived. */
+    private final Map<Integer, StackText> texts = new HashMap<>();
+
     Courier(Office office) {
         this.office = office;
     }
@@ -34,7 +38,9 @@ final class Courier {
                         situation,
                         Bulletin.of(
                                 situation,
-                                office.repo().artifacts(),
+                                texts.computeIfAbsent(
+                                        number,
+                                        same -> new StackText(office.repo().artifacts())),
                                 office.outbox().receipts(number)));
                 drafts.put(number, draft);
             }
@@ -49,6 +55,7 @@ final class Courier {
 
     /** GitHub has all of it, so until the records change there is nothing to send. */
     void settle(int number) throws IOException {
+        texts.remove(number);
         Draft draft = drafts.get(number);
         if (!draft.letters().isEmpty()) {
             drafts.put(number, new Draft(draft.situation(), List.of()));

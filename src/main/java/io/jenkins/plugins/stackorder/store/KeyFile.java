@@ -12,6 +12,7 @@ final class KeyFile implements Store.KeySource {
     private static final int LENGTH = 32;
 
     private final Path home;
+    private byte[] known = new byte[0];
 
     private record Content(byte[] key) {}
 
@@ -20,7 +21,14 @@ final class KeyFile implements Store.KeySource {
     }
 
     @Override
-    public byte[] key() throws IOException {
+    public synchronized byte[] key() throws IOException {
+        if (known.length == 0) {
+            known = read();
+        }
+        return known.clone();
+    }
+
+    private byte[] read() throws IOException {
         Path file = home.resolve("key.json");
         return new Mutex(home).hold(() -> {
             Optional<Content> stored = Documents.read(file, Content.class);

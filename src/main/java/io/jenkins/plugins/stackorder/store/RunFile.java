@@ -89,8 +89,12 @@ final class RunFile {
         Version last = recall(file).orElseGet(() -> new Version(new byte[0], run, List.of()));
         List<StackRecord> stacks = new ArrayList<>();
         List<String> texts = new ArrayList<>();
-        ObjectNode document = Json.STRICT.valueToTree(run.withStacks(List.of()));
-        RunRecord frame = Documents.parse(location(), Documents.bytes(document), RunRecord.class);
+        RunRecord frame = run.withStacks(List.of());
+        ObjectNode document = Json.STRICT.valueToTree(frame);
+        RunRecord lastFrame = last.run().withStacks(List.of());
+        frame = last.bytes().length > 0 && frame.equals(lastFrame)
+                ? lastFrame
+                : Documents.parse(location(), Documents.bytes(document), RunRecord.class);
         ArrayNode array = document.putArray("stacks");
         for (StackRecord stack : run.stacks()) {
             int i = stacks.size();

@@ -56,8 +56,8 @@ public final class RunIndex {
             String name = Objects.requireNonNullElse(files.floor(run.id()), run.id());
             TreeMap<String, String> lines = read(name);
             String old = lines.get(run.id());
-            String line = line(run);
-            if (line.equals(old) || (old != null && !run.status().isOver())) {
+            String line = old != null && !run.status().isOver() ? old : line(run);
+            if (line.equals(old)) {
                 return run;
             }
             if (old == null && lines.size() >= LINES && lines.higherKey(run.id()) == null) {

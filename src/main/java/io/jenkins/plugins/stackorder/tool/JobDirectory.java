@@ -87,6 +87,10 @@ public final class JobDirectory {
         }
     }
 
+    public boolean hasExited() {
+        return Files.exists(JobFile.EXIT.in(path));
+    }
+
     /** @param seen how much of the log the caller has passed on; null if it has forgotten, as after a restart */
     public JobStatus status(@CheckForNull JobStatus.Cursor seen) throws IOException {
         JobStatus.Cursor cursor = remember(seen);
@@ -97,7 +101,7 @@ public final class JobDirectory {
                     cursor,
                     0);
         }
-        boolean exited = Files.exists(JobFile.EXIT.in(path));
+        boolean exited = hasExited();
         byte[] bytes = logFrom(cursor.offset());
         boolean ended = exited && bytes.length < LOG_CHUNK;
         int length = ended ? bytes.length : wholeLines(bytes);

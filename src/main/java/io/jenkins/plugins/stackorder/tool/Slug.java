@@ -5,15 +5,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.regex.Pattern;
 
 /** A name as a file name that is safe on any file system and in any locale, and still tells names apart. */
 public final class Slug {
     private static final int READABLE_LENGTH = 80;
+    private static final Pattern UNSAFE = Pattern.compile("[^A-Za-z0-9_-]");
 
     private Slug() {}
 
     public static String of(String name) {
-        String readable = name.replaceAll("[^A-Za-z0-9_-]", "-");
+        String readable = UNSAFE.matcher(name).replaceAll("-");
         return readable.substring(0, Math.min(readable.length(), READABLE_LENGTH)) + "-"
                 + HexFormat.of().formatHex(sha256().digest(name.getBytes(UTF_8)), 0, 4);
     }

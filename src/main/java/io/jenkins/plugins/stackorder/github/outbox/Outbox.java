@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.WeakHashMap;
 import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -43,6 +44,9 @@ public final class Outbox {
     private final Pace pace;
     private final Clock clock;
     private final Map<String, Instant> postponed = new HashMap<>();
+
+    /** The same letters are asked about at every tick. */
+    private final Map<Letter, String> digests = new WeakHashMap<>();
 
     public Outbox(RepoStore repo, Shelf shelf, Pace pace, Clock clock) {
         this.repo = repo;
@@ -192,7 +196,11 @@ public final class Outbox {
         change(pull, tray -> tray.receipts().remove(letter.key()));
     }
 
-    private static String digest(Letter letter) {
+    private String digest(Letter letter) {
+        return digests.computeIfAbsent(letter, Outbox::hash);
+    }
+
+    private static String hash(Letter letter) {
         Object content = letter instanceof Letter.Mark mark
                 ? mark.check()
                 : letter instanceof Letter.Comment comment ? comment.body() : letter;

@@ -8,7 +8,6 @@ import io.jenkins.plugins.stackorder.github.outbox.Letter;
 import io.jenkins.plugins.stackorder.github.outbox.Letter.Urgency;
 import io.jenkins.plugins.stackorder.github.outbox.Receipt;
 import io.jenkins.plugins.stackorder.run.RunRecord;
-import io.jenkins.plugins.stackorder.store.Artifacts;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,9 +23,8 @@ public final class Bulletin {
     private Bulletin() {}
 
     /** @param receipts what GitHub shows now */
-    public static List<Letter> of(Situation situation, Artifacts artifacts, Map<String, Receipt> receipts)
+    public static List<Letter> of(Situation situation, StackText text, Map<String, Receipt> receipts)
             throws IOException {
-        StackText text = new StackText(artifacts);
         List<Letter> letters = new ArrayList<>();
         Round round = situation.dossier().round();
         RunRecord plans = situation.plans();

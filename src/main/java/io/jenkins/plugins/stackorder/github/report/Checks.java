@@ -189,9 +189,7 @@ final class Checks {
         String title = obstacle.map(lock -> "Locked by " + lock.holder())
                 .orElse(capitalised(StackText.status(stack))
                         + (stack.plan() == null || status.isSetback() ? "" : ": " + RunText.changes(stack)));
-        add(
-                new CheckRun(sha, kind + ": " + stack.key(), result, title, text.detail(stack, SUMMARY_BYTES), url),
-                Urgency.DETAIL);
+        add(new CheckRun(sha, kind + ": " + stack.key(), result, title, text.detail(stack), url), Urgency.DETAIL);
     }
 
     private void named(String sha, String key, Check check, String url) {

@@ -1,6 +1,5 @@
 package io.jenkins.plugins.stackorder.github.report;
 
-import io.jenkins.plugins.stackorder.config.PlanOutput;
 import io.jenkins.plugins.stackorder.engine.RunText;
 import io.jenkins.plugins.stackorder.run.Cause;
 import io.jenkins.plugins.stackorder.run.StackRecord;
@@ -13,20 +12,18 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.StringJoiner;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** What is said of stacks, in comments and in checks alike. */
-final class StackText {
-    private static final Pattern MARK = Pattern.compile("(?m)^( +)([-+~]|-/\\+|\\+/-) ");
+/** What is said of stacks, in comments and in checks alike. It remembers what it has said, so keep one for a report. */
+public final class StackText {
+    private static final int DETAIL_BYTES = 60_000;
 
-    private final Artifacts artifacts;
+    private final Excerpts excerpts;
+    private final Map<StackRecord, String> details = new HashMap<>();
 
-    StackText(Artifacts artifacts) {
-        this.artifacts = artifacts;
+    public StackText(Artifacts artifacts) {
+        this.excerpts = new Excerpts(artifacts);
     }
 
     /** Such as "3 to add, 1 to destroy". */
@@ -98,7 +95,7 @@ final class StackText {
     }
 
     /** A stack's error or plan, or both, in at most so many bytes. The limit must be 800 or more. */
-    String detail(StackRecord stack, int limit) throws IOException {
+    private String detail(StackRecord stack, int limit) throws IOException {
         StringBuilder text = new StringBuilder();
         boolean withPlan = stack.hasChanges()
                 && (stack.status() == StackStatus.CHANGED || !stack.status().isSetback());
@@ -110,27 +107,21 @@ final class StackText {
             text.append(Markdown.block("text", note, withPlan ? limit / 3 : limit));
         }
         if (withPlan) {
-            text.append(Markdown.block("diff", plan(stack, limit), limit - Markdown.bytes(text)));
+            String plan = excerpts.of(stack);
+            text.append(Markdown.block(
+                    "diff", plan.substring(0, Math.min(plan.length(), limit)), limit - Markdown.bytes(text)));
         }
         return text.toString();
     }
 
-    /** GitHub colours a line by its first character, so each mark moves to the front. */
-    private String plan(StackRecord stack, int limit) throws IOException {
-        Optional<String> full =
-                stack.subject().planOutput() == PlanOutput.FULL ? artifacts.text(stack) : Optional.empty();
-        if (full.isPresent() && !full.get().isBlank()) {
-            String text = full.get().strip();
-            return MARK.matcher(text.substring(0, Math.min(text.length(), limit)))
-                    .replaceAll("$2$1 ");
+    /** As much as a check holds. */
+    String detail(StackRecord stack) throws IOException {
+        String detail = details.get(stack);
+        if (detail == null) {
+            detail = detail(stack, DETAIL_BYTES);
+            details.put(stack, detail);
         }
-        Summary summary = stack.summary();
-        StringJoiner lines = new StringJoiner("\n").setEmptyValue(RunText.changes(stack));
-        summary.destroyed().forEach(address -> lines.add("- " + address));
-        summary.replaced().forEach(address -> lines.add("-/+ " + address));
-        summary.changed().forEach(address -> lines.add("~ " + address));
-        summary.added().forEach(address -> lines.add("+ " + address));
-        return lines.toString();
+        return detail;
     }
 
     /** A folded section for each stack. Short ones get all that they need, and the long ones share the rest evenly. */
@@ -148,17 +139,19 @@ final class StackText {
             shown.add(stack);
         }
         Map<String, String> bodies = new HashMap<>();
+        Map<String, Integer> sizes = new HashMap<>();
         for (StackRecord stack : shown) {
-            bodies.put(stack.key(), detail(stack, left));
+            bodies.put(stack.key(), detail(stack));
+            sizes.put(stack.key(), Markdown.bytes(bodies.get(stack.key())));
         }
         List<StackRecord> shortestFirst = shown.stream()
-                .sorted(Comparator.comparing(stack -> Markdown.bytes(bodies.get(stack.key()))))
+                .sorted(Comparator.comparing(stack -> sizes.get(stack.key())))
                 .toList();
         boolean cut = shown.size() < stacks.size();
         for (int i = 0; i < shortestFirst.size(); i++) {
             StackRecord stack = shortestFirst.get(i);
             int share = left / (shortestFirst.size() - i);
-            if (Markdown.bytes(bodies.get(stack.key())) > share) {
+            if (sizes.get(stack.key()) > share) {
                 bodies.put(stack.key(), detail(stack, share));
             }
             cut |= bodies.get(stack.key()).contains("\n[cut: ");

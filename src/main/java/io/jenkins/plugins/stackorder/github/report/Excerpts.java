@@ -1,0 +1,59 @@
+package io.jenkins.plugins.stackorder.github.report;
+
+import io.jenkins.plugins.stackorder.config.PlanOutput;
+import io.jenkins.plugins.stackorder.engine.RunText;
+import io.jenkins.plugins.stackorder.run.Plan;
+import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.store.Artifacts;
+import io.jenkins.plugins.stackorder.tool.Summary;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.regex.Pattern;
+
+/** The beginnings of plans, as GitHub shows them. Each is read once, however often a report is written anew. */
+final class Excerpts {
+    /** More than a comment or a check can hold. */
+    private static final int LENGTH = Markdown.COMMENT_BYTES;
+
+    private static final Pattern MARK = Pattern.compile("(?m)^( +)([-+~]|-/\\+|\\+/-) ");
+
+    private final Artifacts artifacts;
+    private final Map<Key, String> known = new HashMap<>();
+
+    private record Key(String stack, PlanOutput output, Optional<Plan> plan) {}
+
+    Excerpts(Artifacts artifacts) {
+        this.artifacts = artifacts;
+    }
+
+    String of(StackRecord stack) throws IOException {
+        Key key = new Key(stack.key(), stack.subject().planOutput(), Optional.ofNullable(stack.plan()));
+        String excerpt = known.get(key);
+        if (excerpt == null) {
+            excerpt = read(stack);
+            known.put(key, excerpt);
+        }
+        return excerpt;
+    }
+
+    /** GitHub colours a line by its first character, so each mark moves to the front. */
+    private String read(StackRecord stack) throws IOException {
+        Optional<String> full =
+                stack.subject().planOutput() == PlanOutput.FULL ? artifacts.text(stack) : Optional.empty();
+        if (full.isPresent() && !full.get().isBlank()) {
+            String text = full.get().strip();
+            return MARK.matcher(text.substring(0, Math.min(text.length(), LENGTH)))
+                    .replaceAll("$2$1 ");
+        }
+        Summary summary = stack.summary();
+        StringJoiner lines = new StringJoiner("\n").setEmptyValue(RunText.changes(stack));
+        summary.destroyed().forEach(address -> lines.add("- " + address));
+        summary.replaced().forEach(address -> lines.add("-/+ " + address));
+        summary.changed().forEach(address -> lines.add("~ " + address));
+        summary.added().forEach(address -> lines.add("+ " + address));
+        return lines.toString();
+    }
+}

@@ -1,0 +1,86 @@
+package io.jenkins.plugins.stackorder.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.portal.Seed;
+import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.run.Standing;
+import io.jenkins.plugins.stackorder.tool.Slug;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RunFileTest {
+    @TempDir
+    Path home;
+
+    private Seed seed;
+    private Runs runs;
+    private RunRecord plans;
+
+    @BeforeEach
+    void plan() throws IOException {
+        seed = new Seed(Store.withKeyFile(home), "acme/infra", "job");
+        for (String key : new String[] {"a", "b \"é\" \uD83D\uDE80", "c"}) {
+            seed.stack(key).changes(key, Seed.resource("create", "r.one"));
+        }
+        runs = seed.repo().runs();
+        plans = seed.plan(Mode.PLAN, 0, "ann", Instant.now());
+    }
+
+    private Path file(RunRecord run) {
+        return home.resolve("repos").resolve(Slug.of("acme/infra")).resolve("runs/" + run.id() + ".json");
+    }
+
+    @Test
+    void aChangeOfOneStackWritesTheWholeRecordAndDecodesNoOther() throws IOException {
+        RunRecord before = runs.get(plans.id());
+        RunRecord after =
+                before.with(before.stack("c").withStanding(Standing.SPENT)).withWarning("new");
+        runs.save(after);
+
+        assertThat(file(plans)).hasBinaryContent(Documents.bytes(after));
+        assertThat(runs.get(plans.id())).isEqualTo(after);
+        assertThat(runs.get(plans.id()).stack("a")).isSameAs(before.stack("a"));
+    }
+
+    @Test
+    void whatAnotherProcessWritesIsSeenEvenWithTheSameSizeAndTime() throws IOException {
+        FileTime time = Files.getLastModifiedTime(file(plans));
+        Files.writeString(file(plans), Files.readString(file(plans)).replace("r.one", "r.two"));
+        Files.setLastModifiedTime(file(plans), time);
+        assertThat(runs.get(plans.id()).stack("a").summary().added()).containsExactly("r.two");
+
+        Files.writeString(file(plans), "{");
+        assertThatThrownBy(() -> runs.get(plans.id())).isInstanceOf(StoreException.class);
+    }
+
+    @Test
+    void theNewestRunOfAPlanIsFoundWithoutDecodingOthers() throws IOException {
+        assertThat(runs.newestOf(plans)).isEqualTo(plans);
+        RunRecord apply = seed.apply(plans, Instant.now());
+        RunRecord other = seed.plan(Mode.PLAN, 0, "bob", Instant.now());
+        Files.writeString(file(other), Files.readString(file(other)).replace("\"workers\"", "!"));
+
+        assertThat(runs.newestOf(plans)).isEqualTo(apply);
+    }
+
+    @Test
+    void aRecordThatMayBeOfThePlanIsNeverPassedOver() throws IOException {
+        Path apply = file(seed.apply(plans, Instant.now()));
+        String whole = Files.readString(apply);
+        for (String damaged : new String[] {
+            "", whole.substring(0, whole.indexOf("plan_run") + 20), whole.substring(0, whole.length() - 9)
+        }) {
+            Files.writeString(apply, damaged);
+            assertThatThrownBy(() -> runs.newestOf(plans)).isInstanceOf(StoreException.class);
+        }
+    }
+}
