@@ -21,3 +21,28 @@ bench_java() {
   classpath=$(bench_classpath) || return
   "${JAVA_HOME:+$JAVA_HOME/bin/}java" -cp "$classpath" "$@"
 }
+
+# bench_run MEASUREMENT [ARGUMENT...]: one of RunBench's, on the command line as it is built.
+bench_run() {
+  need git git
+  need terraform terraform
+  bin/stackorder version >&2
+  local scratch status=0
+  scratch=$(mktemp -d)
+  bench_java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC io.jenkins.plugins.stackorder.bench.RunBench \
+    "$project/bin/stackorder" "$scratch" "$@" || status=1
+  rm -rf "$scratch"
+  return $status
+}
+
+# bench_jenkins CLASS [MAVEN OPTION...]: runs a class of the plugin's tests, and prints the table that it writes.
+bench_jenkins() {
+  need git git
+  need terraform terraform
+  jenkins_resolves || { echo "Error: this needs Jenkins' Maven artifacts, which cannot be had here." >&2; return 1; }
+  mkdir -p target
+  rm -f "target/$1.txt"
+  "$(plugin_maven)" -B -ntp test -Dtest="$1" -Djenkins.test.timeout=0 "${@:2}" >"target/$1.log" 2>&1 ||
+    { tail -n 40 "target/$1.log" >&2; return 1; }
+  cat "target/$1.txt"
+}

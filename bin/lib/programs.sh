@@ -59,6 +59,16 @@ need_browser() {
   return 1
 }
 
+# Sets STACKORDER_TEST_PROVIDERS to an unpacked mirror with two small providers.
+need_test_providers() {
+  [ -z "${STACKORDER_TEST_PROVIDERS:-}" ] || return 0
+  conda_install test-providers terraform-provider-tls terraform-provider-local || {
+    echo "Error: the tests need real providers. Install micromamba, or set STACKORDER_TEST_PROVIDERS to an unpacked mirror that holds hashicorp/tls and hashicorp/local." >&2
+    return 1
+  }
+  export STACKORDER_TEST_PROVIDERS=$cache/test-providers/plugins
+}
+
 # Prints the path of a Maven that is new enough for the Jenkins parent POM, which needs 3.9.6.
 plugin_maven() {
   local version wanted=3.9.11
