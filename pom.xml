@@ -143,6 +143,11 @@
       <artifactId>workflow-api</artifactId>
     </dependency>
     <dependency>
+      <!-- No class of it is used, but without it no Jenkinsfile could call the steps. -->
+      <groupId>org.jenkins-ci.plugins.workflow</groupId>
+      <artifactId>workflow-cps</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.jenkins-ci.plugins.workflow</groupId>
       <artifactId>workflow-durable-task-step</artifactId>
     </dependency>
@@ -220,11 +225,6 @@
     <dependency>
       <groupId>org.jenkins-ci.plugins.workflow</groupId>
       <artifactId>workflow-basic-steps</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.jenkins-ci.plugins.workflow</groupId>
-      <artifactId>workflow-cps</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -327,6 +327,18 @@
             <JAVA_TOOL_OPTIONS>"-Djdk.net.hosts.file=${project.basedir}/config/offline/hosts" -Dhudson.model.UpdateCenter.updateCenterUrl=${project.baseUri}config/offline/ -Dhudson.model.UpdateCenter.never=true -Dhudson.model.DownloadService.never=true -Dhudson.model.UsageStatistics.disabled=true -Djenkins.model.Jenkins.slaveAgentPort=-1 -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</JAVA_TOOL_OPTIONS>
           </environmentVariables>
         </configuration>
+        <executions>
+          <execution>
+            <id>packaged</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <phase>integration-test</phase>
+            <configuration>
+              <test>InstallIT</test>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>
