@@ -130,12 +130,6 @@ public final class Worker {
                 && Scheduler.next(seen, 1, station.warden()::serves).isEmpty();
     }
 
-    /** Gives up on this worker's jobs when it can no longer reach them, and stops the run if it was the last. */
-    public synchronized RunRecord abandon(String reason) throws IOException {
-        update(current -> Lifecycle.leave(current, station.worker(), reason));
-        return run;
-    }
-
     private RunRecord claim(RunRecord current) {
         Instant now = Instant.now();
         RunRecord next = Scheduler.settle(stopAsked ? current.interrupt() : current, now);

@@ -3,29 +3,20 @@ package io.jenkins.plugins.stackorder.jenkins.outputs;
 import com.cloudbees.plugins.credentials.CredentialsScope;
 import com.cloudbees.plugins.credentials.common.StandardCredentials;
 import hudson.Extension;
-import hudson.model.AdministrativeMonitor;
+import io.jenkins.plugins.stackorder.jenkins.ProblemMonitor;
 import io.jenkins.plugins.stackorder.jenkins.trust.Keychain;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Names the settings by which shared outputs reach further than they should, or do not work. */
 @Extension
-public final class OutputsMonitor extends AdministrativeMonitor {
+public final class OutputsMonitor extends ProblemMonitor {
     @Override
     public String getDisplayName() {
         return "Stackorder: shared outputs need attention";
     }
 
     @Override
-    public boolean isSecurity() {
-        return true;
-    }
-
-    @Override
-    public boolean isActivated() {
-        return !getProblems().isEmpty();
-    }
-
     public List<String> getProblems() {
         OutputsConfiguration settings = OutputsConfiguration.get();
         if (settings.getGrants().isEmpty()) {

@@ -15,24 +15,13 @@ import org.kohsuke.stapler.DataBoundConstructor;
 import org.kohsuke.stapler.DataBoundSetter;
 
 /** An SSH key of Jenkins. */
-public final class SshKeyEntry extends CredentialEntry {
-    private final String credentialsId;
-    private final String variable;
+public final class SshKeyEntry extends VariableEntry {
     private String usernameVariable = "";
     private String passphraseVariable = "";
 
     @DataBoundConstructor
     public SshKeyEntry(@CheckForNull String credentialsId, @CheckForNull String variable) {
-        this.credentialsId = Util.fixNull(credentialsId).strip();
-        this.variable = Util.fixNull(variable).strip();
-    }
-
-    public String getCredentialsId() {
-        return credentialsId;
-    }
-
-    public String getVariable() {
-        return variable;
+        super(credentialsId, variable);
     }
 
     public String getUsernameVariable() {
@@ -57,14 +46,14 @@ public final class SshKeyEntry extends CredentialEntry {
     Credential credential(Keychain keychain) {
         return keychain.stored(
                 SSHUserPrivateKey.class,
-                credentialsId,
+                getCredentialsId(),
                 Stream.concat(
-                                Stream.of(variable),
+                                Stream.of(getVariable()),
                                 Stream.of(usernameVariable, passphraseVariable).filter(name -> !name.isEmpty()))
                         .toList(),
                 (found, satchel) -> {
                     satchel.setSecretFile(
-                            variable,
+                            getVariable(),
                             found.getPrivateKeys().stream()
                                     .map(key -> key.strip() + "\n")
                                     .collect(Collectors.joining())
@@ -76,11 +65,6 @@ public final class SshKeyEntry extends CredentialEntry {
                         satchel.setSecret(passphraseVariable, Secret.toString(found.getPassphrase()));
                     }
                 });
-    }
-
-    @Override
-    String storedId() {
-        return credentialsId;
     }
 
     @Extension

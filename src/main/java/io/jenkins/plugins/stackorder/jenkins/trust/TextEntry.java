@@ -2,7 +2,6 @@ package io.jenkins.plugins.stackorder.jenkins.trust;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import hudson.Extension;
-import hudson.Util;
 import io.jenkins.plugins.stackorder.trust.Credential;
 import java.util.List;
 import org.jenkinsci.Symbol;
@@ -10,37 +9,21 @@ import org.jenkinsci.plugins.plaincredentials.StringCredentials;
 import org.kohsuke.stapler.DataBoundConstructor;
 
 /** A secret text of Jenkins. */
-public final class TextEntry extends CredentialEntry {
-    private final String credentialsId;
-    private final String variable;
+public final class TextEntry extends VariableEntry {
 
     @DataBoundConstructor
     public TextEntry(@CheckForNull String credentialsId, @CheckForNull String variable) {
-        this.credentialsId = Util.fixNull(credentialsId).strip();
-        this.variable = Util.fixNull(variable).strip();
-    }
-
-    public String getCredentialsId() {
-        return credentialsId;
-    }
-
-    public String getVariable() {
-        return variable;
+        super(credentialsId, variable);
     }
 
     @Override
     Credential credential(Keychain keychain) {
         return keychain.stored(
                 StringCredentials.class,
-                credentialsId,
-                List.of(variable),
+                getCredentialsId(),
+                List.of(getVariable()),
                 (found, satchel) ->
-                        satchel.setSecret(variable, found.getSecret().getPlainText()));
-    }
-
-    @Override
-    String storedId() {
-        return credentialsId;
+                        satchel.setSecret(getVariable(), found.getSecret().getPlainText()));
     }
 
     @Extension

@@ -3,11 +3,11 @@ package io.jenkins.plugins.stackorder.jenkins.trust;
 import com.cloudbees.plugins.credentials.CredentialsScope;
 import com.cloudbees.plugins.credentials.common.StandardCredentials;
 import hudson.Extension;
-import hudson.model.AdministrativeMonitor;
 import hudson.model.Node;
 import hudson.security.AuthorizationStrategy;
 import hudson.security.FullControlOnceLoggedInAuthorizationStrategy;
 import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.jenkins.ProblemMonitor;
 import io.jenkins.plugins.stackorder.trust.Credential;
 import io.jenkins.plugins.stackorder.trust.Environment;
 import io.jenkins.plugins.stackorder.trust.Federation;
@@ -23,22 +23,13 @@ import jenkins.model.Jenkins;
 
 /** Names the settings by which somebody could get round an environment. */
 @Extension
-public final class TrustMonitor extends AdministrativeMonitor {
+public final class TrustMonitor extends ProblemMonitor {
     @Override
     public String getDisplayName() {
         return "Stackorder: an environment can be got round";
     }
 
     @Override
-    public boolean isSecurity() {
-        return true;
-    }
-
-    @Override
-    public boolean isActivated() {
-        return !getProblems().isEmpty();
-    }
-
     public List<String> getProblems() {
         List<RepositoryEntry> entries = TrustConfiguration.get().getRepositories();
         if (entries.isEmpty()) {

@@ -1,0 +1,28 @@
+package io.jenkins.plugins.stackorder.jenkins.trust;
+
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+import hudson.Util;
+
+/** A credential of Jenkins that a job finds through one variable. */
+public abstract class VariableEntry extends CredentialEntry {
+    private final String credentialsId;
+    private final String variable;
+
+    VariableEntry(@CheckForNull String credentialsId, @CheckForNull String variable) {
+        this.credentialsId = Util.fixNull(credentialsId).strip();
+        this.variable = Util.fixNull(variable).strip();
+    }
+
+    public String getCredentialsId() {
+        return credentialsId;
+    }
+
+    public String getVariable() {
+        return variable;
+    }
+
+    @Override
+    String storedId() {
+        return credentialsId;
+    }
+}
