@@ -53,11 +53,12 @@ class ManualPipelinesTest {
         Estate estate = new Estate(directory, Tool.TERRAFORM);
         boolean whole = example.text().matches("(?s).*\\b(node|pipeline)\\b.*");
         String script = whole ? example.text() : "node { checkout scm; stackorderPlan()\n" + example.text() + "}";
+        String pullRequest = "env.CHANGE_TARGET = '" + estate.repo().commit().git("rev-parse", "HEAD") + "'\n";
         estate.stack("app", "resource \"terraform_data\" \"app\" {}")
                 .repo()
                 .executable("policy.sh", "true")
                 .write("cost.txt", "$120")
-                .write("Jenkinsfile", estate.script(script.replace("acme/infra", estate.name())))
+                .write("Jenkinsfile", pullRequest, estate.script(script.replace("acme/infra", estate.name())))
                 .commit();
         WorkflowJob job = estate.job(jenkins, "");
         job.setDefinition(
