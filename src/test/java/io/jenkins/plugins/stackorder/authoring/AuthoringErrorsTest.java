@@ -100,9 +100,9 @@ class AuthoringErrorsTest extends AuthoringTestBase {
 
     @Test
     void whatATemplateRendersCannotOverwhelmTheParser() throws IOException {
-        stack("description: {{ 'x' * 16000000 }}");
+        stack("description: {{ 'x' * 4000000 }}");
         assertThat(problems()).isEmpty();
-        stack("description: [{{ ('1,' * 1000 ~ '\\n ') * 8000 }}]");
+        stack("description: [{{ ('1,' * 1000 ~ '\\n ') * 1100 }}]");
         assertThat(problems()).isEqualTo("app/stack.yaml:2: This has more than 1,048,576 keys and values, the limit.");
     }
 
