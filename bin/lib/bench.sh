@@ -26,7 +26,7 @@ bench_java() {
 bench_run() {
   need git git
   need terraform terraform
-  bin/stackorder version >&2
+  bin/stackorder plan --help >/dev/null
   local scratch status=0
   scratch=$(mktemp -d)
   bench_java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC io.jenkins.plugins.stackorder.bench.RunBench \

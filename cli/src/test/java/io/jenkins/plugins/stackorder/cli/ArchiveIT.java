@@ -29,7 +29,8 @@ class ArchiveIT {
                 cd работа && git init -q && git add -A && git -c user.name=a -c user.email=a@localhost commit -qm first
                 LC_ALL=C stackorder plan --stack stacks/network
                 """)).containsPattern("stacks/network +planned");
-        assertThat(bash("ls it*/stackorder-*/lib")).isEqualTo("classes.jsa\nstackorder.jar\n");
+        assertThat(bash("cd it*/stackorder-*/lib && test -s runs.jsa && ls"))
+                .matches("(classes.jsa\n)?runs.jsa\nstackorder.jar\n");
     }
 
     @Test
