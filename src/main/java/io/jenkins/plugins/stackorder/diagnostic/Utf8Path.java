@@ -34,7 +34,7 @@ public final class Utf8Path {
         if (isPlain(plain)) {
             return plain;
         }
-        String decoded = Path.of("/").resolve(path).toUri().getPath();
+        String decoded = Path.of(File.separator).resolve(path).toUri().getPath();
         return decoded.substring(path.isAbsolute() ? 0 : 1, decoded.length() - (decoded.endsWith("/") ? 1 : 0));
     }
 
