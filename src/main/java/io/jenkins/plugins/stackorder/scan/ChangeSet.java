@@ -26,11 +26,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The paths that a change touches, and what they mean for the stacks of a scan. */
 final class ChangeSet {
+    /** Jobs do use {@code .terraform/stackorder}: a file committed there could stand in for a downloaded module. */
+    private static final Pattern UNUSED_DATA = Pattern.compile("(?:^|/)\\.terraform/(?!stackorder(?:/|$))");
+
     private final Survey survey;
     private final Scan head;
     private final Impact impact;
@@ -194,7 +198,7 @@ final class ChangeSet {
 
     void apply() {
         List<String> counted = paths.stream()
-                .filter(path -> !("/" + path + "/").contains("/.terraform/"))
+                .filter(path -> !UNUSED_DATA.matcher(path).find())
                 .filter(path -> !configs.stream()
                         .allMatch(config -> Glob.anyMatches(config.discovery().ignore(), path)))
                 .toList();

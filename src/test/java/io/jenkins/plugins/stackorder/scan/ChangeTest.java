@@ -204,6 +204,14 @@ class ChangeTest {
     }
 
     @Test
+    void aFileCommittedWhereJobsKeepTheirDataAffectsTheStack() throws IOException {
+        repo.stacks("a");
+        for (String path : List.of("", "/stackorder", "/stackorder/default/modules/modules.json")) {
+            assertThat(repo.affectedBy("stacks/a/.terraform" + path)).containsExactly("a 0 [changed]");
+        }
+    }
+
+    @Test
     void propagatesWithEveryReasonAndItsCarriers() throws IOException {
         repo.stacks("base", "net")
                 .write("stacks/net/.stackorder.yaml", "depends_on: [stacks/base]\n")
