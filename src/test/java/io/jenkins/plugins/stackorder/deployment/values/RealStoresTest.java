@@ -59,7 +59,8 @@ class RealStoresTest extends LookupTestBase {
                 "server",
                 "-dev-tls",
                 "-dev-tls-cert-dir=.",
-                "-dev-no-store-token", "-config=" + Files.writeString(temp.resolve("alone.hcl"), "disable_clustering = true"),
+                "-dev-no-store-token",
+                "-config=" + Files.writeString(temp.resolve("alone.hcl"), "disable_clustering = true"),
                 "-dev-root-token-id=" + ROOT_TOKEN,
                 "-dev-listen-address=127.0.0.1:" + ports[0]);
         String client = "http://127.0.0.1:" + ports[1];
