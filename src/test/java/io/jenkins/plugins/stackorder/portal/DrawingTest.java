@@ -127,8 +127,9 @@ class DrawingTest {
         Map<String, Rectangle> boxes = new HashMap<>();
         for (int i = 0; i < nodes.getLength(); i++) {
             Element node = (Element) nodes.item(i);
-            String[] corner = node.getAttribute("transform").split("\\D+");
-            Rectangle box = new Rectangle(Integer.parseInt(corner[1]), Integer.parseInt(corner[2]), 204, 46);
+            Element rect = (Element) node.getElementsByTagName("rect").item(0);
+            Rectangle box = new Rectangle(
+                    Integer.parseInt(rect.getAttribute("x")), Integer.parseInt(rect.getAttribute("y")), 204, 46);
             assertThat(boxes.values()).noneMatch(box::intersects);
             boxes.put(node.getAttribute("data-key"), box);
         }

@@ -1,5 +1,7 @@
 package io.jenkins.plugins.stackorder.portal.picture;
 
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -149,12 +151,13 @@ record Layout(int width, int height, List<Point> corners, List<List<Point>> rout
         return new Point((int) Math.round(x), (int) Math.round(y));
     }
 
+    /** By the processor's time: a shape is given up for good, and that must not be because the machine was busy. */
     private static final class Deadline extends NullElkProgressMonitor {
-        private final long start = System.nanoTime();
+        private final ThreadMXBean threads = ManagementFactory.getThreadMXBean();
 
         @Override
         public boolean isCanceled() {
-            return System.nanoTime() - start > PATIENCE.toNanos();
+            return threads.getCurrentThreadCpuTime() > PATIENCE.toNanos();
         }
     }
 }

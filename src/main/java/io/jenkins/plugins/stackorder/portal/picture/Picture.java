@@ -115,6 +115,7 @@ public record Picture(List<Box> boxes, List<Arrow> arrows) {
         return text.toString();
     }
 
+    /** With a transform on each box, the time that Chromium takes for styles grows with the square of their number. */
     private static void draw(XMLStreamWriter out, Box box, int number, Layout.Point corner, int width)
             throws XMLStreamException {
         Totals totals = box.totals();
@@ -130,15 +131,13 @@ public record Picture(List<Box> boxes, List<Arrow> arrows) {
                 "data-key",
                 box.key(),
                 "tabindex",
-                number == 0 ? 0 : -1,
-                "transform",
-                "translate(" + corner.x() + " " + corner.y() + ")");
+                number == 0 ? 0 : -1);
         leaf(out, box.key() + ": " + box.status(), "title");
-        leaf(out, "", "rect", "width", width, "height", Layout.BOX_HEIGHT, "rx", 10);
-        leaf(out, name(box), "text", "class", "so-node__name", "x", INSET, "y", 19);
-        leaf(out, box.status(), "text", "class", "so-node__status", "x", INSET, "y", 36);
+        leaf(out, "", "rect", "x", corner.x(), "y", corner.y(), "width", width, "height", Layout.BOX_HEIGHT, "rx", 10);
+        leaf(out, name(box), "text", "class", "so-node__name", "x", corner.x() + INSET, "y", corner.y() + 19);
+        leaf(out, box.status(), "text", "class", "so-node__status", "x", corner.x() + INSET, "y", corner.y() + 36);
         if (totals.all() > 0) {
-            open(out, "text", "class", "so-node__counts", "x", width - INSET, "y", 36);
+            open(out, "text", "class", "so-node__counts", "x", corner.x() + width - INSET, "y", corner.y() + 36);
             count(out, "+", totals.adds(), "add");
             count(out, "~", totals.changes(), "change");
             count(out, "±", totals.replaces(), "replace");

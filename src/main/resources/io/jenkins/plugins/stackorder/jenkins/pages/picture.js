@@ -39,7 +39,7 @@ document.addEventListener("DOMContentLoaded", () => {
 
   scale = Math.max(READABLE, fitting());
   draw();
-  const column = (node) => parseInt(node.getAttribute("transform").slice("translate(".length), 10);
+  const column = (node) => Number(node.querySelector("rect").getAttribute("x"));
   centre(view.querySelector(".so-node--focus") || all(".so-node").reduce((a, b) => (column(b) < column(a) ? b : a)));
   document.addEventListener("so-updated", draw);
 

@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Test;
 /** {@code bin/bench pages}: how long the pages take on a large store. */
 class PagesBench extends PagesTestBase {
     private static final int REPEATS = 5;
+    private static final int TARGET_MILLIS = 2000;
 
     private final Table table = new Table("PAGE", "FIRST", "MEDIAN OF LATER");
 
@@ -69,9 +70,9 @@ class PagesBench extends PagesTestBase {
         for (String warm : List.of("", "runs/" + showcase.plan().id() + "/", "repos/acme/infra/graph")) {
             browser.open("stackorder/" + warm);
         }
-        time("a run of 500 stacks", () -> usable("runs/" + run.id() + "/", ".so-node", 500));
+        long runPage = time("a run of 500 stacks", () -> usable("runs/" + run.id() + "/", ".so-node", 500));
         browser.photograph("bench-run");
-        time("a graph of 2,000 stacks", () -> usable("repos/acme/graph/graph", ".so-node", 2000));
+        long graphPage = time("a graph of 2,000 stacks", () -> usable("repos/acme/graph/graph", ".so-node", 2000));
         browser.photograph("bench-graph");
 
         Path home = jenkins.jenkins.getRootDir().toPath().resolve("stackorder");
@@ -99,7 +100,7 @@ class PagesBench extends PagesTestBase {
                 return (System.nanoTime() - before) / 1_000_000;
             });
         }
-        Files.writeString(Path.of("target", "pages-bench.txt"), table.toString());
+        assertThat(Math.max(runPage, graphPage)).as("%n%s", table).isLessThan(TARGET_MILLIS);
     }
 
     /** From the start of the navigation until the page's scripts have run and it has been painted. */
@@ -112,7 +113,8 @@ class PagesBench extends PagesTestBase {
         return (Long) millis;
     }
 
-    private void time(String name, Visit visit) throws Exception {
+    /** @return the longer of the two figures */
+    private long time(String name, Visit visit) throws Exception {
         long first = visit.millis();
         long[] later = new long[REPEATS];
         for (int i = 0; i < REPEATS; i++) {
@@ -120,5 +122,7 @@ class PagesBench extends PagesTestBase {
         }
         Arrays.sort(later);
         table.add(name.replaceFirst("[0-9a-f-]{36}", "{id}"), first + " ms", later[REPEATS / 2] + " ms");
+        Files.writeString(Path.of("target", "PagesBench.txt"), table.toString());
+        return Math.max(first, later[REPEATS / 2]);
     }
 }
