@@ -2,7 +2,6 @@ package io.jenkins.plugins.stackorder.hcl;
 
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 
 /** The text of one file. Offsets count its {@code char}s. */
 public final class Source {
@@ -13,11 +12,13 @@ public final class Source {
     Source(String file, String text) {
         this.file = file;
         this.text = text;
-        IntStream.Builder starts = IntStream.builder().add(0);
+        int[] starts = new int[64];
+        int lines = 1;
         for (int end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', end + 1)) {
-            starts.add(end + 1);
+            starts = lines < starts.length ? starts : Arrays.copyOf(starts, 2 * lines);
+            starts[lines++] = end + 1;
         }
-        lineStarts = starts.build().toArray();
+        lineStarts = Arrays.copyOf(starts, lines);
     }
 
     public String file() {

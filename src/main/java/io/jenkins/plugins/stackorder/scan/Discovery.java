@@ -79,6 +79,7 @@ final class Discovery {
                 .collect(Collectors.toCollection(TreeSet::new));
         rules.include().forEach(entry -> collecting(() -> include(entry)));
         withCode.removeAll(claimed);
+        code.expect(withCode.stream().filter(this::isDiscovered).toList(), root.tool());
         withCode.forEach(directory -> collecting(() -> consider(directory)));
         files.forEach((path, kind) -> {
             if (kind == FileTree.Kind.LINK) {
@@ -168,9 +169,13 @@ final class Discovery {
         }
         if (!directory.equals(TreePath.ROOT) && isUnderModules(rules, directory)) {
             code.addModule(directory, root.tool());
-        } else if (!excluded && Glob.anyMatches(rules.discover(), directory)) {
+        } else if (isDiscovered(directory)) {
             backend(directory).ifPresentOrElse(backend -> qualify(directory, backend), () -> warnAboutTool(directory));
         }
+    }
+
+    private boolean isDiscovered(String directory) {
+        return Glob.anyMatches(rules.discover(), directory) && !Glob.anyMatches(rules.exclude(), directory);
     }
 
     private void qualify(String directory, BackendBlock backend) {

@@ -10,9 +10,11 @@ import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.hcl.Hcl;
 import io.jenkins.plugins.stackorder.hcl.HclFile;
 import io.jenkins.plugins.stackorder.scan.tree.FileTree;
+import io.jenkins.plugins.stackorder.scan.tree.ReadAhead;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import java.lang.ref.SoftReference;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,8 +24,10 @@ final class CodeFiles {
     private final Tree tree;
     private final Warnings warnings;
     private final Map<String, SoftReference<HclFile>> parsed = new HashMap<>();
+    private ReadAhead<HclFile> ahead;
 
     CodeFiles(Tree tree, Warnings warnings) {
+        ahead = tree.readAhead(List.of(), CodeFiles::parse);
         this.tree = tree;
         this.warnings = warnings;
     }
@@ -35,11 +39,21 @@ final class CodeFiles {
         String name = target.status() == Tree.Status.FILE && sameSyntax ? target.path() : path;
         HclFile file = parsed.containsKey(name) ? parsed.get(name).get() : null;
         if (file == null) {
-            file = read(name);
+            file = ahead.take(name).orElseGet(() -> read(name));
             parsed.put(name, new SoftReference<>(file));
             file.diagnostics().forEach(warnings::add);
         }
         return file;
+    }
+
+    private static HclFile parse(String path, byte[] bytes) {
+        return Hcl.parse(path, SourceText.decode(path, bytes));
+    }
+
+    void expect(List<String> directories, Tool tool) {
+        List<String> paths = new ArrayList<>();
+        directories.forEach(directory -> paths.addAll(of(directory, tool)));
+        ahead = tree.readAhead(paths, CodeFiles::parse);
     }
 
     void forget(String directory) {
@@ -53,7 +67,7 @@ final class CodeFiles {
                 throw new DiagnosticException(
                         Location.of(path), "This file is larger than the limit of 16 MiB, so it is skipped. Split it.");
             }
-            return Hcl.parse(path, SourceText.decode(path, bytes));
+            return parse(path, bytes);
         } catch (DiagnosticException e) {
             HclFile empty = Hcl.parse("", "");
             return new HclFile(empty.source(), empty.body(), e.diagnostics());

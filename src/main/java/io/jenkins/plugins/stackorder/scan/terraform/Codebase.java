@@ -100,6 +100,11 @@ public final class Codebase {
                 Recipe.PLAIN);
     }
 
+    /** Says which directories will be asked about next, so that their files can be parsed meanwhile. */
+    public void expect(List<String> directories, Tool tool) {
+        files.expect(directories, tool);
+    }
+
     /** Frees the parsed code of a directory that nothing calls. It is read again if something needs it after all. */
     public void forget(String directory) {
         if (!graph.has(directory)) {

@@ -25,6 +25,11 @@ public final class DirectoryTree implements FileTree {
     }
 
     @Override
+    public boolean isConcurrent() {
+        return true;
+    }
+
+    @Override
     public SortedMap<String, Kind> list(String directory) throws IOException {
         SortedMap<String, Kind> entries = new TreeMap<>();
         try (DirectoryStream<Path> stream = Files.newDirectoryStream(locate(directory))) {

@@ -14,6 +14,11 @@ public interface FileTree {
         LINK
     }
 
+    /** Whether several threads may read at once, and reading a file in vain costs little. */
+    default boolean isConcurrent() {
+        return false;
+    }
+
     /** The names in a directory. */
     SortedMap<String, Kind> list(String directory) throws IOException;
 

@@ -22,6 +22,11 @@ public final class Overlay implements FileTree {
     }
 
     @Override
+    public boolean isConcurrent() {
+        return under.isConcurrent();
+    }
+
+    @Override
     public SortedMap<String, Kind> list(String directory) throws IOException {
         if (listing.of(directory).isEmpty()) {
             return under.list(directory);

@@ -19,6 +19,7 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 
 /** A {@link FileTree} with links resolved. It lists each directory once, and follows no link out of the root. */
 public final class Tree {
@@ -243,6 +244,17 @@ public final class Tree {
         } catch (DiagnosticException e) {
             return Sha256.of(new byte[0]);
         }
+    }
+
+    /**
+     * @param paths in the order in which they will be asked for; only files that a walk from the root met count
+     * @param parser runs on other threads
+     */
+    public <T> ReadAhead<T> readAhead(List<String> paths, BiFunction<String, byte[], T> parser) {
+        List<String> eligible = paths.stream()
+                .filter(path -> files.isConcurrent() && plain.get(path) == Kind.FILE)
+                .toList();
+        return new ReadAhead<>(files, eligible, parser, digests::put);
     }
 
     private static String reason(IOException e) {

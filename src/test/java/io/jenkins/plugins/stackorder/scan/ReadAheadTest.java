@@ -1,0 +1,76 @@
+package io.jenkins.plugins.stackorder.scan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jenkins.plugins.stackorder.graph.Graph;
+import io.jenkins.plugins.stackorder.scan.tree.DirectoryTree;
+import io.jenkins.plugins.stackorder.scan.tree.FileTree;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ReadAheadTest {
+    private record Watched(FileTree files, boolean isConcurrent, List<String> reads) implements FileTree {
+        Watched(Path root, boolean concurrent) {
+            this(new DirectoryTree(root), concurrent, new CopyOnWriteArrayList<>());
+        }
+
+        @Override
+        public SortedMap<String, Kind> list(String directory) throws IOException {
+            return files.list(directory);
+        }
+
+        @Override
+        public byte[] read(String file, int limit) throws IOException {
+            reads.add(file);
+            return files.read(file, limit);
+        }
+
+        @Override
+        public String linkTarget(String link) throws IOException {
+            return files.linkTarget(link);
+        }
+    }
+
+    @Test
+    void changesNoResultAndReadsASoundFileOnce(@TempDir Path root) throws IOException {
+        for (int i = 0; i < 100; i++) {
+            Path stack = Files.createDirectories(root.resolve("stacks/s" + i));
+            Files.writeString(stack.resolve("main.tf"), """
+                    terraform {
+                      backend "s3" {
+                        bucket = "b"
+                        key    = "s%d"
+                      }
+                    }
+                    data "terraform_remote_state" "up" {
+                      backend = "s3"
+                      config  = { bucket = "b", key = "s%d" }
+                    }
+                    """.formatted(i, i / 2));
+        }
+        Files.writeString(root.resolve("stacks/s1/broken.tf"), "locals {");
+        Files.writeString(root.resolve("stacks/s2/latin.tf"), "# é", StandardCharsets.ISO_8859_1);
+        Files.writeString(root.resolve("stacks/s3/large.tf"), "\n".repeat(70_000) + "locals {");
+        Files.createSymbolicLink(root.resolve("stacks/s0/link.tf"), Path.of("../s1/broken.tf"));
+        Watched ahead = new Watched(root, true);
+
+        Graph graph = new Snapshot(ahead, "acme/infra", "").scan().graph();
+
+        Graph inTurn =
+                new Snapshot(new Watched(root, false), "acme/infra", "").scan().graph();
+        assertThat(Reports.graph(graph)).isEqualTo(Reports.graph(inTurn));
+        assertThat(graph.edges()).hasSize(99);
+        assertThat(graph.warnings().toString()).contains("broken.tf:1", "latin.tf:1", "large.tf:70001");
+        assertThat(ahead.reads())
+                .filteredOn(path -> path.endsWith("main.tf"))
+                .hasSize(100)
+                .doesNotHaveDuplicates();
+    }
+}
