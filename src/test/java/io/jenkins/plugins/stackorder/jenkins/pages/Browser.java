@@ -22,7 +22,9 @@ import java.util.stream.Stream;
 import org.jvnet.hudson.test.JenkinsRule;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Dimension;
+import org.openqa.selenium.ElementNotInteractableException;
 import org.openqa.selenium.OutputType;
+import org.openqa.selenium.StaleElementReferenceException;
 import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriverService;
@@ -126,10 +128,20 @@ final class Browser {
         return driver.switchTo().activeElement();
     }
 
-    /** Away from the header, which stays on top. */
+    /** Away from the header, which stays on top. A live update may replace or move the element meanwhile. */
     void click(String selector) {
-        driver.executeScript("arguments[0].scrollIntoView({block: 'center', behavior: 'instant'})", find(selector));
-        find(selector).click();
+        for (int tries = 1; ; tries++) {
+            try {
+                driver.executeScript(
+                        "arguments[0].scrollIntoView({block: 'center', behavior: 'instant'})", find(selector));
+                find(selector).click();
+                return;
+            } catch (StaleElementReferenceException | ElementNotInteractableException e) {
+                if (tries == 10) {
+                    throw e;
+                }
+            }
+        }
     }
 
     Object run(String script) {
