@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.store;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.jenkins.plugins.stackorder.tool.Folders;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -87,7 +88,17 @@ public final class AuditLog {
         for (String month : months) {
             Path file = directory.resolve(month + SUFFIX);
             long end = resumed && month.equals(last) ? Long.parseLong(place.group(2)) : Long.MAX_VALUE;
-            long stop = new Journal(file).readBack(end, (line, offset) -> sieve.take(file, line, offset));
+            long stop = new Journal(file).readBack(end, new Journal.Reader() {
+                @Override
+                public boolean take(String line, long offset) throws IOException {
+                    return sieve.take(file, line, offset);
+                }
+
+                @Override
+                public boolean passesOver(byte[] block) {
+                    return sieve.passesOver(block);
+                }
+            });
             if (sieve.isFull()) {
                 boolean more = stop > 0 || !month.equals(months.get(months.size() - 1));
                 return new Slice<>(sieve.entries, more ? month + "." + stop : "");
@@ -101,11 +112,13 @@ public final class AuditLog {
     }
 
     private static final class Sieve {
+        private static final int CASE = 0x20;
         private static final Pattern DAY = Pattern.compile("\\{\"format\":1,\"at\":\"(\\d{4}-\\d\\d-\\d\\d)");
 
         private final List<Entry> entries = new ArrayList<>();
         private final Search search;
         private final List<String> words;
+        private final List<byte[]> asciiWords;
         private final String firstDay;
         private final String lastDay;
         private final int limit;
@@ -120,6 +133,36 @@ public final class AuditLog {
                     .map(word -> TextNode.valueOf(word.toLowerCase(Locale.ROOT)).toString())
                     .map(quoted -> quoted.substring(1, quoted.length() - 1))
                     .toList();
+            this.asciiWords = words.stream()
+                    .filter(word -> word.matches("\\p{ASCII}+"))
+                    .map(word -> word.getBytes(StandardCharsets.US_ASCII))
+                    .toList();
+        }
+
+        /** Most blocks lack a word that is looked for, and that is far quicker to tell than of each line. */
+        boolean passesOver(byte[] block) {
+            if (read + block.length > SEARCH_BUDGET || asciiWords.stream().allMatch(word -> contains(block, word))) {
+                return false;
+            }
+            read += block.length;
+            return true;
+        }
+
+        /** Setting this bit makes a capital a small letter. What else it confuses only costs a look at the lines. */
+        private static boolean contains(byte[] block, byte[] word) {
+            int first = word[0] | CASE;
+            for (int at = 0; at <= block.length - word.length; at++) {
+                if ((block[at] | CASE) == first) {
+                    int same = 1;
+                    while (same < word.length && (block[at + same] | CASE) == (word[same] | CASE)) {
+                        same++;
+                    }
+                    if (same == word.length) {
+                        return true;
+                    }
+                }
+            }
+            return false;
         }
 
         boolean take(Path file, String line, long offset) throws IOException {
@@ -127,7 +170,7 @@ public final class AuditLog {
             Matcher day = DAY.matcher(line);
             boolean timely = !day.lookingAt()
                     || (day.group(1).compareTo(firstDay) >= 0 && day.group(1).compareTo(lastDay) <= 0);
-            if (timely && words.stream().allMatch(line.toLowerCase(Locale.ROOT)::contains)) {
+            if (timely && (words.isEmpty() || words.stream().allMatch(line.toLowerCase(Locale.ROOT)::contains))) {
                 Optional<Entry> parsed = Journal.parse(line, Entry.class);
                 Entry entry = parsed.isPresent()
                         ? parsed.get()

@@ -20,6 +20,11 @@ final class Journal {
     interface Reader {
         /** @return whether to go on with the line before */
         boolean take(String line, long offset) throws IOException;
+
+        /** Whether the lines in this part of the file can be passed over. */
+        default boolean passesOver(byte[] block) {
+            return false;
+        }
     }
 
     Journal(Path file) {
@@ -60,6 +65,12 @@ final class Journal {
                 log.seek(start);
                 log.readFully(block);
                 int stop = block.length;
+                if (start > 0 && reader.passesOver(block)) {
+                    // The first line is cut, and is read with the next block.
+                    for (int i = 0; i < block.length && stop == block.length; i++) {
+                        stop = block[i] == '\n' ? i + 1 : stop;
+                    }
+                }
                 for (int i = stop - 1; i >= 0; i--) {
                     if (i == 0 ? start == 0 : block[i - 1] == '\n') {
                         String line = new String(block, i, stop - i, UTF_8).strip();

@@ -22,6 +22,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
@@ -39,6 +40,25 @@ class StoreTest {
 
     @TempDir
     Path home;
+
+    @Test
+    void anAuditSearchFindsEveryRareEntryWhereverTheBlocksEnd() throws IOException {
+        Bulk.audit(home, "acme/infra", 3000, Instant.now());
+        AuditLog audit = Store.withKeyFile(home).audit();
+        Path file = home.resolve("audit")
+                .resolve(Folders.names(home.resolve("audit")).get(0));
+        String text = Files.readString(file);
+        for (int end = text.length() - 65_536; end > 0; end -= 65_536) {
+            int actor = text.indexOf("user", text.lastIndexOf('\n', end));
+            String name = text.substring(actor, text.indexOf('"', actor));
+            AuditLog.Search search = new AuditLog.Search(
+                    List.of(name.toUpperCase(Locale.ROOT), "ACME/"),
+                    Instant.EPOCH,
+                    AuditLog.Search.NEVER,
+                    entry -> entry.actor().equals(name));
+            assertThat(audit.search(search, "", 50).items()).as(name).hasSize(1);
+        }
+    }
 
     private RepoStore repo() {
         return Store.withKeyFile(home).repo("acme/infra");

@@ -43,6 +43,8 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.jvnet.hudson.test.JenkinsRule;
 import org.jvnet.hudson.test.junit.jupiter.JenkinsSessionExtension;
+import org.kohsuke.stapler.Dispatcher;
+import org.kohsuke.stapler.MetaClass;
 
 /** {@code bin/bench controller}: a controller with a large store, beside the same controller with none. */
 class ControllerBench {
@@ -160,6 +162,9 @@ class ControllerBench {
         get(jenkins, "v1/overview");
         fullStart = secondsSince(began);
         long up = System.nanoTime();
+        // The test harness compiles each view anew for each request, and traces it.
+        MetaClass.NO_CACHE = false;
+        Dispatcher.TRACE = false;
         Store store = StackorderConfiguration.get().store();
         await(store.repos(), ControllerBench::hasGraph);
         table.add("| every default branch is read, in the background | %.0f s | |".formatted(secondsSince(up)));
