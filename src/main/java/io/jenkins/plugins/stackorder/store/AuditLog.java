@@ -95,8 +95,8 @@ public final class AuditLog {
                 }
 
                 @Override
-                public boolean passesOver(byte[] block) {
-                    return sieve.passesOver(block);
+                public boolean passesOver(byte[] block, int length) {
+                    return sieve.passesOver(block, length);
                 }
             });
             if (sieve.isFull()) {
@@ -140,11 +140,11 @@ public final class AuditLog {
         }
 
         /** Most blocks lack a word that is looked for, and that is far quicker to tell than of each line. */
-        boolean passesOver(byte[] block) {
-            if (read + block.length > SEARCH_BUDGET || asciiWords.stream().allMatch(word -> contains(block, word))) {
+        boolean passesOver(byte[] block, int length) {
+            if (read + length > SEARCH_BUDGET || asciiWords.stream().allMatch(word -> contains(block, word))) {
                 return false;
             }
-            read += block.length;
+            read += length;
             return true;
         }
 

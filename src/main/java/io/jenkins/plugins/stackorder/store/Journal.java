@@ -21,8 +21,8 @@ final class Journal {
         /** @return whether to go on with the line before */
         boolean take(String line, long offset) throws IOException;
 
-        /** Whether the lines in this part of the file can be passed over. */
-        default boolean passesOver(byte[] block) {
+        /** Whether the lines in the last {@code length} bytes of this part of the file can be passed over. */
+        default boolean passesOver(byte[] block, int length) {
             return false;
         }
     }
@@ -64,13 +64,11 @@ final class Journal {
                 byte[] block = new byte[(int) (position - start)];
                 log.seek(start);
                 log.readFully(block);
-                int stop = block.length;
-                if (start > 0 && reader.passesOver(block)) {
-                    // The first line is cut, and is read with the next block.
-                    for (int i = 0; i < block.length && stop == block.length; i++) {
-                        stop = block[i] == '\n' ? i + 1 : stop;
-                    }
-                }
+                // The first line may be cut, and is then read with the next block.
+                int second = secondLine(block);
+                int stop = second < block.length && reader.passesOver(block, block.length - second)
+                        ? second
+                        : block.length;
                 for (int i = stop - 1; i >= 0; i--) {
                     if (i == 0 ? start == 0 : block[i - 1] == '\n') {
                         String line = new String(block, i, stop - i, UTF_8).strip();
@@ -85,6 +83,15 @@ final class Journal {
             }
             return 0;
         }
+    }
+
+    private static int secondLine(byte[] block) {
+        for (int i = 0; i < block.length; i++) {
+            if (block[i] == '\n') {
+                return i + 1;
+            }
+        }
+        return block.length;
     }
 
     /** Empty for a line that is damaged, or in a newer format. */
