@@ -108,7 +108,8 @@ public final class Worker {
             } else {
                 station.site().run(new JobErrands.Await(running, millis));
             }
-        } catch (IOException toldByTheNextTick) {
+        } catch (IOException | RuntimeException toldByTheNextTick) {
+            // An agent's connection that closes throws either. Neither may end the work on a run.
             Thread.sleep(millis);
         }
         if (Thread.interrupted()) {
