@@ -73,6 +73,10 @@ public final class Words {
         return took == 0 ? "" : span(Duration.ofMillis(took));
     }
 
+    public String number(long number) {
+        return String.format(Locale.ROOT, "%,d", number);
+    }
+
     public String count(long number, String noun) {
         return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
     }
