@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.IntNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import edu.umd.cs.findbugs.annotations.SuppressFBWarnings;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -18,7 +17,6 @@ import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 
 /** Jinja's filters of single values. */
-@SuppressFBWarnings(value = "REDOS", justification = "Every repetition is bounded or possessive")
 final class Filters {
     static final Builtins ALL = new Builtins();
 

@@ -2,7 +2,6 @@ package io.jenkins.plugins.stackorder.jinja;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
-import edu.umd.cs.findbugs.annotations.SuppressFBWarnings;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Iterator;
@@ -14,7 +13,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Python's two ways to format text: {@code "%02d" % n} and {@code "{:02d}".format(n)}. */
-@SuppressFBWarnings(value = "REDOS", justification = "Every repetition is bounded or possessive")
 final class Formats {
     private static final Pattern PERCENT =
             Pattern.compile("%(?:\\(([^)%]*+)\\))?([-+0]{0,3})(\\d{0,8})(?:\\.(\\d{1,2}))?(.?)");

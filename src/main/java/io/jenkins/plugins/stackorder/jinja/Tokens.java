@@ -3,7 +3,6 @@ package io.jenkins.plugins.stackorder.jinja;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
-import edu.umd.cs.findbugs.annotations.SuppressFBWarnings;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +11,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The words of one expression or tag, and a position among them. */
-@SuppressFBWarnings(value = "REDOS", justification = "Every repetition is bounded or possessive")
 final class Tokens {
     private static final Pattern NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]*+");
     private static final Pattern NUMBER =

@@ -2,7 +2,6 @@ package io.jenkins.plugins.stackorder.provider;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import edu.umd.cs.findbugs.annotations.SuppressFBWarnings;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -68,9 +67,6 @@ final class Fetch {
         return URLEncoder.encode(text, UTF_8).replace("+", "%20").replace("%2F", "/");
     }
 
-    @SuppressFBWarnings(
-            value = "URLCONNECTION_SSRF_FD",
-            justification = "It runs in the job, whose own code names the server and can reach it anyway")
     private Reply ask(String url, String authorization) throws Fault {
         Instant deadline = Instant.now().plus(PATIENCE);
         try {

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import edu.umd.cs.findbugs.annotations.SuppressFBWarnings;
 import io.jenkins.plugins.stackorder.deployment.Stage;
 import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.scan.tree.Sha256;
@@ -156,7 +155,6 @@ final class ComposeTooling implements Tooling {
     }
 
     @Override
-    @SuppressFBWarnings(value = "UNSAFE_HASH_EQUALS", justification = "The digest tells a change, and lets nobody in")
     public Preview preview(Path job, WorkOrder order) throws IOException {
         SortedMap<String, JsonNode> before = new TreeMap<>();
         SortedMap<String, JsonNode> after = new TreeMap<>();

@@ -1,7 +1,6 @@
 package io.jenkins.plugins.stackorder.provision;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import edu.umd.cs.findbugs.annotations.SuppressFBWarnings;
 import io.jenkins.plugins.stackorder.deployment.HealthCheck;
 import io.jenkins.plugins.stackorder.deployment.Reference;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
@@ -78,9 +77,6 @@ public record Health(String jobDirectory) implements Errand<Boolean> {
     }
 
     /** Its target may be a sensitive output, so no message names it. */
-    @SuppressFBWarnings(
-            value = {"UNENCRYPTED_SOCKET", "URLCONNECTION_SSRF_FD"},
-            justification = "It runs beside the stage's own code, sends nothing and reads no body")
     private static Optional<String> problem(HealthCheck check, Map<String, JsonNode> values) {
         Function<String, String> value = key -> Optional.ofNullable(values.get(key))
                 .map(Inputs::text)

@@ -66,7 +66,8 @@ public record StageTerms(
     }
 
     public boolean isWith(Subject other) {
-        return other.stage() != null && other.stage().deployment.equals(deployment);
+        StageTerms stage = other.stage();
+        return stage != null && stage.deployment.equals(deployment);
     }
 
     public boolean follows(Subject other) {

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
-import edu.umd.cs.findbugs.annotations.SuppressFBWarnings;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -78,7 +77,6 @@ public final class Python implements AutoCloseable {
         }
     }
 
-    @SuppressFBWarnings(value = "COMMAND_INJECTION", justification = "The words are constants, and hooks come as input")
     private Process start() throws IOException {
         // The shell looks for python3 on the PATH of the jobs, which need not be this program's.
         ProcessBuilder builder = new ProcessBuilder("sh", "-c", "exec python3 -B -c \"$0\"", resource("hooks.py"))

@@ -2,7 +2,6 @@ package io.jenkins.plugins.stackorder.deployment.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import edu.umd.cs.findbugs.annotations.SuppressFBWarnings;
 import io.jenkins.plugins.stackorder.diagnostic.SourceText;
 import io.jenkins.plugins.stackorder.tool.Redactor;
 import java.io.File;
@@ -101,7 +100,6 @@ public final class Machine {
         return result.text();
     }
 
-    @SuppressFBWarnings(value = "COMMAND_INJECTION", justification = "No shell reads the words")
     public Result run(Duration limit, List<String> command) throws IOException {
         List<String> words = new ArrayList<>(command);
         words.set(0, locate(command.get(0)));
