@@ -12,12 +12,15 @@ before_init() {
   for host in $provider_hosts; do
     entries="$entries,\"$host/$provider\":"'{"Protocol":"grpc","Test":true,"Addr":{"Network":"unix","String":"none"}}'
   done
-  export TF_REATTACH_PROVIDERS="{${entries#,}}"
+  # The build's own entries stay, for init and after it.
+  reattached=${TF_REATTACH_PROVIDERS:-}
+  case $reattached in *\"*) entries="$entries,${reattached#*\{}" ;; *) entries="$entries}" ;; esac
+  export TF_REATTACH_PROVIDERS="{${entries#,}"
 }
 
 # after_init HOST FILE: FILE is the lock file of the saved plan, which an apply must match.
 after_init() {
-  unset TF_REATTACH_PROVIDERS
+  if [ -n "$reattached" ]; then TF_REATTACH_PROVIDERS=$reattached; else unset TF_REATTACH_PROVIDERS; fi
   provide_if_named .terraform.lock.hcl "$2" || ! requires_provider || provide "$1"
 }
 

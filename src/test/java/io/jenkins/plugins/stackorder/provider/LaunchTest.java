@@ -229,13 +229,34 @@ class LaunchTest {
         assertThat(serving.get(3, TimeUnit.MINUTES)).isEqualTo(true);
     }
 
+    private static String functions() throws IOException {
+        try (InputStream in = JobScript.class.getResourceAsStream("provider.sh")) {
+            return new String(in.readAllBytes(), UTF_8);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ''                                | 2
+            ' { } '                           | 2
+            ' {"acme/own": {"Addr": {}}} '    | 3
+            """)
+    void theProvidersThatABuildReattachesAreKept(String own, int duringInit) throws IOException {
+        String script = "job=.\n" + functions()
+                + "before_init; echo \"$TF_REATTACH_PROVIDERS\"; after_init host none; sh -c 'echo \"<$TF_REATTACH_PROVIDERS>\"'";
+        Map<String, String> variables = Map.of("PATH", System.getenv("PATH"), "TF_REATTACH_PROVIDERS", own);
+        List<String> printed = Shell.run(kit, variables, List.of("/bin/sh", "-c", script))
+                .lines()
+                .toList();
+        assertThat(new RawJson(printed.get(0)).members())
+                .hasSize(duringInit)
+                .containsKey("registry.terraform.io/stackorder/stackorder");
+        assertThat(printed.get(1)).isEqualTo("<" + own + ">");
+    }
+
     @Test
     void aJobWithNoJavaSaysSo() throws IOException {
-        String functions;
-        try (InputStream in = JobScript.class.getResourceAsStream("provider.sh")) {
-            functions = new String(in.readAllBytes(), UTF_8);
-        }
-        String script = "job=.; own_java=/the/agents/java; PATH=.; finish() { echo \"$1 $2\"; exit; }\n" + functions
+        String script = "job=.; own_java=/the/agents/java; PATH=.; finish() { echo \"$1 $2\"; exit; }\n" + functions()
                 + "start_provider";
         assertThat(Shell.run(kit, Map.of(), List.of("/bin/sh", "-c", script))).isEqualTo("init 127");
         assertThat(kit.resolve("errors"))
