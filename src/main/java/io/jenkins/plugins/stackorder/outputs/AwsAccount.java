@@ -11,6 +11,9 @@ import java.util.List;
  * @param endpoint of S3, and of STS, where that is not AWS
  */
 public record AwsAccount(List<String> key, String roleArn, String region, String endpoint) {
+    /** The form of an endpoint, as a regular expression. */
+    public static final String ENDPOINT = "https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?";
+
     @Override
     public String toString() {
         return roleArn.isEmpty() ? "the server's own AWS identity" : roleArn;

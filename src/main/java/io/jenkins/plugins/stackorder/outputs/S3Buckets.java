@@ -41,6 +41,7 @@ public final class S3Buckets implements Buckets {
 
     @Override
     public StateOutputs read(StateObject state, Duration patience) throws Denial {
+        requireEndpoint();
         Instant deadline = Instant.now().plus(patience);
         String region = REGION.matcher(state.region()).matches() ? state.region() : defaultRegion();
         try {
@@ -60,6 +61,13 @@ public final class S3Buckets implements Buckets {
         } catch (SdkException e) {
             // Nothing of the state is in it: reading never throws through the SDK.
             throw new Denial(Denial.Code.UNAVAILABLE, "The state cannot be fetched: " + e.getMessage());
+        }
+    }
+
+    /** The SDK would throw an unchecked exception of the JDK's. */
+    private void requireEndpoint() throws Denial {
+        if (!account.endpoint().isEmpty() && !account.endpoint().matches(AwsAccount.ENDPOINT)) {
+            throw new Denial(Denial.Code.UNAVAILABLE, "The endpoint of S3 is no URL. Write it like https://host:port.");
         }
     }
 

@@ -76,6 +76,13 @@ class S3BucketsTest {
         assertThat(read(wrong, role, state)).isEqualTo(Denial.Code.STATE_ACCESS_DENIED);
     }
 
+    @Test
+    void anEndpointWithNoSchemeIsRefused() {
+        AwsAccount account =
+                new AwsAccount(s3.root().key(), "", "", s3.endpoint().replace("http://", ""));
+        assertThat(read(account, "any", "", PATIENCE)).isEqualTo(Denial.Code.UNAVAILABLE);
+    }
+
     private interface Handler {
         void answer(HttpExchange http, String region) throws IOException, InterruptedException;
     }

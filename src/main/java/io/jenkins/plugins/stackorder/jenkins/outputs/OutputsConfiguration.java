@@ -8,6 +8,7 @@ import hudson.Util;
 import hudson.util.ListBoxModel;
 import io.jenkins.plugins.stackorder.jenkins.trust.Keychain;
 import io.jenkins.plugins.stackorder.jenkins.trust.TrustConfiguration;
+import io.jenkins.plugins.stackorder.outputs.AwsAccount;
 import io.jenkins.plugins.stackorder.outputs.Grant;
 import java.util.ArrayList;
 import java.util.List;
@@ -103,7 +104,7 @@ public final class OutputsConfiguration extends GlobalConfiguration {
 
     @DataBoundSetter
     public void setEndpoint(@CheckForNull String url) {
-        endpoint = checked(url, "https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?", "the URL of an endpoint");
+        endpoint = checked(url, AwsAccount.ENDPOINT, "the URL of an endpoint");
         save();
     }
 
