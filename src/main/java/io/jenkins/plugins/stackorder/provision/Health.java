@@ -1,20 +1,25 @@
 package io.jenkins.plugins.stackorder.provision;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.jenkins.plugins.stackorder.deployment.HealthCheck;
 import io.jenkins.plugins.stackorder.deployment.Reference;
+import io.jenkins.plugins.stackorder.deployment.values.Values;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
 import io.jenkins.plugins.stackorder.tool.Errand;
 import io.jenkins.plugins.stackorder.tool.JobFile;
+import io.jenkins.plugins.stackorder.tool.Json;
 import io.jenkins.plugins.stackorder.tool.Printed;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -29,7 +34,7 @@ public record Health(String jobDirectory) implements Errand<Boolean> {
     /** A line for each check that has failed. */
     static final String VERDICT = "health";
 
-    private static final int LONGEST_TRY_MILLIS = 10_000;
+    private static final int LONGEST_TRY_SECONDS = 10;
 
     @Override
     public Boolean run(Path root) throws IOException {
@@ -43,16 +48,12 @@ public record Health(String jobDirectory) implements Errand<Boolean> {
         }
         Map<String, JsonNode> values = new TreeMap<>(order.context());
         try {
-            if (order.terraform()) {
-                Printed.json(Printed.text(job, "state.json"), "The state")
-                        .forEach(state -> state.path("outputs")
-                                .properties()
-                                .forEach(output -> values.put(
-                                        output.getKey(), output.getValue().path("value"))));
-            } else {
-                values.putAll(Tooling.of(order.type()).outputs(job));
-            }
+            values.putAll(
+                    order.terraform()
+                            ? stateOutputs(job)
+                            : Tooling.of(order.type()).outputs(job));
         } catch (DiagnosticException unreadable) {
+            // StageReader fails the stage for it.
             return true;
         }
         long waited = System.currentTimeMillis()
@@ -76,10 +77,27 @@ public record Health(String jobDirectory) implements Errand<Boolean> {
         return true;
     }
 
+    /** A state may be of any size. If it cannot be read it gives no outputs, and the checks are tried all the same. */
+    private static Map<String, JsonNode> stateOutputs(Path job) throws IOException {
+        Map<String, JsonNode> outputs = new TreeMap<>();
+        try (InputStream state = Files.newInputStream(JobFile.STATE.in(job))) {
+            Json.MAPPER
+                    .reader()
+                    .at("/outputs")
+                    .readTree(state)
+                    .properties()
+                    .forEach(output ->
+                            outputs.put(output.getKey(), output.getValue().path("value")));
+            return outputs;
+        } catch (NoSuchFileException | JsonProcessingException e) {
+            return Map.of();
+        }
+    }
+
     /** Its target may be a sensitive output, so no message names it. */
     private static Optional<String> problem(HealthCheck check, Map<String, JsonNode> values) {
         Function<String, String> value = key -> Optional.ofNullable(values.get(key))
-                .map(Inputs::text)
+                .map(Values::text)
                 .orElseThrow(() -> new IllegalArgumentException("needs " + key + ", which no stage has output."
                         + Suggestions.didYouMean(key, values.keySet())));
         boolean http = check.type() == HealthCheck.Type.HTTP;
@@ -87,7 +105,7 @@ public record Health(String jobDirectory) implements Errand<Boolean> {
                 ? Reference.replace(http ? check.url() : check.host(), reference -> value.apply(reference.key()))
                 : value.apply(check.outputKey());
         URI address = address(target, http ? "http" : "tcp");
-        int patience = Math.min(LONGEST_TRY_MILLIS, Math.max(1, check.timeoutSeconds()) * 1000);
+        int patience = Math.min(LONGEST_TRY_SECONDS, check.timeoutSeconds()) * 1000;
         try {
             if (http) {
                 HttpURLConnection connection =

@@ -1,0 +1,72 @@
+package io.jenkins.plugins.stackorder.provision;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jenkins.plugins.stackorder.deployment.HealthCheck;
+import io.jenkins.plugins.stackorder.deployment.Provisioner;
+import io.jenkins.plugins.stackorder.tool.JobFile;
+import io.jenkins.plugins.stackorder.tool.Json;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The checks of a Terraform stage, which finds its targets in the state. */
+class HealthTest {
+    @TempDir
+    private Path job;
+
+    private String verdict(String state, String... outputs) throws IOException {
+        List<HealthCheck> checks = Stream.of(outputs)
+                .map(key -> new HealthCheck(key, HealthCheck.Type.TCP, "", 200, "", 0, key, 999_999_999))
+                .toList();
+        Json.MAPPER.writeValue(
+                WorkOrder.file(job).toFile(),
+                new WorkOrder(
+                        Provisioner.Type.TERRAFORM,
+                        "",
+                        false,
+                        "net",
+                        "terraform",
+                        Map.of(),
+                        "",
+                        "",
+                        "",
+                        List.of(),
+                        checks,
+                        Map.of(),
+                        Json.MAPPER.createObjectNode(),
+                        Map.of(),
+                        List.of(),
+                        true,
+                        false));
+        Files.writeString(JobFile.EXIT.in(job), "done 0\n");
+        Files.writeString(JobFile.STATE.in(job), state);
+        assertThat(new Health(job.toString()).run(job)).isTrue();
+        return Files.readString(job.resolve(Health.VERDICT));
+    }
+
+    @Test
+    void aLargeStateGivesItsOutputs() throws IOException {
+        try (ServerSocket server = new ServerSocket(0, 0, InetAddress.getByName("127.0.0.1"))) {
+            String state = "{\"outputs\": {\"at\": {\"value\": \"127.0.0.1:%d\"}}, \"resources\": [%s]}"
+                    .formatted(server.getLocalPort(), " ".repeat(33 << 20));
+            assertThat(verdict(state, "at", "missing"))
+                    .isEqualTo("The health check missing needs missing, which no stage has output.\n");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "{}", "{\"outputs\": {"})
+    void aStateWithNoOutputsThatCanBeReadIsNoPass(String state) throws IOException {
+        assertThat(verdict(state, "at")).startsWith("The health check at needs at");
+    }
+}
