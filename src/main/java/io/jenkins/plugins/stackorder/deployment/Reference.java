@@ -1,6 +1,8 @@
 package io.jenkins.plugins.stackorder.deployment;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.function.Function;
 import java.util.regex.MatchResult;
@@ -26,6 +28,23 @@ public record Reference(Section section, String key) {
     /** One pass: what a reference is replaced with is not searched again. */
     public static String replace(String text, Function<Reference, String> values) {
         return WRITTEN.matcher(text).replaceAll(match -> Matcher.quoteReplacement(values.apply(of(match))));
+    }
+
+    /** A copy in which each string, at any depth, is what the function makes of it. */
+    public static JsonNode mapStrings(JsonNode value, Function<String, JsonNode> strings) {
+        if (value.isObject()) {
+            ObjectNode copy = JsonNodeFactory.instance.objectNode();
+            value.properties().forEach(pair -> copy.set(pair.getKey(), mapStrings(pair.getValue(), strings)));
+            return copy;
+        }
+        if (value.isArray()) {
+            return JsonNodeFactory.instance
+                    .arrayNode()
+                    .addAll(value.valueStream()
+                            .map(item -> mapStrings(item, strings))
+                            .toList());
+        }
+        return value.isTextual() ? strings.apply(value.asText()) : value;
     }
 
     private static Reference of(MatchResult match) {

@@ -11,6 +11,7 @@ import io.jenkins.plugins.stackorder.deployment.Reference;
 import io.jenkins.plugins.stackorder.deployment.Section;
 import io.jenkins.plugins.stackorder.deployment.Stage;
 import io.jenkins.plugins.stackorder.deployment.load.Fetcher;
+import io.jenkins.plugins.stackorder.deployment.values.Values;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.tool.Job;
@@ -127,7 +128,7 @@ final class Bench {
         JsonNode value = confidential(name);
         return (value.isArray() ? value.valueStream() : Stream.of(value))
                 .filter(each -> !each.isMissingNode() && !each.isNull())
-                .map(Inputs::text)
+                .map(Values::text)
                 .toList();
     }
 
@@ -145,8 +146,12 @@ final class Bench {
         return NAME.matcher(name).matches();
     }
 
+    private static boolean fitsVariable(String value) {
+        return value.indexOf('\0') < 0 && value.getBytes(UTF_8).length <= LONGEST_VARIABLE;
+    }
+
     void export(String name, String value) {
-        if (value.indexOf('\0') >= 0 || value.getBytes(UTF_8).length > LONGEST_VARIABLE) {
+        if (!fitsVariable(value)) {
             throw new DiagnosticException(
                     stage.location(),
                     "The value of " + name
@@ -159,8 +164,8 @@ final class Bench {
     static Map<String, String> bare(Map<String, JsonNode> values) {
         Map<String, String> bare = new TreeMap<>();
         values.forEach((key, value) ->
-                bare.put(key.replaceAll("[^A-Za-z0-9_]", "_").toUpperCase(Locale.ROOT), Inputs.text(value)));
-        values.forEach((key, value) -> bare.put(key, Inputs.text(value)));
+                bare.put(key.replaceAll("[^A-Za-z0-9_]", "_").toUpperCase(Locale.ROOT), Values.text(value)));
+        values.forEach((key, value) -> bare.put(key, Values.text(value)));
         bare.keySet().removeIf(name -> !isName(name) || RESERVED.matcher(name).matches());
         return bare;
     }
@@ -189,7 +194,7 @@ final class Bench {
         Map<String, String> bare = new TreeMap<>(variables);
         bare(inputs.all()).forEach((name, value) -> {
             // What no variable can carry is still in the file of the context.
-            if (value.indexOf('\0') < 0 && value.getBytes(UTF_8).length <= LONGEST_VARIABLE) {
+            if (fitsVariable(value)) {
                 bare.put(name, value);
             }
         });

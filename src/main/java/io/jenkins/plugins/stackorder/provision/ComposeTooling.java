@@ -44,7 +44,7 @@ final class ComposeTooling implements Tooling {
             throw bench.problem("\"" + name + "\" cannot name a stack.");
         }
         Optional<Path> whole = Files.isDirectory(bench.source())
-                ? bench.setting("file").map(source::resolve).or(() -> fileIn(source))
+                ? bench.setting("file").map(Utf8Path::of).map(source::resolve).or(() -> fileIn(source))
                 : Optional.of(bench.source());
         if (whole.isPresent()) {
             stacks.put(name, whole.get());

@@ -59,15 +59,15 @@ final class Furnishing {
         deployment = loaded.require();
         stage = Stages.named(deployment, job.stack().key());
         applying = job.phase() == Phase.APPLY;
-        Values plain = access.lookup(checkout)
-                .resolve(deployment.settings(), key -> false, job.phase().mode() == Mode.APPLY);
+        Lookup lookup = access.lookup(checkout);
+        boolean write = job.phase().mode() == Mode.APPLY;
+        Values plain = lookup.resolve(deployment.settings(), key -> false, write);
         Set<String> disabled = Stages.disabled(deployment, plain);
         idle = !handover.destroy() && disabled.contains(stage.name());
         Predicate<String> wanted = Stages.secrets(deployment, stage);
         values = idle || deployment.settings().secrets().keySet().stream().noneMatch(wanted)
                 ? plain
-                : access.lookup(checkout)
-                        .resolve(deployment.settings(), wanted, job.phase().mode() == Mode.APPLY);
+                : lookup.resolve(deployment.settings(), wanted, write);
         values.warnings().forEach(warning -> warnings.add(warning.toString()));
         bench = new Bench(
                 deployment, stage, new Inputs(stage, values), job, access.root(checkout), fetcher, handover.destroy());
@@ -173,8 +173,8 @@ final class Furnishing {
         ObjectNode settings = Json.MAPPER.createObjectNode();
         Optional<Provisioner.Backend> backend = TerraformRoot.backend(stage, bench.provisioner);
         if (backend.isPresent()) {
-            settings.setAll((ObjectNode) values.expand(
-                    backend.get().configuration().deepCopy(), backend.get().location()));
+            settings.setAll((ObjectNode)
+                    values.expand(backend.get().configuration(), backend.get().location()));
             values.secrets().values().forEach(bench::mask);
         }
         TerraformRoot root = new TerraformRoot(bench, settings);

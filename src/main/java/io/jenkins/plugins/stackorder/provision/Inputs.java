@@ -100,7 +100,7 @@ final class Inputs {
     }
 
     Optional<String> secret(String key) {
-        return Optional.ofNullable(secrets.get(key)).map(Inputs::text);
+        return Optional.ofNullable(secrets.get(key)).map(Values::text);
     }
 
     ObjectNode reviewed() {
@@ -115,31 +115,14 @@ final class Inputs {
                 .toList();
     }
 
-    static String text(JsonNode value) {
-        return value.isTextual() ? value.asText() : value.toString();
-    }
-
     /** A string that is one reference and nothing else keeps the value's type. */
     JsonNode expand(JsonNode value, Location location) {
-        if (value.isObject()) {
-            ObjectNode copy = Json.MAPPER.createObjectNode();
-            value.properties().forEach(each -> copy.set(each.getKey(), expand(each.getValue(), location)));
-            return copy;
-        }
-        if (value.isArray()) {
-            return Json.MAPPER
-                    .createArrayNode()
-                    .addAll(value.valueStream()
-                            .map(each -> expand(each, location))
-                            .toList());
-        }
-        List<Reference> references = Reference.in(value);
-        if (references.size() == 1 && references.get(0).toString().equals(value.asText())) {
-            return find(references.get(0), location);
-        }
-        return references.isEmpty()
-                ? value
-                : TextNode.valueOf(Reference.replace(value.asText(), reference -> text(find(reference, location))));
+        return Reference.mapStrings(value, text -> {
+            List<Reference> references = Reference.in(text);
+            return references.size() == 1 && references.get(0).toString().equals(text)
+                    ? find(references.get(0), location)
+                    : TextNode.valueOf(Reference.replace(text, reference -> Values.text(find(reference, location))));
+        });
     }
 
     private JsonNode find(Reference reference, Location location) {

@@ -38,6 +38,11 @@ final class Stages {
         return StackKey.normalize(deployment.file() + ":" + stage);
     }
 
+    /** The part of its key after the file. */
+    static String instance(Deployment deployment, Stage stage) {
+        return StackKey.parse(key(deployment, stage.name())).instance();
+    }
+
     static Stage named(Deployment deployment, String key) {
         return deployment.stages().stream()
                 .filter(stage -> key(deployment, stage.name()).equals(key))

@@ -9,6 +9,7 @@ import io.jenkins.plugins.stackorder.deployment.Overrides;
 import io.jenkins.plugins.stackorder.deployment.Place;
 import io.jenkins.plugins.stackorder.deployment.Provisioner;
 import io.jenkins.plugins.stackorder.deployment.Stage;
+import io.jenkins.plugins.stackorder.deployment.values.Values;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.SourceText;
 import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
@@ -154,7 +155,7 @@ final class TerraformRoot {
         ObjectNode odd = Json.MAPPER.createObjectNode();
         bench.inputs.all().forEach((key, value) -> {
             if (Bench.isName("TF_VAR_" + key)) {
-                bench.export("TF_VAR_" + key, Inputs.text(value));
+                bench.export("TF_VAR_" + key, Values.text(value));
             } else {
                 odd.set(key, value);
             }

@@ -107,6 +107,26 @@ class StageSourceTest {
     }
 
     @Test
+    void theScanFillsABackendInAsTheJobDoes() throws IOException {
+        new Blueprint()
+                .stage(
+                        "net",
+                        "terraform, backend: {type: s3, configuration: {bucket: states, key: '${var:dns}${var:none}/${feature:dns}'}}",
+                        "")
+                .file("net/main.tf", "")
+                .environment("variables: [{key: dns, value: zone}, {key: none, value: null}]")
+                .environment("features: {dns: true}")
+                .files()
+                .forEach(repo::write);
+        assertThat(Checkout.open(temp, "acme/infra")
+                        .scan()
+                        .graph()
+                        .stack(Blueprint.FILE + ":net")
+                        .stateId())
+                .isEqualTo("s3://states/zone/true");
+    }
+
+    @Test
     void aLayerThatIsNotReadMakesAllButOtherLayersCountAndRunsNothing() throws IOException {
         repo.write("make.sh", "touch ran\n")
                 .write(

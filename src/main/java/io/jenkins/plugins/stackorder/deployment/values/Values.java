@@ -1,8 +1,6 @@
 package io.jenkins.plugins.stackorder.deployment.values;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.jenkins.plugins.stackorder.deployment.Reference;
 import io.jenkins.plugins.stackorder.deployment.Stage;
@@ -57,19 +55,7 @@ public record Values(
 
     /** A copy with the strings at any depth expanded. */
     public JsonNode expand(JsonNode value, Location location) {
-        if (value.isObject()) {
-            ObjectNode copy = JsonNodeFactory.instance.objectNode();
-            value.properties().forEach(pair -> copy.set(pair.getKey(), expand(pair.getValue(), location)));
-            return copy;
-        }
-        if (value.isArray()) {
-            return JsonNodeFactory.instance
-                    .arrayNode()
-                    .addAll(value.valueStream()
-                            .map(item -> expand(item, location))
-                            .toList());
-        }
-        return value.isTextual() ? TextNode.valueOf(expand(value.asText(), location)) : value;
+        return Reference.mapStrings(value, text -> TextNode.valueOf(expand(text, location)));
     }
 
     public boolean enabled(Stage stage) {
