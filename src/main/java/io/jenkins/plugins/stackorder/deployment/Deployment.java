@@ -11,7 +11,6 @@ import java.util.Optional;
  * @param workRoot the directory that its files' paths are written from; all paths here are already joined with it
  * @param stages in the order in which they run
  * @param lifecycle the scripts of each phase, such as {@code deploy_apply_before}, in the order in which they run
- * @param layers with the defaults of the configuration's {@code layering}
  */
 public record Deployment(
         String file,
@@ -23,8 +22,7 @@ public record Deployment(
         Overrides overrides,
         Map<String, List<Script>> lifecycle,
         List<StageGate> gates,
-        Locking locking,
-        Map<String, String> layers) {
+        Locking locking) {
 
     /** Empty only where the workspace stayed unknown. */
     public Optional<Provisioner> provisioner(Stage stage) {

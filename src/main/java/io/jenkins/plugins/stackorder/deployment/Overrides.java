@@ -1,6 +1,5 @@
 package io.jenkins.plugins.stackorder.deployment;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import java.util.LinkedHashMap;
@@ -9,25 +8,13 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/**
- * What the environments change in the workspace. Those of resources, providers and remotes are already worked into it.
- */
-public record Overrides(
-        List<Named> resources,
-        List<Named> providers,
-        Map<String, String> remotes,
-        List<ModuleChange> modules,
-        List<Include> includes,
-        List<JsonNode> outputFiles) {
-
-    public static final Overrides NONE = new Overrides(List.of(), List.of(), Map.of(), List.of(), List.of(), List.of());
-
-    public record Named(String name, ObjectNode settings, Location location) {}
+/** What the environments change in the workspace. Those of remotes are already worked into its places. */
+public record Overrides(List<ModuleChange> modules, List<Include> includes) {
+    public static final Overrides NONE = new Overrides(List.of(), List.of());
 
     /**
      * Text that is not set is empty.
      *
-     * @param services JSON's null where it is not set
      * @param configuration for a Helm release, its values
      */
     public record ModuleChange(
@@ -37,7 +24,7 @@ public record Overrides(
             String slotType,
             boolean enabled,
             String chartVersion,
-            JsonNode services,
+
             ObjectNode configuration,
             Location location) {}
 
@@ -46,21 +33,14 @@ public record Overrides(
      *
      * @param source whose path is a glob
      * @param target a file in the provisioner's directory
-     * @param merge false to concatenate
      */
-    public record Include(Place source, String target, boolean merge, boolean optional, int order, Location location) {}
+    public record Include(Place source, String target, boolean optional, int order, Location location) {}
 
     /** These with a later layer's on top. An entry that wins replaces the whole earlier one, and keeps its place. */
     public Overrides then(Overrides later) {
-        Map<String, String> references = new LinkedHashMap<>(remotes);
-        references.putAll(later.remotes);
         return new Overrides(
-                lastBy(resources, later.resources, Named::name),
-                lastBy(providers, later.providers, Named::name),
-                references,
                 lastBy(modules, later.modules, one -> List.of(one.module, one.resource, one.namespace, one.slotType)),
-                lastBy(includes, later.includes, Include::source),
-                lastBy(outputFiles, later.outputFiles, file -> file.has("name") ? file.get("name") : file));
+                lastBy(includes, later.includes, Include::source));
     }
 
     private static <T> List<T> lastBy(List<T> earlier, List<T> later, Function<T, Object> key) {

@@ -71,10 +71,10 @@ public record Stage(
         return secrets.equals(List.of("*")) || secrets.contains(secret);
     }
 
-    public Stage with(String resolvedProvisioner, List<String> upstreams) {
+    public Stage after(List<String> upstreams) {
         return new Stage(
                 name,
-                resolvedProvisioner,
+                provisioner,
                 scope,
                 steps,
                 timeouts,

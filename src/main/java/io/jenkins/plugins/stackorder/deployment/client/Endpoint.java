@@ -7,6 +7,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.Serial;
 import java.net.InetSocketAddress;
+import java.net.ProxySelector;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLEncoder;
@@ -76,7 +77,7 @@ public final class Endpoint {
             }
             if (proxy.isPresent()) {
                 URI via = parse(proxy.get().contains("://") ? proxy.get() : "http://" + proxy.get());
-                builder.proxy(java.net.ProxySelector.of(
+                builder.proxy(ProxySelector.of(
                         InetSocketAddress.createUnresolved(via.getHost(), via.getPort() < 0 ? 80 : via.getPort())));
             }
             known = CLIENTS.computeIfAbsent(key, absent -> builder.build());

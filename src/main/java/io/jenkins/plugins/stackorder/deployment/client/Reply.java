@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
+import java.net.http.HttpHeaders;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,7 +17,7 @@ import java.util.stream.IntStream;
  *
  * @param request such as {@code GET https://host/path}, without the query, which may hold a signature
  */
-public record Reply(String request, int status, java.net.http.HttpHeaders headers, byte[] body) {
+public record Reply(String request, int status, HttpHeaders headers, byte[] body) {
     private static final Pattern CODE = Pattern.compile("<Code>([\\w.]{1,80})</Code>");
     private static final List<String> MESSAGES = List.of(
             "/errors/0/detail", "/errors/0/title", "/errors/0", "/error/message", "/message", "/error", "/detail");

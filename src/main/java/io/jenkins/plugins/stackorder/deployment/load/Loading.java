@@ -112,7 +112,7 @@ final class Loading {
         Field entry = complete ? Keys.required(spec.get("workspace")) : spec.get("workspace");
         Optional<WorkspaceReader> reader = workspace(entry, places);
         String workspaceName = Keys.text(entry.get("name"));
-        Optional<Workspace> workspace = reader.map(one -> one.workspace(workspaceName, overrides));
+        Optional<Workspace> workspace = reader.map(one -> one.workspace(workspaceName));
         List<Layer> layers = List.of(
                 reader.map(WorkspaceReader::layer).orElse(Layer.NONE), environment, configuration, own(spec, places));
         Settings settings = layers.stream().map(Layer::values).reduce(Settings.NONE, Settings::then);
@@ -127,15 +127,15 @@ final class Loading {
                 file,
                 places.workRoot(),
                 Keys.text(document.get("meta").get("name")),
-                workspace.orElse(new Workspace(workspaceName, List.of(), List.of(), Map.of())),
+                workspace.orElse(new Workspace(workspaceName, List.of(), Map.of())),
                 // A base that was not read may add stages, and change any of these.
                 complete ? stages : List.of(),
                 settings,
                 overrides,
                 lifecycle(layers),
                 GateReader.read(spec, named ? Optional.of(names) : Optional.empty()),
-                LockingReader.read(spec.get("locking"), workspace),
-                rules.layers(spec.get("layers"), complete && configurations.whole()));
+                LockingReader.read(spec.get("locking"), workspace));
+        rules.checkLayers(spec.get("layers"), complete && configurations.whole());
         if (complete && configurations.whole()) {
             rules.checkProperties(spec.get("properties"));
             if (environments.whole() && workspace.isPresent()) {

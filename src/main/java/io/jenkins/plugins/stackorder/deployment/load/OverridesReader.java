@@ -1,11 +1,9 @@
 package io.jenkins.plugins.stackorder.deployment.load;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.config.Field;
 import io.jenkins.plugins.stackorder.config.Glob;
 import io.jenkins.plugins.stackorder.config.RepoPath;
 import io.jenkins.plugins.stackorder.deployment.Overrides;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,39 +17,26 @@ final class OverridesReader {
     static Overrides read(Field overrides, Places places) {
         overrides.section("resources", "modules", "providers", "remotes", "includes", "properties", "output_files");
         Keys.noEffect(overrides, WorkspaceReader.NOT_GENERATED, "resources", "providers", "output_files");
-        List<Overrides.Named> resources = new ArrayList<>();
         for (Field item : Keys.unique(overrides.get("resources"), "resource")) {
             WorkspaceReader.resource(item, "resource", "includes");
-            resources.add(named(item, "resource"));
+            Keys.requiredText(item.get("resource"));
         }
-        List<Overrides.Named> providers = new ArrayList<>();
         for (Field item : Keys.unique(overrides.get("providers"), "provider")) {
             places.file(item.section("provider", "description", "file", "configuration")
                     .get("file"));
-            providers.add(named(item, "provider"));
+            Keys.requiredText(item.get("provider"));
         }
-        Map<String, String> remotes = new LinkedHashMap<>();
         for (Field item : Keys.unique(overrides.get("remotes"), "remote")) {
             item.section("remote", "description", "reference");
-            remotes.put(Keys.requiredText(item.get("remote")), Keys.requiredText(item.get("reference")));
+            Keys.requiredText(item.get("remote"));
+            Keys.requiredText(item.get("reference"));
         }
+        overrides.get("output_files").filledItems();
         return new Overrides(
-                resources,
-                providers,
-                remotes,
                 modules(overrides.get("modules")),
                 Keys.maps(overrides.get("includes")).stream()
                         .flatMap(item -> include(item, places).stream())
-                        .toList(),
-                overrides.get("output_files").filledItems().stream()
-                        .map(Field::json)
                         .toList());
-    }
-
-    private static Overrides.Named named(Field item, String key) {
-        ObjectNode settings = Keys.object(item);
-        settings.remove(key);
-        return new Overrides.Named(Keys.requiredText(item.get(key)), settings, item.location());
     }
 
     private static List<Overrides.ModuleChange> modules(Field list) {
@@ -74,7 +59,6 @@ final class OverridesReader {
                     Keys.text(item.get("slot_type")),
                     item.get("enabled").flag(true),
                     Keys.text(item.get("chart_version")),
-                    item.get("services").json(),
                     Keys.object(item.get("configuration")),
                     item.location());
             if (!change.resource().isEmpty() && !change.namespace().isEmpty()) {
@@ -101,9 +85,7 @@ final class OverridesReader {
         if (RepoPath.leaves(target)) {
             item.get("target").fail("Name a file inside the provisioner's directory.");
         }
-        boolean merge =
-                item.get("strategy").choice(List.of("concatenate", "merge")).equals(Optional.of("merge"));
-        if (merge) {
+        if (item.get("strategy").choice(List.of("concatenate", "merge")).equals(Optional.of("merge"))) {
             item.get("strategy").warn("This acts as concatenate, so a block that two files define is an error.");
         }
         boolean optional = item.get("optional").flag(false);
@@ -111,6 +93,6 @@ final class OverridesReader {
         return Keys.required(item.get("source"))
                 .unlessBlank(Glob::compile)
                 .flatMap(valid -> places.path(item.get("source")))
-                .map(source -> new Overrides.Include(source, target, merge, optional, order, item.location()));
+                .map(source -> new Overrides.Include(source, target, optional, order, item.location()));
     }
 }

@@ -33,8 +33,7 @@ final class Rules {
     private final Map<Section, Allowed> stores = new EnumMap<>(Section.class);
     private boolean additionalProperties;
 
-    /** @param fallback empty for none */
-    private record Rule(boolean required, Optional<BoundedPattern> pattern, String fallback, Location location) {
+    private record Rule(boolean required, Optional<BoundedPattern> pattern, Location location) {
         void check(Field value) {
             if (!value.isBlank()) {
                 pattern.ifPresent(one -> one.check(value, location));
@@ -62,7 +61,6 @@ final class Rules {
                     new Rule(
                             rule.get("required").flag(true),
                             Keys.required(pattern).unlessBlank(BoundedPattern::new),
-                            "",
                             rule.location()));
         }
         Field security = spec.get("security")
@@ -90,17 +88,14 @@ final class Rules {
         }
         for (Field item : items) {
             item.section("name", "description", "required", "pattern", "default");
+            Keys.text(item.get("default"));
             boolean required = item.get("required").flag(false);
             if (required && item.get("default").isSet()) {
                 item.get("default").fail("A required layer has no default.");
             }
             layering.put(
                     Keys.requiredText(item.get("name")),
-                    new Rule(
-                            required,
-                            item.get("pattern").unlessBlank(BoundedPattern::new),
-                            Keys.text(item.get("default")),
-                            item.location()));
+                    new Rule(required, item.get("pattern").unlessBlank(BoundedPattern::new), item.location()));
         }
         if (!items.isEmpty()
                 && !Keys.text(items.get(items.size() - 1).get("name")).equals("environment")) {
@@ -108,25 +103,18 @@ final class Rules {
         }
     }
 
-    /** @param check false where a configuration was not read */
-    Map<String, String> layers(Field layers, boolean check) {
-        Map<String, String> values = new LinkedHashMap<>();
+    /** @param known false where a configuration was not read */
+    void checkLayers(Field layers, boolean known) {
         if (layers.get("segments").isMap()) {
             layers.warn("This has no effect: segments are not checked against the layering.");
-            return values;
+            return;
         }
-        layers.pairs().forEach(layer -> values.put(layer.name(), Keys.text(layer)));
-        if (check && layering.isEmpty() && !values.isEmpty()) {
+        layers.pairs().forEach(Field::text);
+        if (known && layering.isEmpty() && !layers.pairs().isEmpty()) {
             layers.warn("This has no effect: no configuration has a layering to check it against.");
-        } else if (check) {
+        } else if (known) {
             checkAll(layers, layering, false, "layer");
-            layering.forEach((name, rule) -> {
-                if (!rule.fallback().isEmpty()) {
-                    values.putIfAbsent(name, rule.fallback());
-                }
-            });
         }
-        return values;
     }
 
     void checkProperties(Field own) {

@@ -102,7 +102,7 @@ final class StageReader {
                     .distinct()
                     .toList();
             upstreams.put(stage.name(), all);
-            byName.put(stage.name(), stage.with(stage.provisioner(), all));
+            byName.put(stage.name(), stage.after(all));
             nearest.put(stage.provisioner(), stage.name());
         }
         return Order.of(upstreams, cycle -> {
@@ -178,8 +178,7 @@ final class StageReader {
             return Keys.text(provisioner);
         }
         if (!topology.isBlank()) {
-            Map<String, String> all = new LinkedHashMap<>();
-            workspace.get().topology().forEach(one -> all.put(one.name(), one.provisioner()));
+            Map<String, String> all = workspace.get().topology();
             Keys.among(topology, "topology", all.keySet());
             return all.getOrDefault(Keys.text(topology), "");
         }

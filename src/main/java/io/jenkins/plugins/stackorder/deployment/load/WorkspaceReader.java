@@ -1,19 +1,14 @@
 package io.jenkins.plugins.stackorder.deployment.load;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.config.Field;
-import io.jenkins.plugins.stackorder.deployment.Overrides;
 import io.jenkins.plugins.stackorder.deployment.Provisioner;
 import io.jenkins.plugins.stackorder.deployment.Workspace;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads a workspace file. */
@@ -50,44 +45,31 @@ final class WorkspaceReader {
         return provisioners.obstacles();
     }
 
-    Workspace workspace(String name, Overrides overrides) {
+    Workspace workspace(String name) {
         Keys.noEffect(spec, NOT_GENERATED, PARTS.toArray(String[]::new));
-        Map<String, List<Workspace.Part>> parts = new LinkedHashMap<>();
-        Map<String, List<Overrides.Named>> changes =
-                Map.of("resources", overrides.resources(), "providers", overrides.providers());
-        PARTS.forEach(key -> parts.put(key, parts(spec.get(key), changes.getOrDefault(key, List.of()))));
         Map<String, Set<String>> names = new HashMap<>();
-        PARTS.forEach(key -> names.put(
-                key,
-                Keys.maps(spec.get(key)).stream()
-                        .map(item -> Keys.text(item.get("name")))
-                        .collect(Collectors.toCollection(LinkedHashSet::new))));
-        return new Workspace(
-                name,
-                provisioners.provisioners(),
-                Keys.unique(spec.get("topology"), "name").stream()
-                        .map(item -> topology(item, names))
-                        .toList(),
-                parts);
+        PARTS.forEach(key -> names.put(key, parts(spec.get(key))));
+        Map<String, String> topology = new LinkedHashMap<>();
+        for (Field item : Keys.unique(spec.get("topology"), "name")) {
+            checkTopology(item, names);
+            topology.put(Keys.name(item.get("name")), provisioner(item.get("provisioner")));
+        }
+        return new Workspace(name, provisioners.provisioners(), topology);
     }
 
-    private List<Workspace.Part> parts(Field list, List<Overrides.Named> overrides) {
-        Map<String, ObjectNode> changes =
-                overrides.stream().collect(Collectors.toMap(Overrides.Named::name, Overrides.Named::settings));
-        List<Workspace.Part> parts = new ArrayList<>();
+    /** Checks a list of providers, resources or their kin, and gives their names. */
+    private Set<String> parts(Field list) {
+        Set<String> names = new LinkedHashSet<>();
         for (Field item : Keys.unique(list, "name")) {
             if (list.name().equals("resources")) {
                 resource(item, "name", "file", "modules");
             } else {
                 item.section("name", "description", "file");
             }
-            String name = Keys.name(item.get("name"));
-            ObjectNode settings = Keys.object(item).remove(List.of("name", "file"));
-            Optional.ofNullable(changes.get(name)).ifPresent(settings::setAll);
-            places.file(Keys.required(item.get("file")))
-                    .ifPresent(file -> parts.add(new Workspace.Part(name, file, settings)));
+            names.add(Keys.name(item.get("name")));
+            places.file(Keys.required(item.get("file")));
         }
-        return parts;
+        return names;
     }
 
     /** Checks the keys that a resource and its override share. */
@@ -112,7 +94,7 @@ final class WorkspaceReader {
         Keys.between(item.get("count"), 1, 100, 1);
     }
 
-    private Workspace.Topology topology(Field item, Map<String, Set<String>> names) {
+    private static void checkTopology(Field item, Map<String, Set<String>> names) {
         item.section("name", "description", "provider", "provisioner", "type", "components", "namespaces", "volumes");
         List<String> idle = Stream.of("provider", "type", "components", "namespaces", "volumes")
                 .filter(key -> item.get(key).isSet())
@@ -122,19 +104,13 @@ final class WorkspaceReader {
                     + String.join(", ", idle) + ".");
         }
         Keys.among(item.get("provider"), "provider", names.get("providers"));
-        return new Workspace.Topology(
-                Keys.name(item.get("name")),
-                provisioner(item.get("provisioner")),
-                members(item.get("components"), "resource", names.get("resources")),
-                members(item.get("namespaces"), "namespace", names.get("namespaces")));
+        checkMembers(item.get("components"), "resource", names.get("resources"));
+        checkMembers(item.get("namespaces"), "namespace", names.get("namespaces"));
     }
 
-    private static List<String> members(Field list, String key, Set<String> known) {
-        List<Field> members = Keys.maps(list).stream()
-                .map(item -> Keys.required(item.section(key).get(key)))
-                .toList();
-        members.forEach(member -> Keys.among(member, key, known));
-        return members.stream().map(Keys::text).toList();
+    private static void checkMembers(Field list, String key, Set<String> known) {
+        Keys.maps(list)
+                .forEach(item -> Keys.among(Keys.required(item.section(key).get(key)), key, known));
     }
 
     /** By its name, else by its type. */

@@ -102,7 +102,7 @@ final class CloudLatch implements Latch {
             workspace = workspace();
             if (workspace.isEmpty()) {
                 throw new IOException(this + " cannot be created (" + created.status()
-                        + "). Check the organization and the" + " token, and create it by hand if the token may not.");
+                        + "). Check the organization and the token, and create it by hand if the token may not.");
             }
         }
         Reply reply = endpoint.send("POST", path(workspace.get()) + "/actions/lock", Map.of("reason", text(hold)));

@@ -16,6 +16,7 @@ import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -37,17 +38,17 @@ public final class Lookup {
     private final Map<String, String> environment;
     private final Map<String, String> credentials;
     private final Machine machine;
-    private final java.time.Clock clock;
+    private final Clock clock;
     private final Map<ValueStore, Service> services = new EnumMap<>(ValueStore.class);
 
     private record Seen(Section section, Declared entry, Optional<Service.Stored> stored) {}
 
     /** @param credentials the text of Jenkins credentials, by the ids that {@link Settings#credentialIds} gives */
     public Lookup(Map<String, String> environment, Map<String, String> credentials, Path root) {
-        this(environment, credentials, root, java.time.Clock.systemUTC());
+        this(environment, credentials, root, Clock.systemUTC());
     }
 
-    Lookup(Map<String, String> environment, Map<String, String> credentials, Path root, java.time.Clock clock) {
+    Lookup(Map<String, String> environment, Map<String, String> credentials, Path root, Clock clock) {
         this.environment = environment;
         this.credentials = credentials;
         this.machine = new Machine(environment, root);

@@ -12,7 +12,6 @@ import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -95,7 +94,7 @@ class FormsTest {
                         "layers: {environment: qa}",
                         "properties: {tier: tin}",
                         "stages: [{name: lan-1, topology: site, scripts: [hook.sh]}]");
-        assertThat(project.require().layers()).isEqualTo(Map.of("environment", "qa", "zone", "west"));
+
         assertThat(project.require().stages()).extracting(Stage::provisioner).containsExactly("net");
         assertThat(project.load().files())
                 .containsExactly(

@@ -12,7 +12,6 @@ import io.jenkins.plugins.stackorder.deployment.Script;
 import io.jenkins.plugins.stackorder.deployment.Settings;
 import io.jenkins.plugins.stackorder.deployment.Stage;
 import io.jenkins.plugins.stackorder.deployment.StageGate;
-import io.jenkins.plugins.stackorder.deployment.Workspace;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import java.util.List;
 import java.util.Map;
@@ -143,26 +142,6 @@ class LayersTest {
     }
 
     @Test
-    void overridesOfResourcesAndProvidersWinByName() {
-        project.layer(
-                "ws.yaml",
-                "providers: [{name: lab, file: lab.yaml}]",
-                "resources: [{name: lan, file: lan.yaml, role: edge}, {name: db, file: db.yaml}]");
-        Map<String, List<Workspace.Part>> parts = environments(
-                        "overrides: {resources: [{resource: lan, count: 2, enabled: false}, {resource: db, count: 5}],"
-                                + " providers: [{provider: lab, file: old.yaml, configuration: {a: 1}}]}",
-                        "overrides: {resources: [{resource: lan, count: 3}], providers: [{provider: lab, configuration: {b: 2}}]}")
-                .workspace()
-                .parts();
-        assertThat(parts.get("resources"))
-                .extracting(part -> part.settings().toString())
-                .containsExactly("{\"role\":\"edge\",\"count\":3}", "{\"count\":5}");
-        assertThat(parts.get("providers"))
-                .extracting(part -> part.settings().toString())
-                .containsExactly("{\"configuration\":{\"b\":2}}");
-    }
-
-    @Test
     void aSourcesReferenceBeatsTheLastOverrideWhichBeatsTheRemotesOwn() {
         String remote =
                 "{name: %s, type: gitops, repository: 'https://git.test/%<s', reference: main, source_path: src}";
@@ -201,15 +180,12 @@ class LayersTest {
     }
 
     @Test
-    void includesAndOutputFilesAddUpWithoutDuplicates() {
+    void includesAddUpWithoutDuplicates() {
         Overrides overrides = environments(
-                        "overrides: {includes: [{source: a/*.tf, target: a.tf}, {source: b.tf, target: old.tf}], output_files: [{name: x}, {name: y}]}",
-                        "overrides: {includes: [{source: ./b.tf, target: b.tf}, {source: c.tf, target: c.tf}], output_files: [{name: y}, {name: z}]}")
+                        "overrides: {includes: [{source: a/*.tf, target: a.tf}, {source: b.tf, target: old.tf}]}",
+                        "overrides: {includes: [{source: ./b.tf, target: b.tf}, {source: c.tf, target: c.tf}]}")
                 .overrides();
         assertThat(overrides.includes()).extracting(Overrides.Include::target).containsExactly("a.tf", "b.tf", "c.tf");
-        assertThat(overrides.outputFiles())
-                .extracting(file -> file.path("name").asText())
-                .containsExactly("x", "y", "z");
     }
 
     @Test
