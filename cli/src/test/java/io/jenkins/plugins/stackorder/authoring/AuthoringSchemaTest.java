@@ -13,15 +13,16 @@ import io.jenkins.plugins.stackorder.config.YamlNode;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.jinja.Budget;
 import io.jenkins.plugins.stackorder.jinja.Names;
+import io.jenkins.plugins.stackorder.testing.SchemaWalk;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -29,7 +30,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class AuthoringSchemaTest extends AuthoringTestBase {
-    private static final Pattern KEYS = Pattern.compile("zzzzzz: Unknown key\\. The keys here are (.*)\\.");
     private static final Map<String, String> SCHEMAS =
             Map.of("stack.yaml", "authored-stack", CONFIG, "managed-config", "stacksmith.yaml", "runfile");
 
@@ -83,45 +83,22 @@ class AuthoringSchemaTest extends AuthoringTestBase {
 
     @ParameterizedTest
     @CsvSource({"authored-stack, 5", "managed-config, 50", "runfile, 20"})
-    void hasTheKeysOfTheLoaderAtEveryLevel(String name, int objects) throws IOException {
-        JsonNode schema = schema(name);
-        assertThat(compare(name, schema, schema, "%s")).isGreaterThanOrEqualTo(objects);
+    void hasTheKeysAndChoicesOfTheLoaderAtEveryLevel(String name, int objects) throws IOException {
+        SchemaWalk walk = new SchemaWalk(schema(name), yaml -> loaderErrors(name, yaml), AuthoringSchemaTest::siblings);
+        assertThat(walk.from("")).isGreaterThanOrEqualTo(objects);
     }
 
-    /** The loader lists what it accepts when it meets a key that resembles nothing. Gives the number of checks. */
-    private static int compare(String name, JsonNode all, JsonNode written, String place) {
-        JsonNode node =
-                written.has("$ref") ? all.at(written.get("$ref").asText().substring(1)) : written;
-        // Its source is a template, which is read for each component.
-        if (place.startsWith("{default_module_mapping: {source:")) {
-            return 0;
-        }
-        String kind = node.path("properties")
+    /** The constants of an object say which of several forms it has. */
+    private static Optional<String> siblings(String place, JsonNode object, String key) {
+        String form = object.path("properties")
                 .propertyStream()
                 .filter(property -> property.getValue().has("const"))
                 .map(property -> property.getKey() + ": " + property.getValue().get("const") + ", ")
                 .collect(Collectors.joining());
-        int checks = 0;
-        if (node.has("properties") && !kind.contains("inline")) {
-            Matcher keys = KEYS.matcher(loaderErrors(name, place.formatted("{" + kind + "zzzzzz: 1}")));
-            assertThat(keys.find()).as(place).isTrue();
-            assertThat(node.get("properties").fieldNames())
-                    .toIterable()
-                    .as(place)
-                    .containsExactlyInAnyOrder(keys.group(1).split(", "));
-            checks++;
-        }
-        for (Map.Entry<String, JsonNode> property : node.path("properties").properties()) {
-            checks +=
-                    compare(name, all, property.getValue(), place.formatted("{" + kind + property.getKey() + ": %s}"));
-        }
-        for (JsonNode alternative : node.path("anyOf")) {
-            checks += compare(name, all, alternative, place);
-        }
-        if (node.path("additionalProperties").isObject()) {
-            checks += compare(name, all, node.get("additionalProperties"), place.formatted("{any: %s}"));
-        }
-        return checks + (node.has("items") ? compare(name, all, node.get("items"), place.formatted("[%s]")) : 0);
+        // The source of the default mapping is a template, which is read for each component.
+        boolean unread =
+                form.contains("inline") || (place.equals("{default_module_mapping: %s}") && key.equals("source"));
+        return unread ? Optional.empty() : Optional.of(form);
     }
 
     @Test

@@ -2,35 +2,40 @@ package io.jenkins.plugins.stackorder.deployment.load;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SchemaLocation;
 import com.networknt.schema.SpecVersion;
+import io.jenkins.plugins.stackorder.testing.SchemaWalk;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DeploymentSchemaTest {
-    private static final Pattern KEYS = Pattern.compile("\\.zzzzzz: Unknown key\\. The keys here are (.*)\\.");
     private static final JsonSchemaFactory SCHEMAS = JsonSchemaFactory.getInstance(SpecVersion.VersionFlag.V7);
     private static final Path DEFINITIONS = Path.of("docs/schemas/deployment.schema.json");
 
     /** What a key needs beside it to be read. */
-    private static final Map<String, String> BESIDE =
-            Map.of("type", "source_path: tf, ", "generate", "store: vault, ", "rotate", "store: vault, ");
+    private static final Map<String, String> BESIDE = Map.of(
+            "type",
+            "source_path: tf, ",
+            "generate",
+            "store: vault, ",
+            "rotate",
+            "store: vault, ",
+            SchemaWalk.STRANGER,
+            "type: local, ");
 
     private static Set<?> schemaErrors(String kind, String yaml) throws IOException {
         return SCHEMAS.getSchema(SchemaLocation.of(DEFINITIONS
@@ -72,45 +77,11 @@ class DeploymentSchemaTest {
     @ParameterizedTest
     @ValueSource(strings = {"deployment", "workspace", "environment", "configuration"})
     void hasTheKeysAndChoicesOfTheLoaderAtEveryLevel(String kind) throws IOException {
-        JsonNode all = Json.MAPPER.readTree(DEFINITIONS.toFile());
-        assertThat(compare(all, kind, all.at("/definitions/" + kind), "%s")).isGreaterThan(10);
-    }
-
-    /** The loader lists what it accepts when it meets a key or value that resembles nothing. Gives the number of checks. */
-    private static int compare(JsonNode all, String kind, JsonNode written, String place) {
-        JsonNode node =
-                written.has("$ref") ? all.at(written.get("$ref").asText().substring(1)) : written;
-        int checks = 0;
-        if (node.has("enum")) {
-            String choices = node.get("enum")
-                    .valueStream()
-                    .filter(JsonNode::isTextual)
-                    .map(JsonNode::asText)
-                    .collect(Collectors.joining(", "));
-            assertThat(errors(kind, place.formatted("zzzzzz"))).as(place).contains("is not one of " + choices + ".");
-            checks++;
-        }
-        if (node.path("additionalProperties").isBoolean()) {
-            Matcher keys = KEYS.matcher(errors(kind, place.formatted("{type: local, zzzzzz: 1}")));
-            assertThat(keys.find()).as(place).isTrue();
-            assertThat(node.get("properties").fieldNames())
-                    .toIterable()
-                    .as(place)
-                    .containsExactlyInAnyOrder(keys.group(1).split(", "));
-            checks++;
-        }
-        for (Map.Entry<String, JsonNode> property : node.path("properties").properties()) {
-            String beside = BESIDE.getOrDefault(property.getKey(), "");
-            checks += compare(
-                    all, kind, property.getValue(), place.formatted("{" + beside + property.getKey() + ": %s}"));
-        }
-        for (JsonNode alternative : node.path("anyOf")) {
-            checks += compare(all, kind, alternative, place);
-        }
-        if (node.path("additionalProperties").isObject()) {
-            checks += compare(all, kind, node.get("additionalProperties"), place.formatted("{any: %s}"));
-        }
-        return checks + (node.has("items") ? compare(all, kind, node.get("items"), place.formatted("[%s]")) : 0);
+        SchemaWalk walk = new SchemaWalk(
+                Json.MAPPER.readTree(DEFINITIONS.toFile()),
+                spec -> errors(kind, spec),
+                (place, object, key) -> Optional.of(BESIDE.getOrDefault(key, "")));
+        assertThat(walk.from("/definitions/" + kind)).isGreaterThan(10);
     }
 
     private static String errors(String kind, String spec) {
