@@ -2,7 +2,6 @@ package io.jenkins.plugins.stackorder.authoring;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import com.fasterxml.jackson.databind.node.NullNode;
 import io.jenkins.plugins.stackorder.authoring.files.Address;
 import io.jenkins.plugins.stackorder.authoring.files.Layering;
 import io.jenkins.plugins.stackorder.authoring.files.Library;
@@ -45,6 +44,7 @@ import java.util.stream.Stream;
 
 /** Reads one authored stack: its managed config, its inputs, and its files rendered with them. */
 final class Assembly {
+    private static final String FILES_VARIABLE = "STACKSMITH_VARS";
     private static final String VARIABLE_PREFIX = "STACKSMITH_VAR_";
 
     private final Workshop workshop;
@@ -91,32 +91,17 @@ final class Assembly {
         environment = new TreeMap<>(workshop.environment());
         environment.putAll(settings.env().getOrDefault(Mode.PLAN, Map.of()));
         if (seed.runfiles().isEmpty()) {
-            // A colon also stands in a URL.
-            for (String file :
-                    environment.getOrDefault("STACKSMITH_VARS", "").split("\\R|(?<!git@[\\w.-]{1,200}):(?!//|\\d+/)")) {
-                if (!file.isBlank()) {
-                    vars.add(file(Address.parse(file.strip()), Location.of("STACKSMITH_VARS")));
-                }
-            }
+            Reference.listed(environment.getOrDefault(FILES_VARIABLE, ""), Location.of(FILES_VARIABLE))
+                    .forEach(file -> vars.add(Runfile.Vars.of(file)));
         }
         environment.forEach((name, value) -> {
             if (name.startsWith(VARIABLE_PREFIX)) {
-                vars.add(value(
+                vars.add(Runfile.Vars.of(
                         name.substring(VARIABLE_PREFIX.length()).toLowerCase(Locale.ROOT), value, Location.of(name)));
             }
         });
         vars.addAll(runfile.vars());
         vars.addAll(given);
-    }
-
-    static Runfile.Vars file(Address address, Location location) {
-        return new Runfile.Vars(
-                Optional.of(new Reference(address, location)), Nodes.of(NullNode.getInstance(), location));
-    }
-
-    static Runfile.Vars value(String name, String text, Location location) {
-        return new Runfile.Vars(
-                Optional.empty(), Nodes.of(Json.MAPPER.createObjectNode().set(name, Nodes.jsonOrText(text)), location));
     }
 
     Management management() {

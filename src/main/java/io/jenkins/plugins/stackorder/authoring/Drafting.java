@@ -4,17 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.authoring.files.Address;
 import io.jenkins.plugins.stackorder.authoring.files.Login;
 import io.jenkins.plugins.stackorder.authoring.files.Unknowable;
 import io.jenkins.plugins.stackorder.authoring.generate.Blueprint;
 import io.jenkins.plugins.stackorder.authoring.generate.Generator;
 import io.jenkins.plugins.stackorder.authoring.generate.Hooks;
-import io.jenkins.plugins.stackorder.authoring.generate.Modules;
 import io.jenkins.plugins.stackorder.authoring.generate.Operations;
 import io.jenkins.plugins.stackorder.authoring.model.Outline;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
-import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
 import io.jenkins.plugins.stackorder.scan.Terrain;
 import io.jenkins.plugins.stackorder.scan.tree.Sha256;
 import io.jenkins.plugins.stackorder.tool.Json;
@@ -75,12 +74,7 @@ final class Drafting {
         List<Draft> drafts = new ArrayList<>(List.of(draft(member, blueprint, generator, generator.code(), List.of())));
         for (Member other : members) {
             String name = other.operation().orElseThrow();
-            if (!name.isEmpty() && !operations.names().contains(name)) {
-                throw new DiagnosticException(
-                        member.seed().location(),
-                        "This stack has no operation \"" + name + "\"."
-                                + Suggestions.didYouMean(name, operations.names()));
-            }
+            operations.require(name, member.seed().location());
             drafts.add(draft(
                     other,
                     blueprint,
@@ -173,7 +167,7 @@ final class Drafting {
         ObjectNode code = Json.MAPPER.createObjectNode();
         ObjectNode calls = code.putObject("module");
         assembly.management().moduleDirectories().forEach((directory, whole) -> {
-            String way = Modules.way(member.place(), directory);
+            String way = workshop.library().way(member.place(), new Address.Local(directory));
             calls.putObject("component" + calls.size())
                     .put("source", whole ? way : way + "/" + Hooks.unknown(directory));
         });

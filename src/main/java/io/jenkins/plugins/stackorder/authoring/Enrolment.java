@@ -175,7 +175,7 @@ final class Enrolment {
 
     private static String variant(Draft draft) {
         Seed seed = draft.member().seed();
-        return seed.path().equals(seed.directory())
+        return seed.isDirectory()
                 ? draft.member().owner().settings().instance()
                 : RepoPath.name(seed.path()).replaceFirst("\\.[^.]*$", "");
     }

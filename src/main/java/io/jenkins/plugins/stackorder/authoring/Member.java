@@ -29,7 +29,7 @@ record Member(Seed seed, StackInstance owner, Optional<String> operation) {
 
     /** The instances that the configuration files give the seed. */
     static List<Member> of(Seed seed, Terrain terrain) {
-        List<StackInstance> instances = seed.path().equals(seed.directory())
+        List<StackInstance> instances = seed.isDirectory()
                 ? terrain.instances(seed.path())
                 : Instances.expand(terrain.config(), seed.path(), null, List.of())
                         .all();
@@ -62,10 +62,14 @@ record Member(Seed seed, StackInstance owner, Optional<String> operation) {
         return operation.map(asked -> operationsKey(owner.key(), asked)).orElse(owner.key());
     }
 
+    private String instanceName() {
+        return key().substring(seed.path().length()).replaceFirst("^:", "");
+    }
+
     /** Where the tool runs. Git is usually told to ignore the directory, and no scan enters it. */
     String place() {
-        String instance = key().substring(seed.path().length()).replaceFirst("^:", "");
-        String file = seed.path().equals(seed.directory()) ? "" : RepoPath.name(seed.path()) + "@";
+        String instance = instanceName();
+        String file = seed.isDirectory() ? "" : RepoPath.name(seed.path()) + "@";
         return TreePath.child(
                 seed.directory(), ".terraform/authored/" + file + (instance.isEmpty() ? "default" : instance));
     }
@@ -75,8 +79,8 @@ record Member(Seed seed, StackInstance owner, Optional<String> operation) {
         List<Runfile.Vars> vars = new ArrayList<>();
         owner.varFiles().stream()
                 .filter(file -> file.value().matches(".*(?<!\\.tfvars)\\.(ya?ml|json)"))
-                .forEach(file -> vars.add(
-                        Assembly.file(new Address.Local(TreePath.join(seed.path(), file.value())), file.location())));
+                .forEach(file -> vars.add(Runfile.Vars.of(new Reference(
+                        new Address.Local(TreePath.join(seed.directory(), file.value())), file.location()))));
         vars.addAll(given);
         return new Assembly(workshop, seed, owner.settings(), configs, vars);
     }
@@ -93,7 +97,7 @@ record Member(Seed seed, StackInstance owner, Optional<String> operation) {
                         .anyMatch(setting -> setting.name().equals("tool") && setting.location() != null);
         StackSettings settings = new StackSettings(
                 own.path(),
-                key().substring(own.path().length()).replaceFirst("^:", ""),
+                instanceName(),
                 own.workspace(),
                 own.environment(),
                 chosen ? own.tool() : Tool.TOFU,

@@ -47,7 +47,7 @@ public final class Preview implements AutoCloseable {
     }
 
     public void vars(String typed) {
-        vars.add(Assembly.file(reference(typed).address(), COMMAND_LINE));
+        vars.add(Runfile.Vars.of(reference(typed)));
     }
 
     /** @param assignment {@code name=value} */
@@ -56,11 +56,11 @@ public final class Preview implements AutoCloseable {
         if (pair.length < 2 || pair[0].isBlank()) {
             throw new DiagnosticException("--var takes name=value.");
         }
-        vars.add(Assembly.value(pair[0].strip(), pair[1], Location.of("--var " + pair[0].strip())));
+        vars.add(Runfile.Vars.of(pair[0].strip(), pair[1], Location.of("--var " + pair[0].strip())));
     }
 
     private Reference reference(String typed) {
-        Address address = Address.parse(typed);
+        Address address = Reference.typed(typed, COMMAND_LINE).address();
         return new Reference(
                 address instanceof Address.Local
                         ? workshop.library()
@@ -122,10 +122,7 @@ public final class Preview implements AutoCloseable {
             String root = member.seed().directory();
             Generator generator = new Generator(assembly.read(), workshop.modules(), root);
             String asked = member.operation().orElse("");
-            if (!asked.isEmpty() && !generator.operations().names().contains(asked)) {
-                throw new DiagnosticException(
-                        member.seed().location(), "This stack has no operation \"" + asked + "\".");
-            }
+            generator.operations().require(asked, member.seed().location());
             JsonNode code = member.operation().isEmpty()
                     ? generator.code()
                     : generator

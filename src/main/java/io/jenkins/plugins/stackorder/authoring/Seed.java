@@ -20,6 +20,11 @@ record Seed(
         List<Reference> runfiles,
         List<Reference> configs,
         boolean standalone) {
+    /** Whether its key is its directory. */
+    boolean isDirectory() {
+        return path.equals(directory);
+    }
+
     /** The file that makes it a stack. */
     Location location() {
         return (stacks.isEmpty() ? runfiles.get(runfiles.size() - 1) : stacks.get(0)).location();

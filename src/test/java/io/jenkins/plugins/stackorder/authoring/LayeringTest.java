@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.authoring;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
@@ -54,6 +55,29 @@ class LayeringTest extends AuthoringTestBase {
                     return preview.stack("app");
                 })))
                 .isEqualTo(json("{b: runfile, c: own, d: file, e: a=b, list: [2], map: {y: true}}"));
+    }
+
+    @Test
+    void varFilesStartAtTheDirectoryOfAStackWhoseKeyIsAFile() throws IOException {
+        repo.write("stack.yaml", "name: top\n", SHOWS_INPUTS)
+                .write("stackorder.yaml", "var_files: [own.yaml]")
+                .write("own.yaml", "a: own");
+        assertThat(shown(generate(preview -> preview.stack("stack.yaml")))).isEqualTo(json("{a: own}"));
+    }
+
+    @Test
+    void aTypedAddressWithCredentialsIsRefusedAndNotShown() throws IOException {
+        stack(SHOWS_INPUTS);
+        assertThatThrownBy(() -> generate(preview -> {
+                    preview.vars("git+https://s3cret@127.0.0.1/r.git//vars.yaml");
+                    return preview.stack("app");
+                }))
+                .hasMessageStartingWith("the command line: This address holds credentials")
+                .hasMessageNotContaining("s3cret");
+        environment.put("STACKSMITH_VARS", "low.yaml:https://me:s3cret@127.0.0.1/vars.yaml");
+        assertThat(problems())
+                .startsWith("STACKSMITH_VARS: This address holds credentials")
+                .doesNotContain("s3cret");
     }
 
     @Test

@@ -12,6 +12,11 @@ import java.util.regex.Pattern;
 public sealed interface Address {
     /** @param path from the repository root, or absolute for one outside the repository */
     record Local(String path) implements Address {
+        /** A path from the file that holds it, or from the repository root if that file is remote. */
+        public static Address from(Location holder, String relative) {
+            return (Address.of(holder) instanceof Local local ? local : new Local("")).beside(relative);
+        }
+
         @Override
         public Address beside(String relative) {
             String joined = RepoPath.parent(path).isEmpty() && !path.startsWith("/")

@@ -5,10 +5,13 @@ import io.jenkins.plugins.stackorder.config.RepoPath;
 import io.jenkins.plugins.stackorder.config.YamlFile;
 import io.jenkins.plugins.stackorder.config.YamlNode;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Reads the files of a repository's authored stacks, each once. */
 public final class Library implements AutoCloseable {
@@ -55,6 +58,22 @@ public final class Library implements AutoCloseable {
         return normal(address) instanceof Address.Local local && !Tree.isAbsolute(local.path())
                 ? Optional.of(local.path())
                 : Optional.empty();
+    }
+
+    /**
+     * How code in a directory names a local file. Within the repository that is a relative path, which is the same on
+     * every machine and lets a module call its neighbours.
+     */
+    public String way(String from, Address to) {
+        return path(to).map(path -> way(from, path)).orElseGet(() -> normal(to).toString());
+    }
+
+    private static String way(String from, String to) {
+        List<String> above = TreePath.lineage(from);
+        String shared = TreePath.enclosing(to, Set.copyOf(above)).orElse(TreePath.ROOT);
+        String way = TreePath.join(
+                "../".repeat(above.indexOf(shared)), shared.equals(TreePath.ROOT) ? to : to.substring(shared.length()));
+        return way.equals(".") || way.equals("..") ? way + "/" : way.startsWith("../") ? way : "./" + way;
     }
 
     /** @throws Unknowable if it is not in the tree, and only the tree may be read */

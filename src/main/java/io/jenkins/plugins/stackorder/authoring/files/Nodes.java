@@ -100,6 +100,12 @@ public final class Nodes {
         return node instanceof YamlNode.Sequence list ? list.items().stream() : Stream.empty();
     }
 
+    public static Stream<YamlNode.Scalar> scalars(YamlNode node) {
+        return node instanceof YamlNode.Scalar scalar
+                ? Stream.of(scalar)
+                : children(node).flatMap(Nodes::scalars);
+    }
+
     /** Every single value and every key. */
     public static Stream<YamlNode.Scalar> texts(YamlNode node) {
         if (node instanceof YamlNode.Scalar scalar) {

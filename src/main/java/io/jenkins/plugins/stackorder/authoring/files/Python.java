@@ -20,11 +20,11 @@ import java.util.concurrent.TimeoutException;
 
 /** One {@code python3} process that runs hooks, one after the other. It is started by the first. */
 public final class Python implements AutoCloseable {
-    public static final String TIME_LIMIT_VARIABLE = "STACKORDER_HOOK_TIMEOUT";
 
     /** Set for a build whose node is the controller itself. */
     public static final String CONTROLLER_VARIABLE = "STACKORDER_ON_CONTROLLER";
 
+    private static final String TIME_LIMIT_VARIABLE = "STACKORDER_HOOK_TIMEOUT";
     private static final int DEFAULT_SECONDS = 60;
     private static final int NOT_FOUND = 127;
 

@@ -67,7 +67,7 @@ final class Binder {
     JsonNode counted(JsonNode value, Location location) {
         size += weight(value, 0);
         if (size > Budget.MAX_TEXT) {
-            throw new DiagnosticException(location, "The code of this stack is larger than 16 MiB, the limit.");
+            throw Generator.tooLarge(location);
         }
         return value;
     }

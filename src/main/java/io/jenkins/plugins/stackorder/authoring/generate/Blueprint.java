@@ -57,7 +57,7 @@ public record Blueprint(
     }
 
     /** Runs {@code var_validations} on the inputs that are set. */
-    public void validateInputs(Consumer<Diagnostic> warnings) {
+    void validateInputs(Consumer<Diagnostic> warnings) {
         config.inputValidations()
                 .forEach((name, code) -> Nodes.get(inputNodes, name).ifPresent(written -> {
                     ObjectNode context = context().put("name", name).put("kind", "input");

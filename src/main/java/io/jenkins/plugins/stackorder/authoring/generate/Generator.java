@@ -166,12 +166,16 @@ public final class Generator {
                             .writeValueAsString(code)
                     + "\n";
             if (text.length() > Budget.MAX_TEXT) {
-                throw new DiagnosticException(stack, "The code of this stack is larger than 16 MiB, the limit.");
+                throw tooLarge(stack);
             }
             return text;
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    static DiagnosticException tooLarge(Location location) {
+        return new DiagnosticException(location, "The code of this stack is larger than 16 MiB, the limit.");
     }
 
     /** Text in which the tool finds no expression. */

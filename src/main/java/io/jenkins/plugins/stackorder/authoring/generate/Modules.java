@@ -18,7 +18,6 @@ import io.jenkins.plugins.stackorder.scan.tree.DirectoryTree;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -41,21 +40,8 @@ public final class Modules {
     /** @param root the directory that the code is for */
     String source(ModulePlace place, String root) {
         return place.address()
-                .map(address -> address instanceof Address.Git git
-                        ? git.moduleSource()
-                        : library.path(address)
-                                .map(path -> way(root, path))
-                                .orElseGet(() -> library.normal(address).toString()))
+                .map(address -> address instanceof Address.Git git ? git.moduleSource() : library.way(root, address))
                 .orElse(place.registry());
-    }
-
-    /** A relative path, which is the same on every machine and lets a module call its neighbours. */
-    public static String way(String from, String to) {
-        List<String> above = TreePath.lineage(from);
-        String shared = TreePath.enclosing(to, Set.copyOf(above)).orElse(TreePath.ROOT);
-        String way = TreePath.join(
-                "../".repeat(above.indexOf(shared)), shared.equals(TreePath.ROOT) ? to : to.substring(shared.length()));
-        return way.equals(".") || way.equals("..") ? way + "/" : way.startsWith("../") ? way : "./" + way;
     }
 
     /** Empty for a module outside the repository. */

@@ -12,6 +12,7 @@ import io.jenkins.plugins.stackorder.config.Entry;
 import io.jenkins.plugins.stackorder.config.StackSettings;
 import io.jenkins.plugins.stackorder.config.YamlNode;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
 import io.jenkins.plugins.stackorder.jinja.Placeholders;
 import io.jenkins.plugins.stackorder.tool.Json;
@@ -74,12 +75,7 @@ public final class Operations {
         });
         way.add(name);
         for (Entry other : invocation.dependsOn()) {
-            if (!all.containsKey(other.value())) {
-                throw new DiagnosticException(
-                        other.location(),
-                        "This stack has no operation \"" + other.value() + "\"."
-                                + Suggestions.didYouMean(other.value(), all.keySet()));
-            }
+            require(other.value(), other.location());
             if (way.size() > 100) {
                 throw new DiagnosticException(
                         other.location(), "Operations depend on each other more than 100 deep, the limit.");
@@ -110,8 +106,13 @@ public final class Operations {
         return operation;
     }
 
-    public Set<String> names() {
-        return all.keySet();
+    /** @param name empty for those that follow an apply */
+    public void require(String name, Location location) {
+        if (!name.isEmpty() && !all.containsKey(name)) {
+            throw new DiagnosticException(
+                    location,
+                    "This stack has no operation \"" + name + "\"." + Suggestions.didYouMean(name, all.keySet()));
+        }
     }
 
     /** @param asked the one that a user asks for, which comes with all that it depends on; empty for those that follow an apply */
@@ -185,10 +186,7 @@ public final class Operations {
         List<String> secrets = new ArrayList<>();
         all.forEach((name, invocation) -> invocation.inputs().forEach((input, pair) -> {
             if (definition(name).inputs().get(input).secret() && !isDeferred(pair)) {
-                Nodes.mapScalars(pair.value(), scalar -> {
-                    secrets.add(scalar.text());
-                    return scalar;
-                });
+                Nodes.scalars(pair.value()).forEach(scalar -> secrets.add(scalar.text()));
             }
         }));
         return secrets;
@@ -262,14 +260,10 @@ public final class Operations {
         ObjectNode runner = operation.runner().deepCopy();
         if (runner.has("directory")) {
             String given = runner.get("directory").asText();
-            Address config =
-                    Address.of(operation.location()) instanceof Address.Local local ? local : new Address.Local(RUNNER);
-            Address directory = given.isEmpty() ? new Address.Local(blueprint.directory()) : config.beside(given);
-            runner.put(
-                    "directory",
-                    library.path(directory)
-                            .map(path -> Modules.way(root, path))
-                            .orElseGet(() -> library.normal(directory).toString()));
+            Address directory = given.isEmpty()
+                    ? new Address.Local(blueprint.directory())
+                    : Address.Local.from(operation.location(), given);
+            runner.put("directory", library.way(root, directory));
         }
         return binder.counted(Nodes.json(literal(Nodes.of(runner, operation.location()))), operation.location());
     }

@@ -18,10 +18,9 @@ final class StateBackend {
     private final Blueprint blueprint;
     private final Library library;
     private final JsonNode given;
-    private final boolean workspaces;
 
     StateBackend(Blueprint blueprint, Library library) {
-        workspaces = blueprint.workspaces();
+
         this.blueprint = blueprint;
         this.library = library;
         given = blueprint.hooks().settings(blueprint.config().backend(), blueprint.context());
@@ -59,16 +58,15 @@ final class StateBackend {
         String folder = blueprint.statePath() + (operations ? "/" + OPERATIONS : "");
         String key = settings.path("key").asText("");
         if (type().equals("local")) {
-            Address directory = Address.of(blueprint.config().backend().location()) instanceof Address.Local config
-                    ? config
-                    : new Address.Local(STATE);
-            Address state = directory.beside(settings.path("path").asText(".") + "/" + folder + "/" + STATE);
+            Address state = Address.Local.from(
+                    blueprint.config().backend().location(),
+                    settings.path("path").asText(".") + "/" + folder + "/" + STATE);
+            settings.put("path", library.way(root, state));
 
             // Left to itself, the tool keeps the states of workspaces beside the code, where they would be lost.
-            return workspaces
-                    ? settings.put("path", path(state, root))
-                            .put("workspace_dir", path(state.beside(STATE + ".d"), root))
-                    : settings.put("path", path(state, root));
+            return blueprint.workspaces()
+                    ? settings.put("workspace_dir", library.way(root, state.beside(STATE + ".d")))
+                    : settings;
         }
         if (type().equals("gcs")) {
             // This backend has no key. It keeps one state for each prefix and workspace.
@@ -105,11 +103,5 @@ final class StateBackend {
                                 + blueprint.stack().outline().name().value() + " need a state of their own, and a "
                                 + type() + " backend has no key to give them one. Use another backend.");
         };
-    }
-
-    private String path(Address file, String root) {
-        return library.path(file)
-                .map(path -> Modules.way(root, path))
-                .orElseGet(() -> library.normal(file).toString());
     }
 }

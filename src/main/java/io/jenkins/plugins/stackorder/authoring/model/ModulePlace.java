@@ -15,7 +15,7 @@ import java.util.Optional;
  */
 public record ModulePlace(Optional<Address> address, String registry, String version, Location location) {
     /** @param kinds the kinds of source that are allowed here */
-    public static ModulePlace read(Field source, String... kinds) {
+    static ModulePlace read(Field source, String... kinds) {
         Field data = Fields.required(Fields.object(source, "source", "data"), "data");
         String kind = Fields.required(source, "source").choice(List.of(kinds)).orElse("");
         if (kind.equals("registry")) {

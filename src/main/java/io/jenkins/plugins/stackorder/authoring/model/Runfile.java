@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.authoring.model;
 
+import com.fasterxml.jackson.databind.node.NullNode;
 import io.jenkins.plugins.stackorder.authoring.files.Fields;
 import io.jenkins.plugins.stackorder.authoring.files.Layering;
 import io.jenkins.plugins.stackorder.authoring.files.Nodes;
@@ -9,6 +10,7 @@ import io.jenkins.plugins.stackorder.config.YamlNode;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.jinja.Budget;
 import io.jenkins.plugins.stackorder.jinja.Names;
+import io.jenkins.plugins.stackorder.tool.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -18,12 +20,23 @@ import java.util.stream.Stream;
 /** Which files make up a stack, and how they are layered. */
 public record Runfile(List<Reference> stacks, List<Reference> configs, List<Vars> vars, Layering layering) {
     public static final List<String> FILE_NAMES = List.of("stacksmith.yaml", "stacksmith.yml", "stacksmith.json");
-    public static final Runfile NONE = new Runfile(List.of(), List.of(), List.of(), Layering.DEEP);
+    private static final Runfile NONE = new Runfile(List.of(), List.of(), List.of(), Layering.DEEP);
 
     private static final int MAX_FILES = 100;
 
     /** A file of inputs, or the inputs themselves. */
-    public record Vars(Optional<Reference> file, YamlNode values) {}
+    public record Vars(Optional<Reference> file, YamlNode values) {
+        public static Vars of(Reference file) {
+            return new Vars(Optional.of(file), Nodes.of(NullNode.getInstance(), file.location()));
+        }
+
+        /** One input, whose text is read as JSON if it is JSON. */
+        public static Vars of(String name, String text, Location location) {
+            return new Vars(
+                    Optional.empty(),
+                    Nodes.of(Json.MAPPER.createObjectNode().set(name, Nodes.jsonOrText(text)), location));
+        }
+    }
 
     /** @param names what the values of a runfile may use, by their place */
     public static Runfile of(List<YamlNode> layers, Function<Location, Names> names, Budget budget) {

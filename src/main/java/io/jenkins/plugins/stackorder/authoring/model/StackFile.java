@@ -95,7 +95,7 @@ public record StackFile(
     }
 
     private static void refuseOutputs(YamlNode value) {
-        Nodes.mapScalars(value, scalar -> {
+        Nodes.scalars(value).forEach(scalar -> {
             if (Placeholders.holdsOutput(scalar.text())) {
                 throw new DiagnosticException(
                         scalar.location(),
@@ -103,7 +103,6 @@ public record StackFile(
                                 + Placeholders.readable(scalar.text())
                                 + ". Outputs can stand in properties, output values and the inputs of operations.");
             }
-            return scalar;
         });
     }
 
