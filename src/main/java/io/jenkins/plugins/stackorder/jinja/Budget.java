@@ -23,7 +23,7 @@ public final class Budget {
         this(Duration.ofSeconds(10));
     }
 
-    public Budget(Duration time) {
+    Budget(Duration time) {
         this.time = time;
     }
 

@@ -66,7 +66,9 @@ final class Formats {
 
     private static String specified(JsonNode value, String specification, Budget budget) {
         Matcher part = SPECIFICATION.matcher(specification);
-        if (!part.matches()) {
+        // Without a type, the precision of a number counts its significant digits.
+        if (!part.matches()
+                || (value.isNumber() && part.group(7) != null && part.group(8).isEmpty())) {
             throw new Fault("The format \":" + specification + "\" is not supported.");
         }
         String text = (!part.group(3).isEmpty() && Values.real(value) >= 0 ? "+" : "")

@@ -8,7 +8,7 @@ import java.util.function.Predicate;
 
 /** What may follow {@code is}. */
 final class Tests {
-    static final Builtins ALL = new Builtins();
+    private static final Builtins ALL = new Builtins();
 
     static {
         kind("defined", value -> !Special.isUndefined(value));

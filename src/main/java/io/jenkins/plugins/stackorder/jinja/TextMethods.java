@@ -207,7 +207,7 @@ final class TextMethods {
         return list(parts.stream().map(TextMethods::mirror).toList());
     }
 
-    static String mirror(String text) {
+    private static String mirror(String text) {
         return new StringBuilder(text).reverse().toString();
     }
 

@@ -127,6 +127,11 @@ class TemplateTest {
     }
 
     @Test
+    void refusesAFormatThatWouldCutANumberShort() {
+        assertRefused("{{ '{:.3}'.format(1.2345) }}", "The format \":.3\" is not supported.");
+    }
+
+    @Test
     void printsOutputsOfKnownKeysThroughLoopsVariablesAndMacros() {
         String text = render(
                         "{% macro m(k) %}<{{ components[k].ip }}>{% endmacro %}{% for k in ['a-1', 'b'] %}{{ m(k) }}{% endfor %}{% set x = components.c.d %}{{ x if true else 0 }}",
