@@ -1,11 +1,13 @@
 package io.jenkins.plugins.stackorder.setup;
 
+import static io.jenkins.plugins.stackorder.setup.Settings.put;
+import static io.jenkins.plugins.stackorder.setup.Settings.yaml;
+
 import io.jenkins.plugins.stackorder.config.Glob;
 import io.jenkins.plugins.stackorder.config.RepoPath;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.StackConfig;
 import io.jenkins.plugins.stackorder.config.StackKey;
-import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,8 +23,6 @@ import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.yaml.snakeyaml.DumperOptions;
-import org.yaml.snakeyaml.Yaml;
 
 /** Turns a draft into the text of the root file and the stacks' files, each setting at the widest level that fits. */
 final class ConfigFiles {
@@ -121,9 +121,7 @@ final class ConfigFiles {
         Layout layout = new Layout(survey, byDirectory.keySet(), notes);
         Map<String, Object> stacks = layout.stacks();
         varFiles.ifPresent(glob -> stacks.put("instances", Map.of("from_var_files", glob)));
-        Map<String, Object> root = new LinkedHashMap<>(Map.of("version", 1));
-        put(root, "tool", program.tool() == Tool.TERRAFORM ? "" : program.tool().toString());
-        put(root, "tool_version", program.version());
+        Map<String, Object> root = Settings.root(program);
         put(root, "stacks", stacks);
         put(root, "modules", layout.modules());
         put(root, "apply", draft.apply());
@@ -246,23 +244,5 @@ final class ConfigFiles {
                         .toList());
         put(settings, "apply", project.teams.isEmpty() ? Map.of() : Map.of("allowed_teams", project.teams));
         return settings;
-    }
-
-    /** Leaves out what is empty. */
-    static void put(Map<String, Object> map, String key, Object value) {
-        if (!value.equals("") && !value.equals(List.of()) && !value.equals(Map.of())) {
-            map.put(key, value);
-        }
-    }
-
-    static String yaml(Map<String, Object> settings) {
-        DumperOptions options = new DumperOptions();
-        options.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);
-        options.setIndicatorIndent(2);
-        options.setIndentWithIndicator(true);
-        options.setSplitLines(false);
-        options.setDereferenceAliases(true);
-        options.setNonPrintableStyle(DumperOptions.NonPrintableStyle.ESCAPE);
-        return new Yaml(options).dump(settings);
     }
 }

@@ -67,10 +67,10 @@ final class Layout {
 
     Map<String, Object> stacks() {
         Map<String, Object> stacks = new LinkedHashMap<>();
-        ConfigFiles.put(stacks, "discover", List.copyOf(discover));
-        ConfigFiles.put(stacks, "backends", backends.equals(Set.of("s3")) ? List.of() : List.copyOf(backends));
-        ConfigFiles.put(stacks, "include", include);
-        ConfigFiles.put(stacks, "exclude", exclude);
+        Settings.put(stacks, "discover", List.copyOf(discover));
+        Settings.put(stacks, "backends", backends.equals(Set.of("s3")) ? List.of() : List.copyOf(backends));
+        Settings.put(stacks, "include", include);
+        Settings.put(stacks, "exclude", exclude);
         return stacks;
     }
 

@@ -91,7 +91,7 @@ final class Project {
     /** Asks the loader about one setting, so that nothing is written that it would refuse. */
     boolean accepts(String key, Object value, Foreign source) {
         try {
-            byte[] yaml = ConfigFiles.yaml(Map.of(key, value)).getBytes(UTF_8);
+            byte[] yaml = Settings.yaml(Map.of(key, value)).getBytes(UTF_8);
             Instances.expand(RootConfig.DEFAULT, directory, StackConfig.parse(StackConfig.FILE_NAME, yaml), List.of());
             return true;
         } catch (DiagnosticException e) {

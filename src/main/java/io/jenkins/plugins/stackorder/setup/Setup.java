@@ -19,7 +19,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * What {@code stackorder init} did. Paths are relative to the repository root.
@@ -93,10 +92,7 @@ public record Setup(List<String> written, List<String> kept, List<Diagnostic> no
     }
 
     private static Draft draft(Survey survey, Notes notes) {
-        List<String> foreign = Stream.of(
-                        ".terrateam/config.yml", ".terrateam/config.yaml", "atlantis.yaml", "atlantis.yml")
-                .filter(survey::hasFile)
-                .toList();
+        List<String> foreign = survey.foreignConfigs();
         if (foreign.isEmpty()) {
             return Conventions.draft(survey, notes);
         }

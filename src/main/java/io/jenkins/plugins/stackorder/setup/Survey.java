@@ -15,6 +15,7 @@ import io.jenkins.plugins.stackorder.hcl.FileAccess;
 import io.jenkins.plugins.stackorder.hcl.Hcl;
 import io.jenkins.plugins.stackorder.hcl.HclFile;
 import io.jenkins.plugins.stackorder.hcl.Scope;
+import io.jenkins.plugins.stackorder.scan.terraform.Codebase;
 import io.jenkins.plugins.stackorder.scan.tree.DirectoryTree;
 import io.jenkins.plugins.stackorder.scan.tree.FileNames;
 import io.jenkins.plugins.stackorder.scan.tree.FileTree;
@@ -36,7 +37,7 @@ import java.util.stream.Stream;
 
 /** What is in a repository: its directories of code, their backends, and the tool that they ask for. */
 final class Survey {
-    private static final int MAX_CODE_BYTES = 16 << 20;
+
     private static final int HEAD_BYTES = 64 << 10;
     private static final Pattern NOT_DEPLOYED =
             Pattern.compile("(^|/)(_?modules|examples?|tests?/(fixtures|setup)|fixtures|testdata|\\.[^/]+)(/|$)");
@@ -82,8 +83,8 @@ final class Survey {
         if (path.endsWith(".tofu") || path.endsWith(".tofu.json")) {
             needTofu.add(directory);
         }
-        byte[] bytes = read(path, MAX_CODE_BYTES + 1);
-        if (bytes.length > MAX_CODE_BYTES) {
+        byte[] bytes = read(path, Codebase.MAX_FILE_BYTES + 1);
+        if (bytes.length > Codebase.MAX_FILE_BYTES) {
             throw new DiagnosticException(Location.of(path), "This file is larger than 16 MiB and was not read.");
         }
         HclFile file = Hcl.parse(path, SourceText.decode(path, bytes));
@@ -136,6 +137,13 @@ final class Survey {
     List<String> filesNamed(String name) {
         return paths.keySet().stream()
                 .filter(path -> RepoPath.name(path).equals(name))
+                .toList();
+    }
+
+    /** The files of other tools that can be converted, the preferred one first. */
+    List<String> foreignConfigs() {
+        return Stream.of(".terrateam/config.yml", ".terrateam/config.yaml", "atlantis.yaml", "atlantis.yml")
+                .filter(this::hasFile)
                 .toList();
     }
 

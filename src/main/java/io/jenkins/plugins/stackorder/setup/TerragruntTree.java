@@ -29,16 +29,15 @@ record TerragruntTree(Survey survey, Notes notes) {
                         && survey.backend(directory)
                                 .filter(backend -> !backend.partial())
                                 .isPresent());
-        Map<String, String> files =
-                new LinkedHashMap<>(others ? plain.get() : Map.of(RootConfig.FILE_NAME, "version: 1\n"));
+        String root = units.stream().findFirst().map(TreePath::lineage).orElse(List.of()).stream()
+                .filter(above ->
+                        units.stream().allMatch(unit -> TreePath.lineage(unit).contains(above)))
+                .findFirst()
+                .orElse(TreePath.ROOT);
+        Map<String, String> files = new LinkedHashMap<>(others ? plain.get() : withoutPlainStacks(root));
         if (projects) {
             notes.add(Location.of(ProjectsFile.FILE_NAME), "This file is read as it is, so nothing of it was copied.");
         } else {
-            String root = TreePath.lineage(units.get(0)).stream()
-                    .filter(above -> units.stream()
-                            .allMatch(unit -> TreePath.lineage(unit).contains(above)))
-                    .findFirst()
-                    .orElse(TreePath.ROOT);
             files.merge(RootConfig.FILE_NAME, "terragrunt:\n  root: " + new TextNode(root) + "\n", String::concat);
         }
         if (!units.isEmpty()) {
@@ -47,6 +46,15 @@ record TerragruntTree(Survey survey, Notes notes) {
                     "Terragrunt runs the program that tool names, terraform by default. For OpenTofu, set \"tool: tofu\".");
         }
         return files;
+    }
+
+    private Map<String, String> withoutPlainStacks(String root) {
+        survey.foreignConfigs()
+                .forEach(file -> notes.add(
+                        Location.of(file),
+                        "This file was not converted, as no plain stack was found. Put its approvals and teams under apply in "
+                                + RootConfig.FILE_NAME + " before you apply."));
+        return Map.of(RootConfig.FILE_NAME, Settings.yaml(Settings.root(survey.program(root))));
     }
 
     private boolean isForStacks() {

@@ -35,6 +35,16 @@ class SetupTest {
     }
 
     @Test
+    void unitsAloneTakeThePinnedToolAndANoteOfTheRulesThatWereNotConverted() throws IOException {
+        repo.empty("live/vpc/terragrunt.hcl", "live/app/terragrunt.hcl")
+                .file("live/.opentofu-version", "1.11.5\n")
+                .file("atlantis.yaml", "projects: [{dir: live/vpc, apply_requirements: [approved]}]");
+        assertThat(repo.init()).anyMatch(note -> note.startsWith("atlantis.yaml: This file was not converted"));
+        assertThat(repo.read("stackorder.yaml"))
+                .isEqualTo("version: 1\ntool: tofu\ntool_version: 1.11.5\nterragrunt:\n  root: \"live\"\n");
+    }
+
+    @Test
     void findsStacksBackendsModulesAndTheVersion() throws IOException {
         repo.stacks(
                         "live/dns",
