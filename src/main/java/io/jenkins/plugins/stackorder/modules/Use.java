@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
  * @param ref the git ref or the registry's version constraint, or empty
  */
 public record Use(String module, ModuleNode.Kind kind, String stack, String ref) {
-    public static List<Use> in(Graph graph) {
+    static List<Use> in(Graph graph) {
         Map<String, ModuleNode> modules =
                 graph.modules().stream().collect(Collectors.toMap(ModuleNode::key, Function.identity()));
         List<Use> uses = new ArrayList<>();

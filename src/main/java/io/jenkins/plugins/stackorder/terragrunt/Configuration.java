@@ -28,9 +28,8 @@ final class Configuration {
     Configuration(Document own) {
         this.own = own;
         own.includes().stream()
-                .filter(include -> !include.strategy().equals("no_merge"))
-                .forEach(include -> layers.add(
-                        new Layer(include.document(), include.strategy().equals("deep"))));
+                .filter(Document.Include::merged)
+                .forEach(include -> layers.add(new Layer(include.document(), include.deep())));
         layers.add(new Layer(own, false));
     }
 
@@ -143,7 +142,7 @@ final class Configuration {
         Map<String, Value> dependencies = new HashMap<>();
         for (List<Section> parts : dependencies()) {
             Section block = parts.get(0);
-            Value outputs = new Value.Unknown("a dependency's outputs are known only when it runs", block.location());
+            Value outputs = Document.dependencyOutputs(block.location());
             dependencies.put(
                     block.name(),
                     parts.stream()

@@ -22,10 +22,10 @@ import java.util.stream.Stream;
 
 /** One Terragrunt file, as the configuration that is made of it, or that includes it, sees it. */
 final class Document implements Scope {
-    private static final String VALUES = "terragrunt.values.hcl";
+    static final String VALUES = "terragrunt.values.hcl";
 
     /** @param name empty for a block without a label */
-    record Include(String name, Document document, String strategy, boolean exposed) {}
+    record Include(String name, Document document, boolean merged, boolean deep, boolean exposed) {}
 
     private final Reading reading;
     private final String path;
@@ -70,10 +70,12 @@ final class Document implements Scope {
                 reading.watch(other, "include", block.location());
                 Tree.Target place = reading.resolve(other);
                 if (place.status() == Tree.Status.FILE) {
+                    String strategy = block.get("merge_strategy").asString().orElse("shallow");
                     found.add(new Include(
                             block.name(),
                             new Document(reading, other, directory, true),
-                            block.get("merge_strategy").asString().orElse("shallow"),
+                            !strategy.equals("no_merge"),
+                            strategy.equals("deep"),
                             block.is("expose", true)));
                 } else {
                     reading.trail().markIncomplete();
@@ -182,6 +184,10 @@ final class Document implements Scope {
         return isBroken() ? broken() : Value.object(all);
     }
 
+    static Value dependencyOutputs(Location location) {
+        return new Value.Unknown("a dependency's outputs are known only when it runs", location);
+    }
+
     Value.Unknown broken() {
         return new Value.Unknown(reading.relative(path) + " cannot be read", Location.of(reading.relative(path)));
     }
@@ -193,7 +199,7 @@ final class Document implements Scope {
             case "include" -> exposed(at);
             case "feature" -> (Scope) this::feature;
             case "values" -> unitValues(at);
-            case "dependency" -> new Value.Unknown("a dependency's outputs are known only when it runs", at.location());
+            case "dependency" -> dependencyOutputs(at.location());
             default -> throw new EvaluationException(at, "There is no variable \"" + name + "\".");
         };
     }

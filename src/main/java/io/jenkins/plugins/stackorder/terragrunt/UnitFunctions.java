@@ -152,9 +152,7 @@ final class UnitFunctions implements Dialect {
                     .evaluate(new Expression.Call(
                             call.range(), "jsonencode", List.of(new Expression.Variable(call.range(), "file")), false));
         }
-        return file.endsWith("/terragrunt.values.hcl")
-                ? document.constants(file)
-                : reading.valueOf(file, call.location());
+        return file.endsWith("/" + Document.VALUES) ? document.constants(file) : reading.valueOf(file, call.location());
     }
 
     /** A Terragrunt file that is not read may have dependencies. */
