@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.portal.api;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeType;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.engine.RunText;
@@ -23,6 +24,7 @@ import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.Slice;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -59,13 +61,16 @@ public final class Api {
                     "/stacks/{stack}/resources",
                     call -> Reply.list(call.stacksOfId().resources(call.keyOfId(), call.query))),
             get("/stacks/{stack}", call -> Reply.json(call.stacksOfId().get(call.keyOfId()))),
-            post("/stacks/{stack}/unlock", call -> call.unlock(call.repoOfId(), List.of(call.keyOfId()))),
+            post("/stacks/{stack}/unlock", Api::unlockOne),
             get("/locks", Api::locks),
             post("/unlock", Api::unlockSeveral),
             get("/approvals", Api::approvals),
             get("/modules", call -> Reply.list(call.portal.modules(call.portal.repos(), call.query))),
             get("/modules/{module}", call -> Reply.json(call.portal.module(call.names.get(0)))),
             get("/audit", call -> Reply.list(call.portal.audit().search(call.query))));
+
+    private static final Map<String, JsonNodeType> UNLOCK =
+            Map.of("reason", JsonNodeType.STRING, "run", JsonNodeType.STRING, "force_state", JsonNodeType.BOOLEAN);
 
     private final Portal portal;
     private final Request request;
@@ -220,20 +225,27 @@ public final class Api {
         return Reply.json(202, Map.of("run", names.get(0)));
     }
 
+    private Reply unlockOne() throws IOException {
+        return unlock(repoOfId(), List.of(keyOfId()), request.json(UNLOCK));
+    }
+
     private Reply unlockSeveral() throws IOException {
-        JsonNode body = request.json();
+        Map<String, JsonNodeType> fields = new HashMap<>(UNLOCK);
+        fields.put("repo", JsonNodeType.STRING);
+        fields.put("stacks", JsonNodeType.ARRAY);
+        JsonNode body = request.json(fields);
         if (!body.path("repo").isTextual()) {
             throw Problem.invalid("repo", "owner/name");
         }
         JsonNode stacks = body.path("stacks");
-        boolean valid = stacks.isArray() && stacks.valueStream().allMatch(JsonNode::isTextual);
+        boolean valid = stacks.valueStream().allMatch(JsonNode::isTextual);
         return unlock(
                 portal.repo(body.path("repo").asText()),
-                valid ? stacks.valueStream().map(JsonNode::asText).toList() : List.of());
+                valid ? stacks.valueStream().map(JsonNode::asText).toList() : List.of(),
+                body);
     }
 
-    private Reply unlock(RepoStore repo, List<String> keys) throws IOException {
-        JsonNode body = request.json();
+    private Reply unlock(RepoStore repo, List<String> keys, JsonNode body) throws IOException {
         return Reply.json(Map.of(
                 "released",
                 Deeds.unlock(
