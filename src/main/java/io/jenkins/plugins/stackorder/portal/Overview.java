@@ -46,7 +46,7 @@ public record Overview(int stacks, int drifted, int locks, int approvals, int ru
         return rows;
     }
 
-    private static Overview of(Portal portal, RepoStore repo) throws IOException {
+    static Overview of(Portal portal, RepoStore repo) throws IOException {
         List<RunRecord> going = portal.going(repo);
         return new Overview(
                 repo.graphs().current().map(Graphs.Head::stacks).orElse(0),

@@ -141,13 +141,6 @@ public final class RunSheet {
         return rows;
     }
 
-    public Row row(String key) {
-        return rows.stream()
-                .filter(row -> row.key().equals(key))
-                .findFirst()
-                .orElseThrow(() -> Problem.notFound("stack " + key + " in this run"));
-    }
-
     public Timeline timeline() {
         return timeline;
     }

@@ -105,7 +105,7 @@ public final class Stacks {
         if (state.isEmpty()) {
             return true;
         }
-        Overview counts = Overview.sum(Overview.repos(portal, List.of(repo)));
+        Overview counts = Overview.of(portal, repo);
         return (state.equals("drifted") ? counts.drifted() : state.equals("locked") ? counts.locks() : counts.failing())
                 > 0;
     }

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.jenkins.plugins.stackorder.control.DriftEntry;
 import io.jenkins.plugins.stackorder.control.DriftLog;
 import io.jenkins.plugins.stackorder.control.Refusal;
-import io.jenkins.plugins.stackorder.modules.ModuleEntry;
 import io.jenkins.plugins.stackorder.portal.Atlas;
 import io.jenkins.plugins.stackorder.portal.Audit;
 import io.jenkins.plugins.stackorder.portal.Deeds;
@@ -109,13 +108,9 @@ public final class Pages {
             case "locks" -> show(page, "Locks", repo, portal.locks(repos, query));
             case "approvals" ->
                 show(page, "Pending approvals", repo, query.page(portal.approvals(repos), Portal.Approval::id));
-            case "modules" -> show(page, "Modules", repo, modules(repo));
+            case "modules" -> show(page, "Modules", repo, portal.modules(repos, query));
             default -> throw Problem.notFound("such page");
         }
-    }
-
-    private Slice<ModuleEntry> modules(String repo) throws IOException {
-        return portal.modules(repo.isEmpty() ? portal.repos() : List.of(portal.repo(repo)), query);
     }
 
     private Home home(List<RepoStore> repos) throws IOException {

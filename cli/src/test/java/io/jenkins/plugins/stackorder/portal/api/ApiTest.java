@@ -219,6 +219,8 @@ class ApiTest {
             POST | /unlock                            | {"repo": "acme/infra", "stacks": "a"} | 400 invalid: stacks must be a list
             POST | /unlock                            | {"repo": "acme/infra", "stacks": ["staging/cluster", "x"]} | 404 not_found
             POST | /unlock                            | {"repo": "acme/infra", "stacks": ["staging/cluster"], "run": "r"} | 409 conflict: Nothing was unlocked
+            POST | /unlock                            | {"repo": "acme/infra", "stacks": ["staging/cluster"], "run": ["r"]} | 400 invalid: run must be a string
+            POST | /stacks/acme/infra//staging/cluster/unlock | {"run_id": "r"} | 400 invalid: run_id must be left out: the fields are force_state, reason, run.
             POST | /runs/FAILED/rerun                 |            | 409 conflict: Only a plan run
             """)
     void aBadRequestSaysWhatIsWrongAndChangesNothing(String method, String url, String body, String error)
@@ -260,6 +262,7 @@ class ApiTest {
                             first -> assertThat(first).contains("damaged"),
                             second -> assertThat(second).isEqualTo("null"));
             assertThat(get("/locks").asText()).startsWith("503 unavailable").contains("locks.json");
+            assertThat(get("/stacks?state=locked").asText()).startsWith("503 unavailable");
         } finally {
             store = shared;
         }
