@@ -9,6 +9,7 @@ import hudson.model.User;
 import hudson.util.FormValidation;
 import io.jenkins.plugins.stackorder.control.Ties;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.jenkins.SecretFile;
 import io.jenkins.plugins.stackorder.jenkins.StackorderConfiguration;
 import io.jenkins.plugins.stackorder.trust.Issuer;
 import io.jenkins.plugins.stackorder.trust.KeyRing;
@@ -38,8 +39,8 @@ import org.kohsuke.stapler.verb.POST;
 @Extension
 @Symbol("stackorderTrust")
 public final class TrustConfiguration extends GlobalConfiguration {
-    private final transient KeyRing keys = new KeyRing(
-            new KeySafe(Jenkins.get().getRootDir().toPath().resolve("secrets").resolve("stackorder-oidc.keys")));
+    private final transient KeyRing keys = new KeyRing(new SecretFile(
+            Jenkins.get().getRootDir().toPath().resolve("secrets").resolve("stackorder-oidc.keys")));
 
     private volatile List<RepositoryEntry> repositories = new ArrayList<>();
     private volatile List<LoginEntry> logins = new ArrayList<>();

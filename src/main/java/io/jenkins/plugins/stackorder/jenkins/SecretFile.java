@@ -1,4 +1,4 @@
-package io.jenkins.plugins.stackorder.jenkins.trust;
+package io.jenkins.plugins.stackorder.jenkins;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,14 +10,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** The issuer's keys, encrypted as any other secret of the controller. */
-record KeySafe(Path file) implements KeyRing.Safe {
-    /** What cannot be decrypted is given as nothing that can be read, so it is refused and never replaced. */
+/** A text in a file, encrypted as any other secret of the controller. */
+public record SecretFile(Path file) implements KeyRing.Safe {
+    /** What cannot be decrypted is given as an empty text, so that it is refused and never replaced. */
     @Override
     public Optional<String> read() throws IOException {
         return Files.exists(file)
-                ? Optional.of(
-                        Secret.toString(Secret.decrypt(Files.readString(file).strip())))
+                ? Optional.of(Secret.toString(Secret.decrypt(new String(Files.readAllBytes(file), UTF_8).strip())))
                 : Optional.empty();
     }
 
