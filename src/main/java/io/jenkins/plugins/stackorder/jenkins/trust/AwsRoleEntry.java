@@ -3,7 +3,6 @@ package io.jenkins.plugins.stackorder.jenkins.trust;
 import com.cloudbees.plugins.credentials.common.StandardUsernamePasswordCredentials;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import hudson.Extension;
-import hudson.PluginWrapper;
 import hudson.Util;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.trust.AwsSession;
@@ -15,24 +14,16 @@ import org.kohsuke.stapler.DataBoundConstructor;
 import org.kohsuke.stapler.DataBoundSetter;
 
 /** A role that the controller assumes through STS. */
-public final class AwsRoleEntry extends CredentialEntry {
+public final class AwsRoleEntry extends AwsEntry {
     static final String SDK = "aws-java-sdk2-core";
 
-    private final String roleArn;
     private String credentialsId = "";
-    private String region = "";
-    private String sessionName = "";
     private String externalId = "";
-    private int minutes = 60;
     private String endpoint = "";
 
     @DataBoundConstructor
     public AwsRoleEntry(@CheckForNull String roleArn) {
-        this.roleArn = Util.fixNull(roleArn).strip();
-    }
-
-    public String getRoleArn() {
-        return roleArn;
+        super(roleArn);
     }
 
     public String getCredentialsId() {
@@ -44,24 +35,6 @@ public final class AwsRoleEntry extends CredentialEntry {
         this.credentialsId = Util.fixNull(credentialsId).strip();
     }
 
-    public String getRegion() {
-        return region;
-    }
-
-    @DataBoundSetter
-    public void setRegion(@CheckForNull String region) {
-        this.region = Util.fixNull(region).strip();
-    }
-
-    public String getSessionName() {
-        return sessionName;
-    }
-
-    @DataBoundSetter
-    public void setSessionName(@CheckForNull String sessionName) {
-        this.sessionName = Util.fixNull(sessionName).strip();
-    }
-
     public String getExternalId() {
         return externalId;
     }
@@ -69,15 +42,6 @@ public final class AwsRoleEntry extends CredentialEntry {
     @DataBoundSetter
     public void setExternalId(@CheckForNull String externalId) {
         this.externalId = Util.fixNull(externalId).strip();
-    }
-
-    public int getMinutes() {
-        return minutes;
-    }
-
-    @DataBoundSetter
-    public void setMinutes(int minutes) {
-        this.minutes = minutes;
     }
 
     public String getEndpoint() {
@@ -108,15 +72,14 @@ public final class AwsRoleEntry extends CredentialEntry {
                             session,
                             duration);
                 },
-                roleArn,
-                sessionName,
-                region,
-                Duration.ofMinutes(minutes));
+                getRoleArn(),
+                getSessionName(),
+                getRegion(),
+                Duration.ofMinutes(getMinutes()));
     }
 
     static boolean hasSdk() {
-        PluginWrapper plugin = Jenkins.get().getPluginManager().getPlugin(SDK);
-        return plugin != null && plugin.isActive();
+        return Jenkins.get().getPlugin(SDK) != null;
     }
 
     @Override

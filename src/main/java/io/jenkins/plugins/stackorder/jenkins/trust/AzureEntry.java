@@ -4,13 +4,14 @@ import com.cloudbees.plugins.credentials.common.StandardCredentials;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import hudson.Extension;
 import hudson.Util;
+import io.jenkins.plugins.stackorder.trust.Credential;
 import io.jenkins.plugins.stackorder.trust.Federation;
 import org.jenkinsci.Symbol;
 import org.kohsuke.stapler.DataBoundConstructor;
 import org.kohsuke.stapler.DataBoundSetter;
 
 /** An application or managed identity with a federated credential. */
-public final class AzureEntry extends FederatedEntry {
+public final class AzureEntry extends ExpiringEntry {
     private final String tenantId;
     private final String clientId;
     private String subscriptionId = "";
@@ -39,8 +40,8 @@ public final class AzureEntry extends FederatedEntry {
     }
 
     @Override
-    Federation.Party party() {
-        return new Federation.Azure(tenantId, clientId, subscriptionId);
+    Credential credential(Keychain keychain) {
+        return tokenFor(new Federation.Azure(tenantId, clientId, subscriptionId));
     }
 
     @Extension

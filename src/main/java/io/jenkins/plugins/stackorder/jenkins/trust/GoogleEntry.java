@@ -4,13 +4,14 @@ import com.cloudbees.plugins.credentials.common.StandardCredentials;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import hudson.Extension;
 import hudson.Util;
+import io.jenkins.plugins.stackorder.trust.Credential;
 import io.jenkins.plugins.stackorder.trust.Federation;
 import org.jenkinsci.Symbol;
 import org.kohsuke.stapler.DataBoundConstructor;
 import org.kohsuke.stapler.DataBoundSetter;
 
 /** A workload identity of Google Cloud. */
-public final class GoogleEntry extends FederatedEntry {
+public final class GoogleEntry extends ExpiringEntry {
     private final String provider;
     private String serviceAccount = "";
 
@@ -33,8 +34,8 @@ public final class GoogleEntry extends FederatedEntry {
     }
 
     @Override
-    Federation.Party party() {
-        return new Federation.Google(provider, serviceAccount);
+    Credential credential(Keychain keychain) {
+        return tokenFor(new Federation.Google(provider, serviceAccount));
     }
 
     @Extension

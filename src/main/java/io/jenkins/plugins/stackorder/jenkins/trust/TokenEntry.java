@@ -4,12 +4,13 @@ import com.cloudbees.plugins.credentials.common.StandardCredentials;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import hudson.Extension;
 import hudson.Util;
+import io.jenkins.plugins.stackorder.trust.Credential;
 import io.jenkins.plugins.stackorder.trust.Federation;
 import org.jenkinsci.Symbol;
 import org.kohsuke.stapler.DataBoundConstructor;
 
 /** A token for any other service. */
-public final class TokenEntry extends FederatedEntry {
+public final class TokenEntry extends ExpiringEntry {
     private final String audience;
     private final String variable;
 
@@ -28,8 +29,8 @@ public final class TokenEntry extends FederatedEntry {
     }
 
     @Override
-    Federation.Party party() {
-        return new Federation.Other(audience, variable);
+    Credential credential(Keychain keychain) {
+        return tokenFor(new Federation.Other(audience, variable));
     }
 
     @Extension

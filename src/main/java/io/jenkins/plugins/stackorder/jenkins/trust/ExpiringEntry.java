@@ -5,8 +5,8 @@ import io.jenkins.plugins.stackorder.trust.Federation;
 import java.time.Duration;
 import org.kohsuke.stapler.DataBoundSetter;
 
-/** A credential that is one of the controller's own tokens. */
-public abstract class FederatedEntry extends CredentialEntry {
+/** A session or a token, which the controller makes for each job. */
+public abstract class ExpiringEntry extends CredentialEntry {
     private int minutes = 60;
 
     public int getMinutes() {
@@ -18,11 +18,8 @@ public abstract class FederatedEntry extends CredentialEntry {
         this.minutes = minutes;
     }
 
-    /** Whom the token is for. */
-    abstract Federation.Party party();
-
-    @Override
-    final Credential credential(Keychain keychain) {
-        return new Federation(() -> TrustConfiguration.get().issuer(), Duration.ofMinutes(minutes), party());
+    /** One of the controller's own tokens. */
+    final Credential tokenFor(Federation.Party party) {
+        return new Federation(() -> TrustConfiguration.get().issuer(), Duration.ofMinutes(minutes), party);
     }
 }
