@@ -38,15 +38,7 @@ class ApprovalRestartTest {
                 .repo()
                 .commit();
         sessions.then(jenkins -> {
-            Realm.configure("""
-                    jenkins:
-                      numExecutors: 1
-                      labelString: tf
-                      securityRealm:
-                        local: {users: [{id: ann, password: ann}, {id: bob, password: bob}]}
-                      authorizationStrategy:
-                        globalMatrix:
-                          entries: [{group: {name: authenticated, permissions: [Overall/Read, Job/Read, Stackorder/Approve]}}]
+            Realm.configure(Realm.lasting("tf") + """
                     credentials:
                       system:
                         domainCredentials: [{credentials: [{string: {scope: SYSTEM, id: text, secret: planted-text}}]}]

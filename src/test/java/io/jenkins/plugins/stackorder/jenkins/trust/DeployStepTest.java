@@ -25,15 +25,7 @@ import org.jvnet.hudson.test.junit.jupiter.JenkinsSessionExtension;
 
 class DeployStepTest {
     private static final String PROD = "deployments/shop-prod.yaml";
-    private static final String CONFIGURATION = """
-                    jenkins:
-                      numExecutors: 1
-                      labelString: here
-                      securityRealm:
-                        local: {users: [{id: ann, password: ann}, {id: bob, password: bob}]}
-                      authorizationStrategy:
-                        globalMatrix:
-                          entries: [{group: {name: authenticated, permissions: [Overall/Read, Job/Read, Stackorder/Approve]}}]
+    private static final String CONFIGURATION = Realm.lasting("here") + """
                     credentials:
                       system:
                         domainCredentials:

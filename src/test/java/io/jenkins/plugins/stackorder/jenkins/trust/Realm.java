@@ -54,6 +54,20 @@ public final class Realm {
         jenkins.jenkins.setNumExecutors(0);
     }
 
+    /** As code, a set-up that outlasts a restart: ann and bob may approve, and the built-in node has this label. */
+    static String lasting(String label) {
+        return """
+                jenkins:
+                  numExecutors: 1
+                  labelString: %s
+                  securityRealm:
+                    local: {users: [{id: ann, password: ann}, {id: bob, password: bob}]}
+                  authorizationStrategy:
+                    globalMatrix:
+                      entries: [{group: {name: authenticated, permissions: [Overall/Read, Job/Read, Stackorder/Approve]}}]
+                """.formatted(label);
+    }
+
     public static void configure(String yaml) throws ConfiguratorException {
         ConfigurationAsCode.get().configureWith(YamlSource.of(new ByteArrayInputStream(yaml.getBytes(UTF_8))));
     }
