@@ -1,9 +1,11 @@
 package io.jenkins.plugins.stackorder.jenkins;
 
+import edu.umd.cs.findbugs.annotations.CheckForNull;
 import hudson.ExtensionList;
 import hudson.ExtensionPoint;
 import hudson.model.Run;
 import io.jenkins.plugins.stackorder.config.Offer;
+import io.jenkins.plugins.stackorder.control.Refusal;
 import io.jenkins.plugins.stackorder.engine.Station;
 import io.jenkins.plugins.stackorder.engine.Worker;
 import io.jenkins.plugins.stackorder.github.Testimony;
@@ -25,7 +27,14 @@ public abstract class Forge implements ExtensionPoint {
      *
      * @param repo as the project is configured, whatever the checkout says
      */
-    public record Binding(Forge forge, String repo, Trigger trigger, boolean fork) {}
+    public record Binding(Forge forge, String repo, Trigger trigger, boolean fork) {
+        /** @param named a step's argument {@code repo} */
+        public void requireRepo(@CheckForNull String named) {
+            if (named != null && !named.equalsIgnoreCase(repo)) {
+                throw new Refusal("This job builds " + repo + ", and cannot act on " + named + ". Leave repo out.");
+            }
+        }
+    }
 
     public static Optional<Binding> of(Run<?, ?> build) {
         return ExtensionList.lookup(Forge.class).stream()
@@ -66,6 +75,9 @@ public abstract class Forge implements ExtensionPoint {
      * @return false if this host does not serve the repository
      */
     public abstract boolean replan(RunRecord run, String user) throws IOException;
+
+    /** Where people read a pull request. Empty if this host does not serve the repository. */
+    public abstract Optional<String> pullUrl(String repo, int pull);
 
     /** A build has changed the records of its pull request. */
     public abstract void changed(Run<?, ?> build);

@@ -51,6 +51,7 @@ public abstract class RunExecution extends StepExecution {
 
     private final int slots;
     private final boolean verbose;
+    private final boolean failBuild;
 
     @CheckForNull
     private final String share;
@@ -70,11 +71,18 @@ public abstract class RunExecution extends StepExecution {
      * @param slots how many stacks run at once on this agent; 0 for the repository's {@code apply.max_parallel}
      * @param share the steps of a build that give the same name work on one run
      */
-    protected RunExecution(StepContext context, int slots, boolean verbose, @CheckForNull String share) {
+    public record Options(
+            int slots,
+            boolean verbose,
+            boolean failBuild,
+            @CheckForNull String share) {}
+
+    protected RunExecution(StepContext context, Options options) {
         super(context);
-        this.slots = slots;
-        this.verbose = verbose;
-        this.share = share;
+        this.slots = options.slots();
+        this.verbose = options.verbose();
+        this.failBuild = options.failBuild();
+        this.share = options.share();
     }
 
     /**
@@ -88,14 +96,14 @@ public abstract class RunExecution extends StepExecution {
 
     /** Gives the step's result, or fails it. It is not called when the step was aborted. */
     protected Object conclude(StepScope scope, RunRecord run) throws IOException, InterruptedException {
-        if (run.status() == RunStatus.FAILED) {
+        if (failBuild && run.status() == RunStatus.FAILED) {
             throw new AbortException(RunText.result(run));
         }
         return Plain.of(RunReport.of(run));
     }
 
     /** Whether the run plans all that has changed, so that a later build may plan only what came after its commit. */
-    protected boolean isBaseline() {
+    protected boolean isBaseline(StepScope scope) {
         return false;
     }
 
@@ -146,7 +154,7 @@ public abstract class RunExecution extends StepExecution {
                     WorkerName.of(scope.build(), node).toString(),
                     scope.site(),
                     slots,
-                    verbose,
+                    verbose && !TrustConfiguration.get().isRestrictPlans(),
                     Objects.toString(controller.getRootUrl(), ""),
                     new Console(
                             scope::print,
@@ -237,7 +245,7 @@ public abstract class RunExecution extends StepExecution {
             throws IOException, InterruptedException {
         Optional<RunRecord> orphan = Recovery.activeRunOf(station.worker());
         Worker begun = orphan.isPresent() ? null : begin(scope, station);
-        RunLink made = new RunLink(begun == null ? orphan.get() : begun.run(), share, isBaseline());
+        RunLink made = new RunLink(begun == null ? orphan.get() : begun.run(), share, isBaseline(scope));
         link = made;
         runs.add(made);
         remember(made);
@@ -258,7 +266,7 @@ public abstract class RunExecution extends StepExecution {
     }
 
     private static Worker join(StepScope scope, Station station, RunLink run) throws IOException, InterruptedException {
-        return new Engine(scope.store(), station, scope.origin(), run.repo()).join(run.repo(), run.id());
+        return scope.engine(station, run.repo()).join(run.repo(), run.id());
     }
 
     private void remember(RunLink run) throws IOException, InterruptedException {

@@ -9,7 +9,9 @@ import hudson.model.Run;
 import hudson.model.TaskListener;
 import io.jenkins.plugins.stackorder.control.Refusal;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.engine.Engine;
 import io.jenkins.plugins.stackorder.engine.Identification;
+import io.jenkins.plugins.stackorder.engine.Station;
 import io.jenkins.plugins.stackorder.run.Origin;
 import io.jenkins.plugins.stackorder.run.Source;
 import io.jenkins.plugins.stackorder.run.Trigger;
@@ -90,6 +92,10 @@ public final class StepScope {
                 0);
     }
 
+    public Engine engine(Station station, String repo) {
+        return new Engine(store(), station, origin(), repo);
+    }
+
     /** @throws DiagnosticException outside {@code node}, and on Windows */
     public Worksite site() throws IOException, InterruptedException {
         return agent();
@@ -115,12 +121,11 @@ public final class StepScope {
 
     /** The repository that the project is for, or that the step or the environment names. */
     public Optional<String> namedRepo(@CheckForNull String argument) {
-        Optional<String> bound = Forge.of(build).map(Forge.Binding::repo);
-        if (bound.isPresent() && argument != null && !argument.equalsIgnoreCase(bound.get())) {
-            throw new Refusal(
-                    "This job builds " + bound.get() + ", and cannot act on " + argument + ". Leave repo out.");
-        }
-        return bound.or(() -> Optional.ofNullable(argument)).or(() -> variable("STACKORDER_REPOSITORY"));
+        Optional<Forge.Binding> binding = Forge.of(build);
+        binding.ifPresent(bound -> bound.requireRepo(argument));
+        return binding.map(Forge.Binding::repo)
+                .or(() -> Optional.ofNullable(argument))
+                .or(() -> variable("STACKORDER_REPOSITORY"));
     }
 
     /** The checkout's repository and commit. */

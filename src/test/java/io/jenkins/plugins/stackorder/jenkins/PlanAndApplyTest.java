@@ -157,6 +157,16 @@ class PlanAndApplyTest {
     }
 
     @Test
+    void withNoGitHubSourceStackorderPlansWhatChangedSinceItsLastBuild() throws Exception {
+        Estate estate = pair(resource("vpc", "1"));
+        WorkflowJob job = estate.job(jenkins, "node('one') { code(); stackorder() }");
+        jenkins.buildAndAssertSuccess(job);
+        estate.stack("app", resource("app", "2")).repo().commit();
+
+        assertThat(Estate.statuses(jenkins.buildAndAssertSuccess(job))).containsExactly("app planned");
+    }
+
+    @Test
     void aFailureBlocksItsDependentsOnly() throws Exception {
         Estate estate = pair(running("broken", "echo no capacity; exit 1"));
         estate.stack("dns", estate.noting("dns")).repo().commit();

@@ -16,6 +16,7 @@ import io.jenkins.plugins.stackorder.engine.Worker;
 import io.jenkins.plugins.stackorder.github.BuildFacts;
 import io.jenkins.plugins.stackorder.github.Testimony;
 import io.jenkins.plugins.stackorder.hcl.Binding;
+import io.jenkins.plugins.stackorder.jenkins.Causes;
 import io.jenkins.plugins.stackorder.jenkins.Forge;
 import io.jenkins.plugins.stackorder.jenkins.StepScope;
 import io.jenkins.plugins.stackorder.run.Origin;
@@ -48,7 +49,6 @@ public final class GitHubForge extends Forge {
     static final String PLUGIN = "github-branch-source";
 
     private static final Logger LOGGER = Logger.getLogger(GitHubForge.class.getName());
-    private static final String REPLAY = "org.jenkinsci.plugins.workflow.cps.replay.ReplayCause";
 
     @Override
     protected Optional<Binding> bind(Run<?, ?> build) {
@@ -65,9 +65,9 @@ public final class GitHubForge extends Forge {
     @Override
     public Worker begin(StepScope scope, Station station) throws IOException, InterruptedException {
         Run<?, ?> build = scope.build();
-        if (isReplay(build)) {
+        if (Causes.isReplay(build)) {
             throw new Refusal(
-                    "A replay neither plans nor applies a pull request, as nobody has reviewed its script. Comment \"stackorder plan\" instead.");
+                    "A replay neither plans nor applies a pull request, as nobody has reviewed its script, and nor does a restart from a stage. Comment \"stackorder plan\" instead.");
         }
         try (ACLContext system = ACL.as2(ACL.SYSTEM2)) {
             Objects.requireNonNull(system);
@@ -77,7 +77,7 @@ public final class GitHubForge extends Forge {
             Optional<BuildFacts> facts = facts(build, scope.origin().actor());
             if (facts.isEmpty()) {
                 Optional<Worker> drift =
-                        StackorderStep.isScheduled(build) ? checkDrift(scope, station, List.of()) : Optional.empty();
+                        Causes.isTimed(build) ? checkDrift(scope, station, List.of()) : Optional.empty();
                 return drift.orElseThrow(() -> new NothingToDo(
                         "Nothing to do in this build: stacks are planned and applied through pull requests."));
             }
@@ -102,13 +102,13 @@ public final class GitHubForge extends Forge {
             Objects.requireNonNull(system);
             Optional<Project> project = Project.of(build.getParent());
             if (project.isEmpty()
-                    || isReplay(build)
+                    || Causes.isReplay(build)
                     || build.getParent().getAction(PrimaryInstanceMetadataAction.class) == null) {
                 return Optional.empty();
             }
             // A project that only checks for drift must not take the repository's pull requests from another.
             Optional<Post> post = postOf(build);
-            Trigger trigger = StackorderStep.isScheduled(build) ? Trigger.SCHEDULE : Trigger.PUSH;
+            Trigger trigger = Causes.isTimed(build) ? Trigger.SCHEDULE : Trigger.PUSH;
             return post.isEmpty()
                     ? Optional.empty()
                     : post.get()
@@ -158,6 +158,11 @@ public final class GitHubForge extends Forge {
         return post.isPresent();
     }
 
+    @Override
+    public Optional<String> pullUrl(String repo, int pull) {
+        return Posts.get().find(repo).map(post -> post.project().pullUrl(pull));
+    }
+
     private static Optional<Post> postOf(Run<?, ?> build) {
         return Project.of(build.getParent())
                 .flatMap(project -> Posts.get()
@@ -167,11 +172,6 @@ public final class GitHubForge extends Forge {
 
     private static boolean isChosen(Project project, Job<?, ?> job, int pull) {
         return project.jobOf(pull).filter(job::equals).isPresent();
-    }
-
-    private static boolean isReplay(Run<?, ?> build) {
-        return build.getCauses().stream()
-                .anyMatch(cause -> cause.getClass().getName().equals(REPLAY));
     }
 
     private static Optional<PullRequestSCMHead> pullOf(Run<?, ?> build) {
@@ -227,7 +227,7 @@ public final class GitHubForge extends Forge {
             if (facts.isEmpty()) {
                 post.ifPresent(serving -> serving.desk().touch(0));
             }
-            if (post.isEmpty() || facts.isEmpty() || isReplay(build)) {
+            if (post.isEmpty() || facts.isEmpty() || Causes.isReplay(build)) {
                 return;
             }
             Result result = build.getResult();

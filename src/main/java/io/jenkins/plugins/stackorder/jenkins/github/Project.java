@@ -66,6 +66,16 @@ record Project(SCMSourceOwner owner, GitHubSCMSource source) {
         return source.getRepoOwner() + "/" + source.getRepository();
     }
 
+    String pullUrl(int pull) {
+        return site(source.getApiUri()) + "/" + repo() + "/pull/" + pull;
+    }
+
+    /** GitHub's own hosts have their API under another name, and an Enterprise Server has it below a path. */
+    static String site(String api) {
+        String server = api.replaceFirst("/api/v3/*$", "");
+        return server.equals(api) ? api.replaceFirst("://api\\.", "://").replaceFirst("/+$", "") : server;
+    }
+
     boolean isDisabled() {
         return owner instanceof AbstractFolder<?> folder && folder.isDisabled();
     }

@@ -1,4 +1,4 @@
-/** Connects GitHub multibranch projects to the pull request lifecycle. Only the step loads without the GitHub plugins. */
+/** Connects GitHub multibranch projects to the pull request lifecycle. None of it loads without the GitHub plugins. */
 @DefaultAnnotation(NonNull.class)
 package io.jenkins.plugins.stackorder.jenkins.github;
 

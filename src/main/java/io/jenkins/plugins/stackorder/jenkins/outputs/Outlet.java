@@ -4,13 +4,13 @@ import com.cloudbees.plugins.credentials.common.StandardUsernamePasswordCredenti
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import hudson.Extension;
 import hudson.ExtensionList;
-import hudson.PluginWrapper;
 import hudson.model.Run;
 import hudson.security.ACL;
 import hudson.security.ACLContext;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.config.Offer;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.jenkins.Causes;
 import io.jenkins.plugins.stackorder.jenkins.Forge;
 import io.jenkins.plugins.stackorder.jenkins.StackorderConfiguration;
 import io.jenkins.plugins.stackorder.jenkins.trust.BuildWitness;
@@ -61,8 +61,7 @@ public final class Outlet implements Operator {
     }
 
     static boolean hasSdk() {
-        PluginWrapper plugin = Jenkins.get().getPluginManager().getPlugin(SDK);
-        return plugin != null && plugin.isActive();
+        return Jenkins.get().getPlugin(SDK) != null;
     }
 
     @Override
@@ -108,7 +107,7 @@ public final class Outlet implements Operator {
         return holds(run, build -> isServed(build, repo) || BuildWitness.isNamed(build, repo, false));
     }
 
-    /** In a GitHub project an apply has passed the gate, but any branch's script can check for drift. */
+    /** In a GitHub project an apply has passed the gate, but any branch's or replay's script can check for drift. */
     @Override
     public boolean believes(RunRecord run) {
         String repo = run.terms().source().repo();
@@ -116,7 +115,8 @@ public final class Outlet implements Operator {
                 run,
                 build -> isServed(build, repo)
                         ? run.mode() == Mode.APPLY
-                                || build.getParent().getAction(PrimaryInstanceMetadataAction.class) != null
+                                || (build.getParent().getAction(PrimaryInstanceMetadataAction.class) != null
+                                        && !Causes.isReplay(build))
                         : BuildWitness.isNamed(build, repo, true));
     }
 

@@ -1,8 +1,10 @@
 package io.jenkins.plugins.stackorder.jenkins.pages;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import hudson.ExtensionList;
 import hudson.model.Item;
 import hudson.model.Run;
+import io.jenkins.plugins.stackorder.jenkins.Forge;
 import io.jenkins.plugins.stackorder.jenkins.RunLink;
 import io.jenkins.plugins.stackorder.jenkins.RunView;
 import io.jenkins.plugins.stackorder.jenkins.RunsAction;
@@ -16,6 +18,7 @@ import io.jenkins.plugins.stackorder.portal.Query;
 import io.jenkins.plugins.stackorder.portal.RunSheet;
 import io.jenkins.plugins.stackorder.portal.StackDetail;
 import io.jenkins.plugins.stackorder.portal.api.Reply;
+import io.jenkins.plugins.stackorder.run.Digest;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.store.Notes;
 import io.jenkins.plugins.stackorder.store.RepoStore;
@@ -160,6 +163,17 @@ public record RunPage(
     @CheckForNull
     public Decisions decisions() {
         return build == null ? null : new Decisions(build);
+    }
+
+    /** Null if the run is of no pull request, or no project serves its repository any more. */
+    @CheckForNull
+    public String pullUrl() {
+        Digest run = sheet.digest();
+        return ExtensionList.lookup(Forge.class).stream()
+                .filter(forge -> run.pull() > 0)
+                .flatMap(forge -> forge.pullUrl(run.repo(), run.pull()).stream())
+                .findFirst()
+                .orElse(null);
     }
 
     /** The query that names a stack of this run. */

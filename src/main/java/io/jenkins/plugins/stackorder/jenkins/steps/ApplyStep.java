@@ -5,6 +5,7 @@ import hudson.Extension;
 import hudson.Util;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.engine.Engine;
+import io.jenkins.plugins.stackorder.engine.Station;
 import io.jenkins.plugins.stackorder.engine.Worker;
 import io.jenkins.plugins.stackorder.jenkins.RunLink;
 import io.jenkins.plugins.stackorder.jenkins.RunsAction;
@@ -13,12 +14,11 @@ import io.jenkins.plugins.stackorder.run.Source;
 import java.io.IOException;
 import java.io.Serial;
 import java.util.List;
-import java.util.Objects;
 import org.kohsuke.stapler.DataBoundConstructor;
 import org.kohsuke.stapler.DataBoundSetter;
 
 /** Applies saved plans in dependency order. */
-public final class ApplyStep extends RunStep {
+public final class ApplyStep extends StacksRunStep {
     @Serial
     private static final long serialVersionUID = 1L;
 
@@ -39,11 +39,12 @@ public final class ApplyStep extends RunStep {
     }
 
     @Override
-    Worker begin(StepScope scope, Engine engine, Source source) throws IOException, InterruptedException {
+    Worker begin(StepScope scope, Station station, Source source) throws IOException, InterruptedException {
         scope.refuseUnderForge(
                 "stackorderApply", "Call stackorder(), and comment \"stackorder apply\" on the pull request.");
         // With several agents, parallel is each one's share, and the repository's limit holds for them together.
-        int limit = getShare() == null ? Objects.requireNonNullElse(getParallel(), 0) : 0;
+        int limit = getShare() == null ? slots() : 0;
+        Engine engine = scope.engine(station, source.repo());
         return engine.apply(engine.request(run != null ? run : ownPlan(scope, source), keys(), limit), null);
     }
 

@@ -17,10 +17,22 @@ import java.util.List;
 import java.util.Optional;
 
 /** The arguments that choose stacks, and what a build is about when it gives none. */
-public record Choice(@CheckForNull String base, boolean all, List<String> keys) {
+record Choice(@CheckForNull String base, boolean all, List<String> keys) {
     private static final int MOST_BUILDS = 200;
 
-    public Selection selection(StepScope scope, Source source) throws IOException, InterruptedException {
+    /** None when the argument was left out. A list that came out empty must not come to mean every stack. */
+    static List<String> keys(@CheckForNull List<String> stacks) {
+        if (stacks == null) {
+            return List.of();
+        }
+        if (stacks.isEmpty() || stacks.stream().anyMatch(key -> key == null || key.isBlank())) {
+            throw new DiagnosticException(
+                    "stacks is empty, or has an empty key. Name at least one stack, and no blank.");
+        }
+        return stacks;
+    }
+
+    Selection selection(StepScope scope, Source source) throws IOException, InterruptedException {
         if (all) {
             if (base != null || !keys.isEmpty()) {
                 throw new DiagnosticException("all: true selects every stack. Leave it out to use base or stacks.");

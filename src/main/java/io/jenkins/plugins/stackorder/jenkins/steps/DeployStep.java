@@ -11,11 +11,8 @@ import io.jenkins.plugins.stackorder.engine.Engine;
 import io.jenkins.plugins.stackorder.engine.Station;
 import io.jenkins.plugins.stackorder.engine.Worker;
 import io.jenkins.plugins.stackorder.jenkins.NotYet;
-import io.jenkins.plugins.stackorder.jenkins.Plain;
 import io.jenkins.plugins.stackorder.jenkins.RunExecution;
 import io.jenkins.plugins.stackorder.jenkins.StepScope;
-import io.jenkins.plugins.stackorder.run.RunRecord;
-import io.jenkins.plugins.stackorder.run.RunReport;
 import java.io.IOException;
 import java.io.Serial;
 import java.time.Instant;
@@ -27,7 +24,7 @@ import org.kohsuke.stapler.DataBoundConstructor;
 import org.kohsuke.stapler.DataBoundSetter;
 
 /** Runs, destroys or previews one deployment. */
-public final class DeployStep extends RepositoryStep {
+public final class DeployStep extends RunStep {
     @Serial
     private static final long serialVersionUID = 1L;
 
@@ -39,13 +36,8 @@ public final class DeployStep extends RepositoryStep {
     @CheckForNull
     private String stage;
 
-    @CheckForNull
-    private String share;
-
     private boolean destroy;
     private boolean dryRun;
-    private boolean failBuild = true;
-    private boolean verbose;
 
     @DataBoundConstructor
     public DeployStep(@CheckForNull String file) {
@@ -76,16 +68,6 @@ public final class DeployStep extends RepositoryStep {
         this.stage = Util.fixEmptyAndTrim(stage);
     }
 
-    @CheckForNull
-    public String getShare() {
-        return share;
-    }
-
-    @DataBoundSetter
-    public void setShare(@CheckForNull String share) {
-        this.share = Util.fixEmptyAndTrim(share);
-    }
-
     public boolean isDestroy() {
         return destroy;
     }
@@ -102,24 +84,6 @@ public final class DeployStep extends RepositoryStep {
     @DataBoundSetter
     public void setDryRun(boolean dryRun) {
         this.dryRun = dryRun;
-    }
-
-    public boolean isFailBuild() {
-        return failBuild;
-    }
-
-    @DataBoundSetter
-    public void setFailBuild(boolean failBuild) {
-        this.failBuild = failBuild;
-    }
-
-    public boolean isVerbose() {
-        return verbose;
-    }
-
-    @DataBoundSetter
-    public void setVerbose(boolean verbose) {
-        this.verbose = verbose;
     }
 
     @Override
@@ -142,8 +106,8 @@ public final class DeployStep extends RepositoryStep {
         @CheckForNull
         private transient Deploying deployment;
 
-        Execution(StepContext context, DeployStep step) {
-            super(context, 0, step.verbose, step.share == null ? null : "stackorderDeploy " + step.share);
+        Execution(StepContext context, DeployStep step) throws AbortException {
+            super(context, step.options());
             this.step = step;
         }
 
@@ -156,11 +120,8 @@ public final class DeployStep extends RepositoryStep {
                             "stackorderDeploy",
                             "Call stackorder(), and comment \"stackorder apply\" on the pull request.");
                 }
-                Engine engine = new Engine(
-                        scope.store(),
-                        station,
-                        scope.origin(),
-                        scope.source(step.getRepo()).repo());
+                Engine engine =
+                        scope.engine(station, scope.source(step.getRepo()).repo());
                 known = engine.deployment(new DeployRequest(
                         RepoPath.clean(step.file),
                         step.destroy,
@@ -172,11 +133,6 @@ public final class DeployStep extends RepositoryStep {
             return step.dryRun
                     ? known.preview()
                     : known.run(Instant.ofEpochMilli(sinceMillis)).orElseThrow(NotYet::new);
-        }
-
-        @Override
-        protected Object conclude(StepScope scope, RunRecord run) throws IOException, InterruptedException {
-            return step.failBuild ? super.conclude(scope, run) : Plain.of(RunReport.of(run));
         }
     }
 

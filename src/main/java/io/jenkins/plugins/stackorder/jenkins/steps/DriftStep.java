@@ -2,7 +2,6 @@ package io.jenkins.plugins.stackorder.jenkins.steps;
 
 import hudson.Extension;
 import io.jenkins.plugins.stackorder.config.Mode;
-import io.jenkins.plugins.stackorder.engine.Engine;
 import io.jenkins.plugins.stackorder.engine.Station;
 import io.jenkins.plugins.stackorder.engine.Worker;
 import io.jenkins.plugins.stackorder.jenkins.Forge;
@@ -15,7 +14,7 @@ import java.util.Optional;
 import org.kohsuke.stapler.DataBoundConstructor;
 
 /** Plans stacks to see whether they still agree with their code. */
-public final class DriftStep extends RunStep {
+public final class DriftStep extends StacksRunStep {
     @Serial
     private static final long serialVersionUID = 1L;
 
@@ -27,12 +26,10 @@ public final class DriftStep extends RunStep {
         Optional<Forge.Binding> binding = Forge.of(scope.build());
         Optional<Worker> briefed =
                 binding.isEmpty() ? Optional.empty() : binding.get().forge().checkDrift(scope, station, keys());
-        return briefed.isPresent() ? briefed.get() : super.begin(scope, station, source);
-    }
-
-    @Override
-    Worker begin(StepScope scope, Engine engine, Source source) throws IOException, InterruptedException {
-        return engine.plan(Mode.DRIFT, keys().isEmpty() ? new Selection.All() : new Selection.Named(keys()));
+        return briefed.isPresent()
+                ? briefed.get()
+                : scope.engine(station, source.repo())
+                        .plan(Mode.DRIFT, keys().isEmpty() ? new Selection.All() : new Selection.Named(keys()));
     }
 
     @Extension

@@ -5,7 +5,7 @@ import hudson.Extension;
 import hudson.Util;
 import io.jenkins.plugins.stackorder.authoring.TagFilter;
 import io.jenkins.plugins.stackorder.config.Mode;
-import io.jenkins.plugins.stackorder.engine.Engine;
+import io.jenkins.plugins.stackorder.engine.Station;
 import io.jenkins.plugins.stackorder.engine.Worker;
 import io.jenkins.plugins.stackorder.jenkins.StepScope;
 import io.jenkins.plugins.stackorder.run.Source;
@@ -16,7 +16,7 @@ import org.kohsuke.stapler.DataBoundConstructor;
 import org.kohsuke.stapler.DataBoundSetter;
 
 /** Plans the affected stacks as one run, and saves the plans for an apply. */
-public final class PlanStep extends RunStep {
+public final class PlanStep extends StacksRunStep {
     @Serial
     private static final long serialVersionUID = 1L;
 
@@ -108,9 +108,10 @@ public final class PlanStep extends RunStep {
     }
 
     @Override
-    Worker begin(StepScope scope, Engine engine, Source source) throws IOException, InterruptedException {
+    Worker begin(StepScope scope, Station station, Source source) throws IOException, InterruptedException {
         boolean byTagsAlone = base == null && getStacks() == null && !filter().equals(TagFilter.NONE);
-        return engine.plan(Mode.PLAN, new Choice(base, all || byTagsAlone, keys()).selection(scope, source), filter());
+        return scope.engine(station, source.repo())
+                .plan(Mode.PLAN, new Choice(base, all || byTagsAlone, keys()).selection(scope, source), filter());
     }
 
     @Override

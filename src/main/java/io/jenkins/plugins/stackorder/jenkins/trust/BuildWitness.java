@@ -6,6 +6,7 @@ import hudson.model.Run;
 import io.jenkins.plugins.stackorder.control.Refusal;
 import io.jenkins.plugins.stackorder.engine.Warden;
 import io.jenkins.plugins.stackorder.github.Testimony;
+import io.jenkins.plugins.stackorder.jenkins.Causes;
 import io.jenkins.plugins.stackorder.jenkins.Forge;
 import io.jenkins.plugins.stackorder.jenkins.StackorderConfiguration;
 import io.jenkins.plugins.stackorder.run.Origin;
@@ -17,7 +18,6 @@ import io.jenkins.plugins.stackorder.trust.Witness;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import jenkins.model.Jenkins;
 import jenkins.scm.api.SCMHead;
 import jenkins.scm.api.SCMHeadOrigin;
@@ -26,10 +26,6 @@ import jenkins.scm.api.mixin.TagSCMHead;
 
 /** A step's build and agent, as the controller sees them. */
 public final class BuildWitness implements Witness {
-    /** Named, as their plugins need not be installed. A restart runs the script of its original, which may be a replay. */
-    private static final Set<String> REPLAYS = Set.of(
-            "org.jenkinsci.plugins.workflow.cps.replay.ReplayCause",
-            "org.jenkinsci.plugins.pipeline.modeldefinition.causes.RestartDeclarativePipelineCause");
 
     private final Run<?, ?> build;
     private final String node;
@@ -104,8 +100,7 @@ public final class BuildWitness implements Witness {
 
     @Override
     public boolean replayed() {
-        return build.getCauses().stream()
-                .anyMatch(cause -> REPLAYS.contains(cause.getClass().getName()));
+        return Causes.isReplay(build);
     }
 
     @Override

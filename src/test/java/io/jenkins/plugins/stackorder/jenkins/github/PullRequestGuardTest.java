@@ -6,19 +6,21 @@ import static io.jenkins.plugins.stackorder.github.Scene.comment;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import hudson.ExtensionList;
+import hudson.model.CauseAction;
 import hudson.model.Result;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.jenkins.Estate;
+import io.jenkins.plugins.stackorder.jenkins.outputs.Outlet;
 import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jenkinsci.plugins.github.GitHubPlugin;
 import org.jenkinsci.plugins.github.config.HookSecretConfig;
+import org.jenkinsci.plugins.pipeline.modeldefinition.causes.RestartDeclarativePipelineCause;
 import org.jenkinsci.plugins.workflow.cps.replay.ReplayAction;
 import org.jenkinsci.plugins.workflow.job.WorkflowRun;
-import org.jenkinsci.plugins.workflow.steps.StepConfigTester;
 import org.junit.jupiter.api.Test;
 import org.jvnet.hudson.test.JenkinsRule;
 import org.jvnet.hudson.test.junit.jupiter.WithJenkins;
@@ -61,6 +63,13 @@ class PullRequestGuardTest extends PullRequestTestBase {
         assertThat(stage.log("PR-1", 4, Result.FAILURE)).contains("is used up");
         applied.getParent().scheduleBuild2(0);
         assertThat(stage.log("PR-1", 5, Result.SUCCESS)).contains("Planning 2 stacks");
+        applied.getParent()
+                .scheduleBuild2(
+                        0, new CauseAction(new RestartDeclarativePipelineCause(stage.finished("PR-1", 3), "Plan")));
+        assertThat(stage.log("PR-1", 6, Result.FAILURE)).contains("nor does a restart from a stage");
+        assertThat(Estate.page(jenkins, applied.getUrl() + "stackorder/"))
+                .contains("href=\"" + github.apiUrl().replace("api/v3", scene.repo.fullName()) + "/pull/1\"");
+        assertThat(Project.site("https://api.github.com")).isEqualTo("https://github.com");
         assertThat(scene.log()).containsExactly("made a");
     }
 
@@ -85,6 +94,7 @@ class PullRequestGuardTest extends PullRequestTestBase {
                   attempt { stackorderPlan repo: 'other/name', all: true }
                   echo "planned in ${stackorderPlan(stacks: ['stacks/b']).repo}"
                   attempt { stackorderApply() }
+                    attempt { stackorder repo: 'third/name' }
                   sh 'git checkout -q HEAD~1'
                   attempt { stackorder() }
                 }""".formatted(run));
@@ -98,10 +108,18 @@ class PullRequestGuardTest extends PullRequestTestBase {
                         "cannot act on other/name",
                         "planned in " + scene.repo.fullName(),
                         "stackorderApply is refused",
+                        "cannot act on third/name",
                         "Check out the run's commit");
         stage.expect(() -> check(second, GATE), "failure");
         assertThat(stage.locks()).isEqualTo("stacks/a PR #1");
         assertThat(scene.log()).containsExactly("made one");
+
+        stage.finished("main", 1)
+                .getAction(ReplayAction.class)
+                .run("node('tf') { checkout scm; stackorderDrift() }", Map.of());
+        assertThat(ExtensionList.lookupSingleton(Outlet.class).believes(Estate.newestRun(stage.finished("main", 2))))
+                .as("a replay says where a state is")
+                .isFalse();
     }
 
     @Test
@@ -125,13 +143,7 @@ class PullRequestGuardTest extends PullRequestTestBase {
     }
 
     @Test
-    void theFormsKeepTheirSettings() throws Exception {
-        StackorderStep step = new StackorderStep();
-        jenkins.assertEqualDataBoundBeans(step, new StepConfigTester(jenkins).configRoundTrip(step));
-        step.setParallel(3);
-        step.setShare("all");
-        step.setFailBuild(false);
-        jenkins.assertEqualDataBoundBeans(step, new StepConfigTester(jenkins).configRoundTrip(step));
+    void theFormShowsThePollingInterval() throws Exception {
         assertThat(Estate.page(jenkins, "manage/configure"))
                 .contains("Seconds between polls", "value=\"" + Stage.RARELY + "\"");
     }

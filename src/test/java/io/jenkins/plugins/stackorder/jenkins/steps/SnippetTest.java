@@ -19,6 +19,12 @@ class SnippetTest {
     @Test
     void everyStepGoesThroughItsFormAndComesOutAsASnippetWithHelp(JenkinsRule jenkins) throws Exception {
         Map<String, Step> snippets = new LinkedHashMap<>();
+        snippets.put("stackorder()", new StackorderStep());
+        StackorderStep whole = new StackorderStep();
+        whole.setParallel(3);
+        whole.setShare("all");
+        whole.setFailBuild(false);
+        snippets.put("stackorder failBuild: false, parallel: 3, share: 'all'", whole);
         snippets.put("stackorderPlan()", new PlanStep());
         PlanStep plan = new PlanStep();
         plan.setBase("main");
@@ -43,7 +49,8 @@ class SnippetTest {
         DeployStep deploy = new DeployStep("deploy/shop.yaml");
         deploy.setScope("apps");
         deploy.setDryRun(true);
-        snippets.put("stackorderDeploy dryRun: true, file: 'deploy/shop.yaml', scope: 'apps'", deploy);
+        deploy.setShare("run");
+        snippets.put("stackorderDeploy dryRun: true, file: 'deploy/shop.yaml', scope: 'apps', share: 'run'", deploy);
         ScanStep scan = new ScanStep();
         scan.setAll(true);
         scan.setGraph(true);

@@ -25,6 +25,7 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.htmlunit.HttpMethod;
@@ -378,8 +379,9 @@ class TrustTest extends TrustTestBase {
 
     @Test
     void restrictedPlansAreShownOnlyWithThePermission() throws Exception {
-        WorkflowRun build = stage.finished(
-                job(planned("seen", scene.stack("dev/seen", Repo.resource("a", "\"a-planned-value\"")))), 1);
+        Map<String, String> files = new HashMap<>(scene.stack("dev/seen", Repo.resource("a", "\"a-planned-value\"")));
+        files.put("Jenkinsfile", "node('tf') { checkout scm; stackorder(verbose: true) }");
+        WorkflowRun build = stage.finished(job(planned("seen", files)), 1);
         String whole = build.getUrl() + "stackorder/plan?stack=stacks/dev/seen&run="
                 + Estate.newestRun(build).id();
 

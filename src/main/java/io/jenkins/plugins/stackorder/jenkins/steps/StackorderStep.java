@@ -1,0 +1,89 @@
+package io.jenkins.plugins.stackorder.jenkins.steps;
+
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+import hudson.AbortException;
+import hudson.Extension;
+import hudson.model.Result;
+import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.engine.Engine;
+import io.jenkins.plugins.stackorder.engine.Station;
+import io.jenkins.plugins.stackorder.engine.Worker;
+import io.jenkins.plugins.stackorder.jenkins.Causes;
+import io.jenkins.plugins.stackorder.jenkins.Forge;
+import io.jenkins.plugins.stackorder.jenkins.RunExecution;
+import io.jenkins.plugins.stackorder.jenkins.StepScope;
+import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.run.RunStatus;
+import io.jenkins.plugins.stackorder.run.Source;
+import io.jenkins.plugins.stackorder.scan.Selection;
+import java.io.IOException;
+import java.io.Serial;
+import java.util.List;
+import java.util.Optional;
+import org.jenkinsci.plugins.workflow.steps.StepContext;
+import org.jenkinsci.plugins.workflow.steps.StepExecution;
+import org.kohsuke.stapler.DataBoundConstructor;
+
+/** Plans, applies or checks for drift, as the build's cause asks. No argument has a say in which. */
+public final class StackorderStep extends ParallelStep {
+    @Serial
+    private static final long serialVersionUID = 1L;
+
+    @DataBoundConstructor
+    public StackorderStep() {}
+
+    @Override
+    public StepExecution start(StepContext context) throws AbortException {
+        return new Execution(context, this);
+    }
+
+    private static final class Execution extends RunExecution {
+        @Serial
+        private static final long serialVersionUID = 1L;
+
+        @CheckForNull
+        private final String repo;
+
+        Execution(StepContext context, StackorderStep step) throws AbortException {
+            super(context, step.options());
+            this.repo = step.getRepo();
+        }
+
+        @Override
+        protected Worker begin(StepScope scope, Station station) throws IOException, InterruptedException {
+            Optional<Forge.Binding> binding = Forge.of(scope.build());
+            if (binding.isPresent()) {
+                binding.get().requireRepo(repo);
+                return binding.get().forge().begin(scope, station);
+            }
+            Source source = scope.source(repo);
+            Engine engine = scope.engine(station, source.repo());
+            if (Causes.isTimed(scope.build())) {
+                return engine.plan(Mode.DRIFT, new Selection.All());
+            }
+            scope.print(
+                    "This job has no GitHub source, so stackorder() only plans. To apply, add input and stackorderApply.");
+            return engine.plan(Mode.PLAN, new Choice(null, false, List.of()).selection(scope, source));
+        }
+
+        @Override
+        protected boolean isBaseline(StepScope scope) {
+            return Forge.of(scope.build()).isEmpty() && !Causes.isTimed(scope.build());
+        }
+
+        @Override
+        protected Object conclude(StepScope scope, RunRecord run) throws IOException, InterruptedException {
+            if (run.status() == RunStatus.SUPERSEDED) {
+                scope.build().setResult(Result.NOT_BUILT);
+            }
+            return super.conclude(scope, run);
+        }
+    }
+
+    @Extension
+    public static final class DescriptorImpl extends Kind {
+        public DescriptorImpl() {
+            super("stackorder", "plan or apply, as the pull request asks", true);
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package io.jenkins.plugins.stackorder.jenkins.steps;
+
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+import hudson.AbortException;
+import io.jenkins.plugins.stackorder.engine.Station;
+import io.jenkins.plugins.stackorder.engine.Worker;
+import io.jenkins.plugins.stackorder.jenkins.RunExecution;
+import io.jenkins.plugins.stackorder.jenkins.StepScope;
+import io.jenkins.plugins.stackorder.run.Source;
+import java.io.IOException;
+import java.io.Serial;
+import java.util.Arrays;
+import java.util.List;
+import org.jenkinsci.plugins.workflow.steps.StepContext;
+import org.jenkinsci.plugins.workflow.steps.StepExecution;
+import org.kohsuke.stapler.DataBoundSetter;
+
+/** A step that runs the stacks of its checkout, or only the named ones. */
+public abstract class StacksRunStep extends ParallelStep {
+    @Serial
+    private static final long serialVersionUID = 1L;
+
+    @CheckForNull
+    private String[] stacks;
+
+    @CheckForNull
+    public List<String> getStacks() {
+        return stacks == null ? null : Arrays.asList(stacks.clone());
+    }
+
+    @DataBoundSetter
+    public void setStacks(@CheckForNull List<String> stacks) {
+        this.stacks = stacks == null ? null : stacks.toArray(String[]::new);
+    }
+
+    List<String> keys() {
+        return Choice.keys(getStacks());
+    }
+
+    abstract Worker begin(StepScope scope, Station station, Source source) throws IOException, InterruptedException;
+
+    boolean isBaseline() {
+        return false;
+    }
+
+    @Override
+    public StepExecution start(StepContext context) throws AbortException {
+        return new Execution(context, this);
+    }
+
+    private static final class Execution extends RunExecution {
+        @Serial
+        private static final long serialVersionUID = 1L;
+
+        private final StacksRunStep step;
+
+        Execution(StepContext context, StacksRunStep step) throws AbortException {
+            super(context, step.options());
+            this.step = step;
+        }
+
+        @Override
+        protected Worker begin(StepScope scope, Station station) throws IOException, InterruptedException {
+            return step.begin(scope, station, scope.source(step.getRepo()));
+        }
+
+        @Override
+        protected boolean isBaseline(StepScope scope) {
+            return step.isBaseline();
+        }
+    }
+}
