@@ -44,7 +44,7 @@ public record Environment(
     }
 
     boolean allows(String branch) {
-        return branches.isEmpty() || branches.matches(branch);
+        return branches.isEmpty() || branches.matchesBranch(branch);
     }
 
     /** Whether this person's approval counts. */

@@ -6,13 +6,16 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Names or globs, separated by commas. They ignore letter case, as GitHub and Jenkins do. */
+/** Names or globs, separated by commas. */
 public final class Patterns {
     private final List<Glob> globs;
+    private final List<Glob> inLowerCase;
 
     /** @throws IllegalArgumentException if one is not a valid glob */
     public Patterns(String text) {
-        globs = split(text.toLowerCase(Locale.ROOT)).stream().map(Glob::compile).toList();
+        globs = split(text).stream().map(Glob::compile).toList();
+        inLowerCase =
+                split(text.toLowerCase(Locale.ROOT)).stream().map(Glob::compile).toList();
     }
 
     /** A comma between braces belongs to the glob. */
@@ -27,8 +30,14 @@ public final class Patterns {
         return globs.isEmpty();
     }
 
+    /** In any letter case, as the names of repositories and jobs are. */
     public boolean matches(String name) {
-        return !name.isEmpty() && Glob.anyMatches(globs, name.toLowerCase(Locale.ROOT));
+        return !name.isEmpty() && Glob.anyMatches(inLowerCase, name.toLowerCase(Locale.ROOT));
+    }
+
+    /** Letter case counts: whoever can push can make a branch {@code Main} beside a protected {@code main}. */
+    boolean matchesBranch(String branch) {
+        return !branch.isEmpty() && Glob.anyMatches(globs, branch);
     }
 
     /** Whether it matches a job, or a folder that holds it. */

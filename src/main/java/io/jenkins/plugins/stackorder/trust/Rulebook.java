@@ -90,7 +90,7 @@ public record Rulebook(Patterns jobs, Patterns trustedJobs, List<Environment> en
     }
 
     /**
-     * The environment that a stack is applied under. A change can move a stack into a protected one, and never out.
+     * The environment that a stack is applied under. A new one can name a protected one, and none can leave one.
      *
      * @param claimed what the change's own configuration says
      * @throws Refusal if there is no such environment

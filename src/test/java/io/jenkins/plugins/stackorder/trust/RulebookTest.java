@@ -70,7 +70,7 @@ class RulebookTest {
     }
 
     @Test
-    void aChangeMovesAStackIntoAProtectedEnvironmentAndNeverOut() {
+    void onlyANewStackChoosesAProtectedEnvironmentAndNoneLeavesOne() {
         assertThat(place(false, "dev", "PRODUCTION")).isEqualTo("production");
         assertThat(place(false, "dev", "dev", "production")).isEqualTo("production");
         assertThat(place(false, "production", "dev")).isEqualTo("dev");
@@ -95,6 +95,16 @@ class RulebookTest {
                                 "teams")
                         .filter(rules()::admits))
                 .containsExactly("teams/infra/PR-1", "Teams/Infra", "org/b/main", "deploy");
+    }
+
+    @Test
+    void aBranchThatDiffersInLetterCaseIsAnotherBranch() {
+        Environment release =
+                new Environment("release", List.of(), 1, false, Duration.ZERO, new Patterns("main, Fix/*"), "");
+
+        assertThat(Stream.of("main", "Main", "MAIN", "Fix/a", "fix/a", "").filter(release::allows))
+                .containsExactly("main", "Fix/a");
+        assertThat(release.branches()).hasToString("main, Fix/*");
     }
 
     @Test
