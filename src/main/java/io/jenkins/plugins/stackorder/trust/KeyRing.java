@@ -1,8 +1,11 @@
 package io.jenkins.plugins.stackorder.trust;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
-import io.jenkins.plugins.stackorder.tool.Json;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.store.Documents;
+import io.jenkins.plugins.stackorder.store.StoreException;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -67,17 +70,17 @@ public final class KeyRing {
     }
 
     private Keys keep(Keys keys) throws IOException {
-        safe.write(Json.STRICT.writeValueAsString(keys));
+        safe.write(new String(Documents.bytes(keys), UTF_8));
         return keys;
     }
 
-    /** The parser's own message would quote the keys. */
-    private static Keys parse(String text) {
+    private static Keys parse(String text) throws IOException {
         try {
-            return Json.STRICT.readValue(text, Keys.class);
-        } catch (JsonProcessingException e) {
+            return Documents.parse(Location.of("keys"), text.getBytes(UTF_8), Keys.class);
+        } catch (StoreException e) {
             throw new DiagnosticException(
-                    "The keys that sign tokens cannot be read. Restore them from a backup, or revoke them to get new ones.");
+                    "The keys that sign tokens cannot be read: they are damaged, or from a newer Stackorder."
+                            + " Restore them from a backup, or revoke them to get new ones.");
         }
     }
 }

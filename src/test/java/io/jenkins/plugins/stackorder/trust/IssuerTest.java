@@ -134,6 +134,16 @@ class IssuerTest {
     }
 
     @Test
+    void keysOfANewerFormatAreRefusedAndKept() throws Exception {
+        issuer.jwks(now);
+        assertThat(stored.get()).startsWith("{\"format\":1,");
+        stored.set(stored.get().replace("{\"format\":1,", "{\"format\":2,"));
+
+        assertThatThrownBy(() -> issuer.jwks(now)).hasMessageContaining("from a newer Stackorder");
+        assertThat(stored.get()).startsWith("{\"format\":2,");
+    }
+
+    @Test
     void awsGetsAWebIdentityAndNothingThatWouldComeFirst() throws Exception {
         Credential aws = token(new Federation.Aws("arn:aws:iam::123456789012:role/apply", "", "eu-west-1"));
 
