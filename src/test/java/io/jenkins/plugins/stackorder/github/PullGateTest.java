@@ -9,6 +9,7 @@ import io.jenkins.plugins.stackorder.github.command.Verb;
 import io.jenkins.plugins.stackorder.github.ledger.Order;
 import io.jenkins.plugins.stackorder.github.standin.FakeComment;
 import io.jenkins.plugins.stackorder.github.standin.FakePull;
+import io.jenkins.plugins.stackorder.github.standin.FakeRepo;
 import io.jenkins.plugins.stackorder.github.standin.FakeReview;
 import io.jenkins.plugins.stackorder.run.Origin;
 import io.jenkins.plugins.stackorder.run.RunRecord;
@@ -202,6 +203,22 @@ class PullGateTest extends RigTestBase {
         assertThat(rig.command(pull, scene.cat, "/apply")).isEmpty();
         assertThat(rig.build(pull).status()).isEqualTo(RunStatus.APPLIED);
         assertThat(rig.records.locks()).isEmpty();
+    }
+
+    @Test
+    void aForkDoesNotPassTheMergeGateWithASubmodule() throws Exception {
+        String commit = rig.main("gate_ignore: [theme]").push();
+        FakeRepo fork = scene.repo.fork(scene.eve);
+        fork.on("feature")
+                .by(scene.eve)
+                .submodule("vendor", commit)
+                .submodule("theme", commit)
+                .push();
+        FakePull pull = fork.open(scene.eve, "feature");
+        rig.settle();
+
+        assertThat(Scene.check(pull, Scene.GATE)).isEqualTo("failure: A fork's Terraform changes are not planned");
+        assertThat(pull.checks().get(Scene.GATE).summary()).contains("`vendor`").doesNotContain("theme");
     }
 
     @Test

@@ -78,13 +78,19 @@ public final class Delta {
         List<String> paths = counted(policy.config(), changedPaths(commits, pull.head(), pull.baseSha()));
         Set<String> unowned = new HashSet<>(new Impact(policy.graph()).change(paths));
         policy.graph().stacks().forEach(stack -> stack.recipe().inputs().forEach(unowned::remove));
-        Set<String> all = commits.files(pull.head()).keySet();
+        Map<String, Blob> all = commits.files(pull.head());
         return paths.stream()
                 .filter(path -> !unowned.contains(path)
-                        || (StackSource.isInput(path)
-                                && !AuthoredStacks.isForeign(path, all)
+                        || (isTerraform(path, all)
                                 && !Glob.anyMatches(policy.config().gate().ignore(), path)))
                 .toList();
+    }
+
+    /** What a submodule holds cannot be seen, so it counts. */
+    private static boolean isTerraform(String path, Map<String, Blob> files) {
+        return (StackSource.isInput(path)
+                        || (files.containsKey(path) && files.get(path).isSubmodule()))
+                && !AuthoredStacks.isForeign(path, files.keySet());
     }
 
     public Map<String, String> replaced() {
@@ -153,9 +159,7 @@ public final class Delta {
                 baseGraph().map(graph -> new Impact(graph).change(loose)).orElse(loose));
         return loose.stream()
                 .filter(path -> files.containsKey(path) || looseBefore.contains(path))
-                .filter(path -> StackSource.isInput(path)
-                        || (files.containsKey(path) && files.get(path).isSubmodule()))
-                .filter(path -> !AuthoredStacks.manages(path) && !AuthoredStacks.isForeign(path, files.keySet()))
+                .filter(path -> isTerraform(path, files) && !AuthoredStacks.manages(path))
                 .filter(path -> !inputs.contains(path))
                 .filter(path -> !path.equals(RootConfig.FILE_NAME)
                         && !path.equals(ProjectsFile.FILE_NAME)

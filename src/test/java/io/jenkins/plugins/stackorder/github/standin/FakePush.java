@@ -58,6 +58,11 @@ public final class FakePush {
         return file("120000", path, target.getBytes(UTF_8));
     }
 
+    public FakePush submodule(String path, String commit) {
+        edits.writeBytes(("M 160000 " + commit + " " + quote(path) + "\n").getBytes(UTF_8));
+        return this;
+    }
+
     /** Deletes a file or a whole directory. */
     public FakePush delete(String path) {
         edits.writeBytes(("D " + quote(path) + "\n").getBytes(UTF_8));
