@@ -29,6 +29,7 @@ import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.run.Origin;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.Source;
+import io.jenkins.plugins.stackorder.run.StackStatus;
 import io.jenkins.plugins.stackorder.run.Trigger;
 import io.jenkins.plugins.stackorder.scan.Reports;
 import io.jenkins.plugins.stackorder.scan.terraform.Warnings;
@@ -131,10 +132,15 @@ final class Planning {
                 .orElse(List.of()));
     }
 
-    /** A stack that the pull request has applied stays in its plans, so that a change that it drops is undone. */
+    /** A stack that the pull request has applied, or is applying, stays in its plans: a dropped change is undone. */
     private Set<String> requested() {
         Set<String> keys = new HashSet<>(named());
         situation.ownLocks().stream().filter(Lock::outlastsPlans).forEach(lock -> keys.add(lock.stackKey()));
+        situation.applies().stream()
+                .filter(run -> !run.status().isOver())
+                .flatMap(run -> run.stacks().stream())
+                .filter(stack -> stack.status() != StackStatus.SKIPPED && stack.hasChanges())
+                .forEach(stack -> keys.add(stack.key()));
         situation.stacks().stream()
                 .filter(stack -> stack.subject().reasons().contains(Reason.REQUESTED))
                 .forEach(stack -> keys.add(stack.key()));

@@ -218,6 +218,24 @@ class DeskTest extends RigTestBase {
     }
 
     @Test
+    void aChangeThatIsDroppedWhileItIsAppliedKeepsTheMergeGateShut() throws Exception {
+        rig.main().write(stack("a")).push();
+        FakePull pull = rig.planned("feature", Map.of("stacks/a/one.tf", ""));
+        ask(pull);
+        RunRecord apply = rig.begin(pull);
+        pull.change().from("main").write("README.md", "").push();
+        RunRecord early = rig.work(rig.begin(pull), Duration.ZERO);
+        rig.work(apply, Duration.ZERO);
+        rig.settle();
+
+        assertThat(Scene.check(pull, Scene.GATE)).isEqualTo("failure: 1 stack must be planned again");
+        assertThat(early.byKey()).containsOnlyKeys("stacks/a");
+
+        rig.build(pull);
+        assertThat(Scene.check(pull, Scene.GATE)).isEqualTo("in_progress: 1 stack to apply");
+    }
+
+    @Test
     void aLostApplyKeepsItsLockThroughAMergeUntilSomebodyUnlocks() throws Exception {
         rig.main().push();
         FakePull pull = rig.planned("feature", stack("a"));

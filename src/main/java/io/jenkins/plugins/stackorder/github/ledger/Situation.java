@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.github.ledger;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.github.api.Pull;
+import io.jenkins.plugins.stackorder.run.Plan;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
@@ -103,6 +104,35 @@ public record Situation(
             }
         }
         return List.copyOf(stacks.values());
+    }
+
+    /** The stacks that an apply of earlier plans has changed since the present ones were made, unseen by them. */
+    public List<String> overtaken() {
+        if (plans == null) {
+            return List.of();
+        }
+        Map<String, StackRecord> present =
+                stacks().stream().collect(Collectors.toMap(StackRecord::key, stack -> stack));
+        return applies.stream()
+                .filter(run -> !run.terms().planRun().equals(plans.id()))
+                .flatMap(run -> run.stacks().stream())
+                .filter(stack -> stack.hasChanges()
+                        && stack.attempt() != null
+                        && stack.job().committed())
+                .filter(stack -> Objects.requireNonNullElse(stack.job().finishedAt(), Instant.MAX)
+                        .isAfter(knownAt(present.get(stack.key()), plans)))
+                .map(StackRecord::key)
+                .distinct()
+                .toList();
+    }
+
+    /** Up to when the present plans know of a stack's state. One that they settled has passed the gate since. */
+    private static Instant knownAt(@CheckForNull StackRecord stack, RunRecord plans) {
+        Plan plan = stack == null ? null : stack.plan();
+        if (plan == null) {
+            return plans.terms().createdAt();
+        }
+        return stack.standing() == Standing.SETTLED ? Instant.MAX : plan.begunAt();
     }
 
     public boolean applying() {

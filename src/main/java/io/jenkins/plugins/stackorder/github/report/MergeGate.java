@@ -56,6 +56,13 @@ public record MergeGate(CheckRun.Result result, String title, List<String> detai
                     Markdown.count(broken.size(), "stack") + " must be planned again",
                     List.of("No plan that can be applied: " + Markdown.codes(broken)));
         }
+        List<String> overtaken = situation.overtaken();
+        if (!overtaken.isEmpty()) {
+            return failed(
+                    Markdown.count(overtaken.size(), "stack") + " must be planned again",
+                    List.of("An apply of an earlier commit has changed " + Markdown.codes(overtaken)
+                            + " since the plan. Comment `stackorder plan`."));
+        }
         if (!situation.overwritten().isEmpty()) {
             return failed(
                     "Somebody else has applied over this pull request",
