@@ -26,7 +26,7 @@ public record DriftEntry(
         String note,
         List<String> failedChecks,
         @CheckForNull @MayBeAbsent Instant driftedSince) {
-    public static final int MOST_ADDRESSES = 20;
+    static final int MOST_ADDRESSES = 20;
 
     static DriftEntry of(RunRecord run, StackRecord stack, @CheckForNull DriftEntry before) {
         Drift drift = stack.drift().orElse(Drift.of(Drift.Kind.FAILED));

@@ -68,14 +68,7 @@ final class Admission {
         Commits commits = office.commits(client);
         RunRecord plans = situation.plans();
         Round round = plans == null ? null : situation.dossier().round();
-        Delta delta = round == null
-                ? null
-                : new Delta(
-                        commits,
-                        round.head(),
-                        round.base(),
-                        List.of(),
-                        plans.terms().policy().authoring().managed());
+        Delta delta = round == null ? null : office.delta(client, round);
         List<StackRecord> stacks = situation.stacks().stream()
                 .filter(stack -> order.keys().isEmpty()
                         ? stack.standing() != Standing.SETTLED

@@ -12,18 +12,14 @@ import io.jenkins.plugins.stackorder.github.api.Connection;
 import io.jenkins.plugins.stackorder.github.api.Pull;
 import io.jenkins.plugins.stackorder.github.api.Trouble;
 import io.jenkins.plugins.stackorder.github.command.Verb;
-import io.jenkins.plugins.stackorder.github.ledger.Commission;
 import io.jenkins.plugins.stackorder.github.ledger.Ledger;
 import io.jenkins.plugins.stackorder.github.ledger.Order;
-import io.jenkins.plugins.stackorder.github.ledger.Round;
 import io.jenkins.plugins.stackorder.github.ledger.Situation;
 import io.jenkins.plugins.stackorder.github.outbox.Letter;
 import io.jenkins.plugins.stackorder.github.outbox.Outbox;
 import io.jenkins.plugins.stackorder.github.outbox.Pace;
-import io.jenkins.plugins.stackorder.github.policy.Delta;
 import io.jenkins.plugins.stackorder.github.policy.Library;
 import io.jenkins.plugins.stackorder.github.policy.RemoteBranch;
-import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.run.Origin;
 import io.jenkins.plugins.stackorder.run.Source;
 import io.jenkins.plugins.stackorder.run.StackRecord;
@@ -44,7 +40,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
@@ -67,13 +62,10 @@ public final class Desk {
     private final DriftIssues issues;
     private final TagWatch tags;
     private final Patrol patrol;
+    private final Reception reception;
 
     /** Those with something under way. The others are looked at when a poll is due or a lock changes. */
     private final Set<Integer> lively = ConcurrentHashMap.newKeySet();
-
-    private final Map<Integer, Object> turns = new ConcurrentHashMap<>();
-    /** Of the change that was last asked about, as an apply asks again for each of its stacks. */
-    private final AtomicReference<Map.Entry<List<String>, Delta>> lastDelta = new AtomicReference<>();
 
     private List<Lock> knownLocks = List.of();
     private Instant retryAt = Instant.EPOCH;
@@ -107,6 +99,7 @@ public final class Desk {
         this.issues = new DriftIssues(office, shelf);
         this.tags = new TagWatch(office, server);
         this.patrol = new Patrol(office, shelf, commissions, issues, tags);
+        this.reception = new Reception(office, connection, intake, dispatch, commissions, issues);
     }
 
     /** The default branch may have moved. */
@@ -282,51 +275,10 @@ public final class Desk {
      * @throws NothingToDo if there is nothing for it to run
      */
     public Worker begin(BuildFacts build, Store store, Station station) throws IOException, InterruptedException {
-        int number = build.pull();
-        if (number == 0) {
-            return carryOut(build, store, station);
-        }
-        synchronized (turns.computeIfAbsent(number, same -> new Object())) {
-            try (Client client = new Client(connection, office.repo().name())) {
-                Optional<Order> order = office.refresh(client, number).order(build.order());
-                Situation situation = office.situation(number);
-                if (order.isEmpty() && !build.order().isEmpty()) {
-                    throw new Refusal(
-                            "What this build was started for is used up. To give several agents one run, give each call the same share.");
-                }
-                if (order.filter(given -> given.verb() == Verb.APPLY).isPresent()) {
-                    return new Applying(office, client, build, situation, order.get()).begin(store, station);
-                }
-                Optional<String> obstacle = whyNotPlan(build, situation);
-                if (obstacle.isPresent()) {
-                    dispatch.giveUp(number, build.order(), obstacle.get());
-                    hint(number);
-                    throw new NothingToDo(obstacle.get());
-                }
-                return new Planning(office, client, build, situation).begin(store, station);
-            } finally {
-                touch(number);
-            }
-        }
-    }
-
-    private Worker carryOut(BuildFacts build, Store store, Station station) throws IOException, InterruptedException {
-        Commission commission = commissions
-                .take(build.order(), station.worker())
-                .orElseThrow(() -> new NothingToDo("What this build was started for is used up."));
-        try (Client client = new Client(connection, office.repo().name())) {
-            issues.linkTo(station.serverUrl());
-            return new BranchRun(office, client, build)
-                    .begin(
-                            commission.mode(),
-                            commission.trigger(),
-                            commission.actor(),
-                            commission.keys(),
-                            store,
-                            station);
-        } catch (IOException | DiagnosticException e) {
-            commissions.fail(commission, Trouble.describe(e));
-            throw e;
+        try {
+            return reception.begin(build, store, station);
+        } finally {
+            touch(build.pull());
         }
     }
 
@@ -339,87 +291,18 @@ public final class Desk {
     public Optional<Worker> checkDrift(
             BuildFacts build, Trigger trigger, List<String> typed, Store store, Station station)
             throws IOException, InterruptedException {
-        if (typed.isEmpty()
-                && commissions.open().stream()
-                        .anyMatch(open -> open.id().equals(build.order()) && open.mode() == Mode.DRIFT)) {
-            return Optional.of(carryOut(build, store, station));
-        }
-        try (Client client = new Client(connection, office.repo().name())) {
-            BranchRun run = new BranchRun(office, client, build);
-            List<String> keys;
-            try {
-                keys = typed.isEmpty()
-                        ? run.graph().stacks().stream().map(Stack::key).toList()
-                        : typed.stream().map(run.graph()::requireKey).toList();
-            } catch (DiagnosticException e) {
-                return Optional.empty();
-            }
-            issues.linkTo(station.serverUrl());
-            return Optional.of(run.begin(Mode.DRIFT, trigger, build.actor(), keys, store, station));
-        }
-    }
-
-    private static Optional<String> whyNotPlan(BuildFacts build, Situation situation) {
-        Pull pull = situation.pull();
-        if (pull.fork() || !pull.open()) {
-            return Optional.of(
-                    pull.fork()
-                            ? "Pull requests from forks are not planned."
-                            : "The pull request is not open, so it is not planned.");
-        }
-        if (!build.isOf(pull.head())) {
-            return Optional.of("The pull request has a newer commit, which gets a build of its own.");
-        }
-        return situation.chain().stream().anyMatch(run -> !run.status().isOver())
-                ? Optional.of("This commit is being applied, and is not planned again until that ends.")
-                : Optional.empty();
+        return reception.checkDrift(build, trigger, typed, store, station);
     }
 
     /** Asks GitHub afresh about the apply of a pull request that has passed the gate. */
     public Testimony testify(Origin origin, Source source, List<StackRecord> stacks) throws IOException {
-        try (Client client = new Client(connection, office.repo().name())) {
-            Round round = office.refresh(client, origin.pull())
-                    .current()
-                    .filter(last -> !last.run().isEmpty())
-                    .orElseThrow(() -> new Refusal("The apply was granted for commit " + source.shortSha()
-                            + ", and the pull request has changed since."));
-            List<String> change = List.of(round.head(), round.base(), round.run());
-            Map.Entry<List<String>, Delta> known = lastDelta.get();
-            Delta delta = known != null && known.getKey().equals(change)
-                    ? known.getValue()
-                    : new Delta(
-                            office.commits(client),
-                            round.head(),
-                            round.base(),
-                            List.of(),
-                            office.repo()
-                                    .runs()
-                                    .get(round.run())
-                                    .terms()
-                                    .policy()
-                                    .authoring()
-                                    .managed());
-            lastDelta.set(Map.entry(change, delta));
-            return new Admission(office, client, office.situation(origin.pull()), office.policy(client))
-                    .testimony(origin.actor(), source, stacks, delta);
-        }
+        return reception.testify(origin, source, stacks);
     }
 
     /** Reports a build that ended without having begun what it was for, as when the lint before it fails. */
     public void buildEnded(BuildFacts build, boolean failed) throws IOException {
-        int number = build.pull();
-        String reason = "The build " + (failed ? "failed" : "ended") + " before it called stackorder(). See "
-                + (build.url().isEmpty() ? build.id() : build.url()) + " for why, and put that right.";
-        if (number == 0) {
-            commissions.close(build.order(), reason);
-            touch(0);
-            return;
-        }
-        dispatch.giveUp(number, build.order(), reason);
-        if (failed && build.order().isEmpty()) {
-            intake.hint(new Intake.Failure(build, reason));
-        }
-        touch(number);
+        reception.buildEnded(build, failed);
+        touch(build.pull());
     }
 
     /** With whom these stacks share their outputs, as the default branch says now. */

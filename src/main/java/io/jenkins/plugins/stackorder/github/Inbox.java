@@ -73,9 +73,9 @@ final class Inbox {
         // Anybody with write access can edit another's comment, and it keeps its author.
         String ignored = remark.edited()
                 ? "the comment was edited"
-                : client.isMachine(remark.author())
+                : client.people().isMachine(remark.author())
                         ? "the author is a machine"
-                        : client.canWrite(remark.author()) ? "" : "the author has no write access";
+                        : client.people().canWrite(remark.author()) ? "" : "the author has no write access";
         // An ignored comment is filed under no time, so that it does not count against the limit.
         Dossier dossier = office.ledger()
                 .update(

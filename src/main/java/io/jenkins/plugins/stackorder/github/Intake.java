@@ -182,7 +182,7 @@ final class Intake {
                     && pull.open()
                     && !pull.fork()
                     && check.isPresent()
-                    && client.canWrite(rerun.login())) {
+                    && client.people().canWrite(rerun.login())) {
                 List<String> keys = rerun.checkRun() == 0
                         ? List.of()
                         : office.situation(number).stacks().stream()

@@ -14,6 +14,7 @@ import io.jenkins.plugins.stackorder.github.ledger.Situation;
 import io.jenkins.plugins.stackorder.github.outbox.Letter;
 import io.jenkins.plugins.stackorder.github.outbox.Outbox;
 import io.jenkins.plugins.stackorder.github.policy.Commits;
+import io.jenkins.plugins.stackorder.github.policy.Delta;
 import io.jenkins.plugins.stackorder.github.policy.Library;
 import io.jenkins.plugins.stackorder.github.policy.Policy;
 import io.jenkins.plugins.stackorder.run.Trigger;
@@ -54,6 +55,13 @@ record Office(RepoStore repo, Ledger ledger, Outbox outbox, Library library, Nei
 
     Situation situation(int number) throws IOException {
         return Situation.read(repo, ledger.get(number));
+    }
+
+    /** The change as a round's run planned it. */
+    Delta delta(Client client, Round round) throws IOException {
+        Map<String, String> managed =
+                repo.runs().get(round.run()).terms().policy().authoring().managed();
+        return new Delta(commits(client), round.head(), round.base(), List.of(), managed);
     }
 
     Commits commits(Client client) {

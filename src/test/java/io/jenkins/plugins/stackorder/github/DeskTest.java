@@ -17,6 +17,7 @@ import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.Scheduler;
 import io.jenkins.plugins.stackorder.run.Transitions;
 import io.jenkins.plugins.stackorder.store.Lock;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -223,8 +224,10 @@ class DeskTest extends RigTestBase {
         FakePull pull = rig.planned("feature", Map.of("stacks/a/one.tf", ""));
         ask(pull);
         RunRecord apply = rig.begin(pull);
+        assertThat(objections(apply)).isEmpty();
         pull.change().from("main").write("README.md", "").push();
         RunRecord early = rig.work(rig.begin(pull), Duration.ZERO);
+        assertThat(objections(apply)).singleElement().asString().contains("the branch has moved since");
         rig.work(apply, Duration.ZERO);
         rig.settle();
 
@@ -233,6 +236,12 @@ class DeskTest extends RigTestBase {
 
         rig.build(pull);
         assertThat(Scene.check(pull, Scene.GATE)).isEqualTo("in_progress: 1 stack to apply");
+    }
+
+    private List<String> objections(RunRecord apply) throws IOException {
+        return rig.desk
+                .testify(apply.terms().origin(), apply.terms().source(), apply.stacks())
+                .objections();
     }
 
     @Test

@@ -1,45 +1,30 @@
 package io.jenkins.plugins.stackorder.github.api;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipInputStream;
 import org.kohsuke.github.GHIssueComment;
 import org.kohsuke.github.GHIssueState;
-import org.kohsuke.github.GHPermissionType;
 import org.kohsuke.github.GHPullRequest;
 import org.kohsuke.github.GHPullRequestReview;
 import org.kohsuke.github.GHRepository;
 import org.kohsuke.github.GHTag;
-import org.kohsuke.github.GHTree;
-import org.kohsuke.github.GHTreeEntry;
 import org.kohsuke.github.GHUser;
 import org.kohsuke.github.GitHub;
 
-/** Reads one repository, for one piece of work on one thread. It connects when first asked for something. */
+/** Reads one repository and its pull requests, for one piece of work on one thread. It connects when first asked for something. */
 public final class Client implements AutoCloseable {
     static final int PAGE = 100;
 
@@ -50,8 +35,7 @@ public final class Client implements AutoCloseable {
     private final Connection connection;
     private final String name;
     private final Map<Integer, GHPullRequest> pulls = new HashMap<>();
-    private final Map<String, Boolean> writers = new HashMap<>();
-    private final Map<String, Set<String>> teams = new HashMap<>();
+    private final People people = new People(this);
 
     @CheckForNull
     private GitHub github;
@@ -69,11 +53,15 @@ public final class Client implements AutoCloseable {
         return name;
     }
 
+    public People people() {
+        return people;
+    }
+
     boolean isApp() {
         return connection.isApp();
     }
 
-    private GitHub github() throws IOException {
+    GitHub github() throws IOException {
         if (github == null) {
             github = connection.open();
         }
@@ -229,106 +217,6 @@ public final class Client implements AutoCloseable {
             }
         }
         return reviews;
-    }
-
-    /** Whether this is a bot, or the account that Stackorder acts as: a Jenkinsfile can borrow that one. */
-    public boolean isMachine(String login) throws IOException {
-        return login.endsWith("[bot]") || isSelf(login);
-    }
-
-    /** An installation's token cannot ask for its own name, so for an App any bot may be it. */
-    boolean isSelf(String login) throws IOException {
-        return isApp()
-                ? login.endsWith("[bot]")
-                : login.equalsIgnoreCase(github().getMyself().getLogin());
-    }
-
-    public boolean canWrite(String login) throws IOException {
-        if (!writers.containsKey(login)) {
-            GHRepository repo = repository();
-            try {
-                GHPermissionType permission = login.isEmpty() ? GHPermissionType.NONE : repo.getPermission(login);
-                writers.put(login, permission == GHPermissionType.ADMIN || permission == GHPermissionType.WRITE);
-            } catch (FileNotFoundException e) {
-                writers.put(login, false);
-            }
-        }
-        return writers.get(login);
-    }
-
-    /**
-     * Whether somebody is an active member of a team, or of a team below it. It goes by the list of members,
-     * because the library's own test says yes to an invitation and no to an error.
-     *
-     * @param team {@code slug} or {@code org/slug}, with or without {@code @}
-     */
-    public boolean isMember(String team, String login) throws IOException {
-        String full = qualified(team);
-        if (!teams.containsKey(full)) {
-            String[] parts = full.split("/", 2);
-            teams.put(
-                    full,
-                    github()
-                            .getOrganization(parts[0])
-                            .getTeamBySlug(parts[1])
-                            .listMembers()
-                            .withPageSize(PAGE)
-                            .toList()
-                            .stream()
-                            .map(user -> user.getLogin().toLowerCase(Locale.ROOT))
-                            .collect(Collectors.toSet()));
-        }
-        return teams.get(full).contains(login.toLowerCase(Locale.ROOT));
-    }
-
-    public String qualified(String team) {
-        String bare = team.startsWith("@") ? team.substring(1) : team;
-        return bare.contains("/") ? bare : name.substring(0, name.indexOf('/') + 1) + bare;
-    }
-
-    /** Every file of a commit, by path. A listing that GitHub cuts short is fetched directory by directory. */
-    public SortedMap<String, Blob> files(String commit) throws IOException {
-        SortedMap<String, Blob> files = new TreeMap<>();
-        list(commit, "", files);
-        return Collections.unmodifiableSortedMap(files);
-    }
-
-    private void list(String tree, String prefix, Map<String, Blob> files) throws IOException {
-        GHTree whole = repository().getTreeRecursive(tree, 1);
-        GHTree listing = whole.isTruncated() ? repository().getTree(tree) : whole;
-        if (listing.isTruncated()) {
-            throw new IOException("GitHub cannot list all of the directory /" + prefix);
-        }
-        for (GHTreeEntry entry : listing.getTree()) {
-            if (!entry.getType().equals("tree")) {
-                files.put(prefix + entry.getPath(), new Blob(entry.getMode(), entry.getSha(), entry.getSize()));
-            } else if (whole.isTruncated()) {
-                list(entry.getSha(), prefix + entry.getPath() + "/", files);
-            }
-        }
-    }
-
-    public byte[] blob(String sha) throws IOException {
-        try (InputStream in = repository().readBlob(sha)) {
-            return in.readAllBytes();
-        }
-    }
-
-    /** Gives the wanted files of a commit in one request. An archive may leave files out, or change them. */
-    public void archive(String commit, Predicate<String> wanted, Consumer<byte[]> contents) throws IOException {
-        repository()
-                .readZip(
-                        in -> {
-                            ZipInputStream zip = new ZipInputStream(in, UTF_8);
-                            for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
-                                if (wanted.test(entry.getName()
-                                        .substring(entry.getName().indexOf('/') + 1))) {
-                                    contents.accept(zip.readAllBytes());
-                                }
-                            }
-                            return commit;
-                        },
-                        commit);
     }
 
     private static String login(@CheckForNull GHUser user) {

@@ -35,7 +35,7 @@ public final class Pen {
         for (GHIssueComment comment :
                 issue.listComments().withPageSize(Client.PAGE).toList()) {
             if (Objects.toString(comment.getBody(), "").lines().findFirst().equals(marker)
-                    && client.isSelf(Client.author(comment))) {
+                    && client.people().isSelf(Client.author(comment))) {
                 comment.update(body);
                 return;
             }
@@ -100,7 +100,7 @@ public final class Pen {
                             .lines()
                             .findFirst()
                             .equals(text.lines().findFirst())
-                    && client.isSelf(issue.getUser().getLogin())) {
+                    && client.people().isSelf(issue.getUser().getLogin())) {
                 return Optional.of(issue);
             }
         }

@@ -59,7 +59,7 @@ public record Situation(
                 })
                 .map(StackRecord::key)
                 .collect(Collectors.toSet());
-        return new Situation(dossier, plans, applies, situation.locks(), overwritten);
+        return new Situation(dossier, plans, applies, locks, overwritten);
     }
 
     private static Instant appliedAt(List<RunRecord> applies, StackRecord stack) {

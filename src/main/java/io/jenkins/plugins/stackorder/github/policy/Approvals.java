@@ -126,8 +126,8 @@ public final class Approvals {
         for (Review review : last.values()) {
             if (review.verdict() == Review.Verdict.APPROVED
                     && review.commit().equals(pull.head())
-                    && !client.isMachine(review.author())
-                    && client.canWrite(review.author())) {
+                    && !client.people().isMachine(review.author())
+                    && client.people().canWrite(review.author())) {
                 approvals.add(review);
             }
         }

@@ -19,7 +19,7 @@ public final class Authorization {
     /** @param stacks the settings that govern each stack, by key */
     public static List<Objection> examine(Client client, String requester, Map<String, List<StackSettings>> stacks)
             throws IOException {
-        if (client.isMachine(requester) || !client.canWrite(requester)) {
+        if (client.people().isMachine(requester) || !client.people().canWrite(requester)) {
             return List.of(objection(
                     List.of(),
                     (requester.isEmpty()
@@ -37,7 +37,8 @@ public final class Authorization {
         for (Map.Entry<List<String>, SortedSet<String>> group : byTeams.entrySet()) {
             Membership membership = Membership.of(client, group.getKey(), List.of(requester));
             if (!membership.found()) {
-                String teams = group.getKey().stream().map(client::qualified).collect(Collectors.joining(" or "));
+                String teams =
+                        group.getKey().stream().map(client.people()::qualified).collect(Collectors.joining(" or "));
                 objections.add(objection(
                         List.copyOf(group.getValue()),
                         requester + " is not a member of " + teams + ". A member must ask for the apply."

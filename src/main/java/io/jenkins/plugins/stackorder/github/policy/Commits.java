@@ -6,6 +6,7 @@ import io.jenkins.plugins.stackorder.config.ProjectsFile;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.github.api.Blob;
 import io.jenkins.plugins.stackorder.github.api.Client;
+import io.jenkins.plugins.stackorder.github.api.Trees;
 import io.jenkins.plugins.stackorder.github.api.Trouble;
 import io.jenkins.plugins.stackorder.scan.Scan;
 import io.jenkins.plugins.stackorder.scan.Snapshot;
@@ -32,10 +33,12 @@ public final class Commits {
     private static final long ARCHIVE_BYTES = 64L * 1024 * 1024;
 
     private final Client client;
+    private final Trees trees;
     private final Library library;
 
     public Commits(Client client, Library library) {
         this.client = client;
+        this.trees = new Trees(client);
         this.library = library;
     }
 
@@ -48,11 +51,11 @@ public final class Commits {
     }
 
     SortedMap<String, Blob> files(String commit) throws IOException {
-        return library.listings.get(commit, () -> client.files(commit));
+        return library.listings.get(commit, () -> trees.files(commit));
     }
 
     byte[] content(Blob blob) throws IOException {
-        return library.blobs.get(blob.sha(), () -> client.blob(blob.sha()));
+        return library.blobs.get(blob.sha(), () -> trees.blob(blob.sha()));
     }
 
     /** @throws DiagnosticException if the commit's configuration is not valid */
@@ -106,7 +109,7 @@ public final class Commits {
         if (missing.size() > WORTH_AN_ARCHIVE
                 && files.values().stream().mapToLong(Blob::size).sum() < ARCHIVE_BYTES) {
             try {
-                client.archive(commit, missing::contains, bytes -> library.blobs.put(objectName(bytes), bytes));
+                trees.archive(commit, missing::contains, bytes -> library.blobs.put(objectName(bytes), bytes));
             } catch (IOException e) {
                 // Archives come from another host, which a firewall may block. The files are then read one by one.
                 if (Trouble.of(e) == Trouble.RATE_LIMIT) {

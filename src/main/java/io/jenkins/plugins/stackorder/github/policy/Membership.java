@@ -17,7 +17,7 @@ record Membership(boolean found, String doubt) {
         for (String team : teams) {
             try {
                 for (String person : people) {
-                    if (client.isMember(team, person)) {
+                    if (client.people().isMember(team, person)) {
                         return new Membership(true, "");
                     }
                 }
@@ -26,7 +26,7 @@ record Membership(boolean found, String doubt) {
                     throw e;
                 }
                 doubt.append(" The team ")
-                        .append(client.qualified(team))
+                        .append(client.people().qualified(team))
                         .append(
                                 " cannot be read: check its name, and that Jenkins may read the organization's members.");
             }
