@@ -18,6 +18,7 @@ import io.jenkins.plugins.stackorder.run.Scheduler;
 import io.jenkins.plugins.stackorder.run.Start;
 import io.jenkins.plugins.stackorder.run.Trigger;
 import io.jenkins.plugins.stackorder.store.Lock;
+import io.jenkins.plugins.stackorder.testing.Shell;
 import io.jenkins.plugins.stackorder.tool.Phase;
 import java.io.IOException;
 import java.time.Duration;
@@ -119,6 +120,13 @@ class PatrolTest extends RigTestBase {
         FakeIssue closed = scene.repo.issues().get(0);
         closed.close();
         FakeIssue copy = scene.repo.openIssue(scene.ann, closed.title(), closed.body(), "stackorder-drift");
+        // Two checks within one second would read the same, and the second would not be written.
+        Instant later = first.stack("stacks/a")
+                .job()
+                .finishedAt()
+                .truncatedTo(ChronoUnit.SECONDS)
+                .plusSeconds(1);
+        Shell.await("the second has passed", () -> Instant.now().isAfter(later));
         check();
         assertThat(scene.repo.issues()).extracting(FakeIssue::isOpen).containsExactly(false, true, true);
         assertThat(copy.body()).isEqualTo(closed.body());
