@@ -53,10 +53,7 @@ public final class StageGates {
         gates.forEach((gate, keys) -> {
             StageTerms.Approval approval = gate.approval();
             if (approval.enforced()) {
-                String name = gate.deployment() + "#" + approval.name();
-                while (!names.add(name.toLowerCase(Locale.ROOT))) {
-                    name += "+";
-                }
+                String name = unique(gate.deployment() + "#" + approval.name(), names);
                 Checkpoint checkpoint = Checkpoint.of(name, keys, approval, now);
                 checkpoints.add(
                         request.origin().build().isEmpty()
@@ -65,6 +62,11 @@ public final class StageGates {
             }
         });
         return checkpoints;
+    }
+
+    /** Two gates can share a name, and a decision finds its checkpoint by name in any letter case. */
+    private static String unique(String name, Set<String> taken) {
+        return taken.add(name.toLowerCase(Locale.ROOT)) ? name : unique(name + "+", taken);
     }
 
     private Checkpoint.Decision decision(Named gate, Set<String> approved, Instant now) {
