@@ -57,7 +57,7 @@ public final class RunsAction implements RunAction2 {
             runs.add(run);
         }
         getBuild().save();
-        Chronicle.keep(() -> Owners.note(run.records(), getBuild()));
+        Chronicle.keep(() -> Owners.note(run.records(), getBuild(), run.id()));
     }
 
     /** What the steps that share a name hold while one of them begins the run. */

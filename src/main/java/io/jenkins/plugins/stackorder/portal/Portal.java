@@ -84,7 +84,7 @@ public final class Portal {
         for (RepoStore repo : repos()) {
             if (repo.runs().has(id)) {
                 Run run = new Run(repo, repo.runs().get(id));
-                if (visitor.sees(repo, run.build())) {
+                if (visitor.sees(repo, run.build(), run.record().id())) {
                     return run;
                 }
             }
@@ -107,7 +107,7 @@ public final class Portal {
                 && mode.orElse(run.mode()) == run.mode()
                 && pull.orElse(run.pull()) == run.pull()
                 && byName.containsKey(run.repo())
-                && visitor.sees(byName.get(run.repo()), run.build());
+                && visitor.sees(byName.get(run.repo()), run.build(), run.id());
         return RunIndex.search(repos, new RunIndex.Search(fields, wanted), query.cursor(RunIds::isId), query.limit());
     }
 
@@ -118,7 +118,7 @@ public final class Portal {
             repo.runs()
                     .find(id)
                     .filter(run -> !run.status().isOver()
-                            && visitor.sees(repo, run.terms().origin().build()))
+                            && visitor.sees(repo, run.terms().origin().build(), run.id()))
                     .ifPresent(runs::add);
         }
         return runs;

@@ -158,7 +158,7 @@ public final class Stacks {
 
     @CheckForNull
     private Mark visible(@CheckForNull Mark mark) {
-        return mark != null && visitor.sees(repo, mark.build()) ? mark : null;
+        return mark != null && visitor.sees(repo, mark.build(), mark.run()) ? mark : null;
     }
 
     /** Its finished runs, newest first. */
@@ -167,7 +167,7 @@ public final class Stacks {
         return repo.trails()
                 .history(
                         get(key).key(),
-                        mark -> visitor.sees(repo, mark.build()),
+                        mark -> visitor.sees(repo, mark.build(), mark.run()),
                         cursor.isEmpty() ? Long.MAX_VALUE : Long.parseLong(cursor),
                         query.limit());
     }
@@ -190,7 +190,7 @@ public final class Stacks {
                                 item.tainted(),
                                 item.deposed(),
                                 Optional.ofNullable(touches.get(item.address()))
-                                        .filter(touch -> visitor.sees(repo, touch.build()))
+                                        .filter(touch -> visitor.sees(repo, touch.build(), touch.run()))
                                         .orElse(null)))
                         .toList(),
                 Resource::id);

@@ -26,10 +26,10 @@ public interface Visitor {
 
     boolean sees(RepoStore repo) throws IOException;
 
-    boolean sees(RepoStore repo, String build);
+    boolean sees(RepoStore repo, String build, String run);
 
     /** Whether values may be shown: plan text, diffs and logs. */
-    boolean readsPlans(RepoStore repo, String build);
+    boolean readsPlans(RepoStore repo, String build, String run);
 
     /**
      * Has a plan run made again.

@@ -22,12 +22,12 @@ public record Somebody(String name, String job, boolean powerful, List<String> r
     }
 
     @Override
-    public boolean sees(RepoStore repo, String build) {
+    public boolean sees(RepoStore repo, String build, String run) {
         return build.startsWith(job);
     }
 
     @Override
-    public boolean readsPlans(RepoStore repo, String build) {
+    public boolean readsPlans(RepoStore repo, String build, String run) {
         return powerful;
     }
 

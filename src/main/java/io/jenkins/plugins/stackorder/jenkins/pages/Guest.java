@@ -65,18 +65,18 @@ final class Guest implements Visitor {
     }
 
     @Override
-    public boolean sees(RepoStore repo, String build) {
-        return may(repo, build, Item.READ);
+    public boolean sees(RepoStore repo, String build, String run) {
+        return may(repo, build, run, Item.READ);
     }
 
     @Override
-    public boolean readsPlans(RepoStore repo, String build) {
-        return may(repo, build, planPermission());
+    public boolean readsPlans(RepoStore repo, String build, String run) {
+        return may(repo, build, run, planPermission());
     }
 
-    boolean may(RepoStore repo, String build, Permission permission) {
+    boolean may(RepoStore repo, String build, String run, Permission permission) {
         return administrator
-                || item(owners(repo).itemOf(build))
+                || item(owners(repo).itemOf(build, run))
                         .filter(item -> item.hasPermission(permission))
                         .isPresent();
     }
@@ -87,7 +87,7 @@ final class Guest implements Visitor {
             try {
                 return Owners.of(repo);
             } catch (IOException | DiagnosticException e) {
-                return new Owners(Map.of());
+                return Owners.NONE;
             }
         });
     }
@@ -109,7 +109,7 @@ final class Guest implements Visitor {
     Optional<Run<?, ?>> build(RepoStore repo, RunRecord run) {
         try {
             return owners(repo)
-                    .renamed(run.terms().origin().build())
+                    .renamed(run.terms().origin().build(), run.id())
                     .<Run<?, ?>>map(Run::fromExternalizableId)
                     .filter(build -> RunsAction.of(build).stream()
                             .anyMatch(link -> link.id().equals(run.id())));
@@ -120,7 +120,7 @@ final class Guest implements Visitor {
 
     @Override
     public void replan(RepoStore repo, RunRecord run) throws IOException {
-        if (!may(repo, run.terms().origin().build(), Item.BUILD)) {
+        if (!may(repo, run.terms().origin().build(), run.id(), Item.BUILD)) {
             throw new Problem(Problem.Code.FORBIDDEN, name() + " lacks the permission Job/Build on this run's job.");
         }
         if (run.terms().origin().pull() > 0) {

@@ -10,8 +10,10 @@ import io.jenkins.plugins.stackorder.jenkins.StackorderConfiguration;
 import io.jenkins.plugins.stackorder.jenkins.trust.TrustConfiguration;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -23,9 +25,12 @@ import jenkins.scm.api.SCMSourceOwner;
  * The jobs that have run a repository, which decide who sees it. A multibranch project stands for its jobs, as it
  * outlives them.
  *
- * @param jobs by the name that runs know them under
+ * @param jobs by the name that runs know them under. One whose name another job has taken is under that name, {@code #}
+ *     and the id of the other's first run.
  */
-public record Owners(Map<String, Owner> jobs) {
+public record Owners(NavigableMap<String, Owner> jobs) {
+    static final Owners NONE = new Owners(Collections.emptyNavigableMap());
+
     private static final String SHELF = "jobs";
 
     /**
@@ -35,13 +40,14 @@ public record Owners(Map<String, Owner> jobs) {
     public record Owner(String item, boolean bound) {}
 
     static Owners of(RepoStore repo) throws IOException {
-        return repo.shelf(SHELF).read(SHELF, Owners.class).orElse(new Owners(Map.of()));
+        return repo.shelf(SHELF).read(SHELF, Owners.class).orElse(NONE);
     }
 
-    public static void note(RepoStore repo, Run<?, ?> build) throws IOException {
+    public static void note(RepoStore repo, Run<?, ?> build, String run) throws IOException {
         Item item = build.getParent().getParent() instanceof SCMSourceOwner project ? project : build.getParent();
         note(
                 repo,
+                run,
                 new Owner(
                         item.getFullName(),
                         Forge.of(build)
@@ -49,14 +55,19 @@ public record Owners(Map<String, Owner> jobs) {
                                 .isPresent()));
     }
 
-    static void note(RepoStore repo, Owner owner) throws IOException {
-        change(repo, jobs -> jobs.put(owner.item(), owner));
+    static void note(RepoStore repo, String run, Owner owner) throws IOException {
+        change(repo, jobs -> {
+            Owner former = jobs.put(owner.item(), owner);
+            if (former != null && !former.item().equals(owner.item())) {
+                jobs.put(owner.item() + "#" + run, former);
+            }
+        });
     }
 
     private static void change(RepoStore repo, Consumer<Map<String, Owner>> change) throws IOException {
         repo.exclusively(() -> {
             Map<String, Owner> old = of(repo).jobs();
-            Map<String, Owner> jobs = new TreeMap<>(old);
+            NavigableMap<String, Owner> jobs = new TreeMap<>(old);
             change.accept(jobs);
             if (!jobs.equals(old)) {
                 repo.shelf(SHELF).write(SHELF, new Owners(jobs));
@@ -76,18 +87,23 @@ public record Owners(Map<String, Owner> jobs) {
     }
 
     /** The present name of a build's job or project, or empty. */
-    String itemOf(String build) {
-        return keyOf(build).map(jobs::get).map(Owner::item).orElse("");
+    String itemOf(String build, String run) {
+        return nameOf(build).map(name -> owner(name, run).item()).orElse("");
     }
 
     /** The build's job and number, as they are named now. */
-    Optional<String> renamed(String build) {
-        return keyOf(build)
-                .filter(key -> !jobs.get(key).item().isEmpty())
-                .map(key -> jobs.get(key).item() + build.substring(key.length()));
+    Optional<String> renamed(String build, String run) {
+        String item = itemOf(build, run);
+        return nameOf(build).filter(name -> !item.isEmpty()).map(name -> item + build.substring(name.length()));
     }
 
-    private Optional<String> keyOf(String build) {
+    /** Who had the name at the time. The ids of runs sort by time. */
+    private Owner owner(String name, String run) {
+        String next = jobs.higherKey(name + "#" + run);
+        return jobs.get(next != null && next.startsWith(name + "#") ? next : name);
+    }
+
+    private Optional<String> nameOf(String build) {
         String job = build.substring(0, Math.max(0, build.lastIndexOf('#')));
         return Stream.of(job, job.substring(0, Math.max(0, job.lastIndexOf('/'))))
                 .filter(jobs::containsKey)

@@ -89,7 +89,8 @@ public record RunPage(
             throws IOException, ServletException {
         Query query = exchange.query();
         boolean values = build == null
-                ? exchange.guest().readsPlans(run.repo(), run.build())
+                ? exchange.guest()
+                        .readsPlans(run.repo(), run.build(), run.record().id())
                 : build.hasPermission(Guest.planPermission());
         if (!part.isEmpty()) {
             if (!part.equals("plan") && !part.equals("log")) {
@@ -155,7 +156,7 @@ public record RunPage(
     private static boolean mayReplan(Guest guest, Portal.Run run, @CheckForNull Run<?, ?> build) {
         return Deeds.isReplannable(run.record())
                 && guest.sees(run.repo())
-                && guest.may(run.repo(), run.build(), Item.BUILD)
+                && guest.may(run.repo(), run.build(), run.record().id(), Item.BUILD)
                 && (run.record().terms().origin().pull() > 0 || (build != null && Guest.isRepeatable(build)));
     }
 

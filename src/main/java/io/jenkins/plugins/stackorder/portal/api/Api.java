@@ -122,7 +122,11 @@ public final class Api {
 
     private Papers papers() throws IOException {
         Portal.Run run = run();
-        return new Papers(run, names.get(1), portal.visitor().readsPlans(run.repo(), run.build()));
+        return new Papers(
+                run,
+                names.get(1),
+                portal.visitor()
+                        .readsPlans(run.repo(), run.build(), run.record().id()));
     }
 
     private RepoStore repoOfId() throws IOException {

@@ -420,9 +420,16 @@ class PagesTest extends PagesTestBase {
         job.renameTo("moved");
         assertThat(get("eve", run)).startsWith("200");
 
+        jenkins.createProject(WorkflowJob.class, "old");
+        assertThat(get("eve", runOf("acme/moving", "old"))).startsWith("404");
+        assertThat(get("eve", run)).startsWith("200");
+        String beforeDeletion = runOf("acme/moving", "moved");
+
         job.delete();
         jenkins.createProject(WorkflowJob.class, "moved");
+        assertThat(get("eve", runOf("acme/moving", "moved"))).startsWith("200");
         assertThat(get("eve", run)).startsWith("404");
+        assertThat(get("eve", beforeDeletion)).startsWith("404");
     }
 
     @Test

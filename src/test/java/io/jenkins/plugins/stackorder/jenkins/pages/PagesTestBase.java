@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import hudson.model.Item;
 import hudson.model.User;
 import io.jenkins.plugins.darktheme.DarkThemeManagerFactory;
+import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.jenkins.StackorderConfiguration;
+import io.jenkins.plugins.stackorder.portal.Seed;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.Store;
@@ -18,6 +20,8 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
 import java.util.logging.Level;
@@ -108,8 +112,17 @@ abstract class PagesTestBase {
 
     /** A job that stands for the project of seeded runs. */
     static WorkflowJob own(RepoStore repo, String job, boolean bound) throws IOException {
-        Owners.note(repo, new Owners.Owner(job, bound));
+        Owners.note(repo, "", new Owners.Owner(job, bound));
         return jenkins.createProject(WorkflowJob.class, job);
+    }
+
+    /** Seeds a run that a job has just made, and gives its route. */
+    static String runOf(String repo, String job) throws IOException {
+        Seed seed = new Seed(store, repo, job).stack("a");
+        String id = seed.plan(Mode.PLAN, 0, "ann", Instant.now().minus(Duration.ofDays(5)))
+                .id();
+        Owners.note(seed.repo(), id, new Owners.Owner(job, false));
+        return "v1/runs/" + id;
     }
 
     static void theme(boolean dark) {
