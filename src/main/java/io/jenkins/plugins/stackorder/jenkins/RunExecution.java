@@ -173,7 +173,7 @@ public abstract class RunExecution extends StepExecution {
             }
         } catch (NothingToDo e) {
             rest(e.getMessage());
-        } catch (IOException | InterruptedException | RuntimeException | LinkageError e) {
+        } catch (IOException | InterruptedException | RuntimeException | LinkageError | VirtualMachineError e) {
             if (controller.isTerminating()) {
                 LOGGER.log(Level.FINE, "Left for after the restart", e);
             } else {
