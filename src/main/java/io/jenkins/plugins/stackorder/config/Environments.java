@@ -47,7 +47,7 @@ final class Environments {
 
     /** A key with an instance part beats one without; then the longest prefix wins. */
     Optional<Value> bestMatch(String path, String instance) {
-        return longest(path, instance).or(() -> longest(path, ""));
+        return byScope.isEmpty() ? Optional.empty() : longest(path, instance).or(() -> longest(path, ""));
     }
 
     private Optional<Value> longest(String path, String instance) {

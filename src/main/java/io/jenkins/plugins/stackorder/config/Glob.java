@@ -21,6 +21,9 @@ public final class Glob {
     private final List<State> states = new ArrayList<>();
     private final int start;
 
+    /** Whether it is a plain directory and {@code /**}, as most are. */
+    private final boolean wholeDirectory;
+
     /** Takes one character and goes to {@code next}; without a test, goes to both {@code next} and {@code other}. */
     private record State(@CheckForNull IntPredicate test, int next, int other) {}
 
@@ -32,6 +35,7 @@ public final class Glob {
         }
         // The slash before a "**" may match nothing.
         literalPrefix = pattern.substring(0, Math.max(0, plain - 1));
+        wholeDirectory = pattern.equals(literalPrefix + "/**");
         states.add(new State(c -> false, ACCEPT, ACCEPT));
         start = sequence(GlobSyntax.parse(pattern), ACCEPT, true, true);
     }
@@ -51,7 +55,12 @@ public final class Glob {
     }
 
     public static boolean anyMatches(List<Glob> globs, String path) {
-        return globs.stream().anyMatch(glob -> glob.matches(path));
+        for (Glob glob : globs) {
+            if (glob.matches(path)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static boolean isSpecial(char c) {
@@ -61,6 +70,9 @@ public final class Glob {
     public boolean matches(String path) {
         if (!path.startsWith(literalPrefix)) {
             return false;
+        }
+        if (wholeDirectory) {
+            return path.length() == literalPrefix.length() || path.charAt(literalPrefix.length()) == '/';
         }
         int[] pending = new int[2 * states.size() + 1];
         BitSet current = new BitSet();

@@ -63,7 +63,9 @@ final class GlobSyntax {
     /** Two whole segments of {@code **} in a row mean the same as one. */
     private static boolean endsInTwoSpans(List<Part> parts) {
         int size = parts.size();
-        return parts.subList(size - 3, size).equals(List.of(Mark.STARS, Mark.SLASH, Mark.STARS))
+        return parts.get(size - 3) == Mark.STARS
+                && parts.get(size - 2) == Mark.SLASH
+                && parts.get(size - 1) == Mark.STARS
                 && (size == 3 || parts.get(size - 4) == Mark.SLASH);
     }
 

@@ -102,19 +102,19 @@ final class Merge {
     /** Nothing for the default workspace. */
     Optional<Entry> workspace() {
         return Optional.ofNullable(origin.workspace())
-                .or(() -> mostSpecific(Level::workspace).flatMap(value -> entry(value, text -> text)))
+                .or(() -> rendered(mostSpecific(Level::workspace)))
                 .filter(entry -> !entry.value().equals("default"));
     }
 
     private Optional<Entry> environment() {
-        return Stream.of(
-                        levels.get(2).environment(),
-                        levels.get(1).environment(),
-                        root.environments().bestMatch(data.path(), data.instance()))
-                .flatMap(Optional::stream)
-                .flatMap(value -> entry(value, text -> text).stream())
-                .findFirst()
+        return rendered(levels.get(2).environment())
+                .or(() -> rendered(levels.get(1).environment()))
+                .or(() -> rendered(root.environments().bestMatch(data.path(), data.instance())))
                 .or(() -> Optional.ofNullable(origin.location()).map(at -> new Entry(data.instance(), at)));
+    }
+
+    private Optional<Entry> rendered(Optional<Value> setting) {
+        return setting.flatMap(value -> entry(value, text -> text));
     }
 
     private List<Entry> varFiles() {
@@ -214,6 +214,8 @@ final class Merge {
     }
 
     private static List<String> values(List<Entry> entries) {
-        return entries.stream().map(Entry::value).toList();
+        return entries.isEmpty()
+                ? List.of()
+                : entries.stream().map(Entry::value).toList();
     }
 }

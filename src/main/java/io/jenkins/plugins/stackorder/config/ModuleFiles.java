@@ -1,41 +1,62 @@
 package io.jenkins.plugins.stackorder.config;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Which files of a directory make up a module for a tool. */
 public final class ModuleFiles {
-    private static final Pattern CODE = Pattern.compile("(?s)([^.].*)\\.(tf|tofu)(\\.json)?");
+    private static final List<String> ENDINGS = List.of(".tf", ".tf.json", ".tofu", ".tofu.json");
+
+    private static final Comparator<String> ORDER =
+            Comparator.comparing(ModuleFiles::isOverride).thenComparing(Comparator.naturalOrder());
 
     private ModuleFiles() {}
 
     /** Those that the tool reads, override files last. For OpenTofu, {@code x.tofu} hides {@code x.tf}. */
     public static List<String> inReadingOrder(Collection<String> names, Tool tool) {
-        Set<String> present = Set.copyOf(names);
-        return names.stream()
-                .filter(name -> isRead(name, present, tool))
-                .sorted(Comparator.comparing(ModuleFiles::isOverride).thenComparing(Comparator.naturalOrder()))
-                .toList();
+        Set<String> rivals = tool == Tool.TOFU ? new HashSet<>(names) : Set.of();
+        List<String> read = new ArrayList<>();
+        for (String name : names) {
+            String ending = ending(name);
+            boolean isRead = ending.startsWith(".tofu")
+                    ? tool == Tool.TOFU
+                    : !ending.isEmpty() && !rivals.contains(stem(name) + ending.replace(".tf", ".tofu"));
+            if (isRead) {
+                read.add(name);
+            }
+        }
+        read.sort(ORDER);
+        return read;
+    }
+
+    /** Whether either tool loads a file of this name. */
+    public static boolean isCode(String name) {
+        return !ending(name).isEmpty();
+    }
+
+    public static boolean isTofu(String name) {
+        return ending(name).startsWith(".tofu");
     }
 
     public static boolean isOverride(String name) {
-        Matcher parts = CODE.matcher(name);
-        return parts.matches() && ("_" + parts.group(1)).endsWith("_override");
+        return name.contains("override.") && isCode(name) && ("_" + stem(name)).endsWith("_override");
     }
 
-    private static boolean isRead(String name, Set<String> present, Tool tool) {
-        Matcher parts = CODE.matcher(name);
-        if (!parts.matches()) {
-            return false;
+    private static String stem(String name) {
+        return name.substring(0, name.length() - ending(name).length());
+    }
+
+    /** Empty for a file that is no code. */
+    private static String ending(String name) {
+        for (String ending : ENDINGS) {
+            if (name.endsWith(ending) && !name.startsWith(".")) {
+                return ending;
+            }
         }
-        if (parts.group(2).equals("tofu")) {
-            return tool == Tool.TOFU;
-        }
-        return tool != Tool.TOFU || !present.contains(parts.group(1) + ".tofu" + Objects.toString(parts.group(3), ""));
+        return "";
     }
 }

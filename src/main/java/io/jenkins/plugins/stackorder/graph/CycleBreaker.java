@@ -54,6 +54,9 @@ final class CycleBreaker {
 
     static Set<Arc> drop(int size, List<Arc> arcs) {
         CycleBreaker breaker = new CycleBreaker(size, arcs);
+        if (breaker.outgoing.stream().allMatch(List::isEmpty)) {
+            return breaker.dropped;
+        }
         List<Arc> candidates = breaker.placeAll();
         candidates.sort(Comparator.comparing(Arc::idle));
         breaker.dropped.addAll(candidates);

@@ -11,8 +11,12 @@ import java.util.Map;
  * @param location the first place that declares it
  */
 public record Edge(Node from, Node to, Type type, Location location, Map<String, String> meta) {
-    static final Comparator<Edge> ORDER =
-            Comparator.comparing(Edge::from).thenComparing(Edge::to).thenComparing(Edge::type);
+    /** Edges with the same ends and type are equal in it. */
+    public static final Comparator<Edge> ORDER = (a, b) -> {
+        int order = a.from.compareTo(b.from);
+        order = order != 0 ? order : a.to.compareTo(b.to);
+        return order != 0 ? order : a.type.compareTo(b.type);
+    };
 
     public enum Type {
         DEPENDS_ON,

@@ -5,7 +5,9 @@ import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
@@ -15,7 +17,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The stacks and modules of a repository and the edges between them. Every list is sorted. */
@@ -33,8 +34,8 @@ public final class Graph {
     private final Map<String, Stack> byKey = new HashMap<>();
     private final List<ModuleNode> modules;
     private final List<Edge> edges;
-    private final Map<Node, List<Edge>> outgoing;
-    private final Map<Node, List<Edge>> incoming;
+    private final Map<Node, List<Edge>> outgoing = new HashMap<>();
+    private final Map<Node, List<Edge>> incoming = new HashMap<>();
     private final Ordering ordering;
     private final List<Diagnostic> warnings;
 
@@ -53,9 +54,11 @@ public final class Graph {
         SortedSet<Edge> distinct = new TreeSet<>(Edge.ORDER);
         distinct.addAll(edges);
         this.edges = List.copyOf(distinct);
-        outgoing = distinct.stream().collect(Collectors.groupingBy(Edge::from, Collectors.toUnmodifiableList()));
-        incoming = distinct.stream().collect(Collectors.groupingBy(Edge::to, Collectors.toUnmodifiableList()));
-        Map<String, Set<String>> idle = this.stacks.stream().collect(Collectors.toMap(Stack::key, Graph::readInVain));
+        for (Edge edge : this.edges) {
+            outgoing.computeIfAbsent(edge.from(), node -> new ArrayList<>()).add(edge);
+            incoming.computeIfAbsent(edge.to(), node -> new ArrayList<>()).add(edge);
+        }
+        Map<String, Set<String>> idle = new HashMap<>();
         ordering = new Ordering(
                 this.stacks.stream().map(Stack::key).toList(),
                 distinct.stream()
@@ -63,7 +66,8 @@ public final class Graph {
                                 && has(edge.to().key()))
                         .toList(),
                 edge -> edge.inferred()
-                        && idle.get(edge.from().key()).contains(edge.to().key()));
+                        && idle.computeIfAbsent(edge.from().key(), key -> readInVain(byKey.get(key)))
+                                .contains(edge.to().key()));
         this.warnings = Stream.concat(
                         warnings.stream(), ordering.dropped().stream().map(Graph::unordered))
                 .distinct()
@@ -73,11 +77,13 @@ public final class Graph {
 
     /** The stacks whose state this one reads without using any output. */
     private static Set<String> readInVain(Stack stack) {
-        Set<String> targets =
-                stack.reads().stream().map(StateRead::target).collect(Collectors.toCollection(HashSet::new));
-        stack.reads().stream()
-                .filter(read -> stack.unresolvedReads() || !Set.of().equals(read.outputs()))
-                .forEach(read -> targets.remove(read.target()));
+        Set<String> targets = new HashSet<>();
+        stack.reads().forEach(read -> targets.add(read.target()));
+        for (StateRead read : stack.reads()) {
+            if (stack.unresolvedReads() || !Set.of().equals(read.outputs())) {
+                targets.remove(read.target());
+            }
+        }
         return targets;
     }
 
@@ -182,11 +188,11 @@ public final class Graph {
     }
 
     public List<Edge> edgesFrom(Node node) {
-        return outgoing.getOrDefault(node, List.of());
+        return Collections.unmodifiableList(outgoing.getOrDefault(node, List.of()));
     }
 
     public List<Edge> edgesTo(Node node) {
-        return incoming.getOrDefault(node, List.of());
+        return Collections.unmodifiableList(incoming.getOrDefault(node, List.of()));
     }
 
     /** These stacks, and all that depend on or read them, at any distance. */

@@ -22,6 +22,17 @@ public record Node(Kind kind, String key) implements Comparable<Node> {
         return new Node(Kind.MODULE, key);
     }
 
+    // Written out: the generated methods are slow to link, and a scan calls these for every edge.
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof Node node && kind == node.kind && key.equals(node.key);
+    }
+
+    @Override
+    public int hashCode() {
+        return key.hashCode();
+    }
+
     @Override
     public int compareTo(Node other) {
         return kind == other.kind ? key.compareTo(other.key) : kind.compareTo(other.kind);

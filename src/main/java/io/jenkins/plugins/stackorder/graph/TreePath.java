@@ -37,6 +37,13 @@ public final class TreePath {
         return lineage;
     }
 
+    /** The relative path from a directory to another place in the tree. */
+    public static String way(String directory, String to) {
+        List<String> above = lineage(directory);
+        String shared = enclosing(to, Set.copyOf(above)).orElse(ROOT);
+        return join("../".repeat(above.indexOf(shared)), shared.equals(ROOT) ? to : to.substring(shared.length()));
+    }
+
     /** The deepest of the directories that is the path or holds it. */
     public static Optional<String> enclosing(String path, Set<String> directories) {
         return lineage(path).stream().filter(directories::contains).findFirst();

@@ -3,9 +3,7 @@ package io.jenkins.plugins.stackorder.hcl;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
@@ -30,19 +28,15 @@ public sealed interface Expression {
      * an enclosing {@code for} binds a name at that place.
      */
     default void walk(BiConsumer<Expression, Predicate<String>> visitor) {
-        record Visit(Expression expression, Predicate<String> bound) {}
-        Deque<Visit> pending = new ArrayDeque<>();
-        pending.push(new Visit(this, name -> false));
-        while (!pending.isEmpty()) {
-            Visit visit = pending.pop();
-            visitor.accept(visit.expression(), visit.bound());
-            List<Expression> children = visit.expression().children();
-            for (int i = children.size() - 1; i >= 0; i--) {
-                Predicate<String> bound = i > 0 && visit.expression() instanceof For loop
-                        ? visit.bound().or(loop.names()::contains)
-                        : visit.bound();
-                pending.push(new Visit(children.get(i), bound));
-            }
+        walk(visitor, name -> false);
+    }
+
+    private void walk(BiConsumer<Expression, Predicate<String>> visitor, Predicate<String> bound) {
+        visitor.accept(this, bound);
+        List<Expression> children = children();
+        Predicate<String> inner = this instanceof For loop ? bound.or(loop.names()::contains) : bound;
+        for (int i = 0; i < children.size(); i++) {
+            children.get(i).walk(visitor, i == 0 ? bound : inner);
         }
     }
 
@@ -86,9 +80,12 @@ public sealed interface Expression {
     record ObjectOf(Range range, List<Item> items) implements Expression {
         @Override
         public List<Expression> children() {
-            return items.stream()
-                    .flatMap(item -> Stream.of(item.key(), item.value()))
-                    .toList();
+            List<Expression> children = new ArrayList<>(2 * items.size());
+            for (Item item : items) {
+                children.add(item.key());
+                children.add(item.value());
+            }
+            return children;
         }
     }
 

@@ -88,7 +88,7 @@ final class Dependencies {
         private final String key;
         private final Set<String> declared = new HashSet<>();
         private final Map<String, Location> ignored = new HashMap<>();
-        private final Set<StateRead> reads = new LinkedHashSet<>();
+        private final List<StateRead> reads = new ArrayList<>();
         private final Set<Entry> outside = new LinkedHashSet<>();
         private boolean unresolved;
 

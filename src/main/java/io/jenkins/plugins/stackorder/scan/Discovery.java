@@ -79,8 +79,10 @@ final class Discovery {
                 .collect(Collectors.toCollection(TreeSet::new));
         rules.include().forEach(entry -> collecting(() -> include(entry)));
         withCode.removeAll(claimed);
-        code.expect(withCode.stream().filter(this::isDiscovered).toList(), root.tool());
-        withCode.forEach(directory -> collecting(() -> consider(directory)));
+        code.visit(
+                List.copyOf(withCode),
+                directory -> isDiscovered(directory) && !included.contains(directory),
+                directory -> collecting(() -> consider(directory)));
         files.forEach((path, kind) -> {
             if (kind == FileTree.Kind.LINK) {
                 collecting(() -> considerLink(path, withCode));
@@ -233,8 +235,12 @@ final class Discovery {
     }
 
     private static boolean isUnderModules(RootConfig.Discovery rules, String directory) {
-        return TreePath.lineage(directory).stream()
-                .anyMatch(above -> !above.equals(TreePath.ROOT) && Glob.anyMatches(rules.modulePaths(), above));
+        for (String above = directory; !above.equals(TreePath.ROOT); above = TreePath.parent(above)) {
+            if (Glob.anyMatches(rules.modulePaths(), above)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private Optional<BackendBlock> backend(String directory) {

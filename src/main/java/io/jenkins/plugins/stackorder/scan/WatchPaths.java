@@ -60,6 +60,9 @@ final class WatchPaths {
         stack.instance()
                 .watch()
                 .forEach(entry -> watches.add(Watch.matching(entry.value(), "watch", entry.location())));
+        if (watches.isEmpty() && links.isEmpty()) {
+            return List.of();
+        }
         Deque<String> pending = new ArrayDeque<>(linksByStack.getOrDefault(directory, List.of()));
         pending.addAll(tree.resolve(directory).links());
         stack.moduleDirectories().forEach(module -> pending.addAll(linksByModule.getOrDefault(module, List.of())));

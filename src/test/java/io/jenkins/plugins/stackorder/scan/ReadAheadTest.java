@@ -39,7 +39,7 @@ class ReadAheadTest {
     }
 
     @Test
-    void changesNoResultAndReadsASoundFileOnce(@TempDir Path root) throws IOException {
+    void changesNoResultAndReadsASoundDirectoryOnce(@TempDir Path root) throws IOException {
         for (int i = 0; i < 100; i++) {
             Path stack = Files.createDirectories(root.resolve("stacks/s" + i));
             Files.writeString(stack.resolve("main.tf"), """
@@ -57,8 +57,13 @@ class ReadAheadTest {
         }
         Files.writeString(root.resolve("stacks/s1/broken.tf"), "locals {");
         Files.writeString(root.resolve("stacks/s2/latin.tf"), "# é", StandardCharsets.ISO_8859_1);
-        Files.writeString(root.resolve("stacks/s3/large.tf"), "\n".repeat(70_000) + "locals {");
+        Files.writeString(root.resolve("stacks/s3/large.tf"), "\n".repeat(300_000) + "locals {");
         Files.createSymbolicLink(root.resolve("stacks/s0/link.tf"), Path.of("../s1/broken.tf"));
+        Files.writeString(root.resolve("shared.tf"), "module \"m\" {\n  source = \"../s60\"\n}\n");
+        Files.createSymbolicLink(root.resolve("stacks/s50/link.tf"), Path.of("../../shared.tf"));
+        Files.writeString(root.resolve("stacks/s70/.stackorder.yaml"), "tool: tofu");
+        Files.writeString(root.resolve("stacks/s70/main.tofu"), Monorepo.backend("other"));
+        Files.writeString(root.resolve("stacks/s80/second.tf"), Monorepo.backend("second"));
         Watched ahead = new Watched(root, true);
 
         Graph graph = new Snapshot(ahead, "acme/infra", "").scan().graph();
@@ -66,11 +71,14 @@ class ReadAheadTest {
         Graph inTurn =
                 new Snapshot(new Watched(root, false), "acme/infra", "").scan().graph();
         assertThat(Reports.graph(graph)).isEqualTo(Reports.graph(inTurn));
-        assertThat(graph.edges()).hasSize(99);
-        assertThat(graph.warnings().toString()).contains("broken.tf:1", "latin.tf:1", "large.tf:70001");
+        assertThat(graph.edges()).hasSize(100);
+        assertThat(graph.stack("stacks/s50").moduleDirectories()).containsExactly("stacks/s60");
+        assertThat(graph.stack("stacks/s70").stateId()).isEqualTo("s3://state/other");
+        assertThat(graph.warnings().toString())
+                .contains("broken.tf:1", "latin.tf:1", "large.tf:300001", "a second backend");
         assertThat(ahead.reads())
-                .filteredOn(path -> path.endsWith("main.tf"))
-                .hasSize(100)
+                .filteredOn(path -> path.matches("stacks/s[1-5]\\d/main.tf"))
+                .hasSize(50)
                 .doesNotHaveDuplicates();
     }
 }

@@ -8,10 +8,8 @@ import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** Reads the files of a repository's authored stacks, each once. */
 public final class Library implements AutoCloseable {
@@ -69,10 +67,7 @@ public final class Library implements AutoCloseable {
     }
 
     private static String way(String from, String to) {
-        List<String> above = TreePath.lineage(from);
-        String shared = TreePath.enclosing(to, Set.copyOf(above)).orElse(TreePath.ROOT);
-        String way = TreePath.join(
-                "../".repeat(above.indexOf(shared)), shared.equals(TreePath.ROOT) ? to : to.substring(shared.length()));
+        String way = TreePath.way(from, to);
         return way.equals(".") || way.equals("..") ? way + "/" : way.startsWith("../") ? way : "./" + way;
     }
 

@@ -1,6 +1,8 @@
 package io.jenkins.plugins.stackorder.scan.terraform;
 
 import io.jenkins.plugins.stackorder.graph.TreePath;
+import io.jenkins.plugins.stackorder.hcl.Attribute;
+import io.jenkins.plugins.stackorder.hcl.Block;
 import io.jenkins.plugins.stackorder.hcl.Body;
 import io.jenkins.plugins.stackorder.hcl.Expression;
 import io.jenkins.plugins.stackorder.hcl.Value;
@@ -29,6 +31,9 @@ final class BackendSettings {
             "http", List.of("address"),
             "pg", List.of("conn_str", "schema_name", "table_name"),
             "local", List.of("path", "workspace_dir"));
+    private static final List<String> S3_DESCRIBED = Stream.concat(
+                    LOCATING.get("s3").stream(), Stream.of("region", "dynamodb_table", "use_lockfile"))
+            .toList();
     private static final Map<String, String> VARIABLES = Map.of(
             "consul.address", "CONSUL_HTTP_ADDR",
             "http.address", "TF_HTTP_ADDRESS",
@@ -43,7 +48,7 @@ final class BackendSettings {
     private final String type;
     private final Map<String, String> environment;
     private final Map<String, String> variables;
-    private final SortedMap<String, String> known = new TreeMap<>();
+    private final Map<String, String> known = new HashMap<>();
     private final Map<String, Value.Unknown> unknown = new HashMap<>();
     private final Set<String> lacking = new LinkedHashSet<>();
 
@@ -74,34 +79,37 @@ final class BackendSettings {
 
     /** The names of the settings that a graph shows. */
     List<String> described() {
-        List<String> locking = type.equals("s3") ? List.of("region", "dynamodb_table", "use_lockfile") : List.of();
-        return Stream.concat(locating().stream(), locking.stream()).toList();
+        return type.equals("s3") ? S3_DESCRIBED : locating();
     }
 
     /** Takes the settings of a block or file. Only those that are needed are evaluated. */
     void read(Body body, Function<Expression, Value> evaluate) {
         for (String name : described()) {
             String[] steps = name.split("\\.");
-            body.attribute(steps[0])
-                    .map(attribute -> pick(evaluate.apply(attribute.expression()), steps, 1))
-                    .or(() -> body.blocks(steps[0], 0).stream()
-                            .findFirst()
-                            .map(block -> block.body()
-                                    .attribute(steps[steps.length - 1])
-                                    .map(attribute -> evaluate.apply(attribute.expression()))
-                                    .orElse(Value.NULL)))
-                    .ifPresent(value -> set(name, value));
+            Optional<Attribute> attribute = body.attribute(steps[0]);
+            List<Block> nested = body.blocks(steps[0], 0);
+            if (attribute.isPresent()) {
+                set(name, pick(evaluate.apply(attribute.get().expression()), steps, 1));
+            } else if (!nested.isEmpty()) {
+                set(
+                        name,
+                        nested.get(0)
+                                .body()
+                                .attribute(steps[steps.length - 1])
+                                .map(inner -> evaluate.apply(inner.expression()))
+                                .orElse(Value.NULL));
+            }
         }
     }
 
     /** Takes the settings of an object. Of one that is written out, only those that are needed are evaluated. */
     void read(Expression object, Function<Expression, Value> evaluate) {
-        Map<Value, Expression> written = new HashMap<>();
+        Map<String, Expression> written = new HashMap<>();
         boolean plain = object instanceof Expression.ObjectOf;
         for (Expression.Item item :
                 object instanceof Expression.ObjectOf items ? items.items() : List.<Expression.Item>of()) {
             if (item.key() instanceof Expression.Literal key) {
-                written.put(key.value(), item.value());
+                key.value().asString().ifPresent(name -> written.put(name, item.value()));
             } else {
                 plain = false;
             }
@@ -109,7 +117,7 @@ final class BackendSettings {
         Value whole = plain ? Value.NULL : evaluate.apply(object);
         for (String name : locating()) {
             String[] steps = name.split("\\.");
-            Expression item = plain ? written.get(Value.of(steps[0])) : null;
+            Expression item = plain ? written.get(steps[0]) : null;
             set(name, item == null ? pick(whole, steps, 0) : pick(evaluate.apply(item), steps, 1));
         }
     }
@@ -155,12 +163,14 @@ final class BackendSettings {
 
     /** Those of these settings that are known, less those that hold a credential. */
     Map<String, String> shown(List<String> names) {
-        SortedMap<String, String> shown = new TreeMap<>(known);
-        shown.keySet().retainAll(names);
-        shown.entrySet()
-                .removeIf(setting ->
-                        (setting.getKey().equals("conn_str") || setting.getKey().equals("address"))
-                                && Stream.of("@", "?", "=").anyMatch(setting.getValue()::contains));
+        SortedMap<String, String> shown = new TreeMap<>();
+        for (String name : names) {
+            String value = known.get(name);
+            boolean server = name.equals("conn_str") || name.equals("address");
+            if (value != null && !(server && Stream.of("@", "?", "=").anyMatch(value::contains))) {
+                shown.put(name, value);
+            }
+        }
         return Collections.unmodifiableMap(shown);
     }
 

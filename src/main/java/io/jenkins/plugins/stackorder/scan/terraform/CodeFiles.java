@@ -10,7 +10,6 @@ import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.hcl.Hcl;
 import io.jenkins.plugins.stackorder.hcl.HclFile;
 import io.jenkins.plugins.stackorder.scan.tree.FileTree;
-import io.jenkins.plugins.stackorder.scan.tree.ReadAhead;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import java.lang.ref.SoftReference;
 import java.nio.charset.StandardCharsets;
@@ -18,42 +17,41 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Parses Terraform and var files. A file is parsed once however many links lead to it, while memory lasts. */
 final class CodeFiles {
     private final Tree tree;
     private final Warnings warnings;
     private final Map<String, SoftReference<HclFile>> parsed = new HashMap<>();
-    private ReadAhead<HclFile> ahead;
 
     CodeFiles(Tree tree, Warnings warnings) {
-        ahead = tree.readAhead(List.of(), CodeFiles::parse);
+
         this.tree = tree;
         this.warnings = warnings;
     }
 
     /** A file that cannot be read comes back empty. That, like a syntax error, is in its diagnostics, and warns. */
     HclFile parse(String path) {
-        Tree.Target target = tree.resolve(path);
-        boolean sameSyntax = target.path().endsWith(".json") == path.endsWith(".json");
-        String name = target.status() == Tree.Status.FILE && sameSyntax ? target.path() : path;
+        String name = target(path).orElse(path);
         HclFile file = parsed.containsKey(name) ? parsed.get(name).get() : null;
         if (file == null) {
-            file = ahead.take(name).orElseGet(() -> read(name));
+            file = read(name);
             parsed.put(name, new SoftReference<>(file));
             file.diagnostics().forEach(warnings::add);
         }
         return file;
     }
 
-    private static HclFile parse(String path, byte[] bytes) {
-        return Hcl.parse(path, SourceText.decode(path, bytes));
+    /** The file that a path leads to, if that is written in the syntax that the path's own name asks for. */
+    Optional<String> target(String path) {
+        Tree.Target target = tree.resolve(path);
+        boolean sameSyntax = target.path().endsWith(".json") == path.endsWith(".json");
+        return target.status() == Tree.Status.FILE && sameSyntax ? Optional.of(target.path()) : Optional.empty();
     }
 
-    void expect(List<String> directories, Tool tool) {
-        List<String> paths = new ArrayList<>();
-        directories.forEach(directory -> paths.addAll(of(directory, tool)));
-        ahead = tree.readAhead(paths, CodeFiles::parse);
+    static HclFile parse(String path, byte[] bytes) {
+        return Hcl.parse(path, SourceText.decode(path, bytes));
     }
 
     void forget(String directory) {
@@ -76,13 +74,15 @@ final class CodeFiles {
 
     /** The files of a module in the order in which the tool loads them: by name, with override files last. */
     List<String> of(String directory, Tool tool) {
-        Map<String, FileTree.Kind> entries = tree.list(directory);
-        List<String> files = entries.keySet().stream()
-                .filter(name -> entries.get(name) != FileTree.Kind.DIRECTORY)
-                .toList();
-        return ModuleFiles.inReadingOrder(files, tool).stream()
-                .map(name -> TreePath.child(directory, name))
-                .toList();
+        List<String> names = new ArrayList<>();
+        tree.list(directory).forEach((name, kind) -> {
+            if (kind != FileTree.Kind.DIRECTORY) {
+                names.add(name);
+            }
+        });
+        List<String> paths = ModuleFiles.inReadingOrder(names, tool);
+        paths.replaceAll(name -> TreePath.child(directory, name));
+        return paths;
     }
 
     /** The start of a file as text, whatever its encoding; empty if it cannot be read. */
@@ -92,10 +92,6 @@ final class CodeFiles {
         } catch (DiagnosticException e) {
             return "";
         }
-    }
-
-    static boolean isTofu(String name) {
-        return name.endsWith(".tofu") || name.endsWith(".tofu.json");
     }
 
     static boolean isOverride(String path) {

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.scan.terraform;
 
+import io.jenkins.plugins.stackorder.config.ModuleFiles;
 import io.jenkins.plugins.stackorder.config.StackInstance;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
@@ -16,25 +17,29 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** The Terraform code of a repository. Each directory is read once for all the stacks that use it. */
 public final class Codebase {
     public static final int MAX_FILE_BYTES = 16 << 20;
-
-    /** The two tools see different code only where there are {@code .tofu} files. */
-    private record View(String directory, Tool tool) {}
 
     private final Tree tree;
     private final String absoluteRoot;
     private final Warnings warnings;
     private final CodeFiles files;
     private final ModuleGraph graph;
-    private final Map<View, ModuleCode> modules = new HashMap<>();
+    private final Map<String, ModuleCode> modules = new HashMap<>();
+
+    /** The two tools see different code only where there are {@code .tofu} files. */
+    private final Map<String, ModuleCode> tofuModules = new HashMap<>();
+
     private final Set<Diagnostic> errors = new TreeSet<>(Diagnostic.ORDER);
 
     public Codebase(Tree tree, String repo, String absoluteRoot, Warnings warnings) {
@@ -46,7 +51,12 @@ public final class Codebase {
     }
 
     public boolean hasTofuFiles(String directory) {
-        return tree.list(directory).keySet().stream().anyMatch(CodeFiles::isTofu);
+        for (String name : tree.list(directory).keySet()) {
+            if (ModuleFiles.isTofu(name)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public Optional<BackendBlock> backend(String directory, Tool tool) {
@@ -100,17 +110,25 @@ public final class Codebase {
                 Recipe.PLAIN);
     }
 
-    /** Says which directories will be asked about next, so that their files can be parsed meanwhile. */
-    public void expect(List<String> directories, Tool tool) {
-        files.expect(directories, tool);
+    /**
+     * Visits the directories in turn.
+     *
+     * @param read tells those whose code the visit will ask for, so that it can be read meanwhile
+     */
+    public void visit(List<String> directories, Predicate<String> read, Consumer<String> visit) {
+        if (!tree.isConcurrent()) {
+            directories.forEach(visit);
+            return;
+        }
+        new ReadAhead(tree, files, directory -> read.test(directory) && !hasTofuFiles(directory))
+                .forEach(directories, module -> modules.putIfAbsent(module.directory(), module), visit);
     }
 
     /** Frees the parsed code of a directory that nothing calls. It is read again if something needs it after all. */
     public void forget(String directory) {
         if (!graph.has(directory)) {
-            for (Tool tool : Tool.values()) {
-                modules.remove(new View(directory, tool));
-            }
+            modules.remove(directory);
+            tofuModules.remove(directory);
             files.forget(directory);
         }
     }
@@ -129,8 +147,12 @@ public final class Codebase {
     }
 
     ModuleCode module(String directory, Tool tool) {
-        View view = new View(directory, tool == Tool.TOFU && hasTofuFiles(directory) ? tool : Tool.TERRAFORM);
-        return modules.computeIfAbsent(view, absent -> new ModuleCode(directory, view.tool(), files, warnings));
+        boolean tofu = tool == Tool.TOFU && hasTofuFiles(directory);
+        return (tofu ? tofuModules : modules).computeIfAbsent(directory, absent -> {
+            Map<String, HclFile> parsed = new LinkedHashMap<>();
+            files.of(directory, tofu ? Tool.TOFU : Tool.TERRAFORM).forEach(path -> parsed.put(path, files.parse(path)));
+            return new ModuleCode(directory, parsed, files::rawText, warnings::add);
+        });
     }
 
     /** The tool joins a local source to its caller's directory first, and follows links after that. */

@@ -16,10 +16,10 @@ import io.jenkins.plugins.stackorder.hcl.Value;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * The values given for the variables of a root module. From weakest to strongest: {@code TF_VAR_} entries of
@@ -44,11 +44,16 @@ final class Inputs {
                         ? Value.of(text)
                         : parse(text, false, ExtraArguments.location(stack, "TF_VAR_" + variable))));
         Set<String> names = code.tree().list(root.directory()).keySet();
-        Stream.concat(
-                        Stream.of("terraform.tfvars", "terraform.tfvars.json").filter(names::contains),
-                        names.stream()
-                                .filter(name -> name.endsWith(".auto.tfvars") || name.endsWith(".auto.tfvars.json")))
-                .forEach(name -> addFile(TreePath.child(root.directory(), name)));
+        for (String name : List.of("terraform.tfvars", "terraform.tfvars.json")) {
+            if (names.contains(name)) {
+                addFile(TreePath.child(root.directory(), name));
+            }
+        }
+        for (String name : names) {
+            if (name.endsWith(".auto.tfvars") || name.endsWith(".auto.tfvars.json")) {
+                addFile(TreePath.child(root.directory(), name));
+            }
+        }
         for (ExtraArguments.Argument argument : ExtraArguments.of(stack, "plan")) {
             String[] pair = argument.entry().value().split("=", 2);
             if (argument.name().equals("var-file")) {

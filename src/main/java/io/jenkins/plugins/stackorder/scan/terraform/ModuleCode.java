@@ -1,7 +1,6 @@
 package io.jenkins.plugins.stackorder.scan.terraform;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
-import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.hcl.Block;
 import io.jenkins.plugins.stackorder.hcl.Body;
@@ -17,58 +16,74 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 /** What a scan needs of the files in one directory. Nothing here depends on a stack's values. */
 final class ModuleCode {
     static final String REMOTE_STATE = "data.terraform_remote_state.";
 
     private final String directory;
-    private final Warnings warnings;
+    private final Consumer<Diagnostic> warnings;
     private final SortedMap<String, Declaration> declarations = new TreeMap<>();
     private final Map<String, Expression> locals = new HashMap<>();
     private final List<FileUse> fileUses = new ArrayList<>();
     private final Map<String, Optional<Set<String>>> usedOutputs = new HashMap<>();
+    private final List<Declaration> calls;
+    private final List<Declaration> remoteStates;
+    private final List<Declaration> sharedOutputs;
     private boolean broken;
 
     @CheckForNull
     private BackendBlock backend;
 
-    ModuleCode(String directory, Tool tool, CodeFiles files, Warnings warnings) {
+    /**
+     * @param files by path, in reading order
+     * @param rawText gives the text of a file that does not parse
+     */
+    ModuleCode(
+            String directory,
+            Map<String, HclFile> files,
+            UnaryOperator<String> rawText,
+            Consumer<Diagnostic> warnings) {
         this.directory = directory;
         this.warnings = warnings;
         List<Body> bodies = new ArrayList<>();
         Map<String, Declaration> resources = new HashMap<>();
-        for (String path : files.of(directory, tool)) {
-            HclFile file = files.parse(path);
+        for (Map.Entry<String, HclFile> entry : files.entrySet()) {
+            HclFile file = entry.getValue();
             bodies.add(file.body());
             broken |= !file.diagnostics().isEmpty();
-            readBackend(path, file, files);
+            readBackend(entry.getKey(), file, rawText);
             NavigableMap<Integer, FileUse.Owner> owners = declare(file.body(), resources);
             if (file.source().text().contains("file")) {
                 fileUses.addAll(FileUse.in(file.body(), owners));
             }
         }
-        List<Declaration> readers =
-                Stream.concat(remoteStates().stream(), sharedOutputs().stream()).toList();
+        calls = startingWith("module.");
+        remoteStates = startingWith(REMOTE_STATE);
+        sharedOutputs = startingWith("data.stackorder_outputs.");
+        sharedOutputs.addAll(startingWith("ephemeral.stackorder_outputs."));
+        List<Declaration> readers = new ArrayList<>(remoteStates);
+        readers.addAll(sharedOutputs);
         if (!readers.isEmpty() && !broken) {
             OutputUses uses = new OutputUses(bodies);
             readers.forEach(block -> usedOutputs.put(block.address(), uses.of(block)));
         }
     }
 
-    private void readBackend(String path, HclFile file, CodeFiles files) {
+    private void readBackend(String path, HclFile file, UnaryOperator<String> rawText) {
         List<BackendBlock> blocks = BackendBlock.in(file.body(), this::misshapen);
         if (blocks.isEmpty() && !file.diagnostics().isEmpty() && (backend == null || CodeFiles.isOverride(path))) {
-            blocks = BackendBlock.guess(path, files.rawText(path)).stream().toList();
+            blocks = BackendBlock.guess(path, rawText.apply(path)).stream().toList();
         }
         for (BackendBlock block : blocks) {
             if (backend == null || backend.body() == null || CodeFiles.isOverride(path)) {
                 backend = block;
             } else {
-                warnings.add(
+                warnings.accept(Diagnostic.warning(
                         block.location(),
-                        "This is a second backend; the one at " + backend.location() + " counts. Remove one of them.");
+                        "This is a second backend; the one at " + backend.location() + " counts. Remove one of them."));
             }
         }
     }
@@ -87,7 +102,7 @@ final class ModuleCode {
         file.blocks("output", 1, this::misshapen)
                 .forEach(block -> merge(declarations, "output." + block.labels().get(0), block, block.body()));
         List<Block> repeatable = new ArrayList<>(file.blocks("module", 1, this::misshapen));
-        Stream.of("resource", "data", "ephemeral")
+        List.of("resource", "data", "ephemeral")
                 .forEach(type -> repeatable.addAll(file.blocks(type, 2, this::misshapen)));
         file.blocks("check", 1).forEach(check -> repeatable.addAll(check.body().blocks("data", 2, this::misshapen)));
         NavigableMap<Integer, FileUse.Owner> owners = new TreeMap<>();
@@ -110,7 +125,7 @@ final class ModuleCode {
 
     private void misshapen(Diagnostic problem) {
         broken = true;
-        warnings.add(problem);
+        warnings.accept(problem);
     }
 
     String directory() {
@@ -136,7 +151,7 @@ final class ModuleCode {
     }
 
     Collection<Declaration> calls() {
-        return startingWith("module.");
+        return calls;
     }
 
     Collection<Declaration> outputs() {
@@ -144,17 +159,16 @@ final class ModuleCode {
     }
 
     Collection<Declaration> remoteStates() {
-        return startingWith(REMOTE_STATE);
+        return remoteStates;
     }
 
     List<Declaration> sharedOutputs() {
-        List<Declaration> blocks = new ArrayList<>(startingWith("data.stackorder_outputs."));
-        blocks.addAll(startingWith("ephemeral.stackorder_outputs."));
-        return blocks;
+        return sharedOutputs;
     }
 
-    private Collection<Declaration> startingWith(String prefix) {
-        return declarations.subMap(prefix, prefix + Character.MAX_VALUE).values();
+    private List<Declaration> startingWith(String prefix) {
+        return new ArrayList<>(
+                declarations.subMap(prefix, prefix + Character.MAX_VALUE).values());
     }
 
     List<FileUse> fileUses() {

@@ -13,9 +13,9 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,15 +27,14 @@ import java.util.stream.Stream;
 
 /** The modules of a repository and the calls between them. Calls with a literal source are worked out once. */
 final class ModuleGraph {
-    private record Visit(String directory, Tool tool) {}
 
     private final Codebase code;
     private final String repo;
     private final Warnings warnings;
     private final Map<String, ModuleNode> nodes = new HashMap<>();
-    private final Set<Edge> edges = new LinkedHashSet<>();
+    private final Set<Edge> edges = new TreeSet<>(Edge.ORDER);
     private final Map<ModuleCode, List<Tree.Target>> callees = new HashMap<>();
-    private final Map<Visit, Boolean> needsValues = new HashMap<>();
+    private final Map<Tool, Map<String, Boolean>> needsValues = new EnumMap<>(Tool.class);
     private final SortedMap<String, String> withoutBackend = new TreeMap<>();
 
     ModuleGraph(Codebase code, String repo, Warnings warnings) {
@@ -156,7 +155,7 @@ final class ModuleGraph {
 
     /** Whether a module, or one that it reaches, has anything that must be evaluated with a stack's values. */
     boolean needsValues(String directory, Tool tool) {
-        return needsValues.computeIfAbsent(new Visit(directory, tool), absent -> {
+        return needsValues.computeIfAbsent(tool, first -> new HashMap<>()).computeIfAbsent(directory, absent -> {
             Set<String> reached = new HashSet<>();
             reach(directory, tool, reached);
             return reached.stream()

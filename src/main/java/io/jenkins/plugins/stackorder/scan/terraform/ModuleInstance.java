@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.scan.terraform;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.hcl.Binding;
 import io.jenkins.plugins.stackorder.hcl.Budget;
 import io.jenkins.plugins.stackorder.hcl.EvaluationException;
@@ -12,7 +13,6 @@ import io.jenkins.plugins.stackorder.hcl.TypeConstraint;
 import io.jenkins.plugins.stackorder.hcl.Value;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -50,8 +50,12 @@ final class ModuleInstance implements Scope {
 
     /** Whether this instance, or one that led to it, is of the module in that directory. */
     boolean isWithin(String directory) {
-        return Stream.iterate(this, Objects::nonNull, at -> at.caller == null ? null : at.caller.module())
-                .anyMatch(at -> at.code.directory().equals(directory));
+        for (ModuleInstance at = this; at != null; at = at.caller == null ? null : at.caller.module()) {
+            if (at.code.directory().equals(directory)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     ModuleCall call(Declaration block) {
@@ -114,7 +118,7 @@ final class ModuleInstance implements Scope {
 
     private Value path(String name, Range at) {
         return switch (name) {
-            case "module" -> Value.of(evaluation.root().wayTo(code.directory()));
+            case "module" -> Value.of(TreePath.way(evaluation.root().directory(), code.directory()));
             case "root" -> Value.of(".");
             case "cwd" -> Value.of(evaluation.root().absolute("."));
             default -> undeclared("path." + name, at);

@@ -9,7 +9,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Reads the {@code source} of a module block. */
 final class ModuleSource {
@@ -25,7 +24,8 @@ final class ModuleSource {
     private ModuleSource() {}
 
     static boolean isLocal(String source) {
-        return Stream.of("./", "../", ".\\", "..\\").anyMatch(source::startsWith);
+        int dots = source.startsWith("..") ? 2 : source.startsWith(".") ? 1 : 0;
+        return dots > 0 && (source.startsWith("/", dots) || source.startsWith("\\", dots));
     }
 
     /** Empty for a source that is neither in git nor in a registry. */
@@ -70,6 +70,9 @@ final class ModuleSource {
 
     /** The source as written, less a password, a token or a key. */
     static String withoutCredentials(String source) {
+        if (!source.contains("@") && !source.contains("=")) {
+            return source;
+        }
         return SECRET_PARAMETER
                 .matcher(USER.matcher(source).replaceFirst("://"))
                 .replaceAll("$1***");

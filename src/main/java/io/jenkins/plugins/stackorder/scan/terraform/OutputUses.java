@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.scan.terraform;
 
+import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.hcl.Body;
 import io.jenkins.plugins.stackorder.hcl.Expression;
 import io.jenkins.plugins.stackorder.hcl.Range;
@@ -8,6 +9,7 @@ import io.jenkins.plugins.stackorder.hcl.Value;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -16,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
@@ -32,6 +35,10 @@ final class OutputUses {
     private static final Pattern READER =
             Pattern.compile("data\\.terraform_remote_state\\.|(data|ephemeral)\\.stackorder_outputs\\.");
 
+    private static final Comparator<Range> BY_PLACE = Comparator.comparingInt(Range::start)
+            .thenComparingInt(Range::end)
+            .thenComparing(range -> range.source().file());
+
     /** What a reference has reached. */
     private enum Depth {
         INSTANCES,
@@ -45,10 +52,14 @@ final class OutputUses {
     private record Name(String address, Depth depth) {}
 
     private final Map<String, List<Use>> uses = new HashMap<>();
-    private final Map<Range, String> localsByValue = new HashMap<>();
-    private final Map<Range, String> lookupKeys = new HashMap<>();
-    private final Set<Range> understoodRoots = new HashSet<>();
+    private final Map<Range, String> localsByValue = new TreeMap<>(BY_PLACE);
+    private final Map<Range, String> lookupKeys = new TreeMap<>(BY_PLACE);
     private boolean opaque;
+    private boolean anySelf;
+
+    /** The root of the last reference that was understood. A walk comes to it next. */
+    @CheckForNull
+    private Expression understoodRoot;
 
     OutputUses(List<Body> files) {
         for (Body file : files) {
@@ -70,9 +81,11 @@ final class OutputUses {
         } else if (expression instanceof Expression.Variable root) {
             opaque |= (READER_ROOTS.contains(root.name()) || root.name().equals("local"))
                     && !bound.test(root.name())
-                    && !understoodRoots.contains(root.range());
+                    && root != understoodRoot;
+            anySelf |= root.name().equals("self");
         } else if (expression instanceof Expression.Literal literal
                 && literal.value() instanceof Value.Str text
+                && (text.value().startsWith("data.") || text.value().startsWith("ephemeral."))
                 && READER.matcher(text.value()).lookingAt()) {
             // JSON writes depends_on as plain strings.
             add(text.value().split("\\[", 2)[0], new Use(List.of(), literal.range()));
@@ -97,15 +110,16 @@ final class OutputUses {
         if (length < 0 || steps.size() < length) {
             return;
         }
-        List<String> names = steps.subList(0, length).stream()
-                .flatMap(step -> step.staticName().stream())
-                .toList();
-        if (names.size() == length) {
-            understoodRoots.add(root.range());
-            add(
-                    root.name() + "." + String.join(".", names),
-                    new Use(steps.subList(length, steps.size()), traversal.range()));
+        StringBuilder address = new StringBuilder(root.name());
+        for (int i = 0; i < length; i++) {
+            Optional<String> name = steps.get(i).staticName();
+            if (name.isEmpty()) {
+                return;
+            }
+            address.append('.').append(name.get());
         }
+        understoodRoot = root;
+        add(address.toString(), new Use(steps.subList(length, steps.size()), traversal.range()));
     }
 
     private void add(String address, Use use) {
@@ -122,16 +136,16 @@ final class OutputUses {
 
     /** Empty when the code may take any output. */
     Optional<Set<String>> of(Declaration block) {
-        if (opaque || mentionsSelf(block)) {
+        if (opaque || anySelf && mentionsSelf(block)) {
             return Optional.empty();
         }
         SortedSet<String> outputs = new TreeSet<>();
         Deque<Name> pending = new ArrayDeque<>(
                 List.of(new Name(block.address(), block.isRepeated() ? Depth.INSTANCES : Depth.BLOCK)));
-        Set<Name> seen = new HashSet<>();
+        Set<String> seen = new HashSet<>();
         while (!pending.isEmpty()) {
             Name name = pending.remove();
-            if (seen.add(name)) {
+            if (seen.add(name.address() + " " + name.depth())) {
                 for (Use use : uses.getOrDefault(name.address(), List.of())) {
                     if (!follow(use, name.depth(), outputs, pending)) {
                         return Optional.empty();

@@ -4,9 +4,12 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.hcl.Expression;
 import io.jenkins.plugins.stackorder.hcl.Scope;
 import io.jenkins.plugins.stackorder.hcl.Value;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -14,7 +17,8 @@ import java.util.function.Function;
 /** Works out what the {@code terraform_remote_state} and {@code stackorder_outputs} blocks of one stack read. */
 final class Readers {
     private final Evaluation evaluation;
-    private final Set<Findings.RemoteState> remoteStates = new LinkedHashSet<>();
+    private final List<Findings.RemoteState> remoteStates = new ArrayList<>();
+    private final Set<List<Object>> known = new HashSet<>();
     private final Set<Findings.SharedOutputs> sharedOutputs = new LinkedHashSet<>();
 
     Readers(Evaluation evaluation) {
@@ -97,14 +101,17 @@ final class Readers {
                     settings.doubt(name).orElse(new Value.Unknown("config does not set it", block.location())));
             return;
         }
-        remoteStates.add(new Findings.RemoteState(
-                address,
-                block.location(),
-                module.code().directory(),
-                block.name(),
-                settings.shown(settings.locating()),
-                workspaceName,
-                module.code().usedOutputs(block)));
+        Map<String, String> config = settings.shown(settings.locating());
+        if (known.add(List.of(block, address, config, workspaceName))) {
+            remoteStates.add(new Findings.RemoteState(
+                    address,
+                    block.location(),
+                    module.code().directory(),
+                    block.name(),
+                    config,
+                    workspaceName,
+                    module.code().usedOutputs(block)));
+        }
     }
 
     private Optional<String> text(ModuleInstance module, Declaration block, Scope scope, String argument) {

@@ -2,6 +2,9 @@ package io.jenkins.plugins.stackorder.scan.terraform;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.hcl.Attribute;
+import io.jenkins.plugins.stackorder.hcl.Block;
+import io.jenkins.plugins.stackorder.hcl.Body;
 import io.jenkins.plugins.stackorder.hcl.Expression;
 import io.jenkins.plugins.stackorder.hcl.Scope;
 import io.jenkins.plugins.stackorder.hcl.Value;
@@ -40,14 +43,17 @@ record Repetition(Map<String, Scope> scopes, @CheckForNull Value.Unknown doubt) 
 
     /** OpenTofu's {@code lifecycle.enabled}. */
     private static boolean isDisabled(Declaration block, ModuleInstance module) {
-        return block.bodies().stream()
-                .flatMap(body -> body.blocks("lifecycle", 0).stream())
-                .flatMap(lifecycle -> lifecycle.body().attribute("enabled").stream())
-                .findFirst()
-                .flatMap(
-                        enabled -> module.evaluate(enabled.expression(), module).asString())
-                .filter("false"::equals)
-                .isPresent();
+        for (Body body : block.bodies()) {
+            for (Block lifecycle : body.blocks("lifecycle", 0)) {
+                Optional<Attribute> enabled = lifecycle.body().attribute("enabled");
+                if (enabled.isPresent()) {
+                    return module.evaluate(enabled.get().expression(), module)
+                            .asString()
+                            .equals(Optional.of("false"));
+                }
+            }
+        }
+        return false;
     }
 
     private static Repetition counted(Value value, Location location, ModuleInstance module) {

@@ -8,7 +8,6 @@ import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** The directory that the tool runs in, and the files as it sees them from there. */
 public final class RootModule implements FileAccess {
@@ -43,14 +42,6 @@ public final class RootModule implements FileAccess {
     String identity(String path) {
         Tree.Target target = resolve(path);
         return target.inside() ? target.path() : RepoPath.clean(fromRoot(path));
-    }
-
-    /** The way from here to a directory of the repository, as {@code path.module} gives it. */
-    String wayTo(String other) {
-        List<String> above = TreePath.lineage(directory);
-        String shared = TreePath.enclosing(other, Set.copyOf(above)).orElse(TreePath.ROOT);
-        String down = shared.equals(TreePath.ROOT) ? other : other.substring(shared.length());
-        return TreePath.join("../".repeat(above.indexOf(shared)), down);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.scan.terraform;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import java.util.Objects;
 
 /**
  * Which state object a backend or a {@code terraform_remote_state} block means.
@@ -17,6 +18,20 @@ public record StateAddress(
 
     public static StateAddress ofStack(String key) {
         return new StateAddress(STACK, "", key);
+    }
+
+    // Written out: the generated methods are slow to link, and a scan calls these for every read.
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof StateAddress address
+                && type.equals(address.type)
+                && Objects.equals(store, address.store)
+                && Objects.equals(object, address.object);
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * Objects.hashCode(store) + Objects.hashCode(object);
     }
 
     /** The identity of the object, or null when a part of it is unknown. */

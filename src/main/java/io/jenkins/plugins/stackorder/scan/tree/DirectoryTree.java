@@ -12,6 +12,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -34,9 +35,7 @@ public final class DirectoryTree implements FileTree {
         SortedMap<String, Kind> entries = new TreeMap<>();
         try (DirectoryStream<Path> stream = Files.newDirectoryStream(locate(directory))) {
             for (Path entry : stream) {
-                kind(entry)
-                        .ifPresent(kind ->
-                                entries.put(text(entry.subpath(entry.getNameCount() - 1, entry.getNameCount())), kind));
+                kind(entry).ifPresent(kind -> entries.put(Utf8Path.name(entry), kind));
             }
         } catch (DirectoryIteratorException e) {
             throw e.getCause();
@@ -62,7 +61,9 @@ public final class DirectoryTree implements FileTree {
     @Override
     public byte[] read(String file, int limit) throws IOException {
         try (SeekableByteChannel channel = Files.newByteChannel(locate(file), LinkOption.NOFOLLOW_LINKS)) {
-            return Channels.newInputStream(channel).readNBytes((int) Math.min(limit, channel.size()));
+            byte[] content = new byte[(int) Math.min(limit, channel.size())];
+            int length = Channels.newInputStream(channel).readNBytes(content, 0, content.length);
+            return length == content.length ? content : Arrays.copyOf(content, length);
         }
     }
 

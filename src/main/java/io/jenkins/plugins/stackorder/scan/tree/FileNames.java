@@ -1,10 +1,10 @@
 package io.jenkins.plugins.stackorder.scan.tree;
 
+import io.jenkins.plugins.stackorder.config.ModuleFiles;
 import io.jenkins.plugins.stackorder.config.ProjectsFile;
 import io.jenkins.plugins.stackorder.config.RepoPath;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.StackConfig;
-import java.util.stream.Stream;
 
 /** What the name of a file says about it. */
 public final class FileNames {
@@ -16,8 +16,7 @@ public final class FileNames {
 
     /** A file that Terraform or OpenTofu loads as part of a module. */
     public static boolean isCode(String path) {
-        String name = RepoPath.name(path);
-        return !name.startsWith(".") && endsWithAny(name, ".tf", ".tf.json", ".tofu", ".tofu.json");
+        return ModuleFiles.isCode(RepoPath.name(path));
     }
 
     public static boolean isConfig(String path) {
@@ -42,6 +41,11 @@ public final class FileNames {
     }
 
     private static boolean endsWithAny(String name, String... endings) {
-        return Stream.of(endings).anyMatch(name::endsWith);
+        for (String ending : endings) {
+            if (name.endsWith(ending)) {
+                return true;
+            }
+        }
+        return false;
     }
 }

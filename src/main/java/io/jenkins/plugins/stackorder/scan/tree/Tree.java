@@ -19,12 +19,13 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.BiFunction;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** A {@link FileTree} with links resolved. It lists each directory once, and follows no link out of the root. */
 public final class Tree {
     private static final Set<String> NEVER_ENTERED = Set.of(".git", ".terraform", ".terragrunt-cache", "node_modules");
     private static final int MAX_LINKS = 40;
+    private static final int MANY_DIRECTORIES = 100;
 
     /** How the names of the directories begin that jobs put beside a deployment's sources. */
     public static final String WORK_COPY = ".stackorder-work-";
@@ -62,11 +63,11 @@ public final class Tree {
     }
 
     private final FileTree files;
-    private final Map<String, SortedMap<String, Kind>> listings = new HashMap<>();
+    private final Map<String, SortedMap<String, Kind>> listings = new ConcurrentHashMap<>();
     private final List<Diagnostic> warnings = new ArrayList<>();
     private final Map<String, Generated> generated = new HashMap<>();
 
-    private final Map<String, String> digests = new HashMap<>();
+    private final Map<String, String> digests = new ConcurrentHashMap<>();
 
     /** The files and directories that a walk from the root has met, which no link leads to. */
     private final Map<String, Kind> plain = new HashMap<>();
@@ -127,23 +128,41 @@ public final class Tree {
     /** Everything below a directory, without following links or entering the directories of tools. */
     public SortedMap<String, Kind> walk(String directory) {
         SortedMap<String, Kind> found = new TreeMap<>();
-        Deque<String> queue = new ArrayDeque<>(List.of(directory));
-        while (!queue.isEmpty()) {
-            String parent = queue.remove();
-            list(parent).forEach((name, kind) -> {
-                if (!NEVER_ENTERED.contains(name) && !name.startsWith(WORK_COPY)) {
-                    String path = TreePath.child(parent, name);
-                    found.put(path, kind);
-                    if (kind != Kind.LINK && directory.equals(TreePath.ROOT)) {
-                        plain.put(path, kind);
+        boolean fromRoot = directory.equals(TreePath.ROOT);
+        for (List<String> level = List.of(directory); !level.isEmpty(); ) {
+            listAll(level);
+            List<String> below = new ArrayList<>();
+            for (String parent : level) {
+                list(parent).forEach((name, kind) -> {
+                    if (!NEVER_ENTERED.contains(name) && !name.startsWith(WORK_COPY)) {
+                        String path = TreePath.child(parent, name);
+                        found.put(path, kind);
+                        if (kind != Kind.LINK && fromRoot) {
+                            plain.put(path, kind);
+                        }
+                        if (kind == Kind.DIRECTORY) {
+                            below.add(path);
+                        }
                     }
-                    if (kind == Kind.DIRECTORY) {
-                        queue.add(path);
-                    }
-                }
-            });
+                });
+            }
+            level = below;
         }
         return found;
+    }
+
+    /** Lists many directories on all processors. One that cannot be read is left for {@link #list} to warn of. */
+    private void listAll(List<String> directories) {
+        if (files.isConcurrent() && directories.size() >= MANY_DIRECTORIES) {
+            directories.parallelStream()
+                    .forEach(directory -> listings.computeIfAbsent(directory, unlisted -> {
+                        try {
+                            return files.list(directory);
+                        } catch (IOException e) {
+                            return null;
+                        }
+                    }));
+        }
     }
 
     /** Follows a path as the operating system would: {@code ..} after a link leaves the link's target. */
@@ -219,17 +238,27 @@ public final class Tree {
                     "This path " + target.problem() + ", so it is not read. Make it a file of the repository.");
         }
         try {
-            Generated file = generated.get(target.path());
-            byte[] content = file == null
-                    ? files.read(target.path(), limit)
-                    : Arrays.copyOf(file.content(), Math.min(limit, file.content().length));
-            if (content.length < limit) {
-                digests.computeIfAbsent(target.path(), unread -> Sha256.of(content));
-            }
-            return content;
+            return readFile(target.path(), limit);
         } catch (IOException e) {
             throw new DiagnosticException(Location.of(path), "This file cannot be read (" + reason(e) + ").");
         }
+    }
+
+    /** Whether other threads may call {@link #readFile}, while nothing is {@linkplain #supply supplied}. */
+    public boolean isConcurrent() {
+        return files.isConcurrent();
+    }
+
+    /** As {@link #read}, for the path of a {@link Target} that is a file. */
+    public byte[] readFile(String path, int limit) throws IOException {
+        Generated file = generated.get(path);
+        byte[] content = file == null
+                ? files.read(path, limit)
+                : Arrays.copyOf(file.content(), Math.min(limit, file.content().length));
+        if (content.length < limit && !digests.containsKey(path)) {
+            digests.put(path, Sha256.of(content));
+        }
+        return content;
     }
 
     /**
@@ -244,17 +273,6 @@ public final class Tree {
         } catch (DiagnosticException e) {
             return Sha256.of(new byte[0]);
         }
-    }
-
-    /**
-     * @param paths in the order in which they will be asked for; only files that a walk from the root met count
-     * @param parser runs on other threads
-     */
-    public <T> ReadAhead<T> readAhead(List<String> paths, BiFunction<String, byte[], T> parser) {
-        List<String> eligible = paths.stream()
-                .filter(path -> files.isConcurrent() && plain.get(path) == Kind.FILE)
-                .toList();
-        return new ReadAhead<>(files, eligible, parser, digests::put);
     }
 
     private static String reason(IOException e) {

@@ -1,0 +1,106 @@
+package io.jenkins.plugins.stackorder.scan.terraform;
+
+import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.hcl.HclFile;
+import io.jenkins.plugins.stackorder.scan.tree.Tree;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ForkJoinTask;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * Reads, on other processors, the directories that a scan is about to come to. Whatever is large or wrong is left for
+ * the scan to meet when it reads the directory itself.
+ */
+final class ReadAhead {
+    private static final int BATCH_DIRECTORIES = 8;
+    private static final int BATCH_BYTES = 256 << 10;
+    private static final int BATCHES_AHEAD = 8;
+
+    private final Tree tree;
+    private final CodeFiles files;
+    private final Predicate<String> wanted;
+
+    /** @param targets where each of its files really is, in reading order */
+    private record Directory(String path, Map<String, String> targets) {}
+
+    ReadAhead(Tree tree, CodeFiles files, Predicate<String> wanted) {
+        this.tree = tree;
+        this.files = files;
+        this.wanted = wanted;
+    }
+
+    /** @param ready is given the code of a directory, as Terraform sees it, before {@code visit} comes to it */
+    void forEach(List<String> directories, Consumer<ModuleCode> ready, Consumer<String> visit) {
+        Deque<ForkJoinTask<List<ModuleCode>>> coming = new ArrayDeque<>();
+        int begun = 0;
+        for (int next = 0; next < directories.size(); next += BATCH_DIRECTORIES) {
+            for (; begun < directories.size() && coming.size() < BATCHES_AHEAD; begun += BATCH_DIRECTORIES) {
+                coming.add(begin(batch(directories, begun)));
+            }
+            coming.remove().join().forEach(ready);
+            batch(directories, next).forEach(visit);
+        }
+    }
+
+    private static List<String> batch(List<String> directories, int start) {
+        return directories.subList(start, Math.min(directories.size(), start + BATCH_DIRECTORIES));
+    }
+
+    private ForkJoinTask<List<ModuleCode>> begin(List<String> paths) {
+        List<Directory> directories = new ArrayList<>();
+        for (String path : paths) {
+            if (wanted.test(path)) {
+                locate(path).ifPresent(directories::add);
+            }
+        }
+        return ForkJoinTask.adapt(() -> read(directories)).fork();
+    }
+
+    private Optional<Directory> locate(String directory) {
+        Map<String, String> targets = new LinkedHashMap<>();
+        for (String path : files.of(directory, Tool.TERRAFORM)) {
+            Optional<String> target = files.target(path);
+            if (target.isEmpty()) {
+                return Optional.empty();
+            }
+            targets.put(path, target.get());
+        }
+        return Optional.of(new Directory(directory, targets));
+    }
+
+    private List<ModuleCode> read(List<Directory> directories) {
+        List<ModuleCode> modules = new ArrayList<>();
+        int left = BATCH_BYTES;
+        for (Directory directory : directories) {
+            Map<String, HclFile> parsed = new LinkedHashMap<>();
+            for (Map.Entry<String, String> file : directory.targets().entrySet()) {
+                try {
+                    byte[] content = tree.readFile(file.getValue(), left);
+                    left -= content.length;
+                    if (left == 0) {
+                        return modules;
+                    }
+                    parsed.put(file.getKey(), CodeFiles.parse(file.getValue(), content));
+                } catch (IOException | DiagnosticException e) {
+                    return modules;
+                }
+            }
+            List<Diagnostic> problems = new ArrayList<>();
+            ModuleCode module = new ModuleCode(directory.path(), parsed, path -> "", problems::add);
+            if (problems.isEmpty() && !module.isBroken()) {
+                modules.add(module);
+            }
+        }
+        return modules;
+    }
+}
