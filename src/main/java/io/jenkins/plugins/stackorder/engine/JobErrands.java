@@ -211,7 +211,7 @@ final class JobErrands {
             Driver driver = Drivers.of(job.recipe());
             Job settled = driver.settle(job);
             JobResult result = driver.read(new JobReader(settled, inheritedSecrets), code(root, job), settled);
-            if (Drivers.of(job.recipe()) instanceof Foresight own) {
+            if (driver instanceof Foresight own) {
                 List<Cause> mocked = new ArrayList<>();
                 if (result.plan() != null) {
                     own.mocked(code(root, job), job).forEach((key, names) -> mocked.add(new Cause(key, names, true)));

@@ -13,6 +13,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 
 /** This machine as the place where jobs run. */
 public final class LocalSite implements Worksite {
@@ -26,6 +28,7 @@ public final class LocalSite implements Worksite {
     private final Path scratch;
     private final Map<String, String> environment;
     private final Map<String, Process> processes = new ConcurrentHashMap<>();
+    private final Semaphore endings = new Semaphore(0);
 
     public LocalSite(Path root, Path scratch, Map<String, String> environment) {
         this.root = root;
@@ -65,7 +68,20 @@ public final class LocalSite implements Worksite {
 
     @Override
     public void launch(String jobDirectory) throws IOException {
-        processes.put(jobDirectory, start(List.of("sh", "-c", DETACH, "sh", JobFile.SCRIPT.in(jobDirectory))));
+        Process process = start(List.of("sh", "-c", DETACH, "sh", JobFile.SCRIPT.in(jobDirectory)));
+        processes.put(jobDirectory, process);
+        process.onExit().thenRun(endings::release);
+    }
+
+    @Override
+    public boolean awaitEnd(List<String> jobDirectories, long millis) throws InterruptedException {
+        if (!processes.keySet().containsAll(jobDirectories)) {
+            return false;
+        }
+        if (endings.tryAcquire(millis, TimeUnit.MILLISECONDS)) {
+            endings.drainPermits();
+        }
+        return true;
     }
 
     @Override

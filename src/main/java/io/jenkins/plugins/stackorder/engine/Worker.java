@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.engine;
 
+import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.control.Lifecycle;
 import io.jenkins.plugins.stackorder.control.Refusal;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
@@ -106,7 +107,7 @@ public final class Worker {
             if (running.isEmpty()) {
                 Thread.sleep(millis);
             } else {
-                station.site().run(new JobErrands.Await(running, millis));
+                awaitAny(running, millis);
             }
         } catch (IOException | RuntimeException toldByTheNextTick) {
             // An agent's connection that closes throws either. Neither may end the work on a run.
@@ -114,6 +115,12 @@ public final class Worker {
         }
         if (Thread.interrupted()) {
             throw new InterruptedException();
+        }
+    }
+
+    private void awaitAny(List<String> directories, long millis) throws IOException, InterruptedException {
+        if (!station.site().awaitEnd(directories, millis)) {
+            station.site().run(new JobErrands.Await(directories, millis));
         }
     }
 
@@ -281,7 +288,12 @@ public final class Worker {
     }
 
     private void finish(String key, Outcome outcome) throws IOException {
-        update(current -> Transitions.finish(stopAsked ? current.interrupt() : current, key, outcome, Instant.now()));
+        update(current -> {
+            RunRecord finished =
+                    Transitions.finish(stopAsked ? current.interrupt() : current, key, outcome, Instant.now());
+            // One write also claims what follows. In an apply that may be this stack again, which is news of its own.
+            return finished.mode() == Mode.APPLY ? finished : claim(finished);
+        });
         watches.remove(key);
         due = true;
     }

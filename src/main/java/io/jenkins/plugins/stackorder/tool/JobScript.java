@@ -10,6 +10,7 @@ import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.graph.Recipe;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -30,6 +31,8 @@ public final class JobScript {
     /** Lets a plan wait out another plan of the same state instead of failing at once. */
     private static final String LOCK_TIMEOUT = "-lock-timeout=30s";
 
+    private static final String FRAME = resource("job.sh") + resource("provider.sh");
+
     private final StringBuilder script = new StringBuilder();
     private final Job job;
     private final Path root;
@@ -47,8 +50,7 @@ public final class JobScript {
         this.hooks = hooks;
     }
 
-    static String of(Job job, Driver driver, Path root, Set<Hook> hooks, @CheckForNull Shadow shadow)
-            throws IOException {
+    static String of(Job job, Driver driver, Path root, Set<Hook> hooks, @CheckForNull Shadow shadow) {
         JobScript writer = new JobScript(job, driver, root, hooks, shadow);
         writer.frame();
         driver.write(writer, job);
@@ -70,14 +72,18 @@ public final class JobScript {
         }
     }
 
-    private void frame() throws IOException {
+    private static String resource(String name) {
+        try (InputStream in = Objects.requireNonNull(JobScript.class.getResourceAsStream(name))) {
+            return new String(in.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void frame() {
         line("job=" + quote(job.directory()));
         line("own_java=" + quote(Path.of(System.getProperty("java.home"), "bin", "java")));
-        for (String part : List.of("job.sh", "provider.sh")) {
-            try (InputStream frame = Objects.requireNonNull(JobScript.class.getResourceAsStream(part))) {
-                script.append(new String(frame.readAllBytes(), UTF_8));
-            }
-        }
+        script.append(FRAME);
         String secrets = quote(Secrets.variablesFile(job.directory()));
         line("[ ! -f " + secrets + " ] || . " + secrets);
         Map<String, String> exported = new LinkedHashMap<>();

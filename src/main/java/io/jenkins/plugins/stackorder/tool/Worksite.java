@@ -46,6 +46,15 @@ public interface Worksite {
      */
     void launch(String jobDirectory) throws IOException, InterruptedException;
 
+    /**
+     * Waits until the process of one of these jobs ends, and at most so long.
+     *
+     * @return false, at once, if this machine cannot tell that without looking again and again
+     */
+    default boolean awaitEnd(List<String> jobDirectories, long millis) throws InterruptedException {
+        return false;
+    }
+
     /** Whether the job's process is known to be gone. Where that cannot be told, its heartbeat decides. */
     boolean ended(String jobDirectory) throws IOException, InterruptedException;
 }
