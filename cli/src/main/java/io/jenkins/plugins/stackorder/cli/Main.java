@@ -69,13 +69,14 @@ public final class Main {
         // Picocli would load a converter for each of these types, and no option has one.
         System.setProperty("picocli.converters.excludes", "java[.](sql|time)[.].*");
         System.setProperty("picocli.disable.closures", "true");
+        WarmUp.beside(arguments);
         Terminal terminal = Terminal.system();
         terminal.shutdown().exit(run(terminal, arguments));
     }
 
     static int run(Terminal terminal, String... arguments) {
         String[] words = withAliases(arguments);
-        CommandLine line = commandLine(terminal, commandsFor(words[0]))
+        CommandLine line = commandLine(terminal, commandsFor(words))
                 .setOut(new PrintWriter(terminal.out(), true, UTF_8))
                 .setErr(new PrintWriter(terminal.err(), true, UTF_8))
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -106,10 +107,15 @@ public final class Main {
     }
 
     /** Reading the options of all commands would take a third of the start-up time. */
-    private static List<Class<?>> commandsFor(String firstWord) {
-        for (Class<?> command : COMMANDS) {
-            if (command.getAnnotation(Command.class).name().equals(firstWord)) {
-                return List.of(command);
+    private static List<Class<?>> commandsFor(String... words) {
+        for (String word : words) {
+            if (word.equals("-h") || word.equals("--help")) {
+                break;
+            }
+            for (Class<?> command : COMMANDS) {
+                if (command.getSimpleName().toLowerCase(Locale.ROOT).equals(word + "command")) {
+                    return List.of(command);
+                }
             }
         }
         return COMMANDS;

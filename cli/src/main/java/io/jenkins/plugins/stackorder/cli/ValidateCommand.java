@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.config.Glob;
 import io.jenkins.plugins.stackorder.config.RootConfig;
-import io.jenkins.plugins.stackorder.config.YamlFile;
 import io.jenkins.plugins.stackorder.deployment.load.Deployments;
 import io.jenkins.plugins.stackorder.deployment.load.Sources;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
@@ -13,6 +12,7 @@ import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.gates.Screening;
 import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.provision.StageSource;
+import io.jenkins.plugins.stackorder.scan.Snapshot;
 import io.jenkins.plugins.stackorder.scan.tree.DirectoryTree;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import io.jenkins.plugins.stackorder.tool.Json;
@@ -51,7 +51,7 @@ final class ValidateCommand extends Subcommand {
     private static List<String> candidates(Tree tree) {
         RootConfig config;
         try {
-            config = RootConfig.parse(RootConfig.FILE_NAME, tree.read(RootConfig.FILE_NAME, YamlFile.MAX_BYTES + 1));
+            config = Snapshot.config(tree);
         } catch (DiagnosticException e) {
             config = RootConfig.DEFAULT;
         }

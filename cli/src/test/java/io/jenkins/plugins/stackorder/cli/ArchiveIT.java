@@ -29,8 +29,16 @@ class ArchiveIT {
                 cd работа && git init -q && git add -A && git -c user.name=a -c user.email=a@localhost commit -qm first
                 LC_ALL=C stackorder plan --stack stacks/network
                 """)).containsPattern("stacks/network +planned");
-        assertThat(bash("cd it*/stackorder-*/lib && test -s runs.jsa && ls"))
-                .matches("(classes.jsa\n)?runs.jsa\nstackorder.jar\n");
+    }
+
+    @Test
+    void startsFromAnArchiveOfClassesThatFitsItsJava() throws Exception {
+        assertThat(bash("""
+                stackorder version && cd it*/stackorder-*/lib
+                rm classes.jsa && echo "of another Java" >classes.jsa && touch -t 200001010000 classes.jsa.for
+                STACKORDER_JAVA_OPTIONS=-Xlog:class+load stackorder version | grep 'cli.Main '
+                """)).contains("cli.Main source: shared objects file");
+        assertThat(bash("ls it*/stackorder-*/lib")).isEqualTo("classes.jsa\nclasses.jsa.for\nstackorder.jar\n");
     }
 
     @Test

@@ -27,6 +27,18 @@ class CommandsTest extends CliTestBase {
     }
 
     @Test
+    void optionsMayComeBeforeTheCommand() {
+        open().stack("a").commit();
+
+        assertThat(cli.run("--format", "text", "graph", "--home", "plan")
+                        .exits(0)
+                        .out())
+                .isEqualTo("stacks/a\n");
+        assertThat(cli.run("--help", "plan").exits(0).out())
+                .isEqualTo(cli.run("help").out());
+    }
+
+    @Test
     void warnsOfAWorkspaceThatOnlyTheToolWouldSee() {
         open().commit();
 
