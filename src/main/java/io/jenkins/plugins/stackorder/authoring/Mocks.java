@@ -1,12 +1,8 @@
 package io.jenkins.plugins.stackorder.authoring;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.NullNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
-import io.jenkins.plugins.stackorder.tool.Json;
 import io.jenkins.plugins.stackorder.tool.Outputs;
 import java.util.List;
 import java.util.Map;
@@ -26,31 +22,11 @@ final class Mocks {
                         name,
                         new Outputs.Output(
                                 mock,
-                                type(mock),
+                                Outputs.typeOf(mock, "dynamic"),
                                 BooleanNode.valueOf(!mocks.containsKey(name)),
                                 block.path("sensitive").asBoolean()));
             });
         }
         return new Outputs(outputs, List.of());
-    }
-
-    /** As a state file writes it. */
-    private static JsonNode type(JsonNode value) {
-        if (value.isArray()) {
-            return Json.MAPPER
-                    .createArrayNode()
-                    .add("tuple")
-                    .add(Json.MAPPER
-                            .createArrayNode()
-                            .addAll(value.valueStream().map(Mocks::type).toList()));
-        }
-        if (value.isObject()) {
-            ArrayNode type = Json.MAPPER.createArrayNode().add("object");
-            ObjectNode fields = type.addObject();
-            value.forEachEntry((name, field) -> fields.set(name, type(field)));
-            return type;
-        }
-        return TextNode.valueOf(
-                value.isNull() ? "dynamic" : value.isNumber() ? "number" : value.isBoolean() ? "bool" : "string");
     }
 }

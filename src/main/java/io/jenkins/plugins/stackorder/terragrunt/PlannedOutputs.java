@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.jenkins.plugins.stackorder.lookahead.Upstream;
 import io.jenkins.plugins.stackorder.tool.Json;
+import io.jenkins.plugins.stackorder.tool.Outputs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +30,9 @@ final class PlannedOutputs {
                 standIns.subList(before, standIns.size()).clear();
             }
             ObjectNode entry = json.putObject(name).put("sensitive", output.sensitive());
-            entry.set("type", output.whollyKnown() && !output.type().isNull() ? output.type() : typeOf(value));
+            entry.set(
+                    "type",
+                    output.whollyKnown() && !output.type().isNull() ? output.type() : Outputs.typeOf(value, "string"));
             entry.set("value", value);
         });
     }
@@ -65,21 +68,5 @@ final class PlannedOutputs {
             return object;
         }
         return value.isMissingNode() ? NullNode.getInstance() : value;
-    }
-
-    private static JsonNode typeOf(JsonNode value) {
-        if (value.isArray()) {
-            ArrayNode type = Json.MAPPER.createArrayNode().add("tuple");
-            type.addArray()
-                    .addAll(value.valueStream().map(PlannedOutputs::typeOf).toList());
-            return type;
-        }
-        if (value.isObject()) {
-            ArrayNode type = Json.MAPPER.createArrayNode().add("object");
-            ObjectNode attributes = type.addObject();
-            value.forEachEntry((name, part) -> attributes.set(name, typeOf(part)));
-            return type;
-        }
-        return new TextNode(value.isNumber() ? "number" : value.isBoolean() ? "bool" : "string");
     }
 }

@@ -1,6 +1,9 @@
 package io.jenkins.plugins.stackorder.tool;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +50,24 @@ public record Outputs(Map<String, Output> values, List<String> secrets) {
         Map<String, Output> open = new TreeMap<>(values);
         open.values().removeIf(Output::sensitive);
         return of(open, List.of(), secrets);
+    }
+
+    /** The type that a JSON value implies, as a state file writes it. */
+    public static JsonNode typeOf(JsonNode value, String typeOfNull) {
+        if (value.isArray()) {
+            ArrayNode type = Json.MAPPER.createArrayNode().add("tuple");
+            ArrayNode elements = type.addArray();
+            value.forEach(element -> elements.add(typeOf(element, typeOfNull)));
+            return type;
+        }
+        if (value.isObject()) {
+            ArrayNode type = Json.MAPPER.createArrayNode().add("object");
+            ObjectNode attributes = type.addObject();
+            value.forEachEntry((name, part) -> attributes.set(name, typeOf(part, typeOfNull)));
+            return type;
+        }
+        return new TextNode(
+                value.isNull() ? typeOfNull : value.isNumber() ? "number" : value.isBoolean() ? "bool" : "string");
     }
 
     private static void collectText(JsonNode value, Set<String> into) {

@@ -7,21 +7,20 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion;
+import io.jenkins.plugins.stackorder.testing.SchemaWalk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SchemaTest {
-    private static final Pattern KEYS = Pattern.compile("Unknown key\\. The keys here are (.*)\\.");
 
     private static JsonNode schema(String name) throws IOException {
         return new ObjectMapper()
@@ -99,41 +98,12 @@ class SchemaTest {
     @ParameterizedTest
     @ValueSource(strings = {"stackorder", "stack"})
     void hasTheKeysAndChoicesOfTheLoaderAtEveryLevel(String name) throws IOException {
-        compare(name, schema(name), "%s");
-    }
+        SchemaWalk walk = new SchemaWalk(
+                schema(name),
+                text -> String.join("\n", loaderErrors(name, text)),
+                (place, object, key) -> Optional.of(""));
 
-    /** The loader lists what it accepts when it meets a key or value that resembles nothing. */
-    private static void compare(String name, JsonNode written, String place) throws IOException {
-        JsonNode node = written.has("$ref")
-                ? schema(name).at(written.get("$ref").asText().substring(1))
-                : written;
-        if (node.path("enum").path(0).isTextual()) {
-            List<String> choices = node.get("enum")
-                    .valueStream()
-                    .filter(JsonNode::isTextual)
-                    .map(JsonNode::asText)
-                    .toList();
-            assertThat(loaderErrors(name, place.formatted("zzzzzz")))
-                    .singleElement()
-                    .asString()
-                    .endsWith("is not one of " + String.join(", ", choices) + ".");
-        }
-        if (node.has("properties")) {
-            Matcher keys = KEYS.matcher(String.join("\n", loaderErrors(name, place.formatted("{zzzzzz: 1}"))));
-            assertThat(keys.find()).as(place).isTrue();
-            assertThat(node.get("properties").fieldNames())
-                    .toIterable()
-                    .containsExactlyInAnyOrder(keys.group(1).split(", "));
-            for (Map.Entry<String, JsonNode> property : node.get("properties").properties()) {
-                compare(name, property.getValue(), place.formatted("{" + property.getKey() + ": %s}"));
-            }
-        }
-        if (node.path("additionalProperties").isObject()) {
-            compare(name, node.get("additionalProperties"), place.formatted("{any: %s}"));
-        }
-        if (node.has("items")) {
-            compare(name, node.get("items"), place.formatted("[%s]"));
-        }
+        assertThat(walk.from("")).isGreaterThan(10);
     }
 
     @ParameterizedTest
