@@ -1,4 +1,4 @@
-/** One error type with file, line and column, and the decoding of text and names, for every kind of file that is read. */
+/** One error type with file, line and column, and the decoding and digesting of text and names, for every kind of file that is read. */
 @DefaultAnnotation(NonNull.class)
 package io.jenkins.plugins.stackorder.diagnostic;
 

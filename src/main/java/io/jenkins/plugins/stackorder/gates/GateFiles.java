@@ -3,7 +3,7 @@ package io.jenkins.plugins.stackorder.gates;
 import io.jenkins.plugins.stackorder.config.Gates;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
-import io.jenkins.plugins.stackorder.scan.tree.Sha256;
+import io.jenkins.plugins.stackorder.diagnostic.Sha256;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import java.io.IOException;

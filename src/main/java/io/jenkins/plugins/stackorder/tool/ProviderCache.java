@@ -2,9 +2,8 @@ package io.jenkins.plugins.stackorder.tool;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.jenkins.plugins.stackorder.diagnostic.Sha256;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -12,8 +11,6 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
-import java.security.DigestInputStream;
-import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -214,16 +211,12 @@ public final class ProviderCache {
     private static String hash(Path directory) throws IOException {
         StringBuilder listing = new StringBuilder();
         for (Path file : files(directory)) {
-            MessageDigest digest = Slug.sha256();
-            try (InputStream in = new DigestInputStream(Files.newInputStream(file), digest)) {
-                in.transferTo(OutputStream.nullOutputStream());
-            }
-            listing.append(HexFormat.of().formatHex(digest.digest()))
+            listing.append(Sha256.of(file))
                     .append("  ")
                     .append(directory.relativize(file))
                     .append('\n');
         }
-        return HexFormat.of().formatHex(Slug.sha256().digest(listing.toString().getBytes(UTF_8)));
+        return Sha256.of(listing.toString().getBytes(UTF_8));
     }
 
     private static List<Path> files(Path directory) throws IOException {

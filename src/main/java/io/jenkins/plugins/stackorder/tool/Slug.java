@@ -2,9 +2,7 @@ package io.jenkins.plugins.stackorder.tool;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
+import io.jenkins.plugins.stackorder.diagnostic.Sha256;
 import java.util.regex.Pattern;
 
 /** A name as a file name that is safe on any file system and in any locale, and still tells names apart. */
@@ -17,14 +15,6 @@ public final class Slug {
     public static String of(String name) {
         String readable = UNSAFE.matcher(name).replaceAll("-");
         return readable.substring(0, Math.min(readable.length(), READABLE_LENGTH)) + "-"
-                + HexFormat.of().formatHex(sha256().digest(name.getBytes(UTF_8)), 0, 4);
-    }
-
-    static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every Java platform has SHA-256", e);
-        }
+                + Sha256.of(name.getBytes(UTF_8)).substring(0, 8);
     }
 }

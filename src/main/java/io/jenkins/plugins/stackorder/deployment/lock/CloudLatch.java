@@ -8,7 +8,7 @@ import io.jenkins.plugins.stackorder.deployment.client.Machine;
 import io.jenkins.plugins.stackorder.deployment.client.Options;
 import io.jenkins.plugins.stackorder.deployment.client.Reply;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
-import io.jenkins.plugins.stackorder.scan.tree.Sha256;
+import io.jenkins.plugins.stackorder.diagnostic.Sha256;
 import io.jenkins.plugins.stackorder.store.Documents;
 import java.io.IOException;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package io.jenkins.plugins.stackorder.deployment.lock;
 
-import io.jenkins.plugins.stackorder.scan.tree.Sha256;
+import io.jenkins.plugins.stackorder.diagnostic.Sha256;
 import io.jenkins.plugins.stackorder.store.AtomicFile;
 import io.jenkins.plugins.stackorder.store.Mutex;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package io.jenkins.plugins.stackorder.github.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.jenkins.plugins.stackorder.scan.tree.Sha256;
+import io.jenkins.plugins.stackorder.diagnostic.Sha256;
 import io.jenkins.plugins.stackorder.tool.Excerpt;
 
 /**

@@ -2,11 +2,11 @@ package io.jenkins.plugins.stackorder.github.outbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.jenkins.plugins.stackorder.diagnostic.Sha256;
 import io.jenkins.plugins.stackorder.github.api.CheckRun;
 import io.jenkins.plugins.stackorder.github.api.Client;
 import io.jenkins.plugins.stackorder.github.api.Pen;
 import io.jenkins.plugins.stackorder.github.api.Trouble;
-import io.jenkins.plugins.stackorder.scan.tree.Sha256;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.Shelf;
 import java.io.IOException;

@@ -410,11 +410,8 @@ class PagesTest extends PagesTestBase {
 
     @Test
     void rightsFollowAJobThatIsRenamedAndEndWithIt() throws Exception {
-        Seed seed = new Seed(store, "acme/moving", "old").stack("a").changes("a", resource("create", "r.a"));
-        String run = "v1/runs/"
-                + seed.plan(Mode.PLAN, 0, "ann", Instant.now().minus(Duration.ofDays(5)))
-                        .id();
-        WorkflowJob job = own(seed.repo(), "old", false);
+        String run = runOf("acme/moving", "old");
+        WorkflowJob job = jenkins.createProject(WorkflowJob.class, "old");
         assertThat(get("eve", run)).startsWith("404");
 
         job.renameTo("moved");

@@ -1,4 +1,4 @@
-package io.jenkins.plugins.stackorder.scan.tree;
+package io.jenkins.plugins.stackorder.diagnostic;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
