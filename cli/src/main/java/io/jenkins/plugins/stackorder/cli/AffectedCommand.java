@@ -1,6 +1,5 @@
 package io.jenkins.plugins.stackorder.cli;
 
-import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.control.Ties;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.engine.Table;
@@ -18,18 +17,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "affected",
         description = "List the stacks that a change affects, with reasons and waves. Exits 2 if there are any.")
 final class AffectedCommand extends Subcommand {
-    @Option(
-            names = "--base",
-            paramLabel = "REF",
-            description = "Look at the commits since the merge base with this. Default: the default branch.")
-    @CheckForNull
-    private String base;
+    @Mixin
+    private final BaseOption base = new BaseOption();
 
     @Option(
             names = "--changed",
@@ -45,11 +41,11 @@ final class AffectedCommand extends Subcommand {
 
     @Override
     int run(Session session) throws IOException {
-        if (base != null && !changed.isEmpty()) {
+        if (base.isGiven() && !changed.isEmpty()) {
             throw new DiagnosticException("Give --base or --changed, not both.");
         }
-        Resolution resolution = show(
-                session, changed.isEmpty() ? new Selection.Since(base, List.of()) : new Selection.Changed(changed));
+        Resolution resolution =
+                show(session, changed.isEmpty() ? base.since(List.of()) : new Selection.Changed(changed));
         return resolution.affected().isEmpty() ? Exit.OK : Exit.FOUND;
     }
 

@@ -6,7 +6,6 @@ import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunStatus;
-import io.jenkins.plugins.stackorder.scan.Selection;
 import io.jenkins.plugins.stackorder.store.Artifacts;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -17,12 +16,8 @@ import picocli.CommandLine.Option;
 
 @Command(name = "plan", description = "Plan the affected stacks as one run, and save the plans for apply.")
 final class PlanCommand extends Subcommand {
-    @Option(
-            names = "--base",
-            paramLabel = "REF",
-            description = "Plan what the commits since the merge base with this affect. Default: the default branch.")
-    @CheckForNull
-    private String base;
+    @Mixin
+    private final BaseOption base = new BaseOption();
 
     @Option(names = "--all", description = "Plan every stack.")
     private boolean all;
@@ -39,21 +34,19 @@ final class PlanCommand extends Subcommand {
 
     @Override
     int run(Session session) throws IOException, InterruptedException {
-        if (all && (base != null || !options.stacks().isEmpty())) {
+        if (all && (base.isGiven() || !options.stacks().isEmpty())) {
             throw new DiagnosticException("--all plans every stack. Leave it out to use --base or --stack.");
         }
         if (out != null && options.stacks().size() != 1) {
             throw new DiagnosticException("--out writes one plan. Name one stack with --stack.");
         }
         boolean byChange = !all
-                && (base != null || (options.stacks().isEmpty() && tags.filter().equals(TagFilter.NONE)));
+                && (base.isGiven()
+                        || (options.stacks().isEmpty() && tags.filter().equals(TagFilter.NONE)));
         try (Execution execution = options.open(session)) {
             RunRecord run = execution.complete(execution
                     .engine()
-                    .plan(
-                            Mode.PLAN,
-                            byChange ? new Selection.Since(base, options.stacks()) : options.selection(),
-                            tags.filter()));
+                    .plan(Mode.PLAN, byChange ? base.since(options.stacks()) : options.selection(), tags.filter()));
             if (out != null
                     && run.status() == RunStatus.PLANNED
                     && !run.stacks().isEmpty()) {
