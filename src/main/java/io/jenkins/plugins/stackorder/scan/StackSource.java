@@ -9,9 +9,19 @@ import java.util.Set;
 
 /** A further kind of file that gives stacks. Sources build on the scan, so it finds them as services. */
 public interface StackSource {
-    List<StackSource> ALL = ServiceLoader.load(StackSource.class, StackSource.class.getClassLoader()).stream()
-            .map(ServiceLoader.Provider::get)
-            .toList();
+    /** A class of its own: loading a source loads this interface, so two threads could wait for each other. */
+    final class Known {
+        static final List<StackSource> ALL =
+                ServiceLoader.load(StackSource.class, StackSource.class.getClassLoader()).stream()
+                        .map(ServiceLoader.Provider::get)
+                        .toList();
+
+        private Known() {}
+    }
+
+    static List<StackSource> all() {
+        return Known.ALL;
+    }
 
     /** @param claimed directories that are no plain stacks, besides those of these stacks */
     record Found(List<Findings> stacks, Set<String> claimed) {
@@ -34,7 +44,7 @@ public interface StackSource {
     }
 
     static boolean anyReads(String path) {
-        return ALL.stream().anyMatch(source -> source.reads(path));
+        return all().stream().anyMatch(source -> source.reads(path));
     }
 
     /** A file that stacks of any kind are made from. */

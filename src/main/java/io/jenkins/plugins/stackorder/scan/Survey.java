@@ -79,7 +79,7 @@ final class Survey {
         Codebase code = terrain.code();
         List<Findings> findings = new ArrayList<>();
         Set<String> claimed = new HashSet<>();
-        for (StackSource source : StackSource.ALL) {
+        for (StackSource source : StackSource.all()) {
             StackSource.Found found = source.find(terrain);
             findings.addAll(found.stacks());
             claimed.addAll(found.claimed());

@@ -102,7 +102,7 @@ public final class Commits {
     private void fetchAhead(String commit, Map<String, Blob> files) throws IOException {
         Set<String> missing = files.entrySet().stream()
                 .filter(file -> (StackSource.isInput(file.getKey())
-                                || StackSource.ALL.stream().anyMatch(source -> source.examines(file.getKey())))
+                                || StackSource.all().stream().anyMatch(source -> source.examines(file.getKey())))
                         && library.blobs.find(file.getValue().sha()).isEmpty())
                 .map(Map.Entry::getKey)
                 .collect(Collectors.toSet());
