@@ -27,7 +27,7 @@ public record Duel(double ours, double theirs) {
         return new Duel(median(own), median(other));
     }
 
-    private static double median(List<Double> values) {
+    static double median(List<Double> values) {
         List<Double> sorted = values.stream().sorted().toList();
         return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
     }

@@ -5,7 +5,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -15,7 +16,10 @@ import java.util.TreeSet;
 public final class GraphBench {
     private static final Map<Integer, String> TARGETS = Map.of(1_000, "1.5", 10_000, "10");
     private static final int PEER_UP_TO = 10_000;
-    private static final double LONG_SECONDS = 20;
+    private static final int FEWEST_ROUNDS = 3;
+
+    /** No further round begins after so long. */
+    private static final Duration PATIENCE = Duration.ofSeconds(25);
 
     private GraphBench() {}
 
@@ -31,40 +35,37 @@ public final class GraphBench {
     private static void measure(String launcher, Path directory, int size) throws IOException, InterruptedException {
         TwinTrees trees = TwinTrees.write(directory, size, size <= PEER_UP_TO);
         Path output = directory.resolve("output");
-        double ours = median(trees.stacks(), output, launcher, "graph");
-        require("Stackorder", trees, ourEdges(output));
-        String peer = "| |";
-        if (size <= PEER_UP_TO) {
-            double theirs = median(trees.units(), output, "terragrunt", "find", "--dag", "--dependencies", "--json");
-            require("Terragrunt", trees, theirEdges(output));
-            peer = "%.2f s | %.1f |".formatted(theirs, theirs / ours);
-        }
+        List<Double> ours = new ArrayList<>();
+        List<Double> theirs = new ArrayList<>();
+        long start = System.nanoTime();
+        do {
+            ours.add(time(trees.stacks(), output, launcher, "graph"));
+            require("Stackorder", trees, ourEdges(output));
+            if (size <= PEER_UP_TO) {
+                theirs.add(time(trees.units(), output, "terragrunt", "find", "--dag", "--dependencies", "--json"));
+                require("Terragrunt", trees, theirEdges(output));
+            }
+        } while (ours.size() < FEWEST_ROUNDS || System.nanoTime() - start < PATIENCE.toNanos());
+        double own = Duel.median(ours);
+        String peer =
+                theirs.isEmpty() ? "| |" : "%.2f s | %.1f |".formatted(Duel.median(theirs), Duel.median(theirs) / own);
         System.out.printf(
                 "| %,d | %,d | %.2f s | %.2f ms | %s %s |%n",
-                size, trees.edges().size(), ours, ours * 1000 / size, peer, TARGETS.getOrDefault(size, ""));
+                size, trees.edges().size(), own, own * 1000 / size, peer, TARGETS.getOrDefault(size, ""));
     }
 
-    /** Of five runs; a command that takes long runs once. */
-    private static double median(Path directory, Path output, String... command)
+    private static double time(Path directory, Path output, String... command)
             throws IOException, InterruptedException {
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(directory.toFile())
                 .redirectOutput(output.toFile())
                 .redirectError(ProcessBuilder.Redirect.INHERIT);
         builder.environment().put("STACKORDER_JAVA_OPTIONS", "-Xmx512m");
-        double[] seconds = new double[5];
-        for (int i = 0; i < seconds.length; i++) {
-            long start = System.nanoTime();
-            if (builder.start().waitFor() != 0) {
-                throw new IOException(builder.command() + " failed");
-            }
-            seconds[i] = (System.nanoTime() - start) / 1e9;
-            if (seconds[i] > LONG_SECONDS) {
-                return seconds[i];
-            }
+        long start = System.nanoTime();
+        if (builder.start().waitFor() != 0) {
+            throw new IOException(builder.command() + " failed");
         }
-        Arrays.sort(seconds);
-        return seconds[seconds.length / 2];
+        return (System.nanoTime() - start) / 1e9;
     }
 
     private static Set<String> ourEdges(Path output) throws IOException {
