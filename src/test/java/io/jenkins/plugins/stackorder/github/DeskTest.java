@@ -150,6 +150,42 @@ class DeskTest extends RigTestBase {
     }
 
     @Test
+    void aCheckThatGitHubRejectsGoesWithoutItsWords() throws Exception {
+        rig.main("apply: {mode: on_merge}").push();
+        FakePull pull = scene.open("feature", stack("a"));
+        RunRecord run = rig.begin(pull);
+        rig.tickUntil(() -> !Scene.check(pull, Scene.GATE).isEmpty());
+        rig.work(run, Duration.ZERO);
+        rig.github
+                .faults()
+                .answer(
+                        1,
+                        "PATCH",
+                        "/check-runs/" + pull.checks().get(Scene.GATE).id() + "$",
+                        422);
+        rig.tickUntil(() -> rig.github.faults().pending() == 0);
+
+        assertThat(Scene.check(pull, Scene.GATE)).isEqualTo("success: See the comment or Jenkins");
+    }
+
+    @Test
+    void aGreenMergeGateIsTakenBackOnceGitHubStopsRejectingThat() throws Exception {
+        rig.main("apply: {mode: on_merge}").push();
+        FakePull pull = rig.planned("feature", stack("a"));
+        rig.github.faults().answer(1000, "POST", "/check-runs$", 422);
+        rig.begin(pull);
+        for (int i = 0; i < 30; i++) {
+            rig.tick();
+        }
+        assertThat(rig.github.faults().pending()).isLessThan(1000);
+        assertThat(Scene.check(pull, Scene.GATE)).startsWith("success");
+
+        rig.github.faults().clear();
+        rig.pass(Duration.ofMinutes(5));
+        rig.tickUntil(() -> Scene.check(pull, Scene.GATE).equals("in_progress: Waiting for the plan"));
+    }
+
+    @Test
     void keepsQuietForAMinuteAfterARateLimitAndCommentsWithoutTheChecksPermission() throws Exception {
         rig.main().push();
         scene.app.revoke("checks");

@@ -135,7 +135,9 @@ public final class Outbox {
                     Level.WARNING,
                     () -> "GitHub refused a write to " + repo.name() + "#" + pull + " (" + letter.key() + "): "
                             + Trouble.describe(e));
-            if (trouble == Trouble.DENIED) {
+            // A check that GitHub goes on showing as it was may be a green merge gate, so it is never given up.
+            if (trouble == Trouble.DENIED
+                    || (letter instanceof Letter.Mark && receipts(pull).containsKey(letter.key()))) {
                 postponed.put(pull + letter.key(), clock.instant().plus(AFTER_DENIAL));
                 return false;
             }
@@ -167,7 +169,7 @@ public final class Outbox {
             // A check run that has a conclusion keeps it, so to be pending again takes a new one.
             boolean afresh = before == null
                     || (mark.check().result() == CheckRun.Result.PENDING && before.result() != CheckRun.Result.PENDING);
-            return pen.check(mark.check(), afresh ? 0 : last.id());
+            return mark(pen, mark.check(), afresh ? 0 : last.id());
         }
         if (letter instanceof Letter.Issue issue) {
             Receipt last = receipts(pull).get(letter.key());
@@ -184,6 +186,20 @@ public final class Outbox {
             pen.react(pull, note.comment(), note.text());
         }
         return 0;
+    }
+
+    /** Should GitHub reject the check's words or its link, the result goes without them. */
+    private static long mark(Pen pen, CheckRun check, long id) throws IOException {
+        try {
+            return pen.check(check, id);
+        } catch (IOException e) {
+            if (Trouble.of(e) != Trouble.REJECTED) {
+                throw e;
+            }
+            LOGGER.log(Level.WARNING, () -> "GitHub rejected the check " + check.name() + ": " + Trouble.describe(e));
+            return pen.check(
+                    new CheckRun(check.sha(), check.name(), check.result(), "See the comment or Jenkins", "", ""), 0);
+        }
     }
 
     /** Drops the receipts of what is no longer wanted. */
