@@ -31,14 +31,15 @@ class ArchiveIT {
                 """)).containsPattern("stacks/network +planned");
     }
 
+    /** Java 17 archives no class of a jar whose path has a space, so this one is unpacked elsewhere. */
     @Test
     void startsFromAnArchiveOfClassesThatFitsItsJava() throws Exception {
         assertThat(bash("""
-                stackorder version && cd it*/stackorder-*/lib
+                mkdir plain && tar -xzf "$ARCHIVE" -C plain && cd plain/stackorder-*/lib && ../bin/stackorder version
                 rm classes.jsa && echo "of another Java" >classes.jsa && touch -t 200001010000 classes.jsa.for
-                STACKORDER_JAVA_OPTIONS=-Xlog:class+load stackorder version | grep 'cli.Main '
+                STACKORDER_JAVA_OPTIONS=-Xlog:class+load ../bin/stackorder version | grep 'cli.Main '
                 """)).contains("cli.Main source: shared objects file");
-        assertThat(bash("ls it*/stackorder-*/lib")).isEqualTo("classes.jsa\nclasses.jsa.for\nstackorder.jar\n");
+        assertThat(bash("ls plain/stackorder-*/lib")).isEqualTo("classes.jsa\nclasses.jsa.for\nstackorder.jar\n");
     }
 
     @Test
