@@ -51,9 +51,7 @@ public final class Graph {
         stacks.forEach(stack -> byKey.put(stack.key(), stack));
         this.modules =
                 modules.stream().sorted(Comparator.comparing(ModuleNode::key)).toList();
-        SortedSet<Edge> distinct = new TreeSet<>(Edge.ORDER);
-        distinct.addAll(edges);
-        this.edges = List.copyOf(distinct);
+        this.edges = distinct(edges);
         for (Edge edge : this.edges) {
             outgoing.computeIfAbsent(edge.from(), node -> new ArrayList<>()).add(edge);
             incoming.computeIfAbsent(edge.to(), node -> new ArrayList<>()).add(edge);
@@ -61,7 +59,7 @@ public final class Graph {
         Map<String, Set<String>> idle = new HashMap<>();
         ordering = new Ordering(
                 this.stacks.stream().map(Stack::key).toList(),
-                distinct.stream()
+                this.edges.stream()
                         .filter(edge -> edge.type() != Edge.Type.USES_MODULE
                                 && has(edge.to().key()))
                         .toList(),
@@ -73,6 +71,19 @@ public final class Graph {
                 .distinct()
                 .sorted(Diagnostic.ORDER)
                 .toList();
+    }
+
+    /** A scan's edges are nearly in order, which a sort gains from and a sorted set does not. */
+    private static List<Edge> distinct(List<Edge> edges) {
+        List<Edge> sorted = new ArrayList<>(edges);
+        sorted.sort(Edge.ORDER);
+        List<Edge> distinct = new ArrayList<>(sorted.size());
+        for (Edge edge : sorted) {
+            if (distinct.isEmpty() || Edge.ORDER.compare(distinct.get(distinct.size() - 1), edge) != 0) {
+                distinct.add(edge);
+            }
+        }
+        return List.copyOf(distinct);
     }
 
     /** The stacks whose state this one reads without using any output. */

@@ -18,12 +18,14 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.ForkJoinTask;
 
 /** One pass over a tree of files, from which its graph is made. */
 final class Survey {
@@ -92,6 +94,8 @@ final class Survey {
         if (!code.errors().isEmpty()) {
             throw new DiagnosticException(code.errors());
         }
+        Map<String, String> digests = digests();
+        ForkJoinTask<String> treeHash = ForkJoinTask.adapt(() -> hash(digests)).fork();
         Dependencies dependencies = new Dependencies(repo, absoluteRoot, findings, warnings);
         WatchPaths watches = new WatchPaths(tree, files, findings, code.modules());
         List<Stack> stacks = findings.stream()
@@ -101,7 +105,7 @@ final class Survey {
         edges.addAll(code.moduleEdges());
         edges.replaceAll(
                 edge -> new Edge(edge.from(), edge.to(), edge.type(), tree.origin(edge.location()), edge.meta()));
-        Graph.Origin origin = new Graph.Origin(repo, sha, treeHash());
+        Graph.Origin origin = new Graph.Origin(repo, sha, treeHash.join());
         tree.warnings().forEach(warnings::add);
         List<Diagnostic> placed = warnings.all().stream()
                 .map(warning -> Diagnostic.warning(
@@ -128,12 +132,20 @@ final class Survey {
     }
 
     String treeHash() {
-        SortedMap<String, String> digests = new TreeMap<>();
+        return hash(digests());
+    }
+
+    private static String hash(Map<String, String> digests) {
+        return Sha256.of(new TreeMap<>(digests));
+    }
+
+    private Map<String, String> digests() {
+        Map<String, String> digests = new LinkedHashMap<>();
         files.forEach((path, kind) -> {
             if (kind != FileTree.Kind.DIRECTORY && StackSource.isInput(path)) {
                 digests.put(path, tree.digest(path, Codebase.MAX_FILE_BYTES + 1));
             }
         });
-        return Sha256.of(digests);
+        return digests;
     }
 }

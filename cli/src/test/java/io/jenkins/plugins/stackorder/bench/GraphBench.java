@@ -14,9 +14,9 @@ import java.util.TreeSet;
 
 /** Times the whole {@code graph} command beside {@code terragrunt find}, and checks the edges that each prints. */
 public final class GraphBench {
-    private static final Map<Integer, String> TARGETS = Map.of(1_000, "1.5", 10_000, "10");
+    private static final Map<Integer, Double> TARGETS = Map.of(1_000, 1.5, 10_000, 10.0);
     private static final int PEER_UP_TO = 10_000;
-    private static final int FEWEST_ROUNDS = 3;
+    private static final int FEWEST_ROUNDS = 5;
 
     /** No further round begins after so long. */
     private static final Duration PATIENCE = Duration.ofSeconds(25);
@@ -47,11 +47,19 @@ public final class GraphBench {
             }
         } while (ours.size() < FEWEST_ROUNDS || System.nanoTime() - start < PATIENCE.toNanos());
         double own = Duel.median(ours);
-        String peer =
-                theirs.isEmpty() ? "| |" : "%.2f s | %.1f |".formatted(Duel.median(theirs), Duel.median(theirs) / own);
         System.out.printf(
-                "| %,d | %,d | %.2f s | %.2f ms | %s %s |%n",
-                size, trees.edges().size(), own, own * 1000 / size, peer, TARGETS.getOrDefault(size, ""));
+                "| %,d | %,d | %.2f s | %.2f ms | %s |%n",
+                size,
+                trees.edges().size(),
+                own,
+                own * 1000 / size,
+                theirs.isEmpty() ? "not run | |" : compare(size, own, Duel.median(theirs)));
+    }
+
+    private static String compare(int size, double own, double peer) {
+        Double target = TARGETS.get(size);
+        String verdict = target == null ? "" : target + (peer / own >= target ? ", met" : ", missed");
+        return "%.2f s | %.2f | %s".formatted(peer, peer / own, verdict);
     }
 
     private static double time(Path directory, Path output, String... command)

@@ -33,13 +33,17 @@ class ArchiveIT {
 
     /** Java 17 archives no class of a jar whose path has a space, so this one is unpacked elsewhere. */
     @Test
-    void startsFromAnArchiveOfClassesThatFitsItsJava() throws Exception {
+    void startsFromAnArchiveOfClassesThatFitsItsJavaAndItsPlace() throws Exception {
         assertThat(bash("""
                 mkdir plain && tar -xzf "$ARCHIVE" -C plain && cd plain/stackorder-*/lib && ../bin/stackorder version
                 rm classes.jsa && echo "of another Java" >classes.jsa && touch -t 200001010000 classes.jsa.for
                 STACKORDER_JAVA_OPTIONS=-Xlog:class+load ../bin/stackorder version | grep 'cli.Main '
                 """)).contains("cli.Main source: shared objects file");
-        assertThat(bash("ls plain/stackorder-*/lib")).isEqualTo("classes.jsa\nclasses.jsa.for\nstackorder.jar\n");
+        assertThat(bash("""
+                mv plain moved
+                STACKORDER_JAVA_OPTIONS=-Xlog:class+load moved/stackorder-*/bin/stackorder version | grep 'cli.Main '
+                """)).contains("cli.Main source: shared objects file");
+        assertThat(bash("ls moved/stackorder-*/lib")).isEqualTo("classes.jsa\nclasses.jsa.for\nstackorder.jar\n");
     }
 
     @Test

@@ -27,7 +27,6 @@ import java.util.stream.Stream;
 /** The way in to deployment files. Paths are from the repository root. */
 public final class Deployments {
     private static final Pattern HINT = Pattern.compile("\\bmeta[\"']? *:|\\bkind[\"']? *:[ \\t]*[\"']?deployment\\b");
-    private static final Pattern YAML = Pattern.compile("(?i)\\.ya?ml$");
     private static final Pattern KIND = Pattern.compile("(?m)^kind:[ \\t]*[\"']?(\\w+)");
     private static final Pattern META = Pattern.compile("(?m)^meta:");
     private static final Pattern WORKSPACE = Pattern.compile("(?m)^[ \\t]++(workspace|extends):");
@@ -44,7 +43,8 @@ public final class Deployments {
     }
 
     public static boolean isYaml(String path) {
-        return YAML.matcher(path).find();
+        String ending = path.substring(Math.max(0, path.lastIndexOf('.')));
+        return ending.equalsIgnoreCase(".yaml") || ending.equalsIgnoreCase(".yml");
     }
 
     /** Never throws for bad input: see {@link Loaded#require}. */
