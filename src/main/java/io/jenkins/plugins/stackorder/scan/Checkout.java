@@ -129,6 +129,11 @@ public final class Checkout {
         return survey().scan(sha(), List.of());
     }
 
+    /** The graph with an empty commit and tree hash, which take time to work out. */
+    public Graph outline() {
+        return survey().outline();
+    }
+
     public Resolved resolve(Selection selection) throws IOException {
         if (selection instanceof Selection.Since since) {
             return since(since);

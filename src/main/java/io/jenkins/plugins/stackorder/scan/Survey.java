@@ -76,6 +76,15 @@ final class Survey {
 
     /** @param requested keys that a user named, among which may be ad hoc workspaces */
     Scan scan(String sha, Collection<StackKey> requested) {
+        tree.digestWhileReading();
+        return scan(sha, requested, true);
+    }
+
+    Graph outline() {
+        return scan("", List.of(), false).graph();
+    }
+
+    private Scan scan(String sha, Collection<StackKey> requested, boolean hashed) {
         Terrain terrain = terrain(requested);
         RootConfig config = terrain.config();
         Codebase code = terrain.code();
@@ -94,8 +103,9 @@ final class Survey {
         if (!code.errors().isEmpty()) {
             throw new DiagnosticException(code.errors());
         }
-        Map<String, String> digests = digests();
-        ForkJoinTask<String> treeHash = ForkJoinTask.adapt(() -> hash(digests)).fork();
+        Map<String, String> digests = hashed ? digests() : Map.of();
+        ForkJoinTask<String> treeHash =
+                ForkJoinTask.adapt(() -> hashed ? hash(digests) : "").fork();
         Dependencies dependencies = new Dependencies(repo, absoluteRoot, findings, warnings);
         WatchPaths watches = new WatchPaths(tree, files, findings, code.modules());
         List<Stack> stacks = findings.stream()

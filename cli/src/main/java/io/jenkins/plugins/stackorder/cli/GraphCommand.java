@@ -18,8 +18,10 @@ final class GraphCommand extends Subcommand {
 
     @Override
     int run(Session session) throws IOException {
-        Graph graph = session.checkout().scan().graph();
-        if (session.format() != Format.JSON) {
+        boolean json = session.format() == Format.JSON;
+        Graph graph =
+                json ? session.checkout().scan().graph() : session.checkout().outline();
+        if (!json) {
             session.warn(graph.warnings());
         }
         session.print(() -> Reports.graph(graph), () -> switch (session.format()) {

@@ -69,6 +69,7 @@ public final class Tree {
     private final Map<String, Generated> generated = new HashMap<>();
 
     private final Map<String, String> digests = new ConcurrentHashMap<>();
+    private volatile boolean digesting;
 
     /** The files and directories that a walk from the root has met, which no link leads to. */
     private final Map<String, Kind> plain = new HashMap<>();
@@ -256,16 +257,18 @@ public final class Tree {
         byte[] content = file == null
                 ? files.read(path, limit)
                 : Arrays.copyOf(file.content(), Math.min(limit, file.content().length));
-        if (content.length < limit && !digests.containsKey(path)) {
+        if (digesting && content.length < limit && !digests.containsKey(path)) {
             digests.put(path, Sha256.of(content));
         }
         return content;
     }
 
-    /**
-     * Of what {@link #read} gives, with no second read of a file that was read whole. A file that cannot be read counts
-     * as empty.
-     */
+    /** From now on, a file that is read whole needs no second read for its {@link #digest}. */
+    public void digestWhileReading() {
+        digesting = true;
+    }
+
+    /** Of what {@link #read} gives. A file that cannot be read counts as empty. */
     public String digest(String path, int limit) {
         Target target = resolve(path);
         String known = target.status() == Status.FILE ? digests.get(target.path()) : null;
