@@ -45,7 +45,12 @@ start_provider() {
   (
     trap '' HUP INT TERM
     cd "$STACKORDER_PROVIDER" || exit
-    LC_ALL=C.UTF-8 "$java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms32m -Xmx512m \
+    # Java refuses two collectors, and an agent's variables often name one.
+    case "${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-}" in
+      *+Use*GC*) collector= ;;
+      *) collector=-XX:+UseSerialGC ;;
+    esac
+    LC_ALL=C.UTF-8 "$java" $collector -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms32m -Xmx512m \
       -cp provider.jar io.jenkins.plugins.stackorder.provider.Host
     while read -r launch; do
       echo "The stackorder provider needs Java 17 or later, and $java ended: $(tail -n 3 log | tr '\n|' '  ')" >"$launch.out"

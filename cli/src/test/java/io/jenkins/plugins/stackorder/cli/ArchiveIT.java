@@ -8,6 +8,8 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The packaged command line, installed far from the checkout as its manual says. */
 class ArchiveIT {
@@ -58,6 +60,14 @@ class ArchiveIT {
         assertThat(bash("STACKORDER_JAVA_OPTIONS='-Xmx64m -XX:+PrintCommandLineFlags' stackorder version"))
                 .contains("MaxHeapSize=67108864", "stackorder 0.");
         assertThat(bash("! JAVA_HOME=/nowhere stackorder version")).contains("Install Java 17 or later");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"STACKORDER_JAVA_OPTIONS", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"})
+    void startsWithTheCollectorThatTheUserChose(String variable) throws Exception {
+        assertThat(bash(variable + "='-XX:+UseG1GC -XX:+PrintCommandLineFlags' stackorder version"))
+                .contains("stackorder 0.")
+                .doesNotContain("UseParallelGC");
     }
 
     private static String complete(String... words) throws Exception {

@@ -335,6 +335,16 @@ class OutputsTest extends CliTestBase {
     }
 
     @Test
+    void theProviderRunsWhereTheEnvironmentChoosesJavasCollector() {
+        open(Tool.TERRAFORM, "[stacks/app]");
+        repo.stack("app", REQUIRED, reads("data", "stacks/net"));
+        produce(1);
+        cli.with("JAVA_TOOL_OPTIONS", "-XX:+UseG1GC");
+
+        assertThat(cli.json("plan", "--all").exits(0).statuses()).isEqualTo("net planned, app planned");
+    }
+
+    @Test
     void aJavaThatCannotRunTheProviderIsNamed() {
         open(Tool.TERRAFORM, "[]");
         repo.stack("app", REQUIRED, reads("data", "stacks/net"))
