@@ -7,10 +7,15 @@ final class Cursor {
     static final int END = -1;
     static final String TOO_DEEP =
             "This is nested more than " + Hcl.MAX_NESTING + " levels deep. Split it into smaller parts.";
+    private static final int MAX_NAMES = 4096;
 
     private final Source source;
     private final String text;
     private final IntUnaryOperator sourceOffset;
+
+    /** Recent names by their hash. A large file repeats a few, and copies of them would fill a quarter of its tree. */
+    private final String[] names;
+
     private int position;
     private int depth;
     private boolean multiline;
@@ -24,6 +29,7 @@ final class Cursor {
         this.source = source;
         this.text = text;
         this.sourceOffset = sourceOffset;
+        names = new String[Math.min(MAX_NAMES, Integer.highestOneBit(text.length() / 64 + 1))];
     }
 
     String text() {
@@ -158,14 +164,21 @@ final class Cursor {
     /** Takes the identifier at this very position; empty when there is none. */
     String name() {
         int start = position;
+        int hash = 0;
         while (position < text.length()) {
             int c = text.codePointAt(position);
             if (!(position == start ? startsName(c) : continuesName(c))) {
                 break;
             }
             position += Character.charCount(c);
+            hash = 31 * hash + c;
         }
-        return text.substring(start, position);
+        int slot = hash & (names.length - 1);
+        String known = names[slot];
+        if (known == null || known.length() != position - start || !text.startsWith(known, start)) {
+            names[slot] = text.substring(start, position);
+        }
+        return names[slot];
     }
 
     String expectName(String wanted) {

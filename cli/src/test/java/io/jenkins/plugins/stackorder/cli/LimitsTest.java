@@ -122,6 +122,25 @@ class LimitsTest {
     }
 
     @Test
+    void aFileOfSmallResourcesJustBelowItsLimitIsRead() throws IOException {
+        SavedFormsTest.copy("repository", root);
+        Files.writeString(root.resolve(CODE), times(112_000, """
+                resource "aws_sqs_queue" "q§" {
+                  name = "queue-${var.env}-§"
+                  delay_seconds = 90
+                  tags = {
+                    Team = "platform"
+                    Env = var.env
+                  }
+                }
+
+                """));
+        assertThat(Files.size(root.resolve(CODE))).isBetween(15L << 20, 16L << 20);
+
+        assertThat(cli.run(root, "graph").exits(0).all()).contains("stacks/app").doesNotContain("MiB");
+    }
+
+    @Test
     void aPlanPastItsLimitFailsItsStackAndALongTextIsCut() throws IOException {
         new Repo(root, Tool.TERRAFORM, "apply: {max_parallel: 1}")
                 .stack("large", Repo.resource("r", "1"))
