@@ -126,8 +126,8 @@ public final class JobScript {
         }
         job.stack().varFiles().forEach(name -> plan.add("-var-file=" + Utf8Path.text(job.varFile(root, name))));
         boolean withText = job.stack().planOutput() == PlanOutput.FULL;
-        String command = tool(plan, true)
-                + (job.verbose() && withText ? "" : " >" + (withText ? file(JobFile.PLAN_PRINTED) : "/dev/null"));
+        String command = tool(plan, true) + " >" + file(JobFile.PLAN_PRINTED)
+                + (job.verbose() && withText ? "; cat " + file(JobFile.PLAN_PRINTED) : "");
         Runnable attempt = () -> {
             if (shadow != null) {
                 shadow.mirrors().forEach((from, to) -> line("mirror " + quote(from) + " " + quote(to)));
