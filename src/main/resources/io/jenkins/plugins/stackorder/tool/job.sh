@@ -21,8 +21,12 @@ trap : HUP INT TERM
   done
 ) >/dev/null 2>&1 &
 
+# at_exit: runs before the result is written. A later part of the script may redefine it.
+at_exit() { :; }
+
 # finish STEP CODE
 finish() {
+  at_exit
   echo "$1 $2" >"$job/exit.new" && mv "$job/exit.new" "$job/exit"
   exit 0
 }
