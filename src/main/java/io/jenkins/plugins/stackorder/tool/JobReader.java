@@ -65,9 +65,10 @@ public final class JobReader {
         }
         PlanJson plan = PlanJson.read(JobFile.PLAN_JSON.in(directory)).given(placeholders);
         Changes changes = plan.changes();
+        PlanContext context = job.phase() == Phase.DRIFT ? PlanContext.NONE : PlanContext.read(job, root, placeholders);
         if (job.phase() != Phase.DRIFT) {
             files.add(JobFile.PLAN);
-            keep(JobFile.CHANGES, changes.shown());
+            keep(JobFile.CHANGES, Review.of(changes.shown(), context));
             keep(JobFile.OUTPUTS, plan.outputs(inheritedSecrets));
         }
         boolean hasChanges = text(JobFile.PLAN_CODE).strip().equals("2");
@@ -82,16 +83,17 @@ public final class JobReader {
                 plan.toolVersion(),
                 keepText(),
                 plan.sensitiveOutputs(JobFile.PLAN.in(directory)));
-        return new JobResult(JobResult.Ending.DONE, step, "", facts, differences(changes), resources, files);
+        return new JobResult(
+                JobResult.Ending.DONE, step, "", facts, differences(Review.of(changes, context)), resources, files);
     }
 
-    private List<String> differences(Changes changes) throws IOException {
+    private List<String> differences(Review actual) throws IOException {
         if (job.phase() != Phase.REPLAN) {
             return List.of();
         }
         Path file = JobFile.REVIEWED.in(directory);
-        Changes reviewed = Files.exists(file) ? Json.MAPPER.readValue(file.toFile(), Changes.class) : Changes.NONE;
-        return Refinement.differences(reviewed, changes, redactor, job.stack().planOutput() == PlanOutput.FULL);
+        Review reviewed = Files.exists(file) ? Json.MAPPER.readValue(file.toFile(), Review.class) : Review.NONE;
+        return Refinement.differences(reviewed, actual, redactor, job.stack().planOutput() == PlanOutput.FULL);
     }
 
     /** @return whether the text was cut */

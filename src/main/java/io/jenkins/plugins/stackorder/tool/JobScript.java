@@ -147,6 +147,7 @@ public final class JobScript {
         }
         line("require 2");
         line("echo \"$code\" >" + file(JobFile.PLAN_CODE));
+        line(ProviderTargets.noteEnvironment(job));
         show(place, "-json", JobFile.PLAN_JSON);
         if (withText) {
             planText(place);

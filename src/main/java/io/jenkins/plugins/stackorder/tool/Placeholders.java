@@ -48,7 +48,8 @@ public record Placeholders(List<JsonNode> values) {
                         change.importing(),
                         change.after(),
                         mark(change.after(), change.unknown()),
-                        change.sensitive());
+                        change.sensitive(),
+                        change.former());
     }
 
     private static boolean stands(JsonNode placeholder, JsonNode value) {

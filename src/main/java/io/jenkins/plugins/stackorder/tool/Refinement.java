@@ -1,7 +1,9 @@
 package io.jenkins.plugins.stackorder.tool;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -15,17 +17,19 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Decides whether a new plan stays within a reviewed one: no new address, no action more destructive, and every
- * value that was known is equal.
+ * Decides whether a new plan stays within a reviewed one: no new address, no action more destructive, every
+ * value that was known is equal, what it changes starts from the reviewed value, and its providers point where they did.
  */
 final class Refinement {
     private static final int LONGEST_VALUE = 120;
 
+    private final PlanContext context;
     private final Redactor redactor;
     private final boolean withValues;
     private final List<String> differences = new ArrayList<>();
 
-    private Refinement(Redactor redactor, boolean withValues) {
+    private Refinement(PlanContext context, Redactor redactor, boolean withValues) {
+        this.context = context;
         this.redactor = redactor;
         this.withValues = withValues;
     }
@@ -35,11 +39,21 @@ final class Refinement {
      *
      * @param withValues whether a sentence may quote values that are not sensitive
      */
-    static List<String> differences(Changes reviewed, Changes actual, Redactor redactor, boolean withValues) {
-        Refinement refinement = new Refinement(redactor, withValues);
+    static List<String> differences(Review reviewed, Review actual, Redactor redactor, boolean withValues) {
+        Refinement refinement = new Refinement(reviewed.context(), redactor, withValues);
+        if (!reviewed.shown().resources().isEmpty()) {
+            actual.context().providers().forEach(refinement::compareProvider);
+        }
         refinement.compare(reviewed.shown().resources(), actual.resources(), false);
         refinement.compare(reviewed.shown().outputs(), actual.outputs(), true);
         return refinement.differences.stream().distinct().toList();
+    }
+
+    private void compareProvider(String what, ProviderTargets.Setting now) {
+        ProviderTargets.Setting then = context.providers().get(what);
+        if (then != null && !then.value().equalsIgnoreCase(now.value())) {
+            differences.add(what + change(Side.of(then), Side.of(now)));
+        }
     }
 
     private void compare(List<Change> reviewed, List<Change> actual, boolean outputs) {
@@ -72,7 +86,16 @@ final class Refinement {
         boolean sameKind = output || then.action().covers(now.action());
         if (!sameKind || isNew(now.movedFrom(), then.movedFrom()) || isNew(now.importing(), then.importing())) {
             differences.add(address + " was to be " + describe(then) + " and is now " + describe(now));
-        } else if (output || (then.action() != Action.DELETE && then.action() != Action.FORGET)) {
+            return;
+        }
+        if (!Set.of(Action.NONE, Action.CREATE, Action.FORGET).contains(now.action())) {
+            List<String> drifted = output ? List.of() : context.drifted().getOrDefault(then.address(), List.of());
+            // A former value may be a secret that nothing marks, so none is quoted.
+            FormerValues.of(address, then, now, drifted)
+                    .forEach(path -> differences.add(path + " was changed after the review, and this plan would "
+                            + (now.action() == Action.DELETE ? "destroy" : "overwrite") + " it"));
+        }
+        if (output || (then.action() != Action.DELETE && then.action() != Action.FORGET)) {
             // A new object plans null where providers keep an empty value in an existing one.
             boolean nullIsEmpty = !output && then.action() != now.action() && then.action() != Action.UPDATE;
             compare(address, Side.of(then), Side.of(now), nullIsEmpty, differences);
@@ -185,6 +208,11 @@ final class Refinement {
     private record Side(JsonNode value, JsonNode unknown, JsonNode sensitive) {
         static Side of(Change change) {
             return new Side(change.after(), change.unknown(), change.sensitive());
+        }
+
+        static Side of(ProviderTargets.Setting setting) {
+            return new Side(
+                    TextNode.valueOf(setting.value()), BooleanNode.FALSE, BooleanNode.valueOf(setting.sensitive()));
         }
 
         boolean isUnknown() {

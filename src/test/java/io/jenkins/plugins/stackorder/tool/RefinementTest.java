@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -15,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class RefinementTest {
 
-    /** Each side is {@code actions after [unknown [sensitive]]}, with single quotes in its JSON, or "-" for no entry. */
+    /** Each side is {@code actions after [unknown [sensitive [before [sensitive]]]]}, with single quotes in its JSON, or "-" for no entry. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             create {'a':1} {'id':true}           | create {'a':1.0,'id':'x'}          |
@@ -40,11 +41,43 @@ class RefinementTest {
             no-op {'a':1}                        | update {'a':2}                     | r is updated, which the reviewed plan did not show
             -                                    | delete null                        | r is destroyed, which the reviewed plan did not show
             -                                    | no-op {'a':1}                      |
+            update {'a':2,'n':2} {} {} {'a':1,'n':2} | update {'a':2,'n':2} {} {} {'a':1,'n':50} | r.n was changed after the review, and this plan would overwrite it
+            update {} {'a':true} {} {'a':1}      | update {'a':2} {} {} {'a':3}       | r.a was changed after the review, and this plan would overwrite it
+            update {'a':2,'b':2} {} {} {'a':1,'b':1} | update {'a':2,'b':2} {} {} {'a':1.0,'b':2} |
+            update {'l':[1,2]} {} {} {'l':[1,1]} | update {'l':[1,2]} {} {} {'l':[1,1,3]} | r.l was changed after the review, and this plan would overwrite it
+            update {'m':{}} {} {} {'m':{'k':1}} {'m':true} | update {'m':{}} {} {} {'m':{'k':2}} | r.m was changed after the review, and this plan would overwrite it
+            delete null {} {} {'id':'a','t':null} | delete null {} {} {'id':'b','t':{}} | r.id was changed after the review, and this plan would destroy it
+            forget null {} {} {'id':'a'}         | forget null {} {} {'id':'b'}       |
             """)
     void findsWhatGoesBeyondTheReview(String reviewed, String actual, String expected) throws IOException {
         assertThat(String.join(
                         "; ", Refinement.differences(plan(reviewed), plan(actual), new Redactor(List.of()), true)))
                 .isEqualTo(Objects.toString(expected, ""));
+    }
+
+    @Test
+    void anAttributeThatMovesByItselfDoesNotHoldUpADestruction() throws IOException {
+        PlanContext context = new PlanContext(Map.of("r", List.of("backup")), Map.of());
+        Review reviewed = new Review(plan("delete null {} {} {'backup':1}").resources(), List.of(), context);
+        Review set = new Review(plan("update {'backup':0} {} {} {'backup':1}").resources(), List.of(), context);
+
+        assertThat(Refinement.differences(
+                        reviewed, plan("delete null {} {} {'backup':2}"), new Redactor(List.of()), true))
+                .isEmpty();
+        assertThat(Refinement.differences(
+                        set, plan("update {'backup':0} {} {} {'backup':2}"), new Redactor(List.of()), true))
+                .hasSize(1);
+    }
+
+    @Test
+    void aReviewStoredWithoutFormerValuesStillHolds() throws IOException {
+        Review stored = Json.MAPPER.readValue("""
+                {"resources": [{"address": "r", "deposed": "", "action": "UPDATE", "moved_from": "", "importing": "",
+                  "after": {"a": 2}, "unknown": {}, "sensitive": {}}], "outputs": []}
+                """, Review.class);
+
+        assertThat(Refinement.differences(stored, plan("update {'a':2} {} {} {'a':1}"), new Redactor(List.of()), true))
+                .isEmpty();
     }
 
     @Test
@@ -61,16 +94,16 @@ class RefinementTest {
                 .hasMessageContaining("[transmute]");
     }
 
-    private static Changes plan(String text) throws IOException {
+    private static Review plan(String text) throws IOException {
         if (text.equals("-")) {
-            return Changes.NONE;
+            return Review.NONE;
         }
         String[] parts = text.replace('\'', '"').split(" ");
         ObjectNode change = Json.MAPPER.createObjectNode().set("actions", Json.MAPPER.valueToTree(parts[0].split(",")));
-        List<String> fields = List.of("after", "after_unknown", "after_sensitive");
+        List<String> fields = List.of("after", "after_unknown", "after_sensitive", "before", "before_sensitive");
         for (int i = 1; i < parts.length; i++) {
             change.set(fields.get(i - 1), Json.MAPPER.readTree(parts[i]));
         }
-        return new Changes(List.of(Change.of("r", MissingNode.getInstance(), change)), List.of());
+        return new Review(List.of(Change.of("r", MissingNode.getInstance(), change)), List.of(), PlanContext.NONE);
     }
 }

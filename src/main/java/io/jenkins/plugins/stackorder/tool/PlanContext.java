@@ -1,0 +1,89 @@
+package io.jenkins.plugins.stackorder.tool;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * What a plan found in the world, besides the values that it changes.
+ *
+ * @param drifted by resource, the attributes that the refresh found to differ from the state
+ * @param providers where the providers point, by a description such as "the region of the provider aws"
+ */
+record PlanContext(Map<String, List<String>> drifted, Map<String, ProviderTargets.Setting> providers) {
+    static final PlanContext NONE = new PlanContext(Map.of(), Map.of());
+
+    static PlanContext read(Job job, Path root, Placeholders placeholders) throws IOException {
+        Path directory = Path.of(job.directory());
+        Reading plan = new Reading();
+        JsonFields.ofFile(JobFile.PLAN_JSON.in(directory), "show -json", plan::field);
+        List<JsonNode> used = plan.usedProviders.stream()
+                .map(plan.providers::path)
+                .filter(provider -> provider.isObject()
+                        && !provider.path("full_name").asText().startsWith("terraform.io/builtin/"))
+                .toList();
+        if (used.isEmpty()) {
+            return new PlanContext(plan.drifted, Map.of());
+        }
+        try (PlannedCode code = new PlannedCode(job, root, plan.variables, plan.data)) {
+            return new PlanContext(plan.drifted, ProviderTargets.of(used, code, directory, placeholders));
+        }
+    }
+
+    private static final class Reading {
+        private final Map<String, List<String>> drifted = new TreeMap<>();
+        private final Map<String, JsonNode> data = new HashMap<>();
+        private final Set<String> usedProviders = new HashSet<>();
+        private JsonNode variables = MissingNode.getInstance();
+        private JsonNode providers = MissingNode.getInstance();
+
+        void field(String name, JsonParser parser) throws IOException {
+            switch (name) {
+                case "variables" -> variables = parser.readValueAsTree();
+                case "provider_config" -> providers = parser.readValueAsTree();
+                case "resource_drift" -> JsonFields.ofArray(parser, this::drift);
+                case "resources" -> JsonFields.ofArray(parser, this::resource);
+                case "prior_state", "values", "configuration", "root_module", "module" ->
+                    JsonFields.ofObject(parser, this::field);
+                case "module_calls" ->
+                    JsonFields.ofObject(parser, (call, body) -> JsonFields.ofObject(body, this::field));
+                case "child_modules" -> {
+                    while (!parser.currentToken().isScalarValue() && parser.nextToken() == JsonToken.START_OBJECT) {
+                        JsonFields.ofObject(parser, this::field);
+                    }
+                }
+                default -> {}
+            }
+        }
+
+        /** One of the configuration, or of the prior state. */
+        private void resource(JsonNode resource) {
+            if (resource.has("provider_config_key")) {
+                usedProviders.add(resource.path("provider_config_key").asText());
+            } else if (resource.path("mode").asText().equals("data")) {
+                data.put(resource.path("address").asText(), resource);
+            }
+        }
+
+        private void drift(JsonNode entry) {
+            JsonNode recorded = entry.path("change").path("before");
+            List<String> names = new ArrayList<>();
+            entry.path("change").path("after").forEachEntry((name, found) -> {
+                if (!FormerValues.same(recorded.path(name), found)) {
+                    names.add(name);
+                }
+            });
+            drifted.put(entry.path("address").asText(), names);
+        }
+    }
+}
