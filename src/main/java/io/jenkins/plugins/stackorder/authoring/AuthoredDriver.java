@@ -6,6 +6,7 @@ import io.jenkins.plugins.stackorder.authoring.generate.Generator;
 import io.jenkins.plugins.stackorder.authoring.generate.Hooks;
 import io.jenkins.plugins.stackorder.authoring.generate.Operations;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.tool.Confidences;
 import io.jenkins.plugins.stackorder.tool.Driver;
 import io.jenkins.plugins.stackorder.tool.Finding;
@@ -30,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Runs generated code. The code may hold secrets, so it lies in the job's directory, and the checkout has a link. */
@@ -58,10 +60,10 @@ public final class AuthoredDriver implements Driver {
         Path own = Path.of(job.directory());
         Path ignore = place.resolveSibling(".gitignore");
         if (Files.notExists(ignore, LinkOption.NOFOLLOW_LINKS)) {
-            Files.writeString(ignore, "*\n");
+            FileOutput.writeString(ignore, "*\n");
         }
         // A removed stack is planned in another directory than it was scanned in.
-        Files.writeString(
+        FileOutput.writeString(
                 own.resolve(Generator.FILE_NAME),
                 job.destroyFrom().isEmpty()
                         ? work(job).code()
@@ -75,20 +77,19 @@ public final class AuthoredDriver implements Driver {
             Files.copy(committed, place.resolve(LOCK_FILE));
         }
         if (!Details.of(job.recipe()).orElseThrow().owner().isEmpty()) {
-            Files.writeString(place.resolve(Operations.RUNNER), Python.resource(Operations.RUNNER));
+            FileOutput.writeString(place.resolve(Operations.RUNNER), Python.resource(Operations.RUNNER));
         }
-        Files.writeString(own.resolve(HOOKS), Python.resource(HOOKS));
-        Files.write(
+        FileOutput.writeString(own.resolve(HOOKS), Python.resource(HOOKS));
+        FileOutput.writeString(
                 own.resolve(REQUESTS),
                 work(job).validations().values().stream()
-                        .map(request -> request.put("file", JobFile.PLAN_JSON.in(job.directory()))
-                                .toString())
-                        .toList());
-        Files.write(
+                        .map(request -> request.put("file", JobFile.PLAN_JSON.in(job.directory())) + "\n")
+                        .collect(Collectors.joining()));
+        FileOutput.writeString(
                 own.resolve(VARIABLES),
                 work(job).variables().entrySet().stream()
-                        .map(pair -> "export " + pair.getKey() + "=" + JobScript.quote(pair.getValue()))
-                        .toList());
+                        .map(pair -> "export " + pair.getKey() + "=" + JobScript.quote(pair.getValue()) + "\n")
+                        .collect(Collectors.joining()));
         List<String> masks = new ArrayList<>(work(job).secrets());
         work(job).variables().values().stream()
                 .filter(value -> value.startsWith("Authorization: "))

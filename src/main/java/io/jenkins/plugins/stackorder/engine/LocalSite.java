@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.engine;
 
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.tool.Errand;
 import io.jenkins.plugins.stackorder.tool.JobFile;
 import io.jenkins.plugins.stackorder.tool.Worksite;
@@ -58,7 +59,7 @@ public final class LocalSite implements Worksite {
 
     @Override
     public OutputStream write(String file) throws IOException {
-        return Files.newOutputStream(Path.of(file));
+        return FileOutput.open(Path.of(file));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.gates;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.jenkins.plugins.stackorder.config.Gates;
 import io.jenkins.plugins.stackorder.tool.Finding;
@@ -56,6 +57,8 @@ sealed interface Examiner permits Conftest, Checkov, Infracost, ShellGate {
             if (json.isContainerNode()) {
                 return json;
             }
+        } catch (StreamConstraintsException e) {
+            throw new Unjudged(Json.tooLarge("The report of " + tool));
         } catch (JsonProcessingException e) {
             throw crashed(output, tool);
         }

@@ -6,6 +6,7 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.Gates;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.scan.Snapshot;
 import io.jenkins.plugins.stackorder.scan.tree.DirectoryTree;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
@@ -14,6 +15,7 @@ import io.jenkins.plugins.stackorder.tool.Excerpt;
 import io.jenkins.plugins.stackorder.tool.Finding;
 import io.jenkins.plugins.stackorder.tool.JobFile;
 import io.jenkins.plugins.stackorder.tool.JobScript;
+import io.jenkins.plugins.stackorder.tool.LogTail;
 import io.jenkins.plugins.stackorder.tool.Redactor;
 import java.io.IOException;
 import java.io.InputStream;
@@ -58,7 +60,7 @@ public final class Screening {
                 throw new DiagnosticException("The policy " + file.getKey() + " lies outside the repository.");
             }
             Files.createDirectories(path.resolve("..").normalize());
-            Files.write(path, file.getValue());
+            FileOutput.write(path, file.getValue());
         }
         StringBuilder script = new StringBuilder();
         try (InputStream frame = Objects.requireNonNull(Screening.class.getResourceAsStream("gates.sh"))) {
@@ -67,7 +69,7 @@ public final class Screening {
         for (Examiner examiner : examiners) {
             Optional<String> problem = problem(examiner, files);
             if (problem.isPresent()) {
-                Files.writeString(file(examiner, "problem"), problem.get());
+                FileOutput.writeString(file(examiner, "problem"), problem.get());
             } else {
                 script.append("gate ")
                         .append(JobScript.quote(examiner.name()))
@@ -77,7 +79,7 @@ public final class Screening {
                         .append('\n');
             }
         }
-        Files.writeString(JobFile.GATE_SCRIPT.in(Path.of(job.directory())), script);
+        FileOutput.writeString(JobFile.GATE_SCRIPT.in(Path.of(job.directory())), script);
     }
 
     /** What would break a gate once these files are the default branch's. Their configuration must be valid. */
@@ -127,8 +129,8 @@ public final class Screening {
             return examiner.read(output);
         } catch (Examiner.Unjudged e) {
             // Redacted before it is cut, so that no part of a secret is left.
-            List<String> errors = redact(output.errors()).strip().lines().toList();
-            String tail = String.join("\n", errors.subList(Math.max(0, errors.size() - ERROR_LINES), errors.size()));
+            String tail = LogTail.lastLines(
+                    redact(LogTail.read(file(examiner, "errors"))).strip(), ERROR_LINES);
             return output.code() == NOT_FOUND
                     ? broken(
                             name,

@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.lookahead;
 
 import io.jenkins.plugins.stackorder.config.ModuleFiles;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.diagnostic.SourceText;
 import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.graph.StateRead;
@@ -54,10 +55,10 @@ final class ShadowWriter {
         for (Upstream upstream : lookAhead.upstreams()) {
             Path state = Path.of(job.directory(), "upstream-" + states.size() + ".tfstate");
             states.add(state);
-            Json.MAPPER.writeValue(state.toFile(), upstream.state(states.size()));
+            Json.write(state, upstream.state(states.size()));
         }
         for (SharedUpstream shared : lookAhead.shared()) {
-            Files.writeString(
+            FileOutput.writeString(
                     Kit.planned(Kit.in(job.directory()), shared.upstream().key()), shared.answer());
         }
         Map<Path, List<StateRead>> readsByModule = new HashMap<>();
@@ -108,7 +109,7 @@ final class ShadowWriter {
         for (HclFile file : files) {
             String text = rewriter.file(file);
             if (!text.equals(file.source().text())) {
-                Files.writeString(shadow.resolve(Utf8Path.of(file.source().file())), text);
+                FileOutput.writeString(shadow.resolve(Utf8Path.of(file.source().file())), text);
                 rewritten.add(directory.resolve(Utf8Path.of(file.source().file())));
             }
         }
@@ -133,14 +134,14 @@ final class ShadowWriter {
                 .orElse("");
         for (StandIn standIn : standIns) {
             added.append(standIn.local(lookAhead.upstreams()));
-            Files.writeString(
+            FileOutput.writeString(
                     shadow.resolve(Utf8Path.of(after + Names.overrideFile(standIn.name()))),
                     standIn.override(rewriter, lookAhead.upstreams(), states));
         }
         if (lookAhead.upstreams().stream().anyMatch(Upstream::hasUnknowns)) {
             added.append(ProviderGuards.of(files, rewriter, ephemeral));
         }
-        Files.writeString(shadow.resolve(Names.PREFIX + ".tf"), added);
+        FileOutput.writeString(shadow.resolve(Names.PREFIX + ".tf"), added);
     }
 
     private List<StandIn> standIns(List<HclFile> files, List<StateRead> reads, boolean rootModule) {

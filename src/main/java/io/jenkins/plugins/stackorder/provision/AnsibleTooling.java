@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.jenkins.plugins.stackorder.deployment.Stage;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.tool.JobScript;
 import io.jenkins.plugins.stackorder.tool.Json;
@@ -106,7 +107,7 @@ final class AnsibleTooling implements Tooling {
                     Files.createDirectories(directory.resolve("callback_plugins"))
                             .resolve(CALLBACK));
         }
-        return Files.writeString(
+        return FileOutput.writeString(
                 directory.resolve("report.yml"),
                 "- {name: Report to Stackorder, hosts: localhost, gather_facts: false}\n");
     }

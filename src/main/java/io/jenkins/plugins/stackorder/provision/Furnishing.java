@@ -164,7 +164,7 @@ final class Furnishing {
                 "STACKORDER_CONTEXT",
                 bench.file("context.json", Json.MAPPER.writeValueAsString(bench.inputs.context())));
         bench.install();
-        Json.MAPPER.writeValue(WorkOrder.file(bench.directory()).toFile(), order);
+        Json.write(WorkOrder.file(bench.directory()), order);
         return warnings;
     }
 

@@ -6,6 +6,7 @@ import io.jenkins.plugins.stackorder.deployment.HealthCheck;
 import io.jenkins.plugins.stackorder.deployment.Reference;
 import io.jenkins.plugins.stackorder.deployment.values.Values;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
 import io.jenkins.plugins.stackorder.tool.Errand;
 import io.jenkins.plugins.stackorder.tool.JobFile;
@@ -73,7 +74,7 @@ public record Health(String jobDirectory) implements Errand<Boolean> {
             }
             problem.ifPresent(text -> verdict.append("The health check " + check.name() + " " + text + "\n"));
         }
-        Files.writeString(job.resolve(VERDICT), verdict);
+        FileOutput.writeString(job.resolve(VERDICT), verdict);
         return true;
     }
 

@@ -8,11 +8,11 @@ import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.diagnostic.Sha256;
 import io.jenkins.plugins.stackorder.tool.JobFile;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -76,10 +76,10 @@ record Preview(List<Item> items, String text, Map<String, JsonNode> outputs, Obj
             inputs.set("config_values", order.inputs());
             inputs.set("config_unknown", Unknown.flags(order.inputs(), BooleanNode.FALSE));
         }
-        Json.MAPPER.writeValue(JobFile.PLAN_JSON.in(job).toFile(), plan);
-        Files.writeString(JobFile.PLAN_CODE.in(job), changes() || (changes && !names.isEmpty()) ? "2" : "0");
-        Json.MAPPER.writeValue(
-                JobFile.PLAN.in(job).toFile(),
+        Json.write(JobFile.PLAN_JSON.in(job), plan);
+        FileOutput.writeString(JobFile.PLAN_CODE.in(job), changes() || (changes && !names.isEmpty()) ? "2" : "0");
+        Json.write(
+                JobFile.PLAN.in(job),
                 new SavedPreview(
                         SavedPreview.FORMAT, order.inputs().path("code").asText(), order.context(), keep));
     }

@@ -7,6 +7,7 @@ import io.jenkins.plugins.stackorder.config.PlanOutput;
 import io.jenkins.plugins.stackorder.deployment.Provisioner;
 import io.jenkins.plugins.stackorder.deployment.Stage;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.tool.Excerpt;
 import io.jenkins.plugins.stackorder.tool.Job;
 import io.jenkins.plugins.stackorder.tool.JobFile;
@@ -14,6 +15,7 @@ import io.jenkins.plugins.stackorder.tool.JobReader;
 import io.jenkins.plugins.stackorder.tool.JobResult;
 import io.jenkins.plugins.stackorder.tool.JobScript;
 import io.jenkins.plugins.stackorder.tool.Json;
+import io.jenkins.plugins.stackorder.tool.LogTail;
 import io.jenkins.plugins.stackorder.tool.Outputs;
 import io.jenkins.plugins.stackorder.tool.Phase;
 import io.jenkins.plugins.stackorder.tool.Printed;
@@ -25,6 +27,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Says what came of a stage's job. */
@@ -99,12 +102,12 @@ final class StageReader {
                             "The stage's steps leave its preview out.\n");
             preview.write(directory, order);
             if (job.stack().planOutput() == PlanOutput.FULL) {
-                Files.writeString(JobFile.PLAN_TEXT.in(directory), preview.text());
+                FileOutput.writeString(JobFile.PLAN_TEXT.in(directory), preview.text());
             }
         }
         Path text = JobFile.PLAN_TEXT.in(directory);
         if (Files.exists(text)) {
-            Files.writeString(
+            FileOutput.writeString(
                     text,
                     Printed.text(directory, String.valueOf(text.getFileName()))
                             .replace("\"" + Unknown.TEXT + "\"", Unknown.TEXT)
@@ -121,7 +124,7 @@ final class StageReader {
                 .filter(JsonNode::isObject)
                 .forEach(change -> ((ObjectNode) change)
                         .set("after_unknown", Unknown.flags(change.path("after"), change.path("after_unknown"))));
-        Json.MAPPER.writeValue(JobFile.PLAN_JSON.in(directory).toFile(), plan);
+        Json.write(JobFile.PLAN_JSON.in(directory), plan);
     }
 
     /** A state of Terraform's that has only outputs. */
@@ -136,7 +139,7 @@ final class StageReader {
                             .put("type", "dynamic")
                             .set("value", value));
         }
-        Json.MAPPER.writeValue(JobFile.STATE.in(directory).toFile(), state);
+        Json.write(JobFile.STATE.in(directory), state);
     }
 
     /** An output that holds one of the stage's secrets is sensitive, or it would carry the secret to every later stage. */
@@ -158,7 +161,7 @@ final class StageReader {
                                         || Printed.texts(output.value())
                                                 .anyMatch(
                                                         text -> secrets.stream().anyMatch(text::contains)))));
-        Json.MAPPER.writeValue(file.toFile(), new Outputs(values, outputs.secrets()));
+        Json.write(file, new Outputs(values, outputs.secrets()));
     }
 
     private JobResult failure(JobResult result, String step, int code) throws IOException {
@@ -172,13 +175,13 @@ final class StageReader {
         }
         WorkOrder.Command command = order.commands().get(Integer.parseInt(step.substring(Steps.PREFIX.length())));
         boolean stopped = Files.exists(JobFile.STOP.in(directory));
-        String printed = command.step() == Stage.Step.PLAN ? Printed.text(directory, Printed.PREVIEW) : "";
-        List<String> lines = redactor.redact(Printed.text(directory, "log") + printed)
+        String printed = command.step() == Stage.Step.PLAN ? LogTail.read(directory.resolve(Printed.PREVIEW)) : "";
+        String said = redactor.redact(LogTail.read(JobFile.LOG.in(directory)) + printed)
                 .lines()
                 .filter(line -> !line.isBlank())
-                .toList();
+                .collect(Collectors.joining("\n"));
         String error = late + command.label() + (stopped ? " was interrupted." : " failed with exit code " + code + ".")
-                + "\n" + String.join("\n", lines.subList(Math.max(0, lines.size() - LAST_LINES), lines.size()));
+                + "\n" + LogTail.lastLines(said, LAST_LINES);
         boolean killed = job.phase() == Phase.APPLY && code == KILLED && !stopped;
         return ended(
                 result,

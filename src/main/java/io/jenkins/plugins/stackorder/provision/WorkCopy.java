@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.provision;
 
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.scan.tree.FileNames;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
@@ -31,9 +32,9 @@ final class WorkCopy {
                 Folders.delete(copy.resolve(Utf8Path.of(name)));
             }
         }
-        Files.writeString(copy.resolve(".gitignore"), "*\n");
+        FileOutput.writeString(copy.resolve(".gitignore"), "*\n");
         for (Map.Entry<String, String> file : files.entrySet()) {
-            Files.writeString(copy.resolve(Utf8Path.of(file.getKey())), file.getValue());
+            FileOutput.writeString(copy.resolve(Utf8Path.of(file.getKey())), file.getValue());
         }
         for (String name : Folders.names(source)) {
             if (name.equals(".terraform.lock.hcl")) {

@@ -4,6 +4,7 @@ import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.YamlFile;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.scan.git.Repository;
 import java.io.IOException;
@@ -110,7 +111,7 @@ public record Setup(List<String> written, List<String> kept, List<Diagnostic> no
 
     private static boolean create(Path root, String file, String text) {
         try {
-            Files.writeString(root.resolve(file), text, StandardOpenOption.CREATE_NEW);
+            FileOutput.writeString(root.resolve(file), text, StandardOpenOption.CREATE_NEW);
             return true;
         } catch (FileAlreadyExistsException e) {
             return false;

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.store;
 
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.tool.Folders;
 import java.io.File;
 import java.io.FileOutputStream;
@@ -29,12 +30,14 @@ public final class AtomicFile implements AutoCloseable {
     }
 
     public OutputStream out() {
-        return out;
+        return new FileOutput(target, out);
     }
 
     public void commit() throws IOException {
-        out.getFD().sync();
-        out.close();
+        FileOutput.to(target, () -> {
+            out.getFD().sync();
+            out.close();
+        });
         Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
         // Windows cannot open a directory, and needs no such step.
         if (File.separatorChar == '/') {

@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.tool.Folders;
 import java.io.IOException;
@@ -34,6 +35,10 @@ final class Journal {
     /** The caller keeps other writers out. */
     void append(Object value, boolean durable) throws IOException {
         Folders.createPrivate(Objects.requireNonNull(file.getParent()));
+        FileOutput.to(file, () -> write(value, durable));
+    }
+
+    private void write(Object value, boolean durable) throws IOException {
         try (RandomAccessFile log = new RandomAccessFile(file.toFile(), "rw")) {
             // A crash can leave half a line. It stays, and the next entry starts below it.
             log.seek(Math.max(0, log.length() - 1));

@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.graph.Affected;
 import io.jenkins.plugins.stackorder.run.Attempt;
 import io.jenkins.plugins.stackorder.tool.Diff;
@@ -82,20 +83,22 @@ public final class Notes {
     /** @param lines whole and redacted */
     public void log(String key, String lines) throws IOException {
         Path file = file(key, "log");
-        long size = file.toFile().length();
-        if (size > LOG_LIMIT) {
-            return;
-        }
         Folders.createPrivate(directory);
-        byte[] bytes = (lines.endsWith("\n") ? lines : lines + "\n").getBytes(UTF_8);
-        try (OutputStream out = Files.newOutputStream(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
-            if (size == 0) {
+        if (logSize(key) > LOG_LIMIT) {
+            byte[] later = logTail(key, LOG_LIMIT / 2).text().getBytes(UTF_8);
+            try (AtomicFile shorter = new AtomicFile(file)) {
+                shorter.out().write(LOG_HEAD);
+                shorter.out().write("[cut: the earlier lines are only in the build's log]\n".getBytes(UTF_8));
+                shorter.out().write(later);
+                shorter.commit();
+            }
+        }
+        boolean fresh = logSize(key) == 0;
+        try (OutputStream out = FileOutput.open(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
+            if (fresh) {
                 out.write(LOG_HEAD);
             }
-            out.write(bytes);
-            if (size + bytes.length > LOG_LIMIT) {
-                out.write("[cut: the rest is only in the build's log]\n".getBytes(UTF_8));
-            }
+            out.write((lines.endsWith("\n") ? lines : lines + "\n").getBytes(UTF_8));
         }
     }
 

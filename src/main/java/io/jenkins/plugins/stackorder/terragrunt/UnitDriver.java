@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import io.jenkins.plugins.stackorder.config.RepoPath;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.lookahead.Foresight;
 import io.jenkins.plugins.stackorder.lookahead.LookAhead;
@@ -69,7 +70,7 @@ public final class UnitDriver implements Driver, Foresight {
                         .collect(Collectors.joining("\n", "", "\n"));
         Path script = file(job, SCRIPT);
         try (InputStream body = Objects.requireNonNull(UnitDriver.class.getResourceAsStream(SCRIPT))) {
-            Files.writeString(script, head + new String(body.readAllBytes(), UTF_8));
+            FileOutput.writeString(script, head + new String(body.readAllBytes(), UTF_8));
         }
         Files.setPosixFilePermissions(script, PosixFilePermissions.fromString("rwx------"));
     }
@@ -87,7 +88,7 @@ public final class UnitDriver implements Driver, Foresight {
             if (lookAhead.reads().stream()
                     .anyMatch(read -> read.target().equals(upstream.key())
                             && !read.backend().equals(StateAddress.STACK))) {
-                Files.writeString(file(job, REFUSAL), READS_STATE);
+                FileOutput.writeString(file(job, REFUSAL), READS_STATE);
             }
             PlannedOutputs outputs = new PlannedOutputs(
                     upstream,
@@ -97,10 +98,10 @@ public final class UnitDriver implements Driver, Foresight {
                             .findFirst()
                             .orElse(NullNode.getInstance()));
             Path directory = Files.createDirectories(exchange(root, upstream.key(), job));
-            Files.write(directory.resolve("planned.json"), Json.MAPPER.writeValueAsBytes(outputs.json()));
+            FileOutput.write(directory.resolve("planned.json"), Json.MAPPER.writeValueAsBytes(outputs.json()));
             standIns.addAll(outputs.standIns());
         }
-        Json.MAPPER.writeValue(file(job, STAND_INS).toFile(), standIns);
+        Json.write(file(job, STAND_INS), standIns);
     }
 
     /** A provider or a function may refuse a stand-in in any words. */

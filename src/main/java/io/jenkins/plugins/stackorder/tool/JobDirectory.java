@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import java.io.IOException;
 import java.io.InputStream;
@@ -51,7 +52,7 @@ public final class JobDirectory {
         }
         new ProviderCache(root, job).supply();
         Path draft = path.resolve("job.new");
-        Files.writeString(draft, JobScript.of(job, driver, root, Hook.present(root), shadow));
+        FileOutput.writeString(draft, JobScript.of(job, driver, root, Hook.present(root), shadow));
         Files.move(draft, JobFile.SCRIPT.in(path), StandardCopyOption.ATOMIC_MOVE);
     }
 
@@ -64,10 +65,10 @@ public final class JobDirectory {
             ZipEntry entry = plan.getEntry(ProviderCache.LOCK_FILE);
             if (entry != null) {
                 byte[] content = plan.getInputStream(entry).readAllBytes();
-                Files.write(JobFile.PLANNED_LOCKS.in(path), content);
+                FileOutput.write(JobFile.PLANNED_LOCKS.in(path), content);
                 if (!Files.exists(stack.resolve(ProviderCache.LOCK_FILE), LinkOption.NOFOLLOW_LINKS)
                         && new String(content, UTF_8).contains("provider ")) {
-                    Files.write(stack.resolve(ProviderCache.LOCK_FILE), content);
+                    FileOutput.write(stack.resolve(ProviderCache.LOCK_FILE), content);
                 }
             }
         }
@@ -83,7 +84,7 @@ public final class JobDirectory {
     /** Asks the job to signal its running step once, and to start no other. */
     public void stop() throws IOException {
         if (Files.isDirectory(path)) {
-            Files.write(JobFile.STOP.in(path), new byte[0]);
+            FileOutput.write(JobFile.STOP.in(path), new byte[0]);
         }
     }
 
@@ -130,7 +131,7 @@ public final class JobDirectory {
             return stored;
         }
         if (!seen.equals(stored) && Files.isDirectory(path)) {
-            Files.write(file, Json.MAPPER.writeValueAsBytes(seen));
+            FileOutput.write(file, Json.MAPPER.writeValueAsBytes(seen));
         }
         return seen;
     }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.PlanOutput;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -102,7 +103,7 @@ public final class JobReader {
             return false;
         }
         Excerpt text = Excerpt.of(redactor.redact(text(JobFile.PLAN_TEXT)), TEXT_LIMIT);
-        Files.writeString(JobFile.REDACTED_TEXT.in(directory), text.text());
+        FileOutput.writeString(JobFile.REDACTED_TEXT.in(directory), text.text());
         files.add(JobFile.REDACTED_TEXT);
         return text.truncated();
     }
@@ -125,10 +126,10 @@ public final class JobReader {
 
     private JobResult failure(String step, int code) throws IOException {
         boolean stopped = Files.exists(JobFile.STOP.in(directory));
-        String details = text(JobFile.ERRORS);
+        String details = LogTail.readEnds(JobFile.ERRORS.in(directory), 2 * TEXT_LIMIT);
         Matcher dump = DUMPED_STATE.matcher(details);
         if (step.equals("apply") && dump.find()) {
-            Files.writeString(JobFile.ERRORED_STATE.in(directory), dump.group());
+            FileOutput.writeString(JobFile.ERRORED_STATE.in(directory), dump.group());
             details = dump.replaceFirst("");
         }
         JobResult.Ending ending = JobResult.Ending.FAILED;
@@ -151,20 +152,14 @@ public final class JobReader {
         } else if (step.startsWith("pre-") || step.startsWith("post-")) {
             lead = "The " + step + " hook failed with exit code " + code + "."
                     + (step.equals("post-apply") ? " The stack itself was applied." : "");
-            details = lastLines(redactor.redact(text(JobFile.LOG)));
+            details = LogTail.lastLines(redactor.redact(LogTail.read(JobFile.LOG.in(directory))), HOOK_LINES);
         }
-        String error = Excerpt.of(redactor.redact((lead + "\n" + details.strip()).strip()), ERROR_LIMIT)
-                .text();
+        String error = LogTail.ends(redactor.redact((lead + "\n" + details.strip()).strip()), ERROR_LIMIT);
         return new JobResult(ending, step, error, null, List.of(), inventory(), files);
     }
 
-    private static String lastLines(String text) {
-        List<String> lines = text.lines().toList();
-        return String.join("\n", lines.subList(Math.max(0, lines.size() - HOOK_LINES), lines.size()));
-    }
-
     private void keep(JobFile file, Object value) throws IOException {
-        Json.MAPPER.writeValue(file.in(directory).toFile(), value);
+        Json.write(file.in(directory), value);
         files.add(file);
     }
 

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.tool;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -12,8 +13,12 @@ import com.fasterxml.jackson.databind.deser.std.FromStringDeserializer;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.io.Serial;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 
@@ -36,6 +41,19 @@ public final class Json {
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    public static void write(Path file, Object value) throws IOException {
+        try (OutputStream out = FileOutput.open(file)) {
+            MAPPER.writeValue(out, value);
+        }
+    }
+
+    /** What to say of a {@link StreamConstraintsException}, whose JSON is sound. */
+    public static String tooLarge(String holder) {
+        return holder + " holds a value that is too large. The limits are 20,000,000 characters for a string, 50,000"
+                + " for a key, 1,000 for a number, and 1,000 levels of nesting. Give a large file by its path and"
+                + " its hash, in place of its content.";
     }
 
     private static JsonMapper.Builder builder() {

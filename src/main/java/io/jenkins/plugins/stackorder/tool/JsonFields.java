@@ -3,7 +3,9 @@ package io.jenkins.plugins.stackorder.tool;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -25,6 +27,8 @@ final class JsonFields {
                 throw notJson(command);
             }
             ofObject(parser, visitor);
+        } catch (StreamConstraintsException e) {
+            throw new DiagnosticException(Json.tooLarge("What \"" + command + "\" printed"));
         } catch (JsonProcessingException e) {
             throw notJson(command);
         }
@@ -47,8 +51,24 @@ final class JsonFields {
             return;
         }
         while (parser.nextToken() != JsonToken.END_ARRAY) {
-            consumer.accept(parser.readValueAsTree());
+            consumer.accept(
+                    parser.currentToken() == JsonToken.START_OBJECT ? element(parser) : parser.readValueAsTree());
         }
+    }
+
+    /** Field by field, so that a resource's address is known if one of its values turns out too large. */
+    private static JsonNode element(JsonParser parser) throws IOException {
+        ObjectNode element = Json.MAPPER.createObjectNode();
+        try {
+            ofObject(parser, (name, value) -> element.set(name, value.readValueAsTree()));
+        } catch (StreamConstraintsException e) {
+            if (element.path("address").isTextual()) {
+                throw new DiagnosticException(
+                        Json.tooLarge(element.path("address").asText()));
+            }
+            throw e;
+        }
+        return element;
     }
 
     private static DiagnosticException notJson(String command) {

@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.tool;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.node.TextNode;
@@ -39,9 +40,14 @@ public final class Printed {
 
     /** One document after another. A parser's message could quote a secret, so none is passed on. */
     public static List<JsonNode> json(String text, String printer) {
+        if (text.length() > LIMIT / 4 && text.getBytes(UTF_8).length >= LIMIT) {
+            throw new DiagnosticException(printer + " is larger than the limit of 32 MiB.");
+        }
         try (MappingIterator<JsonNode> documents =
                 Json.MAPPER.readerFor(JsonNode.class).readValues(text)) {
             return documents.readAll();
+        } catch (StreamConstraintsException e) {
+            throw new DiagnosticException(Json.tooLarge(printer));
         } catch (IOException e) {
             throw new DiagnosticException(printer + " is not valid JSON.");
         }

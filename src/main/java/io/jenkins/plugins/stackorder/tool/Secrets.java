@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.tool;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,7 +61,7 @@ public record Secrets(Map<String, String> variables, Set<String> unset, Map<Stri
 
     /** A temporary file is its owner's alone, which SSH demands of a key. */
     private static void replace(Path folder, String name, byte[] content) throws IOException {
-        Path draft = Files.write(Files.createTempFile(folder, ".", ".draft"), content);
+        Path draft = FileOutput.write(Files.createTempFile(folder, ".", ".draft"), content);
         Files.move(draft, folder.resolve(name), StandardCopyOption.ATOMIC_MOVE);
     }
 

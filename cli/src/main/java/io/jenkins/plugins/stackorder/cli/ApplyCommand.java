@@ -57,6 +57,7 @@ final class ApplyCommand extends Subcommand {
                     return Math.max(Exit.ERROR, execution.report(planned));
                 }
                 plans = planned.id();
+                requireNoSignal(session.terminal());
             }
             ApplyRequest request = engine.request(plans, local ? List.of() : options.stacks(), options.limit());
             Clearance clearance = engine.preview(request);
@@ -76,6 +77,12 @@ final class ApplyCommand extends Subcommand {
         return command.run(session);
     }
 
+    private static void requireNoSignal(Terminal terminal) {
+        if (!terminal.shutdown().endAtOnce()) {
+            throw new DiagnosticException("Nothing was applied: the command was interrupted.");
+        }
+    }
+
     private static void confirm(Terminal terminal, Clearance clearance) throws IOException {
         Map<String, StackRecord> reviewed = clearance.basis().byKey();
         terminal.err()
@@ -86,6 +93,7 @@ final class ApplyCommand extends Subcommand {
                 .print("\nApply these plans of commit "
                         + clearance.basis().terms().source().shortSha() + "? Type yes: ");
         String answer = terminal.in().readLine();
+        requireNoSignal(terminal);
         if (answer == null || !answer.strip().matches("(?i)y|yes")) {
             terminal.err().println();
             throw new Refusal("Nothing was applied: the answer was not yes. In a script, give --yes.");

@@ -10,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -75,6 +76,18 @@ public final class Main {
     }
 
     static int run(Terminal terminal, String... arguments) {
+        int code = execute(terminal, arguments);
+        Optional<IOException> failure = terminal.out().failure();
+        if (failure.isEmpty()) {
+            return code;
+        }
+        terminal.err()
+                .println("Error: Standard output could not be written (" + describe(failure.get())
+                        + "), so it is incomplete. The command itself ended with exit code " + code + ".");
+        return Exit.ERROR;
+    }
+
+    private static int execute(Terminal terminal, String... arguments) {
         String[] words = withAliases(arguments);
         CommandLine line = commandLine(terminal, commandsFor(words))
                 .setOut(new PrintWriter(terminal.out(), true, UTF_8))

@@ -4,12 +4,12 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.authoring.TagFilter;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.store.Artifacts;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Files;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -50,7 +50,7 @@ final class PlanCommand extends Subcommand {
             if (out != null
                     && run.status() == RunStatus.PLANNED
                     && !run.stacks().isEmpty()) {
-                try (OutputStream file = Files.newOutputStream(session.path(out))) {
+                try (OutputStream file = FileOutput.open(session.path(out))) {
                     session.records()
                             .artifacts()
                             .copy(run.id(), run.stacks().get(0).key(), Artifacts.Sealed.PLAN, file);

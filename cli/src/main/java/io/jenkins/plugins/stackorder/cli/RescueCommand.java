@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.cli;
 
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.control.Rescue;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -34,7 +35,7 @@ final class RescueCommand extends Subcommand {
         Rescue rescue = Rescue.of(session.records(), runId, StackKey.normalize(key));
         Path file = Files.createFile(
                 session.path(out), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-        try (OutputStream state = Files.newOutputStream(file)) {
+        try (OutputStream state = FileOutput.open(file)) {
             rescue.copy(session.actor(), state);
         }
         session.print(

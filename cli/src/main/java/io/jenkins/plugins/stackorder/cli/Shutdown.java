@@ -7,6 +7,7 @@ import java.util.concurrent.atomic.AtomicReference;
 final class Shutdown {
     private final CompletableFuture<Integer> exitCode = new CompletableFuture<>();
     private final AtomicReference<Runnable> interruption = new AtomicReference<>();
+    private volatile boolean signalled;
 
     static Shutdown onSignals() {
         Shutdown shutdown = new Shutdown();
@@ -14,9 +15,22 @@ final class Shutdown {
         return shutdown;
     }
 
-    /** Until this is called, a signal ends the program at once. */
+    /** Until this is called, a signal ends the program at once. One that has come already counts for this action too. */
     void interruptWith(Runnable action) {
         interruption.set(action);
+        if (signalled) {
+            action.run();
+        }
+    }
+
+    /**
+     * Lets a signal end the program at once again, as nothing runs that would need stopping.
+     *
+     * @return false if one has come already
+     */
+    boolean endAtOnce() {
+        interruption.set(null);
+        return !signalled;
     }
 
     void exit(int code) {
@@ -25,6 +39,7 @@ final class Shutdown {
     }
 
     private void signalled() {
+        signalled = true;
         Runnable action = interruption.get();
         if (action != null) {
             action.run();

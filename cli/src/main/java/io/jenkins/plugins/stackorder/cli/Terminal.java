@@ -16,7 +16,7 @@ record Terminal(
         Path directory,
         Map<String, String> environment,
         BufferedReader in,
-        PrintStream out,
+        StandardOutput out,
         PrintStream err,
         Shutdown shutdown) {
 
@@ -25,13 +25,9 @@ record Terminal(
                 Path.of("").toAbsolutePath(),
                 System.getenv(),
                 new BufferedReader(new InputStreamReader(System.in, UTF_8)),
-                stream(FileDescriptor.out),
-                stream(FileDescriptor.err),
+                new StandardOutput(new FileOutputStream(FileDescriptor.out)),
+                new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8),
                 Shutdown.onSignals());
-    }
-
-    private static PrintStream stream(FileDescriptor descriptor) {
-        return new PrintStream(new FileOutputStream(descriptor), true, UTF_8);
     }
 
     Optional<String> variable(String name) {

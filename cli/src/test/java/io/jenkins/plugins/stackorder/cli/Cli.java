@@ -111,7 +111,7 @@ final class Cli {
                 directory,
                 environment,
                 new BufferedReader(new StringReader(input)),
-                new PrintStream(out, true, UTF_8),
+                new StandardOutput(out),
                 new PrintStream(err, true, UTF_8),
                 new Shutdown());
         int code = Main.run(terminal, arguments);

@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.deployment.client.Machine;
 import io.jenkins.plugins.stackorder.deployment.client.Reply;
 import io.jenkins.plugins.stackorder.deployment.load.Fetcher;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.tool.Folders;
@@ -113,7 +114,7 @@ public final class Remotes implements AutoCloseable {
             if (!version.isEmpty()) {
                 call.put("version", version);
             }
-            Files.writeString(root.resolve("main.tf.json"), code.toString());
+            FileOutput.writeString(root.resolve("main.tf.json"), code.toString());
             Machine machine = new Machine(environment, root)
                     .without(List.of("TF_DATA_DIR"))
                     .with(Login.forGit(logins, environment))

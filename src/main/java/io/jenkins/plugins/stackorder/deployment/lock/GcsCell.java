@@ -4,6 +4,7 @@ import io.jenkins.plugins.stackorder.deployment.client.Endpoint;
 import io.jenkins.plugins.stackorder.deployment.client.Machine;
 import io.jenkins.plugins.stackorder.deployment.client.Options;
 import io.jenkins.plugins.stackorder.deployment.client.Reply;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,7 +43,7 @@ final class GcsCell implements Cell {
         try {
             return fromGcloud(
                     options.machine(),
-                    Optional.of(Files.writeString(file, credentials.get()).toString()));
+                    Optional.of(FileOutput.writeString(file, credentials.get()).toString()));
         } finally {
             Files.delete(file);
         }

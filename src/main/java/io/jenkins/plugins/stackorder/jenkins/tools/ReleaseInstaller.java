@@ -15,6 +15,7 @@ import hudson.tools.ToolInstallation;
 import hudson.tools.ToolInstaller;
 import hudson.tools.ToolInstallerDescriptor;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -128,7 +129,7 @@ public final class ReleaseInstaller extends ToolInstaller {
     /** @return its SHA-256 */
     private String download(Release release, String file, Path into) throws IOException {
         try (InputStream in = open(release, file);
-                OutputStream out = Files.newOutputStream(into)) {
+                OutputStream out = FileOutput.open(into)) {
             MessageDigest digest = MessageDigest.getInstance("SHA-256");
             byte[] buffer = new byte[64 * 1024];
             long size = 0;
