@@ -256,15 +256,20 @@ public final class Gate {
                 : Optional.of("has a plan that has expired.");
     }
 
-    /** A stack is planned again first if somebody has changed outputs that it was judged against, or the gates. */
+    /** A stack is planned again first if somebody has changed the gates, or an upstream that it was judged against. */
     private StackRecord admit(StackRecord stack, RunRecord plans) throws IOException {
         Plan plan = stack.plan();
         Instant judgedAt = plan == null ? plans.terms().createdAt() : plan.begunAt();
         boolean outdated = stack.subject().reads().stream()
-                .anyMatch(read -> histories
-                        .getOrDefault(read.key(), History.NONE)
-                        .outputsChangedAt()
-                        .isAfter(judgedAt));
+                        .anyMatch(read -> histories
+                                .getOrDefault(read.key(), History.NONE)
+                                .outputsChangedAt()
+                                .isAfter(judgedAt))
+                || stack.subject().inputs().dependsOn().stream()
+                        .anyMatch(key -> histories
+                                .getOrDefault(key, History.NONE)
+                                .changedAt()
+                                .isAfter(judgedAt));
         StackRecord admitted = stack.carriedOver(StackStatus.PENDING, "");
         RunPolicy policy = pull().map(PullTerms::policy).orElse(plans.terms().policy());
         boolean moved = isOvertaken(stack)

@@ -76,7 +76,8 @@ final class Briefing {
                     own.expectedMillis(),
                     item.planOutput(),
                     item.destroyFrom(),
-                    own.stage()));
+                    own.stage(),
+                    own.inputs()));
         }
         subjects.sort(Comparator.comparingInt(Subject::wave).thenComparing(Subject::key));
         List<Subject> narrowed = SharedReads.narrow(sharing, repo.name(), subjects, targets);

@@ -187,7 +187,8 @@ public final class Deploying {
                     own.expectedMillis(),
                     own.planOutput(),
                     "",
-                    Objects.requireNonNull(own.stage()).asked(terms.get(key), request.destroy(), unreviewed));
+                    Objects.requireNonNull(own.stage()).asked(terms.get(key), request.destroy(), unreviewed),
+                    own.inputs());
             subjects.add(subject);
             if (disabled.contains(key)) {
                 kept.put(

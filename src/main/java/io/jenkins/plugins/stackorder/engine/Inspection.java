@@ -65,7 +65,7 @@ public record Inspection(
                 source,
                 resolved.scan().config().policy().with(new Authoring(managed, narrowed.components())),
                 resolution.affected().stream()
-                        .map(affected -> Target.of(affected, graph.stack(affected.key()))
+                        .map(affected -> Target.of(affected, graph, "")
                                 .with(Details.mocksRead(graph.stack(affected.key()), graph)))
                         .map(target -> generated ? target.usingAnyOutput() : target)
                         .toList(),

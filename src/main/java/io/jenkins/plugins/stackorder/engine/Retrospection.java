@@ -31,8 +31,8 @@ record Retrospection(String repo, String commit, List<String> keys, Map<String, 
                     .graph();
             return new Result(keys.stream()
                     .map(graph::requireKey)
-                    .map(key -> Target.of(
-                            new Affected(key, 0, List.of(Reason.REQUESTED), List.of(), List.of()), graph.stack(key)))
+                    .map(key ->
+                            Target.of(new Affected(key, 0, List.of(Reason.REQUESTED), List.of(), List.of()), graph, ""))
                     .toList());
         }
     }

@@ -9,6 +9,7 @@ import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
+import io.jenkins.plugins.stackorder.run.Standing;
 import io.jenkins.plugins.stackorder.tool.Phase;
 import io.jenkins.plugins.stackorder.tool.Summary;
 import java.time.Duration;
@@ -144,7 +145,9 @@ public final class RunText {
             case PENDING ->
                 stack.subject().unreviewed()
                         ? "previewed" + took + ": " + changes(stack)
-                        : "the new plan is within the reviewed one";
+                        : stack.standing() == Standing.UNPLANNED
+                                ? "it cannot be planned; waiting for the plans of the stacks that it depends on"
+                                : "the new plan is within the reviewed one";
             case APPLYING -> "applying: " + changes(stack);
             case PLANNED, APPLIED -> stack.status() + took + ": " + changes(stack);
             case BLOCKED -> note(stack);

@@ -5,10 +5,12 @@ import io.jenkins.plugins.stackorder.config.StackSettings;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.graph.Affected;
 import io.jenkins.plugins.stackorder.graph.Backend;
+import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.graph.StateRead;
+import io.jenkins.plugins.stackorder.run.PlanInputs;
 import io.jenkins.plugins.stackorder.run.Read;
 import io.jenkins.plugins.stackorder.run.StageTerms;
 import io.jenkins.plugins.stackorder.run.Subject;
@@ -26,6 +28,8 @@ import java.util.stream.Stream;
  * What a checkout says of one stack, as far as running it needs.
  *
  * @param unresolvedReads whether it may read more than {@code reads} says
+ * @param dependsOn the stacks of the repository that it names under {@code depends_on}
+ * @param fingerprint of its content in the repository, or empty
  * @param mocks the mock outputs of the stacks that it reads, by key
  */
 public record Target(
@@ -37,9 +41,12 @@ public record Target(
         boolean unresolvedReads,
         Set<String> modules,
         Recipe recipe,
+        List<String> dependsOn,
+        String fingerprint,
         Map<String, Outputs> mocks) {
 
-    static Target of(Affected affected, Stack stack) {
+    static Target of(Affected affected, Graph graph, String fingerprint) {
+        Stack stack = graph.stack(affected.key());
         return new Target(
                 affected,
                 stack.settings(),
@@ -49,11 +56,24 @@ public record Target(
                 stack.unresolvedReads(),
                 stack.moduleDirectories(),
                 stack.recipe(),
+                graph.dependsOn(stack.key()),
+                fingerprint,
                 Map.of());
     }
 
     Target with(Map<String, Outputs> others) {
-        return new Target(affected, settings, stateId, backend, reads, unresolvedReads, modules, recipe, others);
+        return new Target(
+                affected,
+                settings,
+                stateId,
+                backend,
+                reads,
+                unresolvedReads,
+                modules,
+                recipe,
+                dependsOn,
+                fingerprint,
+                others);
     }
 
     /** With the controller's reasons in place of the checkout's, which was only asked for the stack by name. */
@@ -62,13 +82,35 @@ public record Target(
     }
 
     Target placed(Affected place) {
-        return new Target(place, settings, stateId, backend, reads, unresolvedReads, modules, recipe, mocks);
+        return new Target(
+                place,
+                settings,
+                stateId,
+                backend,
+                reads,
+                unresolvedReads,
+                modules,
+                recipe,
+                dependsOn,
+                fingerprint,
+                mocks);
     }
 
     /** For a stack to which a hook may add code that the scan has not seen. */
     Target usingAnyOutput() {
         List<StateRead> widened = reads.stream().map(StateRead::ofAnyOutput).toList();
-        return new Target(affected, settings, stateId, backend, widened, unresolvedReads, modules, recipe, mocks);
+        return new Target(
+                affected,
+                settings,
+                stateId,
+                backend,
+                widened,
+                unresolvedReads,
+                modules,
+                recipe,
+                dependsOn,
+                fingerprint,
+                mocks);
     }
 
     String key() {
@@ -89,6 +131,11 @@ public record Target(
                         .noneMatch(upstream -> histories
                                 .getOrDefault(upstream, History.NONE)
                                 .outputsChangedAt()
+                                .isAfter(own.settledAt()))
+                && dependsOn.stream()
+                        .noneMatch(upstream -> histories
+                                .getOrDefault(upstream, History.NONE)
+                                .changedAt()
                                 .isAfter(own.settledAt()))
                 && !own.changedAt().isAfter(own.settledAt());
         boolean followed = byUpstream.keySet().containsAll(affected.via())
@@ -112,7 +159,18 @@ public record Target(
                 own.millis(),
                 settings.planOutput(),
                 "",
-                StageTerms.of(recipe).orElse(null));
+                StageTerms.of(recipe).orElse(null),
+                inputs(List.copyOf(byUpstream.values())));
+    }
+
+    private PlanInputs inputs(List<Read> merged) {
+        // A stage is always previewed again before its apply.
+        List<String> awaited = recipe.kind() == Recipe.Kind.STAGE
+                ? List.of()
+                : Stream.concat(dependsOn.stream(), Subject.unread(affected.upstreams(), merged).stream())
+                        .distinct()
+                        .toList();
+        return new PlanInputs(fingerprint, false, awaited);
     }
 
     private static Read union(Read a, Read b) {

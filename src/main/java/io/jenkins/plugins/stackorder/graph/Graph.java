@@ -1,5 +1,8 @@
 package io.jenkins.plugins.stackorder.graph;
 
+import io.jenkins.plugins.stackorder.config.RepoPath;
+import io.jenkins.plugins.stackorder.config.RootConfig;
+import io.jenkins.plugins.stackorder.config.StackConfig;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
@@ -17,6 +20,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The stacks and modules of a repository and the edges between them. Every list is sorted. */
@@ -204,6 +209,23 @@ public final class Graph {
 
     public List<Edge> edgesTo(Node node) {
         return Collections.unmodifiableList(incoming.getOrDefault(node, List.of()));
+    }
+
+    /** The stacks of this repository of which any change may reach a stack, and not only a change of outputs. */
+    public List<String> dependsOn(String key) {
+        Stack stack = stack(key);
+        Set<String> read = stack.reads().stream().map(StateRead::target).collect(Collectors.toSet());
+        // A unit's dependency block is both the edge and the read. It says no more than a read does.
+        Predicate<Edge> onlyRead = edge -> stack.recipe().kind() == Recipe.Kind.TERRAGRUNT
+                && read.contains(edge.to().key())
+                && !RepoPath.name(edge.location().file()).equals(StackConfig.FILE_NAME)
+                && !edge.location().file().equals(RootConfig.FILE_NAME);
+        return edgesFrom(Node.stack(key)).stream()
+                .filter(edge ->
+                        edge.type() == Edge.Type.DEPENDS_ON && has(edge.to().key()))
+                .filter(onlyRead.negate())
+                .map(edge -> edge.to().key())
+                .toList();
     }
 
     /** These stacks, and all that depend on or read them, at any distance. */

@@ -51,7 +51,11 @@ public record LookAhead(
         if (error.contains(Shadow.OUTDATED)) {
             return Optional.of(Shadow.OUTDATED + ending);
         }
-        if (!errors.isEmpty() && errors.stream().allMatch(text -> text.contains("unencrypted"))) {
+        // OpenTofu follows its refusal of the stand-in state with an error for each block that could not read it.
+        if (errors.stream().anyMatch(text -> text.contains("unencrypted"))
+                && errors.stream()
+                        .allMatch(
+                                text -> text.contains("unencrypted") || text.contains("Unable to read remote state"))) {
             return Optional.of("It reads only encrypted states, so planned outputs cannot be given to it." + ending);
         }
         if (errors.isEmpty() || upstreams.stream().noneMatch(Upstream::hasUnknowns)) {

@@ -36,6 +36,9 @@ public sealed interface Outcome {
 
     record Failed(String error) implements Outcome {}
 
+    /** A first plan failed with an error that the apply of a stack under {@code depends_on} may take away. */
+    record Unmet(String error) implements Outcome {}
+
     /** Nobody knows what the job did. */
     record Lost(String reason) implements Outcome {}
 }

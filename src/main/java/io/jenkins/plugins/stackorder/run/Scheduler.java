@@ -35,6 +35,8 @@ public final class Scheduler {
     /** Without look-ahead: the stacks whose plans may miss a change that is coming down to them. */
     private final Set<String> shortSighted = new HashSet<>();
 
+    private final UpstreamPlans plans = new UpstreamPlans();
+
     private final List<Start> ready = new ArrayList<>();
 
     private final Map<String, Checkpoint> checkpoints = new HashMap<>();
@@ -170,15 +172,19 @@ public final class Scheduler {
                     && !stage.needs().contains(cause));
         }
         StackRecord decided = stack;
-        if (stack.status() == StackStatus.PENDING || stack.status() == StackStatus.BLOCKED) {
+        if (run.mode() == Mode.PLAN && stack.attempt() != null) {
+            decided = plans.conclude(stack, run.interrupted());
+
+        } else if (stack.status() == StackStatus.PENDING || stack.status() == StackStatus.BLOCKED) {
             // Without look-ahead a plan waits only in the hope of being pruned.
             if (!causes.isEmpty() && (run.mode() == Mode.APPLY || policy.lookAhead())) {
                 decided = stack.blocked(causes);
             } else if (!waiting) {
                 decided = run.mode() == Mode.APPLY ? decideApply(stack) : decidePlan(stack);
             }
-            stacks.put(stack.key(), decided);
         }
+        stacks.put(stack.key(), decided);
+        plans.add(decided);
         if (run.mode() == Mode.PLAN
                 && !policy.lookAhead()
                 && stack.subject().upstreamReads().stream().anyMatch(this::mayChange)) {
@@ -239,6 +245,7 @@ public final class Scheduler {
         }
         List<Cause> causes = new ArrayList<>();
         boolean inDoubt = false;
+        boolean undecided = false;
         for (Read read : stack.subject().upstreamReads()) {
             StackRecord upstream = stacks.get(read.key());
             Plan plan = upstream.plan();
@@ -249,15 +256,21 @@ public final class Scheduler {
             if (plan != null && upstream.standing() != Standing.SETTLED) {
                 read.changeBy(plan.facts()).ifPresent(causes::add);
             }
-            inDoubt |= upstream.status().isSetback() || shortSighted.contains(read.key());
+            inDoubt |= upstream.status().isSetback()
+                    || shortSighted.contains(read.key())
+                    || plans.mayBeAppliedElsewhere(read.key());
+            // An empty plan raises doubt or not by the plans above it.
+            undecided |= UpstreamPlans.isEmptyPlan(upstream) && plans.areOpen(List.of(read.key()));
         }
         StageTerms stage = stack.subject().stage();
         if (stage != null) {
             return decidePreview(stack, stage, policy.lookAhead() ? causes : new ArrayList<>());
         }
         if (causes.isEmpty() && !inDoubt && mayPrune(stack)) {
-            return stack.with(StackStatus.NOOP, "No output that it reads changes.")
-                    .withStanding(Standing.PRUNED);
+            return undecided
+                    ? stack
+                    : stack.with(StackStatus.NOOP, "No output that it reads changes.")
+                            .withStanding(Standing.PRUNED);
         }
         return start(stack, Phase.PLAN, policy.lookAhead() ? causes : List.of());
     }

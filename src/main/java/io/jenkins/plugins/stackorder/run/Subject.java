@@ -6,6 +6,8 @@ import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.tool.MayBeAbsent;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * What is fixed about a stack from the moment it is planned.
@@ -31,7 +33,14 @@ public record Subject(
         long expectedMillis,
         PlanOutput planOutput,
         String destroyFrom,
-        @CheckForNull @MayBeAbsent StageTerms stage) {
+        @CheckForNull @MayBeAbsent StageTerms stage,
+        @MayBeAbsent PlanInputs inputs) {
+
+    public Subject {
+        if (inputs == null) {
+            inputs = new PlanInputs("", false, stage == null ? unread(upstreams, reads) : List.of());
+        }
+    }
 
     public Subject(
             String key,
@@ -59,7 +68,8 @@ public record Subject(
                 expectedMillis,
                 planOutput,
                 destroyFrom,
-                null);
+                null,
+                PlanInputs.NONE);
     }
 
     public Subject with(@CheckForNull StageTerms terms) {
@@ -76,7 +86,14 @@ public record Subject(
                 expectedMillis,
                 planOutput,
                 destroyFrom,
-                terms);
+                terms,
+                inputs);
+    }
+
+    /** Those of the upstreams that reach a stack in another way than through their outputs. */
+    public static List<String> unread(List<String> upstreams, List<Read> reads) {
+        Set<String> read = reads.stream().map(Read::key).collect(Collectors.toSet());
+        return upstreams.stream().filter(key -> !read.contains(key)).toList();
     }
 
     public Subject reading(List<Read> narrowed, boolean stillPrunable) {
@@ -93,7 +110,8 @@ public record Subject(
                 expectedMillis,
                 planOutput,
                 destroyFrom,
-                stage);
+                stage,
+                inputs);
     }
 
     /** The name of what runs it. */

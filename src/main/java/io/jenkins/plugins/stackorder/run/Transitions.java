@@ -3,7 +3,9 @@ package io.jenkins.plugins.stackorder.run;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.tool.Phase;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** How the start and the end of a job change a run's record. */
@@ -53,13 +55,39 @@ public final class Transitions {
         if (outcome instanceof Outcome.Failed failed) {
             return run.with(stack.with(StackStatus.FAILED, failed.error()));
         }
+        if (outcome instanceof Outcome.Unmet unmet) {
+            // The scheduler decides, once it has the plans of those that the stack depends on.
+            boolean undecided =
+                    !run.interrupted() && !stack.subject().inputs().dependsOn().isEmpty();
+            return run.with(stack.with(undecided ? StackStatus.PENDING : StackStatus.FAILED, unmet.error()));
+        }
         if (outcome instanceof Outcome.Lost lost) {
             return run.with(lost(run, stack, lost.reason()));
         }
         StackRecord applied = stack.with(StackStatus.APPLIED, "").withStanding(Standing.SETTLED);
+        Set<String> dependents = applied.hasChanges() ? dependents(run, key) : Set.of();
         return run.withStacks(run.with(applied).stacks().stream()
-                .map(other -> outdatedBy(applied, other) ? other.withStanding(Standing.TO_CONFIRM) : other)
+                .map(other -> outdatedBy(applied, other)
+                                || (dependents.contains(other.key())
+                                        && other.standing().isUsable())
+                        ? other.withStanding(Standing.TO_CONFIRM)
+                        : other)
                 .toList());
+    }
+
+    /** Those that depend on a stack, or on any below it: a dependency that another one implies is seldom written. */
+    private static Set<String> dependents(RunRecord run, String key) {
+        Set<String> below = new HashSet<>(Set.of(key));
+        Set<String> dependents = new HashSet<>();
+        for (StackRecord stack : run.stacks()) {
+            if (stack.subject().inputs().dependsOn().stream().anyMatch(below::contains)) {
+                dependents.add(stack.key());
+            }
+            if (stack.subject().upstreams().stream().anyMatch(below::contains)) {
+                below.add(stack.key());
+            }
+        }
+        return dependents;
     }
 
     private static StackRecord planned(RunRecord run, StackRecord stack, Outcome.Planned outcome) {
