@@ -16,6 +16,8 @@ record Level(
         Optional<Chosen<Tool>> tool,
         Optional<Chosen<String>> toolVersion,
         Optional<Chosen<PlanOutput>> planOutput,
+        Optional<Chosen<Integer>> planTimeout,
+        Optional<Chosen<Integer>> applyTimeout,
         Optional<Value> workspace,
         Optional<Value> environment,
         List<Value> backendConfig,
@@ -39,10 +41,13 @@ record Level(
                 field.fail("This key has no value. Remove it, or write readers: [] to share with no stack.");
             }
         }
+        Field timeouts = level.get("timeouts").section("plan", "apply");
         return new Level(
                 chosen(level.get("tool"), field -> field.choice(List.of(Tool.values()))),
                 chosen(level.get("tool_version"), field -> field.unlessBlank(String::strip)),
                 chosen(level.get("plan_output"), field -> field.choice(List.of(PlanOutput.values()))),
+                chosen(timeouts.get("plan"), Timeouts::seconds),
+                chosen(timeouts.get("apply"), Timeouts::seconds),
                 single(level.get("workspace"), Rules::workspace),
                 single(level.get("environment"), String::strip),
                 Value.readAll(level.get("backend_config").items(), Rules::backendConfig),

@@ -85,7 +85,8 @@ final class Merge {
                 values(backendConfig),
                 values(varFiles),
                 env,
-                values(teams));
+                values(teams),
+                new Timeouts(timeout("plan", Level::planTimeout), timeout("apply", Level::applyTimeout)));
         return new StackInstance(
                 settings,
                 note("depends_on", joined(levels, Level::dependsOn, text -> text)),
@@ -172,6 +173,12 @@ final class Merge {
         sources.add(new Setting(
                 name, value.toString(), chosen.map(Level.Chosen::location).orElse(null)));
         return value;
+    }
+
+    private int timeout(String name, Function<Level, Optional<Level.Chosen<Integer>>> setting) {
+        Optional<Level.Chosen<Integer>> chosen = mostSpecific(setting);
+        chosen.ifPresent(limit -> sources.add(new Setting("timeouts." + name, limit.value() + "s", limit.location())));
+        return chosen.map(Level.Chosen::value).orElse(0);
     }
 
     private String single(String name, Optional<Entry> entry, String fallback) {

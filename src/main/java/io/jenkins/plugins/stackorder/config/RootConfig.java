@@ -72,7 +72,7 @@ public final class RootConfig {
             root.fail("This file is empty. Write \"version: 1\" in it, or delete it to use the defaults.");
         }
         root.section(("version tool tool_version plan_output stacks modules environments env backend_config var_files"
-                        + " outputs apply propagate drift locks gates terragrunt gate_ignore")
+                        + " outputs apply propagate drift locks gates terragrunt gate_ignore timeouts")
                 .split(" "));
         Field version = root.get("version");
         if (version.count().orElse(1) != 1) {

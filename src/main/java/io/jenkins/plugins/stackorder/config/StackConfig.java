@@ -12,7 +12,7 @@ public final class StackConfig {
     public static final StackConfig EMPTY = parse(FILE_NAME, new byte[0]);
 
     private static final String OVERRIDABLE =
-            "depends_on ignore_inferred workspace environment backend_config var_files env outputs plan_output apply";
+            "depends_on ignore_inferred workspace environment backend_config var_files env outputs plan_output apply timeouts";
 
     /** An instance that the file names, and its override. */
     record Declared(Location location, Level level) {}

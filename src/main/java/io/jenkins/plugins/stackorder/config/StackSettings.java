@@ -26,7 +26,8 @@ public record StackSettings(
         List<String> backendConfig,
         List<String> varFiles,
         Map<Mode, Map<String, String>> env,
-        List<String> allowedTeams) {
+        List<String> allowedTeams,
+        Timeouts timeouts) {
 
     public String key() {
         return instance.isEmpty() ? path : path + ":" + instance;

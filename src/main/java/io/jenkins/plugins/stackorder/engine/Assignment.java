@@ -78,7 +78,7 @@ final class Assignment {
                 own.backendConfig(),
                 own.varFiles(),
                 own.env(),
-                own.allowedTeams());
+                own.allowedTeams(), own.timeouts());
         List<String> secrets = new ArrayList<>(inheritance.secrets());
         secrets.addAll(Redactor.secretsOf(environment));
         secrets.addAll(site.secrets());

@@ -66,7 +66,7 @@ final class StageInstances {
                         List.of(),
                         List.of(),
                         env,
-                        root.allowedTeams()),
+                        root.allowedTeams(), root.timeouts()),
                 dependsOn,
                 List.of(),
                 List.of(),

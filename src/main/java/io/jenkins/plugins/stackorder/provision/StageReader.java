@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.provision;
 
+import io.jenkins.plugins.stackorder.tool.JobExit;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
@@ -53,8 +54,8 @@ final class StageReader {
     }
 
     JobResult read() throws IOException {
-        String[] exit = Printed.text(directory, "exit").strip().split(" ");
-        boolean done = exit[0].equals("done");
+        JobExit exit = JobExit.read(directory);
+        boolean done = exit.done();
         if (done && !order.skip().isEmpty()) {
             return new JobResult(
                     JobResult.Ending.DONE, StageDriver.SKIPPED, order.skip(), null, List.of(), null, List.of());
@@ -80,7 +81,7 @@ final class StageReader {
             markEchoes();
         }
         if (!done) {
-            return failure(result, exit[0], Integer.parseInt(exit[1]));
+            return failure(result, exit);
         }
         String unhealthy = Printed.text(directory, Health.VERDICT);
         return unhealthy.isEmpty()
@@ -164,7 +165,9 @@ final class StageReader {
         Json.write(file, new Outputs(values, outputs.secrets()));
     }
 
-    private JobResult failure(JobResult result, String step, int code) throws IOException {
+    private JobResult failure(JobResult result, JobExit exit) throws IOException {
+        String step = exit.step();
+        int code = exit.code();
         String[] timeout = Printed.text(directory, "timeout").strip().split(" ");
         String late = timeout.length == 2
                 ? "The " + timeout[0] + " step was stopped after its timeout of " + timeout[1] + " s. "
@@ -180,9 +183,9 @@ final class StageReader {
                 .lines()
                 .filter(line -> !line.isBlank())
                 .collect(Collectors.joining("\n"));
-        String error = late + command.label() + (stopped ? " was interrupted." : " failed with exit code " + code + ".")
-                + "\n" + LogTail.lastLines(said, LAST_LINES);
-        boolean killed = job.phase() == Phase.APPLY && code == KILLED && !stopped;
+        String error = JobExit.timeoutOf(job) + late + command.label() + (stopped ? " was interrupted." : " failed with exit code " + code + ".")
+                + (exit.diskFull() ? " " + JobExit.fullDisk(job) : "") + "\n" + LogTail.lastLines(said, LAST_LINES);
+        boolean killed = job.phase() == Phase.APPLY && ((code == KILLED && !stopped) || exit.diskFull());
         return ended(
                 result,
                 killed ? JobResult.Ending.UNKNOWN : JobResult.Ending.FAILED,

@@ -136,7 +136,7 @@ final class Unit {
                         List.of(),
                         List.of(),
                         own.env(),
-                        own.allowedTeams()),
+                        own.allowedTeams(), own.timeouts()),
                 Stream.concat(declared.dependsOn().stream(), dependencies.stream())
                         .toList(),
                 declared.ignoreInferred(),

@@ -8,6 +8,9 @@ public enum JobFile {
     STARTED("started"),
     HEARTBEAT("heartbeat"),
     STOP("stop"),
+    /** Renamed to {@link #STOP} where no new file can be made. */
+    SPARE_STOP("stop.new"),
+    TIMED_OUT("timed-out"),
     EXIT("exit"),
     LOG("log"),
     LOG_CURSOR("log.cursor"),

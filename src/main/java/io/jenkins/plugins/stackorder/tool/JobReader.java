@@ -25,9 +25,6 @@ public final class JobReader {
     private static final int HOOK_LINES = 20;
     private static final int TERMINATED = 128 + 15;
 
-    /** What the tool prints as a last resort, when it can save its state neither remotely nor in a file. */
-    private static final Pattern DUMPED_STATE = Pattern.compile("(?ms)^\\{\\n  \"version\": \\d+,\\n.*?^}$");
-
     private final Job job;
     private final Path directory;
     private final List<String> inheritedSecrets;
@@ -51,10 +48,13 @@ public final class JobReader {
 
     public JobResult read(Path root) throws IOException {
         new ProviderCache(root, job).harvest();
-        String[] exit = text(JobFile.EXIT).strip().split(" ");
-        String step = exit[0];
-        if (!step.equals("done")) {
-            return failure(step, Integer.parseInt(exit[1]));
+        JobExit exit = JobExit.read(directory);
+        String step = exit.step();
+        if (!exit.done()) {
+            return failure(exit);
+        }
+        if (job.phase() != Phase.APPLY && (exit.diskFull() || text(JobFile.PLAN_CODE).isBlank())) {
+            throw new DiagnosticException(JobExit.fullDisk(job) + " Then plan again.");
         }
         Inventory resources = inventory();
         if (job.phase() == Phase.APPLY) {
@@ -124,22 +124,28 @@ public final class JobReader {
         }
     }
 
-    private JobResult failure(String step, int code) throws IOException {
+    private JobResult failure(JobExit exit) throws IOException {
+        String step = exit.step();
+        int code = exit.code();
+        boolean applying = step.equals("apply");
         boolean stopped = Files.exists(JobFile.STOP.in(directory));
-        String details = LogTail.readEnds(JobFile.ERRORS.in(directory), 2 * TEXT_LIMIT);
-        Matcher dump = DUMPED_STATE.matcher(details);
-        if (step.equals("apply") && dump.find()) {
-            FileOutput.writeString(JobFile.ERRORED_STATE.in(directory), dump.group());
-            details = dump.replaceFirst("");
-        }
+        String details = UnsavedState.without(LogTail.readEnds(JobFile.ERRORS.in(directory), 2 * TEXT_LIMIT));
+        Inventory resources = inventory();
         JobResult.Ending ending = JobResult.Ending.FAILED;
         String lead = job.stack().tool() + " " + step
                 + (stopped ? " was interrupted." : " failed with exit code " + code + ".");
-        if (Files.exists(JobFile.ERRORED_STATE.in(directory))) {
-            files.add(JobFile.ERRORED_STATE);
+        if (applying && UnsavedState.wasLeft(directory)) {
+            if (UnsavedState.gather(directory)) {
+                files.add(JobFile.ERRORED_STATE);
+            }
             ending = JobResult.Ending.UNKNOWN;
             lead = job.stack().tool() + " apply could not save its state.";
-        } else if (step.equals("apply")
+        } else if (applying && exit.diskFull()) {
+            ending = JobResult.Ending.UNKNOWN;
+        } else if (applying && code == 1 && !stopped && details.isBlank() && resources == null) {
+            ending = JobResult.Ending.UNKNOWN;
+            lead = job.stack().tool() + " apply failed without giving a reason, and its state cannot be read.";
+        } else if (applying
                 && code != 1
                 && code != 126
                 && code != 127
@@ -154,8 +160,9 @@ public final class JobReader {
                     + (step.equals("post-apply") ? " The stack itself was applied." : "");
             details = LogTail.lastLines(redactor.redact(LogTail.read(JobFile.LOG.in(directory))), HOOK_LINES);
         }
+        lead = JobExit.timeoutOf(job) + lead + (exit.diskFull() ? " " + JobExit.fullDisk(job) : "");
         String error = LogTail.ends(redactor.redact((lead + "\n" + details.strip()).strip()), ERROR_LIMIT);
-        return new JobResult(ending, step, error, null, List.of(), inventory(), files);
+        return new JobResult(ending, step, error, null, List.of(), resources, files);
     }
 
     private void keep(JobFile file, Object value) throws IOException {

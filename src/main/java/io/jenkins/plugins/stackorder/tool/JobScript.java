@@ -31,7 +31,7 @@ public final class JobScript {
     /** Lets a plan wait out another plan of the same state instead of failing at once. */
     private static final String LOCK_TIMEOUT = "-lock-timeout=30s";
 
-    private static final String FRAME = resource("job.sh") + resource("provider.sh");
+    private static final String FRAME = resource("processes.sh") + resource("job.sh") + resource("provider.sh");
 
     private final StringBuilder script = new StringBuilder();
     private final Job job;
@@ -72,7 +72,7 @@ public final class JobScript {
         }
     }
 
-    private static String resource(String name) {
+    static String resource(String name) {
         try (InputStream in = Objects.requireNonNull(JobScript.class.getResourceAsStream(name))) {
             return new String(in.readAllBytes(), UTF_8);
         } catch (IOException e) {
@@ -83,6 +83,7 @@ public final class JobScript {
     private void frame() {
         line("job=" + quote(job.directory()));
         line("own_java=" + quote(Path.of(System.getProperty("java.home"), "bin", "java")));
+        line("time_limit=" + JobExit.timeLimit(job));
         script.append(FRAME);
         String secrets = quote(Secrets.variablesFile(job.directory()));
         line("[ ! -f " + secrets + " ] || . " + secrets);
@@ -183,8 +184,12 @@ public final class JobScript {
         hook(Hook.PRE_APPLY);
         line("begin apply");
         line(tool(words(List.of("apply"), PLAIN, List.of(LOCK_TIMEOUT, JobFile.PLAN.in(job.directory()))), true));
-        line("if [ \"$code\" != 0 ] && grep -q errored.tfstate " + file(JobFile.ERRORS) + "; then");
-        line("mv errored.tfstate " + file(JobFile.ERRORED_STATE) + " 2>/dev/null");
+        line("if [ \"$code\" != 0 ]; then");
+        line("keep_unsaved_state");
+        // A failure that gives no reason is clean only if the state can still be read.
+        line("if ! grep -q . " + file(JobFile.ERRORS) + "; then");
+        pullState();
+        line("fi");
         line("fi");
         line("require");
         pullState();
@@ -261,9 +266,9 @@ public final class JobScript {
                         + file(into));
     }
 
-    /** Nothing depends on it, so it neither fails the job nor heeds a request to stop. */
+    /** Nothing depends on it, so it does not fail the job. */
     private void pullState() {
-        line(command(List.of("state", "pull"), true) + " >" + file(JobFile.STATE) + " 2>/dev/null || rm -f "
+        line("attempt_anyway " + command(List.of("state", "pull"), true) + " >" + file(JobFile.STATE) + " 2>/dev/null || rm -f "
                 + file(JobFile.STATE));
     }
 
@@ -283,7 +288,7 @@ public final class JobScript {
         // What follows a finished apply belongs to it, even when a stop was asked for meanwhile.
         line(hook == Hook.POST_APPLY ? "step=" + hook : "begin " + hook);
         line("cd " + quote(root));
-        line("attempt " + withVariables(variables, List.of("bash", hook.file())));
+        line("attempt_hook " + withVariables(variables, List.of("bash", hook.file())));
         line("require");
         line("cd " + quote(job.place(root)));
     }

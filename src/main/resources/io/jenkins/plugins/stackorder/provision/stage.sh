@@ -3,29 +3,30 @@
 # A step that runs too long is stopped like an interrupted one. Terraform is then waited for; anything else is killed.
 (
   trap '' HUP INT TERM
-  late=0
+  timed=
   while kill -0 $$ && [ ! -e "$job/exit" ] && [ -d "$job" ]; do
-    if [ ! -e "$job/stop" ] && read -r deadline what <"$job/limit" && [ "$(date +%s)" -gt "$deadline" ]; then
-      echo "$what" >"$job/timeout"
-      true >"$job/stop"
-    fi
-    if [ -e "$job/timeout" ] && [ -e "$job/grouped" ] && read -r pid <"$job/pid" && [ -n "$pid" ]; then
-      late=$((late + 1))
-      [ "$late" -lt 15 ] || kill -KILL "-$pid" || kill -KILL "$pid"
+    if [ ! -e "$job/stop" ] && read -r serial name seconds <"$job/limit"; then
+      [ "$serial" = "$timed" ] || timed=$serial age=0
+      age=$((age + 1))
+      if [ "$age" -gt "$seconds" ]; then
+        echo "$name $seconds" >"$job/timeout"
+        mv "$job/stop.new" "$job/stop"
+      fi
     fi
     sleep 1
   done
 ) >/dev/null 2>&1 9>&- &
 
 # limit STEP SECONDS
+limits=0
 limit() {
-  echo "$(($(date +%s) + $2)) $1 $2" >"$job/limit"
+  limits=$((limits + 1))
+  echo "$limits $1 $2" >"$job/limit"
 }
 
 # grouped COMMAND...: like attempt. If it is stopped, so is all that it has started.
 grouped() {
-  : >"$job/grouped"
+  step_kind=command
   if command -v setsid >/dev/null; then attempt setsid "$@"; else attempt "$@"; fi
-  rm -f "$job/grouped"
   [ ! -e "$job/stop" ] || kill -KILL "-$child" 2>/dev/null
 }

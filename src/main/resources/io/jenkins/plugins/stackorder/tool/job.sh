@@ -1,4 +1,4 @@
-# The frame of every job. JobScript sets $job above it and adds the steps below it.
+# The frame of every job. JobScript sets $job and $time_limit above it and adds the steps below it.
 
 # A job that is launched twice runs once.
 mkdir "$job/started" 2>/dev/null || exit 0
@@ -7,16 +7,28 @@ exec </dev/null >>"$job/log" 2>&1
 # The job outlives whoever launched it. Only the stop file ends it early.
 trap : HUP INT TERM
 
-# Beats while the job lives. When asked to stop, it sends one signal to the running step alone:
-# a second one makes Terraform give up its state, and providers must not be signalled at all.
+# What must be written even if the disk fills up gets its room now. It is overwritten in place, renamed or removed.
+for file in exit.new pid; do printf '%64s\n' '' >"$job/$file"; done
+for file in heartbeat stop.new timed-out.new waiting unhurried; do true >"$job/$file"; done
+(this_system && started_at $$ && echo "$$ $since $host $boot $space" >"$job/process")
+signalled= stopping= expired= step_kind= patience=
+
+# Beats while the job lives, counts its time, and stops its steps when asked to.
 (
   trap '' HUP INT TERM
-  signalled=
-  while kill -0 $$ && [ ! -e "$job/exit" ] && [ -d "$job" ]; do
+  age=0
+  while started_at $$ || { [ ! -r /proc/self/stat ] && kill -0 $$; }; do
+    [ ! -e "$job/exit" ] && [ -d "$job" ] || break
     true >"$job/heartbeat"
-    if [ -z "$signalled" ] && [ -e "$job/stop" ] && read -r pid <"$job/pid" && [ -n "$pid" ]; then
-      kill -TERM "$pid" && signalled=yes
+    [ -e "$job/waiting" ] || age=$((age + 1))
+    if [ "$time_limit" != 0 ] && [ "$age" -gt "$time_limit" ] && [ -z "$expired" ]; then
+      expired=yes
+      if [ ! -e "$job/stop" ]; then
+        mv "$job/timed-out.new" "$job/timed-out"
+        mv "$job/stop.new" "$job/stop"
+      fi
     fi
+    [ ! -e "$job/stop" ] || stop_step
     sleep 1
   done
 ) >/dev/null 2>&1 &
@@ -24,10 +36,19 @@ trap : HUP INT TERM
 # at_exit: runs before the result is written. A later part of the script may redefine it.
 at_exit() { :; }
 
+# check_room: notes a full disk, on which the tool's errors or its state may have been lost without a word.
+full=
+check_room() {
+  (printf '%65536s' '' >"$job/room" && echo >>"$job/errors") 2>/dev/null || full=' full'
+  true >"$job/room"
+}
+
 # finish STEP CODE
 finish() {
+  check_room
+  [ ! -e "$job/stop" ] || end_leftovers
   at_exit
-  echo "$1 $2" >"$job/exit.new" && mv "$job/exit.new" "$job/exit"
+  echo "$1 $2$full" 1<>"$job/exit.new" && mv "$job/exit.new" "$job/exit"
   exit 0
 }
 
@@ -35,7 +56,8 @@ finish() {
 attempt() {
   "$@" 8>&- 9>&- &
   child=$!
-  echo "$child" >"$job/pid"
+  printf '%-64s\n' "$child ${step_kind:-tool} $patience" 1<>"$job/pid"
+  step_kind= patience=
   wait "$child"
   code=$?
   # A trapped signal ends the wait, not the command.
@@ -43,7 +65,38 @@ attempt() {
     wait "$child"
     code=$?
   done
-  : >"$job/pid"
+  if [ "$code" -gt 128 ] && [ -n "$(find_processes tools)" ]; then
+    await_tools
+    code=125
+  fi
+  if [ "$code" = 143 ] && [ ! -e "$job/unhurried" ]; then code=125; fi
+  printf '%64s\n' '' 1<>"$job/pid"
+}
+
+# attempt_hook COMMAND...: if it is stopped, so is all that it has started. What follows a finished apply belongs to it,
+# and has a minute even if a stop was asked for before.
+attempt_hook() {
+  step_kind=hook
+  [ ! -e "$job/stop" ] || patience=60
+  attempt "$@"
+}
+
+# attempt_anyway COMMAND...: for what only reads, and is worth a minute's wait after a stop.
+attempt_anyway() {
+  outcome=$code step_kind=hook patience=60
+  attempt "$@"
+  set -- "$code"
+  code=$outcome
+  return "$1"
+}
+
+# keep_unsaved_state: after a failed apply, takes the state that the backend refused out of the checkout. Instances
+# share that directory, so the file is this job's if the tool says so, or could not say anything.
+keep_unsaved_state() {
+  check_room
+  if [ -f errored.tfstate ] && { [ -n "$full" ] || grep -qs errored.tfstate "$job/errors" "$job/log"; }; then
+    mv errored.tfstate "$job/errored.tfstate" 2>/dev/null || ln -sf "$PWD/errored.tfstate" "$job/errored.tfstate"
+  fi
 }
 
 # attempt_quickly COMMAND...: the same, with half as many garbage collections in the tool and its providers, for a heap
@@ -58,9 +111,10 @@ attempt_quickly() {
   fi
 }
 
-# begin STEP
+# begin STEP: the job's time counts from its first step other than "start".
 begin() {
   step=$1
+  [ "$step" = start ] || [ ! -e "$job/waiting" ] || rm -f "$job/waiting"
   [ ! -e "$job/stop" ] || finish stopped 1
 }
 
