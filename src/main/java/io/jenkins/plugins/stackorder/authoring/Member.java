@@ -106,7 +106,8 @@ record Member(Seed seed, StackInstance owner, Optional<String> operation) {
                 own.backendConfig(),
                 List.of(),
                 own.env(),
-                own.allowedTeams(), own.timeouts());
+                own.allowedTeams(),
+                own.timeouts());
         List<Setting> sources = new ArrayList<>(owner.sources());
         sources.replaceAll(setting ->
                 !chosen && setting.name().equals("tool") ? new Setting("tool", Tool.TOFU.toString(), null) : setting);

@@ -46,7 +46,14 @@ final class Assignment {
     @CheckForNull
     private final Staging staging;
 
-    Assignment(RepoStore repo, Station station, RunRecord run, StackRecord stack, Target target)
+    /** @param prepared the job as a worker that is gone has prepared it, or null for a job of this station */
+    Assignment(
+            RepoStore repo,
+            Station station,
+            RunRecord run,
+            StackRecord stack,
+            Target target,
+            @CheckForNull Job prepared)
             throws IOException, InterruptedException {
         this.run = run;
         this.stack = stack;
@@ -57,7 +64,7 @@ final class Assignment {
 
         this.token = sharing.token(run, stack);
         this.inheritance = new Inheritance(repo, run, stack, target);
-        this.job = describe(station, target);
+        this.job = prepared == null ? describe(station, target) : prepared;
         this.assessment = new Assessment(repo, site, run, job);
         this.keeping = new Keeping(repo, site, run.id(), job);
         this.staging = stack.subject().stage() == null ? null : new Staging(artifacts, station, run, stack, job);
@@ -78,7 +85,8 @@ final class Assignment {
                 own.backendConfig(),
                 own.varFiles(),
                 own.env(),
-                own.allowedTeams(), own.timeouts());
+                own.allowedTeams(),
+                own.timeouts());
         List<String> secrets = new ArrayList<>(inheritance.secrets());
         secrets.addAll(Redactor.secretsOf(environment));
         secrets.addAll(site.secrets());

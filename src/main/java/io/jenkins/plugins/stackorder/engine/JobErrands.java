@@ -19,7 +19,6 @@ import io.jenkins.plugins.stackorder.tool.JobDirectory;
 import io.jenkins.plugins.stackorder.tool.JobFile;
 import io.jenkins.plugins.stackorder.tool.JobReader;
 import io.jenkins.plugins.stackorder.tool.JobResult;
-import io.jenkins.plugins.stackorder.tool.JobStatus;
 import io.jenkins.plugins.stackorder.tool.Shadow;
 import io.jenkins.plugins.stackorder.tool.Summary;
 import java.io.IOException;
@@ -165,30 +164,6 @@ final class JobErrands {
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
             }
-        }
-    }
-
-    record Watched(String directory, @CheckForNull JobStatus.Cursor cursor) {}
-
-    record Statuses(List<JobStatus> jobs) {}
-
-    record Poll(List<Watched> jobs, boolean stop) implements Errand<Statuses> {
-        @Override
-        public Statuses run(Path root) throws IOException {
-            List<JobStatus> statuses = new ArrayList<>();
-            for (Watched job : jobs) {
-                JobDirectory directory = new JobDirectory(job.directory());
-                if (stop) {
-                    directory.stop();
-                }
-                statuses.add(directory.status(job.cursor()));
-            }
-            return new Statuses(statuses);
-        }
-
-        @Override
-        public Class<Statuses> resultType() {
-            return Statuses.class;
         }
     }
 

@@ -41,8 +41,8 @@ final class Watch {
         return assignment.job().directory();
     }
 
-    JobErrands.Watched query() {
-        return new JobErrands.Watched(directory(), cursor);
+    Poll.Watched query() {
+        return new Poll.Watched(directory(), cursor);
     }
 
     /** Whether the job is known to have been launched. */
@@ -72,7 +72,7 @@ final class Watch {
         heartbeat = status.heartbeat();
         cursor = status.cursor();
         ended = status.stage() == JobStatus.Stage.ENDED;
-        launched |= ended || status.stage() == JobStatus.Stage.RUNNING;
+        launched |= ended || status.stage() == JobStatus.Stage.EXITED || status.stage() == JobStatus.Stage.RUNNING;
         return status.log().isEmpty() ? "" : redactor.redact(status.log());
     }
 

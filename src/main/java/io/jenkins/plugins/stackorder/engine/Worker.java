@@ -165,7 +165,8 @@ public final class Worker {
                 adopted = true;
                 try {
                     watches.put(
-                            stack.key(), new Watch(new Assignment(repo, station, run, stack, target(stack)), station));
+                            stack.key(),
+                            new Watch(new Assignment(repo, station, run, stack, target(stack), null), station));
                 } catch (DiagnosticException e) {
                     finish(stack.key(), failure(stack.key(), e));
                 }
@@ -199,8 +200,8 @@ public final class Worker {
             }
         }
         List<JobStatus> statuses = station.site()
-                .run(new JobErrands.Poll(
-                        watched.stream().map(entry -> entry.getValue().query()).toList(), stopping()))
+                .run(new Poll(
+                        watched.stream().map(entry -> entry.getValue().query()).toList(), stopping(), true))
                 .jobs();
         boolean active = false;
         for (int i = 0; i < watched.size(); i++) {

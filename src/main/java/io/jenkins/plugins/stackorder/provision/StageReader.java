@@ -1,6 +1,5 @@
 package io.jenkins.plugins.stackorder.provision;
 
-import io.jenkins.plugins.stackorder.tool.JobExit;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
@@ -11,6 +10,7 @@ import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.tool.Excerpt;
 import io.jenkins.plugins.stackorder.tool.Job;
+import io.jenkins.plugins.stackorder.tool.JobExit;
 import io.jenkins.plugins.stackorder.tool.JobFile;
 import io.jenkins.plugins.stackorder.tool.JobReader;
 import io.jenkins.plugins.stackorder.tool.JobResult;
@@ -183,7 +183,8 @@ final class StageReader {
                 .lines()
                 .filter(line -> !line.isBlank())
                 .collect(Collectors.joining("\n"));
-        String error = JobExit.timeoutOf(job) + late + command.label() + (stopped ? " was interrupted." : " failed with exit code " + code + ".")
+        String error = JobExit.timeoutOf(job) + late + command.label()
+                + (stopped ? " was interrupted." : " failed with exit code " + code + ".")
                 + (exit.diskFull() ? " " + JobExit.fullDisk(job) : "") + "\n" + LogTail.lastLines(said, LAST_LINES);
         boolean killed = job.phase() == Phase.APPLY && ((code == KILLED && !stopped) || exit.diskFull());
         return ended(

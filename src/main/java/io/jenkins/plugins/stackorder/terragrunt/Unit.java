@@ -136,7 +136,8 @@ final class Unit {
                         List.of(),
                         List.of(),
                         own.env(),
-                        own.allowedTeams(), own.timeouts()),
+                        own.allowedTeams(),
+                        own.timeouts()),
                 Stream.concat(declared.dependsOn().stream(), dependencies.stream())
                         .toList(),
                 declared.ignoreInferred(),

@@ -10,11 +10,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
@@ -83,7 +85,12 @@ public final class JobDirectory {
 
     /** Asks the job to signal its running step once, and to start no other. */
     public void stop() throws IOException {
-        if (Files.isDirectory(path)) {
+        if (!Files.isDirectory(path) || Files.exists(JobFile.STOP.in(path))) {
+            return;
+        }
+        try {
+            Files.move(JobFile.SPARE_STOP.in(path), JobFile.STOP.in(path), StandardCopyOption.ATOMIC_MOVE);
+        } catch (NoSuchFileException notStarted) {
             FileOutput.write(JobFile.STOP.in(path), new byte[0]);
         }
     }
@@ -92,10 +99,14 @@ public final class JobDirectory {
         return Files.exists(JobFile.EXIT.in(path));
     }
 
-    /** @param seen how much of the log the caller has passed on; null if it has forgotten, as after a restart */
-    public JobStatus status(@CheckForNull JobStatus.Cursor seen) throws IOException {
+    /**
+     * @param seen how much of the log the caller has passed on; null if it has forgotten, as after a restart
+     * @param withLog false while the caller has no room for more of the log
+     */
+    public JobStatus status(@CheckForNull JobStatus.Cursor seen, boolean withLog) throws IOException {
         JobStatus.Cursor cursor = remember(seen);
-        if (!Files.exists(JobFile.STARTED.in(path))) {
+        // A directory that is being wiped must not pass for that of a job which never ran.
+        if (Stream.of(JobFile.STARTED, JobFile.LOG, JobFile.HEARTBEAT).noneMatch(file -> Files.exists(file.in(path)))) {
             return new JobStatus(
                     Files.exists(JobFile.SCRIPT.in(path)) ? JobStatus.Stage.PREPARED : JobStatus.Stage.ABSENT,
                     "",
@@ -103,15 +114,18 @@ public final class JobDirectory {
                     0);
         }
         boolean exited = hasExited();
-        byte[] bytes = logFrom(cursor.offset());
-        boolean ended = exited && bytes.length < LOG_CHUNK;
+        byte[] bytes = withLog ? logFrom(cursor.offset()) : new byte[0];
+        boolean ended = exited
+                && (withLog
+                        ? bytes.length < LOG_CHUNK
+                        : JobFile.LOG.in(path).toFile().length() <= cursor.offset());
         int length = ended ? bytes.length : wholeLines(bytes);
         String text = new String(bytes, 0, length, UTF_8);
         Optional<String> visible = cursor.inKey() ? Redactor.afterKeyBody(text) : Optional.of(text);
         JobStatus.Cursor next = new JobStatus.Cursor(
                 cursor.offset() + length, visible.map(Redactor::endsInsideKey).orElse(true));
         return new JobStatus(
-                ended ? JobStatus.Stage.ENDED : JobStatus.Stage.RUNNING,
+                ended ? JobStatus.Stage.ENDED : exited ? JobStatus.Stage.EXITED : JobStatus.Stage.RUNNING,
                 masked(visible.orElse("")),
                 next,
                 JobFile.HEARTBEAT.in(path).toFile().lastModified());
@@ -122,18 +136,21 @@ public final class JobDirectory {
         return masks.isEmpty() ? text : new Redactor(masks).redact(text);
     }
 
-    private JobStatus.Cursor remember(@CheckForNull JobStatus.Cursor seen) throws IOException {
+    /** If the cursor cannot be kept, as on a full disk, lines are only repeated after a restart. */
+    private JobStatus.Cursor remember(@CheckForNull JobStatus.Cursor seen) {
         Path file = JobFile.LOG_CURSOR.in(path);
-        JobStatus.Cursor stored = Files.exists(file) && Files.size(file) > 0
-                ? Json.MAPPER.readValue(file.toFile(), JobStatus.Cursor.class)
-                : new JobStatus.Cursor(0, false);
-        if (seen == null) {
-            return stored;
+        JobStatus.Cursor start = new JobStatus.Cursor(0, false);
+        try {
+            JobStatus.Cursor stored = Files.exists(file) && Files.size(file) > 0
+                    ? Json.MAPPER.readValue(file.toFile(), JobStatus.Cursor.class)
+                    : start;
+            if (seen != null && !seen.equals(stored) && Files.isDirectory(path)) {
+                FileOutput.write(file, Json.MAPPER.writeValueAsBytes(seen));
+            }
+            return seen == null ? stored : seen;
+        } catch (IOException e) {
+            return seen == null ? start : seen;
         }
-        if (!seen.equals(stored) && Files.isDirectory(path)) {
-            FileOutput.write(file, Json.MAPPER.writeValueAsBytes(seen));
-        }
-        return seen;
     }
 
     private byte[] logFrom(long offset) throws IOException {

@@ -1,8 +1,8 @@
 package io.jenkins.plugins.stackorder.tool;
 
-import java.io.IOException;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
@@ -19,7 +19,8 @@ public record JobExit(String step, int code, boolean diskFull) {
 
     /** @throws DiagnosticException if the file is missing or damaged */
     public static JobExit read(Path job) throws IOException {
-        Matcher parts = SHAPE.matcher(Printed.text(job, "exit").lines().findFirst().orElse(""));
+        Matcher parts =
+                SHAPE.matcher(Printed.text(job, "exit").lines().findFirst().orElse(""));
         if (!parts.matches()) {
             throw new DiagnosticException("The job's result in " + JobFile.EXIT.in(job) + " cannot be read.");
         }
@@ -33,7 +34,8 @@ public record JobExit(String step, int code, boolean diskFull) {
     /** The sentence that an error begins with if {@code timeouts} stopped the job, or nothing. */
     public static String timeoutOf(Job job) {
         return Files.exists(JobFile.TIMED_OUT.in(Path.of(job.directory())))
-                ? "The job was stopped after its timeout of " + timeLimit(job) + " s. If it needs longer, raise timeouts."
+                ? "The job was stopped after its timeout of " + timeLimit(job)
+                        + " s. If it needs longer, raise timeouts."
                         + (job.phase() == Phase.APPLY ? Mode.APPLY : Mode.PLAN) + ". "
                 : "";
     }

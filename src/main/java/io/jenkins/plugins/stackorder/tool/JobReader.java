@@ -13,8 +13,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Turns what an ended job left in its directory into a result, and into the files that are worth keeping. */
@@ -53,7 +52,8 @@ public final class JobReader {
         if (!exit.done()) {
             return failure(exit);
         }
-        if (job.phase() != Phase.APPLY && (exit.diskFull() || text(JobFile.PLAN_CODE).isBlank())) {
+        if (job.phase() != Phase.APPLY
+                && (exit.diskFull() || text(JobFile.PLAN_CODE).isBlank())) {
             throw new DiagnosticException(JobExit.fullDisk(job) + " Then plan again.");
         }
         Inventory resources = inventory();
@@ -127,31 +127,20 @@ public final class JobReader {
     private JobResult failure(JobExit exit) throws IOException {
         String step = exit.step();
         int code = exit.code();
-        boolean applying = step.equals("apply");
         boolean stopped = Files.exists(JobFile.STOP.in(directory));
         String details = UnsavedState.without(LogTail.readEnds(JobFile.ERRORS.in(directory), 2 * TEXT_LIMIT));
         Inventory resources = inventory();
         JobResult.Ending ending = JobResult.Ending.FAILED;
         String lead = job.stack().tool() + " " + step
                 + (stopped ? " was interrupted." : " failed with exit code " + code + ".");
-        if (applying && UnsavedState.wasLeft(directory)) {
+        Optional<String> doubt =
+                step.equals("apply") ? doubt(exit, stopped, details.isBlank() && resources == null) : Optional.empty();
+        if (doubt.isPresent()) {
+            ending = JobResult.Ending.UNKNOWN;
+            lead = job.stack().tool() + " apply " + doubt.get();
             if (UnsavedState.gather(directory)) {
                 files.add(JobFile.ERRORED_STATE);
             }
-            ending = JobResult.Ending.UNKNOWN;
-            lead = job.stack().tool() + " apply could not save its state.";
-        } else if (applying && exit.diskFull()) {
-            ending = JobResult.Ending.UNKNOWN;
-        } else if (applying && code == 1 && !stopped && details.isBlank() && resources == null) {
-            ending = JobResult.Ending.UNKNOWN;
-            lead = job.stack().tool() + " apply failed without giving a reason, and its state cannot be read.";
-        } else if (applying
-                && code != 1
-                && code != 126
-                && code != 127
-                && !(stopped && code == TERMINATED)) {
-            ending = JobResult.Ending.UNKNOWN;
-            lead = job.stack().tool() + " apply crashed or was killed (exit code " + code + ").";
         } else if (step.equals("stopped")) {
             lead = "The run was interrupted before " + job.stack().tool() + " had changed anything.";
             details = "";
@@ -163,6 +152,23 @@ public final class JobReader {
         lead = JobExit.timeoutOf(job) + lead + (exit.diskFull() ? " " + JobExit.fullDisk(job) : "");
         String error = LogTail.ends(redactor.redact((lead + "\n" + details.strip()).strip()), ERROR_LIMIT);
         return new JobResult(ending, step, error, null, List.of(), resources, files);
+    }
+
+    /** Why a failed apply may have changed more than its state records. Empty if the failure is clean. */
+    private Optional<String> doubt(JobExit exit, boolean stopped, boolean traceless) throws IOException {
+        int code = exit.code();
+        if (UnsavedState.wasLeft(directory)) {
+            return Optional.of("could not save its state.");
+        }
+        if (exit.diskFull()) {
+            return Optional.of("failed with exit code " + code + ".");
+        }
+        if (code == 1 && !stopped && traceless) {
+            return Optional.of("failed without giving a reason, and its state cannot be read.");
+        }
+        return code == 1 || code == 126 || code == 127 || (stopped && code == TERMINATED)
+                ? Optional.empty()
+                : Optional.of("crashed or was killed (exit code " + code + ").");
     }
 
     private void keep(JobFile file, Object value) throws IOException {

@@ -268,8 +268,8 @@ public final class JobScript {
 
     /** Nothing depends on it, so it does not fail the job. */
     private void pullState() {
-        line("attempt_anyway " + command(List.of("state", "pull"), true) + " >" + file(JobFile.STATE) + " 2>/dev/null || rm -f "
-                + file(JobFile.STATE));
+        line("attempt_anyway " + command(List.of("state", "pull"), true) + " >" + file(JobFile.STATE)
+                + " 2>/dev/null || rm -f " + file(JobFile.STATE));
     }
 
     private void gates() {

@@ -13,6 +13,8 @@ public record JobStatus(Stage stage, String log, Cursor cursor, long heartbeat) 
         ABSENT,
         PREPARED,
         RUNNING,
+        /** It has ended, and some of its log is still to be given. */
+        EXITED,
         /** It has ended, and all of its log has been given. */
         ENDED
     }

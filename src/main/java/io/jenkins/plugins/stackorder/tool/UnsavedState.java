@@ -1,15 +1,17 @@
 package io.jenkins.plugins.stackorder.tool;
 
-import java.io.IOException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /** Finds the state that an apply could not save to its backend, and puts it into the job's directory. */
 public final class UnsavedState {
     /** What the tool prints as a last resort, when it can save its state neither remotely nor in a file. */

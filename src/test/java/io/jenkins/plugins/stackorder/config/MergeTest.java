@@ -69,7 +69,8 @@ class MergeTest {
                                 "vars/production.tfvars",
                                 "last.tfvars"),
                         Map.of(Mode.PLAN, env, Mode.APPLY, env, Mode.DRIFT, env),
-                        List.of("platform-prod"), Timeouts.NONE));
+                        List.of("platform-prod"),
+                        Timeouts.NONE));
         assertThat(production.dependsOn())
                 .extracting(Entry::value, entry -> entry.location().line())
                 .containsExactly(

@@ -138,7 +138,7 @@ class FaultsTest extends CliTestBase {
         command.addAll(List.of("apply", "--yes"));
 
         assertThat(Shell.run(repo.root(), cli.environment(), command))
-                .contains("Error: File too large")
+                .contains("File too large")
                 .endsWith("exit 1");
 
         assertThat(trace()).isEmpty();
