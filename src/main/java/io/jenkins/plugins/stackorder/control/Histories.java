@@ -1,10 +1,13 @@
 package io.jenkins.plugins.stackorder.control;
 
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.graph.Fingerprint;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
 import io.jenkins.plugins.stackorder.run.Standing;
 import io.jenkins.plugins.stackorder.store.History;
+import io.jenkins.plugins.stackorder.store.LastApply;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import java.io.IOException;
 import java.time.Instant;
@@ -26,8 +29,8 @@ final class Histories {
             return;
         }
         Map<String, History> histories = new HashMap<>(repo.histories());
-        moved.forEach(stack -> histories.put(
-                stack.key(), next(histories.getOrDefault(stack.key(), History.NONE), after.id(), stack, now)));
+        moved.forEach(stack ->
+                histories.put(stack.key(), next(histories.getOrDefault(stack.key(), History.NONE), after, stack, now)));
         repo.saveHistories(histories);
     }
 
@@ -36,16 +39,31 @@ final class Histories {
         return attempted && (after.standing() != before.standing() || after.status() != before.status());
     }
 
-    private static History next(History old, String run, StackRecord stack, Instant now) {
+    private static History next(History old, RunRecord run, StackRecord stack, Instant now) {
         if (stack.status() == StackStatus.NOOP) {
-            return new History(old.run(), old.changedAt(), old.outputsChangedAt(), now, old.millis());
+            // Nothing has looked at a stack that was pruned. A stage that is turned off goes by the diff.
+            LastApply last = stack.subject().stage() != null
+                    ? null
+                    : stack.plan() == null ? old.last() : lastApply(run, stack, true);
+            return new History(old.run(), old.changedAt(), old.outputsChangedAt(), now, old.millis(), last);
         }
         boolean applied = stack.status() == StackStatus.APPLIED;
         return new History(
-                run,
+                run.id(),
                 stack.hasChanges() ? now : old.changedAt(),
                 stack.changedOutputs().isEmpty() ? old.outputsChangedAt() : now,
                 applied ? now : Instant.EPOCH,
-                applied && stack.hasChanges() ? stack.job().duration().toMillis() : old.millis());
+                applied && stack.hasChanges() ? stack.job().duration().toMillis() : old.millis(),
+                lastApply(run, stack, applied));
+    }
+
+    @CheckForNull
+    private static LastApply lastApply(RunRecord run, StackRecord stack, boolean done) {
+        Fingerprint fingerprint = stack.subject().inputs().fingerprint();
+        if (stack.subject().destroys() || fingerprint.equals(Fingerprint.UNKNOWN)) {
+            return null;
+        }
+        boolean partial = run.terms().policy().authoring().components().containsKey(stack.key());
+        return new LastApply(fingerprint, run.terms().source().sha(), done && !partial);
     }
 }

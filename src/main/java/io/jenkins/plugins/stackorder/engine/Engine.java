@@ -11,6 +11,7 @@ import io.jenkins.plugins.stackorder.control.DriftLog;
 import io.jenkins.plugins.stackorder.control.Gate;
 import io.jenkins.plugins.stackorder.control.Lifecycle;
 import io.jenkins.plugins.stackorder.control.Proposal;
+import io.jenkins.plugins.stackorder.control.Refusal;
 import io.jenkins.plugins.stackorder.control.StageGates;
 import io.jenkins.plugins.stackorder.run.Checkpoint;
 import io.jenkins.plugins.stackorder.run.Origin;
@@ -31,6 +32,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -81,7 +83,8 @@ public final class Engine {
             Mode mode, Selection selection, TagFilter tags, Predicate<String> relevant, UnaryOperator<Proposal> shape)
             throws IOException, InterruptedException {
         Inspection.Result found = station.site()
-                .run(new Inspection(repo, selection, station.site().environment(), true, Map.of(), tags));
+                .run(new Inspection(
+                        repo, selection, station.site().environment(), true, Map.of(), tags, lastApplied(selection)));
         RepoStore records = store.repo(found.source().repo());
         Programs programs = new Programs(station.site());
         Set<String> keys = found.targets().stream().map(Target::key).collect(Collectors.toSet());
@@ -96,6 +99,10 @@ public final class Engine {
                 new ArrayList<>(found.warnings().stream().filter(relevant).toList());
         if (mode == Mode.PLAN && !found.source().uncommitted().isEmpty() && !keys.isEmpty()) {
             warnings.add(UNCOMMITTED);
+        }
+        if (mode == Mode.PLAN && origin.trigger() == Trigger.MANUAL) {
+            BranchComparison.objection(station.site(), found.source().repo(), List.copyOf(keys))
+                    .ifPresent(warnings::add);
         }
         station.site().run(new JobErrands.Sweep(station.site().scratch()));
         DefaultBranch.Result branch =
@@ -126,6 +133,17 @@ public final class Engine {
         Chronicle.keep(() -> records.notes(run.id())
                 .putVia(found.targets().stream().map(Target::affected).toList()));
         return begin(records, run, found.targets());
+    }
+
+    /** In a GitHub project the pull request decides which stacks are affected. */
+    private LastApplied lastApplied(Selection selection) throws IOException, InterruptedException {
+        if (!(selection instanceof Selection.Since) || origin.trigger() != Trigger.MANUAL) {
+            return LastApplied.NOTHING;
+        }
+        return LastApplied.of(store.repo(
+                repo != null
+                        ? repo
+                        : station.site().run(new Identification(null)).repo()));
     }
 
     /** Plans what the controller has chosen. */
@@ -182,8 +200,18 @@ public final class Engine {
     }
 
     /** What {@link #apply} would do now. It changes nothing. */
-    public Clearance preview(ApplyRequest request) throws IOException {
-        return Gate.clear(store.repo(request.source().repo()), request);
+    public Clearance preview(ApplyRequest request) throws IOException, InterruptedException {
+        Clearance clearance = Gate.clear(store.repo(request.source().repo()), request);
+        if (request.pull() == null) {
+            List<String> keys =
+                    clearance.selected().stream().map(StackRecord::key).toList();
+            Optional<String> objection =
+                    BranchComparison.objection(station.site(), request.source().repo(), keys);
+            if (objection.isPresent()) {
+                throw new Refusal("Nothing was applied: " + objection.get());
+            }
+        }
+        return clearance;
     }
 
     /** @param shown the preview that the user agreed to, if there was one */
@@ -257,7 +285,8 @@ public final class Engine {
                                             station.site().environment(),
                                             false,
                                             policy.authoring().managed(),
-                                            null))
+                                            null,
+                                            LastApplied.NOTHING))
                                     .targets()
                             : station.site()
                                     .run(new Retrospection(

@@ -11,6 +11,7 @@ import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.Resolution;
 import io.jenkins.plugins.stackorder.run.Source;
 import io.jenkins.plugins.stackorder.scan.Checkout;
+import io.jenkins.plugins.stackorder.scan.Fingerprints;
 import io.jenkins.plugins.stackorder.scan.Reports;
 import io.jenkins.plugins.stackorder.scan.Resolved;
 import io.jenkins.plugins.stackorder.scan.Selection;
@@ -35,11 +36,12 @@ public record Inspection(
         Map<String, String> environment,
         boolean withGraph,
         Map<String, String> managed,
-        @CheckForNull TagFilter tags)
+        @CheckForNull TagFilter tags,
+        LastApplied applied)
         implements Errand<Inspection.Result> {
 
     public Inspection(@CheckForNull String repo, Selection selection, Map<String, String> environment) {
-        this(repo, selection, environment, false, Map.of(), null);
+        this(repo, selection, environment, false, Map.of(), null, LastApplied.NOTHING);
     }
 
     public record Result(
@@ -54,18 +56,21 @@ public record Inspection(
     public Result run(Path root) throws IOException {
         Checkout checkout = Checkout.open(root, repo).in(environment).with(managed);
         Source source = Identification.of(checkout);
-        Resolved selected = checkout.resolve(selection);
+        Resolved selected = applied.resolve(checkout, selection);
         TagFilter.Narrowed narrowed = tags == null ? new TagFilter.Narrowed(selected, Map.of()) : tags.narrow(selected);
         Resolved resolved = narrowed.resolved();
         Resolution resolution = resolved.resolution();
         resolution.requireAcyclic();
         boolean generated = Hook.present(checkout.root()).contains(Hook.PRE_PLAN);
         Graph graph = resolved.scan().graph();
+        Fingerprints committed = Fingerprints.committed(checkout.root(), resolved.scan());
+        Fingerprints fingerprints =
+                source.uncommitted().isEmpty() ? committed : committed.withUncommitted(checkout.root());
         return new Result(
                 source,
                 resolved.scan().config().policy().with(new Authoring(managed, narrowed.components())),
                 resolution.affected().stream()
-                        .map(affected -> Target.of(affected, graph, "")
+                        .map(affected -> Target.of(affected, graph, fingerprints.of(graph.stack(affected.key())))
                                 .with(Details.mocksRead(graph.stack(affected.key()), graph)))
                         .map(target -> generated ? target.usingAnyOutput() : target)
                         .toList(),

@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.engine;
 
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.graph.Affected;
+import io.jenkins.plugins.stackorder.graph.Fingerprint;
 import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.scan.Reach;
@@ -31,8 +32,10 @@ record Retrospection(String repo, String commit, List<String> keys, Map<String, 
                     .graph();
             return new Result(keys.stream()
                     .map(graph::requireKey)
-                    .map(key ->
-                            Target.of(new Affected(key, 0, List.of(Reason.REQUESTED), List.of(), List.of()), graph, ""))
+                    .map(key -> Target.of(
+                            new Affected(key, 0, List.of(Reason.REQUESTED), List.of(), List.of()),
+                            graph,
+                            Fingerprint.UNKNOWN))
                     .toList());
         }
     }

@@ -5,6 +5,7 @@ import io.jenkins.plugins.stackorder.config.StackSettings;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.graph.Affected;
 import io.jenkins.plugins.stackorder.graph.Backend;
+import io.jenkins.plugins.stackorder.graph.Fingerprint;
 import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.graph.Recipe;
@@ -15,6 +16,7 @@ import io.jenkins.plugins.stackorder.run.Read;
 import io.jenkins.plugins.stackorder.run.StageTerms;
 import io.jenkins.plugins.stackorder.run.Subject;
 import io.jenkins.plugins.stackorder.store.History;
+import io.jenkins.plugins.stackorder.store.LastApply;
 import io.jenkins.plugins.stackorder.tool.Outputs;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +31,6 @@ import java.util.stream.Stream;
  *
  * @param unresolvedReads whether it may read more than {@code reads} says
  * @param dependsOn the stacks of the repository that it names under {@code depends_on}
- * @param fingerprint of its content in the repository, or empty
  * @param mocks the mock outputs of the stacks that it reads, by key
  */
 public record Target(
@@ -42,10 +43,10 @@ public record Target(
         Set<String> modules,
         Recipe recipe,
         List<String> dependsOn,
-        String fingerprint,
+        Fingerprint fingerprint,
         Map<String, Outputs> mocks) {
 
-    static Target of(Affected affected, Graph graph, String fingerprint) {
+    static Target of(Affected affected, Graph graph, Fingerprint fingerprint) {
         Stack stack = graph.stack(affected.key());
         return new Target(
                 affected,
@@ -138,6 +139,8 @@ public record Target(
                                 .changedAt()
                                 .isAfter(own.settledAt()))
                 && !own.changedAt().isAfter(own.settledAt());
+        LastApply last = own.last();
+        boolean applied = last != null && last.gave(fingerprint);
         boolean followed = byUpstream.keySet().containsAll(affected.via())
                 && byUpstream.keySet().stream().filter(run::contains).allMatch(affected.upstreams()::contains);
         boolean prunable = affected.reasons().equals(List.of(Reason.READS_STATE))
@@ -145,7 +148,8 @@ public record Target(
                 && recipe.kind() != Recipe.Kind.STAGE
                 && !unresolvedReads
                 && followed
-                && current;
+                && current
+                && (applied || last == null);
         return new Subject(
                 key(),
                 affected.wave(),
@@ -160,17 +164,18 @@ public record Target(
                 settings.planOutput(),
                 "",
                 StageTerms.of(recipe).orElse(null),
-                inputs(List.copyOf(byUpstream.values())));
+                inputs(List.copyOf(byUpstream.values()), applied));
     }
 
-    private PlanInputs inputs(List<Read> merged) {
+    private PlanInputs inputs(List<Read> merged, boolean applied) {
         // A stage is always previewed again before its apply.
         List<String> awaited = recipe.kind() == Recipe.Kind.STAGE
                 ? List.of()
                 : Stream.concat(dependsOn.stream(), Subject.unread(affected.upstreams(), merged).stream())
                         .distinct()
                         .toList();
-        return new PlanInputs(fingerprint, false, awaited);
+        return new PlanInputs(
+                fingerprint, !applied && affected.reasons().stream().anyMatch(Reason::isDirect), awaited);
     }
 
     private static Read union(Read a, Read b) {

@@ -28,6 +28,8 @@ public final class Impact {
     private final SortedSet<String> removed = new TreeSet<>();
     private final List<Diagnostic> warnings = new ArrayList<>();
 
+    private final List<Edge> missed = new ArrayList<>();
+
     public Impact(Graph graph) {
         this.graph = graph;
     }
@@ -40,6 +42,20 @@ public final class Impact {
     /** Adds a stack whose settings the root configuration changed. */
     public void reconfigure(String key) {
         add(key, Reason.CONFIG);
+    }
+
+    /** Adds a stack that differs from what was last applied to it. */
+    public void unapplied(String key) {
+        add(key, Reason.UNAPPLIED);
+    }
+
+    /** Notes an edge whose upstream was applied without its dependent, which {@link #propagate} then adds. */
+    public void missed(Edge edge) {
+        missed.add(edge);
+    }
+
+    public boolean removes(String key) {
+        return removed.contains(key);
     }
 
     /** Adds a stack that another impact has found, with its reasons. */
@@ -62,6 +78,7 @@ public final class Impact {
 
     /** The same, along some edges only. */
     public void propagate(Predicate<Edge> carries) {
+        missed.stream().filter(carries).forEach(this::follow);
         Deque<String> queue = new ArrayDeque<>(reasons.keySet());
         while (!queue.isEmpty()) {
             String upstream = queue.remove();
@@ -73,9 +90,16 @@ public final class Impact {
                 if (!reasons.containsKey(dependent)) {
                     queue.add(dependent);
                 }
-                add(dependent, edge.inferred() ? Reason.READS_STATE : Reason.DEPENDENT, upstream);
+                follow(edge);
             }
         }
+    }
+
+    private void follow(Edge edge) {
+        add(
+                edge.from().key(),
+                edge.inferred() ? Reason.READS_STATE : Reason.DEPENDENT,
+                edge.to().key());
     }
 
     /**
@@ -130,7 +154,12 @@ public final class Impact {
         reasons.forEach((key, why) -> {
             Ordering.Place place = places.getOrDefault(key, new Ordering.Place(0, List.of()));
             List<String> carriers = List.copyOf(via.getOrDefault(key, Collections.emptySortedSet()));
-            affected.add(new Affected(key, place.wave(), List.copyOf(why), carriers, place.upstreams()));
+            // Where the diff explains a difference, that says more.
+            boolean explained = why.stream().anyMatch(reason -> reason.isDirect() && reason != Reason.UNAPPLIED);
+            List<Reason> listed = why.stream()
+                    .filter(reason -> !explained || reason != Reason.UNAPPLIED)
+                    .toList();
+            affected.add(new Affected(key, place.wave(), listed, carriers, place.upstreams()));
         });
         affected.sort(Comparator.comparingInt(Affected::wave));
         return new Resolution(

@@ -8,9 +8,16 @@ public enum Reason {
     WATCH_PATH,
     MODULE,
     CONFIG,
+    /** It differs from what was last applied to it, though the diff does not touch it. */
+    UNAPPLIED,
     READS_STATE,
     DEPENDENT,
     REQUESTED;
+
+    /** Whether it lies in the stack's own content. */
+    public boolean isDirect() {
+        return this != READS_STATE && this != DEPENDENT && this != REQUESTED;
+    }
 
     @Override
     public String toString() {

@@ -28,6 +28,11 @@ public record Watch(String path, @CheckForNull Glob glob, String cause, Location
                 : new Watch(pattern, null, cause, location);
     }
 
+    /** Whether it is a YAML file that a deployment is loaded from. */
+    public boolean isLayer() {
+        return cause.equals(LAYER) && path.matches("(?i).*\\.ya?ml");
+    }
+
     /** The pattern, or else the path. */
     public String text() {
         return glob == null ? path : glob.toString();

@@ -53,6 +53,12 @@ public final class RunLink implements Serializable {
         return baseline;
     }
 
+    /** Whether its plans were all applied, by any build, or had no changes. False once the record has expired. */
+    public boolean leftNothingToApply() throws IOException {
+        Optional<RunRecord> plans = read();
+        return plans.isPresent() && records().runs().newestOf(plans.get()).leavesNothingToApply();
+    }
+
     boolean isSharedAs(String name) {
         return name.equals(share);
     }

@@ -119,6 +119,7 @@ public record StackDetail(
             case WATCH_PATH -> "A file that it watches changed.";
             case MODULE -> "It uses a module that changed" + some(via, stack.negate());
             case CONFIG -> "The change of stackorder.yaml alters its settings.";
+            case UNAPPLIED -> "It differs from what was last applied to it, or that apply did not finish.";
             case READS_STATE -> "It reads the state of an affected stack" + some(via, read::contains);
             case DEPENDENT -> "It depends on an affected stack" + some(via, stack);
             case REQUESTED -> subject.destroys() ? "Its destruction was asked for." : "It was asked for.";

@@ -78,6 +78,13 @@ public record RunRecord(
         return stacks.stream().anyMatch(stack -> stack.hasChanges() || stack.status() == StackStatus.DEFERRED);
     }
 
+    /** Whether no stack has anything left to apply, or waits to be planned again after an upstream's apply. */
+    public boolean leavesNothingToApply() {
+        return stacks.stream()
+                .noneMatch(stack -> stack.hasUnappliedChanges()
+                        || (mode() == Mode.APPLY && stack.standing() == Standing.TO_CONFIRM));
+    }
+
     /** The sum of its stacks' estimates, for each currency. */
     public List<Cost> costs() {
         return Cost.totals(stacks.stream().flatMap(stack -> stack.cost().stream()));

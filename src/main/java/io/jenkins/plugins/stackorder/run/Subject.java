@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.run;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.PlanOutput;
 import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.graph.Fingerprint;
 import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.tool.MayBeAbsent;
 import java.util.List;
@@ -38,7 +39,7 @@ public record Subject(
 
     public Subject {
         if (inputs == null) {
-            inputs = new PlanInputs("", false, stage == null ? unread(upstreams, reads) : List.of());
+            inputs = new PlanInputs(Fingerprint.UNKNOWN, false, stage == null ? unread(upstreams, reads) : List.of());
         }
     }
 

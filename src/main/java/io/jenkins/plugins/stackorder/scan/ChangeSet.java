@@ -33,7 +33,7 @@ import java.util.stream.Stream;
 /** The paths that a change touches, and what they mean for the stacks of a scan. */
 final class ChangeSet {
     /** Jobs do use {@code .terraform/stackorder}: a file committed there could stand in for a downloaded module. */
-    private static final Pattern UNUSED_DATA = Pattern.compile("(?:^|/)\\.terraform/(?!stackorder(?:/|$))");
+    static final Pattern UNUSED_DATA = Pattern.compile("(?:^|/)\\.terraform/(?!stackorder(?:/|$))");
 
     private final Survey survey;
     private final Scan head;
@@ -190,8 +190,7 @@ final class ChangeSet {
         return Stream.concat(Stream.of(head.graph()), Stream.ofNullable(before))
                 .flatMap(graph -> graph.stacks().stream())
                 .flatMap(stack -> stack.watches().stream())
-                .filter(watch ->
-                        watch.cause().equals(Watch.LAYER) && watch.path().matches("(?i).*\\.ya?ml"))
+                .filter(Watch::isLayer)
                 .map(Watch::path)
                 .collect(Collectors.toSet());
     }

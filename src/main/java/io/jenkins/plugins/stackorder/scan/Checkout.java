@@ -135,8 +135,13 @@ public final class Checkout {
     }
 
     public Resolved resolve(Selection selection) throws IOException {
+        return resolve(selection, Supplement.NONE);
+    }
+
+    /** @param supplement has a say only in a selection by the commits since a base */
+    public Resolved resolve(Selection selection, Supplement supplement) throws IOException {
         if (selection instanceof Selection.Since since) {
-            return since(since);
+            return since(since, supplement);
         }
         Survey survey = survey();
         Scan scan = survey.scan(sha(), selection instanceof Selection.Named named ? parse(named.keys()) : List.of());
@@ -158,7 +163,7 @@ public final class Checkout {
         return resolved(scan, impact);
     }
 
-    private Resolved since(Selection.Since since) throws IOException {
+    private Resolved since(Selection.Since since, Supplement supplement) throws IOException {
         Repository git = Repository.of(root)
                 .orElseThrow(() -> new DiagnosticException(root + " is not in a git repository, so there is no change"
                         + " to look at. Name the stacks or the changed paths, or select all stacks."));
@@ -177,6 +182,7 @@ public final class Checkout {
                 compare(change, survey(files), base, impact);
             }
         }
+        supplement.add(scan, base, impact);
         change.apply();
         if (!git.uncommitted().isEmpty()) {
             impact.warn(Diagnostic.warning(

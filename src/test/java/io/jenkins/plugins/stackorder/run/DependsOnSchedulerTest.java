@@ -7,6 +7,7 @@ import io.jenkins.plugins.stackorder.config.OnFailure;
 import io.jenkins.plugins.stackorder.config.PlanOutput;
 import io.jenkins.plugins.stackorder.config.RunPolicy;
 import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.graph.Fingerprint;
 import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.tool.Phase;
 import io.jenkins.plugins.stackorder.tool.PlanFacts;
@@ -122,6 +123,6 @@ class DependsOnSchedulerTest {
                 PlanOutput.FULL,
                 "",
                 null,
-                new PlanInputs("print", unapplied, upstreams)));
+                new PlanInputs(Fingerprint.UNKNOWN, unapplied, upstreams)));
     }
 }

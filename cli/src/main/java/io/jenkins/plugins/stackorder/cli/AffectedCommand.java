@@ -2,14 +2,17 @@ package io.jenkins.plugins.stackorder.cli;
 
 import io.jenkins.plugins.stackorder.control.Ties;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.engine.LastApplied;
 import io.jenkins.plugins.stackorder.engine.Table;
 import io.jenkins.plugins.stackorder.graph.Affected;
 import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.graph.Resolution;
+import io.jenkins.plugins.stackorder.scan.Checkout;
 import io.jenkins.plugins.stackorder.scan.Diagrams;
 import io.jenkins.plugins.stackorder.scan.Reports;
 import io.jenkins.plugins.stackorder.scan.Resolved;
 import io.jenkins.plugins.stackorder.scan.Selection;
+import io.jenkins.plugins.stackorder.scan.git.Repository;
 import io.jenkins.plugins.stackorder.store.Store;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
@@ -50,7 +53,12 @@ final class AffectedCommand extends Subcommand {
     }
 
     static Resolution show(Session session, Selection selection) throws IOException {
-        Resolved resolved = session.checkout().resolve(selection);
+        Checkout checkout = session.checkout();
+        LastApplied applied = selection instanceof Selection.Since
+                        && Repository.of(checkout.root()).isPresent()
+                ? LastApplied.of(Store.withKeyFile(session.home()).repo(checkout.repo()))
+                : LastApplied.NOTHING;
+        Resolved resolved = applied.resolve(checkout, selection);
         Resolution resolution = resolved.resolution();
         if (session.format() != Format.JSON) {
             session.warn(resolution.warnings());

@@ -51,7 +51,17 @@ record Choice(@CheckForNull String base, boolean all, List<String> keys) {
             scope.print("Comparing with " + target.get() + ", the target of this change.");
             return new Selection.Since(target.get(), List.of());
         }
-        Optional<String> previous = previousCommit(scope, source);
+        List<RunLink> earlier = earlierRuns(scope);
+        // A build that planned only some stacks does not count: the changes to the others are still to come.
+        List<RunLink> plans = earlier.stream()
+                .filter(run -> run.isBaseline() && run.repo().equalsIgnoreCase(source.repo()))
+                .toList();
+        Optional<String> previous =
+                earlier.isEmpty() ? scope.variable("GIT_PREVIOUS_SUCCESSFUL_COMMIT") : newestApplied(plans);
+        if (previous.isEmpty() && !plans.isEmpty()) {
+            scope.print("No earlier plan of this job was applied. Taking every stack, so that no change is missed.");
+            return new Selection.All();
+        }
         if (previous.isEmpty()) {
             scope.print("This job has no earlier successful plan. Comparing with the default branch."
                     + " On the default branch itself that finds nothing: use all: true to take every stack.");
@@ -66,20 +76,24 @@ record Choice(@CheckForNull String base, boolean all, List<String> keys) {
         return new Selection.Since(previous.get(), List.of());
     }
 
-    /** A build that planned only some stacks does not count: the changes to the others are still to come. */
-    private static Optional<String> previousCommit(StepScope scope, Source source) {
+    /** The runs of the job's successful builds, newest first. */
+    private static List<RunLink> earlierRuns(StepScope scope) {
         List<RunLink> earlier = new ArrayList<>();
         Run<?, ?> build = scope.build().getPreviousSuccessfulBuild();
         for (int seen = 0; build != null && seen < MOST_BUILDS; seen++, build = build.getPreviousSuccessfulBuild()) {
             // A build that is still running may yet fail.
-            for (RunLink run : build.isBuilding() ? List.<RunLink>of() : RunsAction.of(build)) {
-                if (run.isBaseline() && run.repo().equalsIgnoreCase(source.repo())) {
-                    return Optional.of(run.sha());
-                }
-                earlier.add(run);
+            earlier.addAll(build.isBuilding() ? List.of() : RunsAction.of(build));
+        }
+        return earlier;
+    }
+
+    private static Optional<String> newestApplied(List<RunLink> plans) throws IOException {
+        for (RunLink plan : plans) {
+            if (plan.leftNothingToApply()) {
+                return Optional.of(plan.sha());
             }
         }
-        return earlier.isEmpty() ? scope.variable("GIT_PREVIOUS_SUCCESSFUL_COMMIT") : Optional.empty();
+        return Optional.empty();
     }
 
     /** Whether the checkout can be compared with a commit. After a forced push or in a shallow clone it cannot. */

@@ -6,10 +6,12 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
 import hudson.Extension;
 import hudson.Util;
 import io.jenkins.plugins.stackorder.control.Ties;
+import io.jenkins.plugins.stackorder.engine.LastApplied;
 import io.jenkins.plugins.stackorder.engine.Table;
 import io.jenkins.plugins.stackorder.jenkins.StepScope;
 import io.jenkins.plugins.stackorder.jenkins.trust.TrustConfiguration;
 import io.jenkins.plugins.stackorder.run.Source;
+import io.jenkins.plugins.stackorder.run.Trigger;
 import io.jenkins.plugins.stackorder.scan.Checkout;
 import io.jenkins.plugins.stackorder.scan.Reports;
 import io.jenkins.plugins.stackorder.scan.Resolved;
@@ -88,9 +90,16 @@ public final class ScanStep extends StacksStep {
         Object perform(StepScope scope) throws IOException, InterruptedException {
             Source source = scope.source(step.getRepo());
             Selection selection = new Choice(step.base, step.all, step.keys()).selection(scope, source);
+            LastApplied applied = scope.origin().trigger() == Trigger.MANUAL
+                    ? LastApplied.of(scope.store().repo(source.repo()))
+                    : LastApplied.NOTHING;
             ObjectNode report = scope.site()
                     .run(new Scanning(
-                            source.repo(), selection, step.graph, scope.site().environment()));
+                            source.repo(),
+                            selection,
+                            applied,
+                            step.graph,
+                            scope.site().environment()));
             report.path("warnings").forEach(warning -> scope.print("Warning: " + warning.asText()));
             Table table = new Table("WAVE", "STACK", "REASONS", "ENVIRONMENT");
             for (JsonNode stack : report.path("affected")) {
@@ -118,11 +127,12 @@ public final class ScanStep extends StacksStep {
         }
     }
 
-    record Scanning(String repo, Selection selection, boolean graph, Map<String, String> environment)
+    record Scanning(
+            String repo, Selection selection, LastApplied applied, boolean graph, Map<String, String> environment)
             implements Errand<ObjectNode> {
         @Override
         public ObjectNode run(Path root) throws IOException {
-            Resolved resolved = Checkout.open(root, repo).in(environment).resolve(selection);
+            Resolved resolved = applied.resolve(Checkout.open(root, repo).in(environment), selection);
             resolved.resolution().requireAcyclic();
             ObjectNode report = Reports.resolution(resolved);
             return graph ? report.set("graph", Reports.graph(resolved.scan().graph())) : report;

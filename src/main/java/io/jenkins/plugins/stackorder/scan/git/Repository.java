@@ -11,7 +11,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -22,6 +24,8 @@ import java.util.stream.Stream;
 
 /** The git history of a directory, which may lie below the top of its work tree. Paths are relative to it. */
 public final class Repository {
+    static final String DELETED = "deleted";
+
     private static final List<String> DEFAULT_BRANCHES = List.of(
             "refs/remotes/origin/HEAD",
             "refs/remotes/origin/main",
@@ -124,19 +128,41 @@ public final class Repository {
                         : "HEAD shares no commit with " + name + ". Give a base that this branch was made from.");
     }
 
-    private boolean isShallow() throws IOException {
+    /** The merge base of HEAD and a commit, if the clone has one. */
+    public Optional<String> sharedCommit(String commit) throws IOException {
+        return git.run("merge-base", commit, "HEAD").line();
+    }
+
+    /** Those of HEAD's history that are not in this commit's. */
+    public List<String> commitsSince(String commit) throws IOException {
+        return git.require("rev-list", commit + "..HEAD", "--").lines().toList();
+    }
+
+    public boolean isShallow() throws IOException {
         return git.require("rev-parse", "--is-shallow-repository").equals("true");
     }
 
     /** The tip of the default branch, if this clone knows which that is. */
     public Optional<String> defaultCommit() throws IOException {
-        for (String branch : DEFAULT_BRANCHES) {
-            Optional<String> commit = commit(branch);
-            if (commit.isPresent()) {
-                return commit;
-            }
+        Optional<String> branch = defaultRef();
+        return branch.isPresent() ? commit(branch.get()) : branch;
+    }
+
+    /** Its full name. */
+    public Optional<String> defaultRef() throws IOException {
+        Map<String, String> found = new HashMap<>();
+        for (String line : git.require(Stream.concat(
+                                Stream.of("for-each-ref", "--format=%(refname) %(symref)"), DEFAULT_BRANCHES.stream())
+                        .toArray(String[]::new))
+                .lines()
+                .toList()) {
+            String[] nameAndTarget = line.split(" ");
+            found.put(nameAndTarget[0], nameAndTarget[nameAndTarget.length - 1]);
         }
-        return Optional.empty();
+        return DEFAULT_BRANCHES.stream()
+                .filter(found::containsKey)
+                .map(found::get)
+                .findFirst();
     }
 
     public String defaultBranch() throws IOException {
@@ -214,6 +240,11 @@ public final class Repository {
 
     /** Empty for a clean tree, else a digest of changed tracked files and of untracked inputs. */
     public String uncommitted() throws IOException {
+        SortedMap<String, String> digests = uncommittedFiles();
+        return digests.isEmpty() ? "" : Sha256.of(digests);
+    }
+
+    SortedMap<String, String> uncommittedFiles() throws IOException {
         int prefix = git.require("rev-parse", "--show-prefix").length();
         SortedMap<String, String> digests = new TreeMap<>();
         for (String entry : git.fields(
@@ -232,7 +263,7 @@ public final class Repository {
                 digest(path).ifPresent(digest -> digests.put(path, digest));
             }
         }
-        return digests.isEmpty() ? "" : Sha256.of(digests);
+        return digests;
     }
 
     private Optional<String> digest(String path) throws IOException {
@@ -245,7 +276,7 @@ public final class Repository {
             return Optional.of(Sha256.of(file) + (Files.isExecutable(file) ? " executable" : ""));
         }
         if (path.isEmpty() || !Files.exists(file.resolve(".git"))) {
-            return Optional.of("deleted");
+            return Optional.of(DELETED);
         }
         Repository submodule = new Repository(program, file);
         String head = submodule.head().orElse("");

@@ -1,0 +1,17 @@
+package io.jenkins.plugins.stackorder.graph;
+
+/**
+ * Digests of a stack's content in the repository. They are the same in every clone.
+ *
+ * @param own of its files, modules, watch paths and settings; empty if they are not known
+ * @param inputs of the files that count only by what its {@link Recipe} makes of them
+ * @param generated of what it makes of them, or empty
+ */
+public record Fingerprint(String own, String inputs, String generated) {
+    public static final Fingerprint UNKNOWN = new Fingerprint("", "", "");
+
+    public boolean matches(Fingerprint other) {
+        return own.equals(other.own)
+                && (inputs.equals(other.inputs) || (!generated.isEmpty() && generated.equals(other.generated)));
+    }
+}

@@ -1,0 +1,128 @@
+package io.jenkins.plugins.stackorder.scan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.jenkins.plugins.stackorder.config.Glob;
+import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.config.StackSettings;
+import io.jenkins.plugins.stackorder.diagnostic.Sha256;
+import io.jenkins.plugins.stackorder.graph.Fingerprint;
+import io.jenkins.plugins.stackorder.graph.ModuleNode;
+import io.jenkins.plugins.stackorder.graph.Recipe;
+import io.jenkins.plugins.stackorder.graph.Stack;
+import io.jenkins.plugins.stackorder.graph.TreePath;
+import io.jenkins.plugins.stackorder.graph.Watch;
+import io.jenkins.plugins.stackorder.scan.git.FileIds;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+
+/**
+ * Takes the fingerprints of a scan's stacks. A file counts for a stack just when a change of it would affect the stack.
+ * No file is read, and what many stacks share is digested once.
+ */
+public final class Fingerprints {
+    private final Scan scan;
+    private final SortedMap<String, String> files;
+    private final Set<String> stackDirectories = new HashSet<>();
+    private final Set<String> moduleDirectories = new HashSet<>();
+    private final Set<String> layers = new HashSet<>();
+    private final Map<String, String> digests = new HashMap<>();
+
+    /** @param files their ids by path; none if git does not know them */
+    private Fingerprints(Scan scan, SortedMap<String, String> files) {
+        this.scan = scan;
+        this.files = files;
+        scan.graph().modules().stream()
+                .filter(module -> module.kind() == ModuleNode.Kind.LOCAL)
+                .forEach(module -> moduleDirectories.add(module.path()));
+        for (Stack stack : scan.graph().stacks()) {
+            stackDirectories.add(stack.settings().path());
+            stack.watches().stream().filter(Watch::isLayer).forEach(watch -> layers.add(watch.path()));
+        }
+    }
+
+    /** Of the files at HEAD. */
+    public static Fingerprints committed(Path root, Scan scan) throws IOException {
+        return new Fingerprints(scan, new FileIds(root).at("HEAD"));
+    }
+
+    /** Of the files that a plan would use. */
+    public Fingerprints withUncommitted(Path root) throws IOException {
+        return files.isEmpty() ? this : new Fingerprints(scan, new FileIds(root).withUncommitted(files));
+    }
+
+    public Fingerprint of(Stack stack) {
+        if (files.isEmpty()) {
+            return Fingerprint.UNKNOWN;
+        }
+        SortedMap<String, String> own = new TreeMap<>();
+        String directory = stack.settings().path();
+        add(own, "stack " + directory, directory, path -> isOf(directory, path, stackDirectories));
+        for (String module : stack.moduleDirectories()) {
+            add(own, "module " + module, module, path -> isOf(module, path, moduleDirectories));
+        }
+        for (Watch watch : stack.watches()) {
+            Glob glob = watch.glob();
+            add(own, "watch " + watch.text(), watch.path(), path -> glob == null || glob.matches(path));
+        }
+        own.put("settings", settings(stack.settings()));
+        Recipe recipe = stack.recipe();
+        SortedMap<String, String> inputs = new TreeMap<>();
+        for (String input : recipe.inputs()) {
+            add(
+                    inputs,
+                    recipe.kind() + " " + input,
+                    input,
+                    path -> recipe.kind() != Recipe.Kind.STAGE || !layers.contains(path));
+        }
+        return new Fingerprint(Sha256.of(own), inputs.isEmpty() ? "" : Sha256.of(inputs), recipe.fingerprint());
+    }
+
+    private static boolean isOf(String directory, String path, Set<String> directories) {
+        return TreePath.enclosing(path, directories).equals(Optional.of(directory));
+    }
+
+    private void add(Map<String, String> parts, String name, String top, Predicate<String> counts) {
+        parts.put(name, digests.computeIfAbsent(name, absent -> digest(top, counts)));
+    }
+
+    private String digest(String top, Predicate<String> counts) {
+        SortedMap<String, String> found = new TreeMap<>();
+        TreePath.below(top, files).forEach((path, id) -> {
+            if (counts.test(path)) {
+                found.put(path, id);
+            }
+        });
+        // It may be a file itself, or lie in a submodule.
+        TreePath.lineage(top).stream().filter(files::containsKey).forEach(path -> found.put(path, files.get(path)));
+        found.keySet()
+                .removeIf(path -> ChangeSet.UNUSED_DATA.matcher(path).find()
+                        || Glob.anyMatches(scan.config().discovery().ignore(), path));
+        return Sha256.of(found);
+    }
+
+    /** Only those that can change what an apply does. */
+    private static String settings(StackSettings settings) {
+        Map<Mode, Map<String, String>> variables = new TreeMap<>();
+        settings.env().forEach((mode, values) -> variables.put(mode, new TreeMap<>(values)));
+        variables.remove(Mode.DRIFT);
+        return Sha256.of(List.of(
+                        settings.workspace(),
+                        settings.tool(),
+                        settings.toolVersion(),
+                        settings.backendConfig(),
+                        settings.varFiles(),
+                        variables)
+                .toString()
+                .getBytes(UTF_8));
+    }
+}
