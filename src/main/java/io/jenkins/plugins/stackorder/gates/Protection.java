@@ -52,7 +52,13 @@ final class Protection {
         }
         return after.or(() -> before)
                 .map(rule -> loss.address() + (moved ? ", until now " + loss.movedFrom() + "," : "") + " would be "
-                        + loss.kind().name().toLowerCase(Locale.ROOT) + " (" + rule + ")");
+                        + fate(loss.kind()) + " (" + rule + ")");
+    }
+
+    private static String fate(Loss.Kind kind) {
+        return kind == Loss.Kind.UNKNOWN
+                ? "given an action that Stackorder does not know"
+                : kind.name().toLowerCase(Locale.ROOT);
     }
 
     private Optional<String> rule(String address) {

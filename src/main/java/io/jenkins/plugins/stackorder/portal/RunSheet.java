@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.portal;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.engine.RunText;
+import io.jenkins.plugins.stackorder.engine.WarningText;
 import io.jenkins.plugins.stackorder.portal.picture.Picture;
 import io.jenkins.plugins.stackorder.run.Digest;
 import io.jenkins.plugins.stackorder.run.Read;
@@ -14,6 +15,7 @@ import io.jenkins.plugins.stackorder.store.Lock;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.tool.Slug;
 import io.jenkins.plugins.stackorder.tool.Summary;
+import io.jenkins.plugins.stackorder.tool.ToolWarning;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -55,6 +58,15 @@ public final class RunSheet {
             return stack.plan() == null ? "" : RunText.changes(stack);
         }
 
+        /** The counts that the table has no mark for. */
+        public String rareCounts() {
+            return stack.summary().rareCounts();
+        }
+
+        public String partialNote() {
+            return stack.partial() ? WarningText.PARTIAL : "";
+        }
+
         public String note() {
             return RunText.note(stack);
         }
@@ -71,14 +83,25 @@ public final class RunSheet {
         /** Whether it needs somebody's eyes, and so is unfolded. */
         public boolean urgent() {
             return (stack.status().isSetback() && stack.status() != StackStatus.BLOCKED)
-                    || !stack.failedChecks().isEmpty();
+                    || !stack.failedChecks().isEmpty()
+                    || failsCheckBlock()
+                    || stack.summary().unknownActions() > 0;
+        }
+
+        private boolean failsCheckBlock() {
+            return stack.warnings().stream().anyMatch(ToolWarning::failedCheck);
         }
 
         /** The words that the table's filter picks rows by. */
         public String kinds() {
             return (stack.hasChanges() ? "changes " : "")
                     + (totals.losses() > 0 ? "losses " : "")
-                    + (stack.status().isSetback() || urgent() ? "problems " : "")
+                    + (stack.status().isSetback()
+                                    || urgent()
+                                    || stack.partial()
+                                    || !stack.warnings().isEmpty()
+                            ? "problems "
+                            : "")
                     + (stack.status().isRunning() || stack.status() == StackStatus.PENDING ? "unfinished" : "");
         }
     }
@@ -169,6 +192,43 @@ public final class RunSheet {
         return rows.stream()
                 .filter(row -> !row.stack().failedChecks().isEmpty())
                 .toList();
+    }
+
+    public List<Row> partial() {
+        return rows.stream().filter(row -> row.stack().partial()).toList();
+    }
+
+    public List<Row> withFailedCheckBlocks() {
+        return rows.stream().filter(Row::failsCheckBlock).toList();
+    }
+
+    /** The stacks with other warnings of the tool. */
+    public List<Row> withWarnings() {
+        return rows.stream()
+                .filter(row -> row.stack().warnings().stream().anyMatch(warning -> !warning.failedCheck()))
+                .toList();
+    }
+
+    public List<Row> withUnknownActions() {
+        return rows.stream()
+                .filter(row -> row.stack().summary().unknownActions() > 0)
+                .toList();
+    }
+
+    /** By their words, the totals that are not zero and have no tile of their own. */
+    public Map<String, Integer> rareTotals() {
+        Map<String, Integer> totals = new LinkedHashMap<>();
+        for (Row row : rows) {
+            Summary summary = row.stack().status() == StackStatus.SKIPPED
+                    ? Summary.EMPTY
+                    : row.stack().summary();
+            totals.merge("to forget", summary.forgets(), Integer::sum);
+            totals.merge("to import", summary.imports(), Integer::sum);
+            totals.merge("to move", summary.moves(), Integer::sum);
+            totals.merge("to invoke", summary.invocations(), Integer::sum);
+        }
+        totals.values().removeIf(total -> total == 0);
+        return totals;
     }
 
     /** The first of them, destroyed ones before replaced ones. */

@@ -15,13 +15,11 @@ import io.jenkins.plugins.stackorder.tool.Summary;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * All that a run's page says of one stack.
@@ -101,13 +99,8 @@ public record StackDetail(
 
     /** Where no diff is kept, the addresses stand in for it. */
     private static List<Diff.Resource> outline(Summary summary) {
-        return Stream.of(
-                        Map.entry("destroy", summary.destroyed()),
-                        Map.entry("replace", summary.replaced()),
-                        Map.entry("update", summary.changed()),
-                        Map.entry("create", summary.added()))
-                .flatMap(group -> group.getValue().stream()
-                        .map(address -> new Diff.Resource(address, group.getKey(), "", List.of(), 0)))
+        return summary.items().stream()
+                .map(item -> new Diff.Resource(item.address(), item.action(), item.note(), List.of(), 0))
                 .toList();
     }
 

@@ -41,6 +41,7 @@ public final class RunReport {
                 .put("created_at", terms.createdAt().toString())
                 .put("finished_at", Objects.toString(run.finishedAt(), null))
                 .put("has_changes", run.hasChanges())
+                .put("partial", run.stacks().stream().anyMatch(StackRecord::partial))
                 .put("needs_review", run.needsReview());
     }
 
@@ -56,6 +57,7 @@ public final class RunReport {
                 .put("environment", stack.subject().environment())
                 .put("tool", stack.subject().program())
                 .put("has_changes", stack.hasChanges())
+                .put("partial", stack.partial())
                 .put("destroy", stack.subject().destroys())
                 .put("look_ahead", !stack.lookAhead().isEmpty())
                 .put("error", setback ? message : null)
@@ -63,6 +65,7 @@ public final class RunReport {
                 .put("duration_ms", attempt == null ? 0 : attempt.duration().toMillis());
         report.set("reasons", Json.MAPPER.valueToTree(stack.subject().reasons()));
         report.set("summary", Json.MAPPER.valueToTree(stack.summary()));
+        report.set("warnings", Json.MAPPER.valueToTree(stack.warnings()));
         ArrayNode causes = report.putArray("look_ahead_causes");
         for (Cause cause : stack.lookAhead()) {
             ObjectNode entry = Json.MAPPER.valueToTree(cause);

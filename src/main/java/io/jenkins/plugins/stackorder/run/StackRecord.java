@@ -4,6 +4,7 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.tool.Cost;
 import io.jenkins.plugins.stackorder.tool.MayBeAbsent;
 import io.jenkins.plugins.stackorder.tool.Summary;
+import io.jenkins.plugins.stackorder.tool.ToolWarning;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -53,6 +54,15 @@ public record StackRecord(
 
     public Summary summary() {
         return plan == null ? Summary.EMPTY : plan.facts().summary();
+    }
+
+    public boolean partial() {
+        return plan != null && plan.facts().partial();
+    }
+
+    /** What the tool warned of with its plan. */
+    public List<ToolWarning> warnings() {
+        return plan == null ? List.of() : plan.facts().warnings();
     }
 
     public List<Cause> lookAhead() {

@@ -1,8 +1,7 @@
 package io.jenkins.plugins.stackorder.tool;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
-import java.util.List;
+import java.util.stream.Collectors;
 
 /** What a plan does to one resource or output. */
 enum Action {
@@ -13,7 +12,8 @@ enum Action {
     REPLACE_CREATING_FIRST("replaced, the new one first"),
     DELETE("destroyed"),
     FORGET("forgotten"),
-    INVOKE("invoked");
+    INVOKE("invoked"),
+    UNKNOWN("given an action that Stackorder does not know");
 
     private final String words;
 
@@ -27,8 +27,7 @@ enum Action {
 
     /** From the {@code actions} of the tool's JSON. */
     static Action of(JsonNode actions) {
-        List<String> names = actions.valueStream().map(JsonNode::asText).toList();
-        return switch (String.join(",", names)) {
+        return switch (names(actions)) {
             case "no-op" -> NONE;
             case "create" -> CREATE;
             case "update" -> UPDATE;
@@ -36,11 +35,17 @@ enum Action {
             case "create,delete", "create,forget", "forget,create" -> REPLACE_CREATING_FIRST;
             case "delete" -> DELETE;
             case "forget" -> FORGET;
-            default ->
-                throw new DiagnosticException(
-                        "The plan holds the action " + names
-                                + ", which this version of Stackorder cannot show for review. Upgrade Stackorder, or use an older version of the tool.");
+            default -> UNKNOWN;
         };
+    }
+
+    static String names(JsonNode actions) {
+        return actions.valueStream().map(JsonNode::asText).collect(Collectors.joining(","));
+    }
+
+    /** What a reviewer is told of an action that the tool names so. */
+    static String unknown(String names) {
+        return "the action \"" + names + "\", which this version of Stackorder does not know";
     }
 
     /** Whether someone who accepted this action has accepted the other as well. */

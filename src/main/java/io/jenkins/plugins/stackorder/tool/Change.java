@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.tool;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import java.util.Objects;
 
 /**
  * What a plan does to one resource or output. It holds values, sensitive ones too.
@@ -12,6 +13,7 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
  * @param unknown shaped like {@code after}, true where a value is known only after the apply
  * @param sensitive shaped like {@code after}, true where a value is sensitive
  * @param former null for an invocation, and in a review that was stored without it
+ * @param toolActions the tool's own names, with commas; empty for an invocation, and in a review stored without them
  */
 record Change(
         String address,
@@ -22,7 +24,12 @@ record Change(
         JsonNode after,
         JsonNode unknown,
         JsonNode sensitive,
-        @CheckForNull @MayBeAbsent Former former) {
+        @CheckForNull @MayBeAbsent Former former,
+        @MayBeAbsent String toolActions) {
+
+    Change {
+        toolActions = Objects.requireNonNullElse(toolActions, "");
+    }
 
     /** The value that the change starts from, with its flags. */
     record Former(JsonNode value, JsonNode sensitive) {}
@@ -38,7 +45,8 @@ record Change(
                 field(change, "after"),
                 field(change, "after_unknown"),
                 field(change, "after_sensitive"),
-                new Former(field(change, "before"), field(change, "before_sensitive")));
+                new Former(field(change, "before"), field(change, "before_sensitive")),
+                Action.names(change.path("actions")));
     }
 
     static Change invocation(JsonNode invocation) {
@@ -51,7 +59,8 @@ record Change(
                 field(invocation, "config_values"),
                 field(invocation, "config_unknown"),
                 field(invocation, "config_sensitive"),
-                null);
+                null,
+                "");
     }
 
     private static JsonNode field(JsonNode object, String name) {
@@ -60,6 +69,19 @@ record Change(
 
     String identity() {
         return deposed.isEmpty() ? address : address + " (deposed " + deposed + ")";
+    }
+
+    /** Whether an object leaves the state and lives on, as it also can in a replacement. */
+    boolean forgets() {
+        return action == Action.FORGET || (action != Action.UNKNOWN && toolActions.contains("forget"));
+    }
+
+    /** Whether someone who accepted this change's action has accepted the other's as well. */
+    boolean covers(Change other) {
+        boolean replaces = other.action == Action.REPLACE || other.action == Action.REPLACE_CREATING_FIRST;
+        return action.covers(other.action)
+                && (other.action != Action.UNKNOWN || toolActions.equals(other.toolActions))
+                && !(forgets() && replaces && !other.forgets());
     }
 
     boolean doesSomething() {

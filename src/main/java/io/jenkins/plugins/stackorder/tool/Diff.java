@@ -10,7 +10,7 @@ import java.util.List;
 public record Diff(List<Resource> resources) {
     /**
      * @param action {@code destroy}, {@code replace}, {@code forget}, {@code update}, {@code create}, {@code invoke},
-     *     {@code import} or {@code move}
+     *     {@code import}, {@code move} or {@code unknown}
      * @param note why, where the tool says so, or empty
      * @param omitted how many lines were left out for their number
      */

@@ -25,7 +25,7 @@ final class Differ {
     static final String UNKNOWN = "(known after apply)";
 
     private static final List<String> ORDER =
-            List.of("destroy", "replace", "forget", "update", "create", "invoke", "import", "move");
+            List.of("unknown", "destroy", "replace", "forget", "update", "create", "invoke", "import", "move");
     private static final int RESOURCE_LINES = 200;
     private static final int PLAN_CHARACTERS = 4 * 1024 * 1024;
     private static final int VALUE_BYTES = 4 * 1024;
@@ -49,6 +49,7 @@ final class Differ {
                 case DELETE -> "destroy";
                 case FORGET -> "forget";
                 case INVOKE -> "invoke";
+                case UNKNOWN -> "unknown";
                 case NONE -> change.importing().isEmpty() ? "move" : "import";
             };
         }
@@ -157,7 +158,11 @@ final class Differ {
                     default -> "";
                 };
         return Stream.of(
+                        change.action() == Action.UNKNOWN ? Action.unknown(change.toolActions()) : "",
                         reason,
+                        change.forgets() && change.action() != Action.FORGET
+                                ? "the old one is forgotten, not destroyed"
+                                : "",
                         change.action() == Action.REPLACE_CREATING_FIRST ? "the new one is created first" : "",
                         change.movedFrom().isEmpty() ? "" : "moved from " + change.movedFrom(),
                         change.importing().isEmpty() || change.action() == Action.NONE ? "" : "imported")

@@ -32,8 +32,9 @@ public record Divergence(List<String> outside, List<String> unapplied) {
     public static Divergence unexplained(Summary summary) {
         return new Divergence(
                 List.of(),
-                Stream.of(summary.added(), summary.changed(), summary.replaced(), summary.destroyed())
-                        .flatMap(List::stream)
+                summary.items().stream()
+                        .map(Summary.Item::address)
+                        .distinct()
                         .sorted()
                         .toList());
     }
@@ -53,7 +54,7 @@ public record Divergence(List<String> outside, List<String> unapplied) {
                             parser, entry -> refreshed.put(entry.path("address").asText(), entry.path("change")));
                 case "resource_changes" ->
                     JsonFields.ofArray(parser, entry -> {
-                        if (entry.path("mode").asText().equals("managed")
+                        if (PlanJson.isManaged(entry)
                                 && Change.of("", entry, entry.path("change")).doesSomething()) {
                             planned.add(entry);
                         }

@@ -76,16 +76,30 @@ public final class JobReader {
         if (hasChanges) {
             keep(JobFile.DIFF, plan.diff(redactor, job.stack().planOutput() == PlanOutput.FULL));
         }
+        PrintedWarnings printed = PrintedWarnings.read(JobFile.PLAN_PRINTED.in(directory));
+        printed.addChecks(plan.checks());
         PlanFacts facts = new PlanFacts(
                 hasChanges,
-                Summary.of(changes),
+                Summary.of(changes, redactor::redact),
                 changes.changedOutputs(),
                 plan.startsFromNothing(),
                 plan.toolVersion(),
                 keepText(),
-                plan.sensitiveOutputs(JobFile.PLAN.in(directory)));
+                plan.sensitiveOutputs(JobFile.PLAN.in(directory)),
+                plan.isIncomplete() || printed.saysPartial(),
+                warnings(printed));
         return new JobResult(
                 JobResult.Ending.DONE, step, "", facts, differences(Review.of(changes, context)), resources, files);
+    }
+
+    /** A message can quote any value of the plan. */
+    private List<ToolWarning> warnings(PrintedWarnings printed) throws IOException {
+        return printed.isEmpty()
+                ? List.of()
+                : printed.shown(
+                        Confidences.redactor(JobFile.PLAN_JSON.in(directory), job),
+                        redactor,
+                        job.stack().planOutput() == PlanOutput.FULL);
     }
 
     private List<String> differences(Review actual) throws IOException {
@@ -141,6 +155,8 @@ public final class JobReader {
             if (UnsavedState.gather(directory)) {
                 files.add(JobFile.ERRORED_STATE);
             }
+        } else if (step.equals("plan")) {
+            details = PrintedWarnings.read(JobFile.PLAN_PRINTED.in(directory)).titles() + details;
         } else if (step.equals("stopped")) {
             lead = "The run was interrupted before " + job.stack().tool() + " had changed anything.";
             details = "";

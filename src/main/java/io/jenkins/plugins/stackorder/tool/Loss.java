@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -15,7 +16,9 @@ public record Loss(String address, String movedFrom, Kind kind) {
     public enum Kind {
         DESTROYED,
         REPLACED,
-        MOVED
+        MOVED,
+        /** The action is not known, so it may be any of the others. */
+        UNKNOWN
     }
 
     @JsonIgnoreProperties(ignoreUnknown = true)
@@ -33,6 +36,7 @@ public record Loss(String address, String movedFrom, Kind kind) {
                     switch (change.action()) {
                         case DELETE -> Kind.DESTROYED;
                         case REPLACE, REPLACE_CREATING_FIRST -> Kind.REPLACED;
+                        case UNKNOWN -> Kind.UNKNOWN;
                         default -> Kind.MOVED;
                     };
             if (kind != Kind.MOVED || !change.movedFrom().isEmpty()) {
@@ -42,11 +46,13 @@ public record Loss(String address, String movedFrom, Kind kind) {
         return losses;
     }
 
-    /** A summary does not say what is moved. */
+    /** For a drift check, which keeps no more than the summary. */
     public static List<Loss> in(Summary summary) {
-        return Stream.concat(
+        return Stream.of(
                         summary.destroyed().stream().map(address -> new Loss(address, "", Kind.DESTROYED)),
-                        summary.replaced().stream().map(address -> new Loss(address, "", Kind.REPLACED)))
+                        summary.replaced().stream().map(address -> new Loss(address, "", Kind.REPLACED)),
+                        summary.unknown().stream().map(each -> new Loss(each.address(), "", Kind.UNKNOWN)))
+                .flatMap(Function.identity())
                 .toList();
     }
 }

@@ -49,7 +49,8 @@ public record Placeholders(List<JsonNode> values) {
                         change.after(),
                         mark(change.after(), change.unknown()),
                         change.sensitive(),
-                        change.former());
+                        change.former(),
+                        change.toolActions());
     }
 
     private static boolean stands(JsonNode placeholder, JsonNode value) {

@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.tool;
 
 import java.util.List;
+import java.util.Objects;
 
 /**
  * What may be said of a plan in the open.
@@ -8,6 +9,7 @@ import java.util.List;
  * @param sensitiveOutputs those of the changed outputs that are sensitive both before and after, if they exist
  * @param fromNothing whether the stack seems to have no state yet, so that nobody can read it before the apply
  * @param truncated whether the plan text that is kept was cut
+ * @param partial whether the tool left a part of the code out, as with {@code -target}
  */
 public record PlanFacts(
         boolean hasChanges,
@@ -16,7 +18,13 @@ public record PlanFacts(
         boolean fromNothing,
         String toolVersion,
         boolean truncated,
-        List<String> sensitiveOutputs) {
+        List<String> sensitiveOutputs,
+        @MayBeAbsent boolean partial,
+        @MayBeAbsent List<ToolWarning> warnings) {
+
+    public PlanFacts {
+        warnings = Objects.requireNonNullElse(warnings, List.of());
+    }
 
     public PlanFacts(
             boolean hasChanges,
@@ -25,6 +33,6 @@ public record PlanFacts(
             boolean fromNothing,
             String toolVersion,
             boolean truncated) {
-        this(hasChanges, summary, changedOutputs, fromNothing, toolVersion, truncated, List.of());
+        this(hasChanges, summary, changedOutputs, fromNothing, toolVersion, truncated, List.of(), false, List.of());
     }
 }

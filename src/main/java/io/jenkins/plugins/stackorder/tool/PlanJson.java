@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.tool;
 
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.MissingNode;
@@ -25,7 +26,9 @@ final class PlanJson {
     private JsonNode plannedOutputs = MissingNode.getInstance();
     private JsonNode priorOutputs = MissingNode.getInstance();
     private String toolVersion = "";
+    private JsonNode checks = MissingNode.getInstance();
     private boolean recognised;
+    private boolean incomplete;
     private Placeholders placeholders = Placeholders.NONE;
 
     private PlanJson() {}
@@ -46,11 +49,13 @@ final class PlanJson {
             case "terraform_version" -> toolVersion = parser.getText();
             case "resource_changes" ->
                 JsonFields.ofArray(parser, entry -> {
-                    if (entry.path("mode").asText().equals("managed")) {
+                    if (isManaged(entry)) {
                         add(Change.of(entry.path("address").asText(), entry, entry.path("change")), entry);
                     }
                 });
             case "action_invocations" -> JsonFields.ofArray(parser, entry -> add(Change.invocation(entry), entry));
+            case "complete" -> incomplete = parser.currentToken() == JsonToken.VALUE_FALSE;
+            case "checks" -> checks = parser.readValueAsTree();
             case "output_changes" -> outputChanges = parser.readValueAsTree();
             case "planned_values" -> plannedOutputs = outputsOf(parser);
             case "prior_state" ->
@@ -61,6 +66,11 @@ final class PlanJson {
                 });
             default -> {}
         }
+    }
+
+    /** Reading data and opening an ephemeral resource change nothing. Any other mode may. */
+    static boolean isManaged(JsonNode entry) {
+        return !List.of("data", "ephemeral").contains(entry.path("mode").asText());
     }
 
     private void add(Change change, JsonNode entry) {
@@ -92,6 +102,15 @@ final class PlanJson {
         placeholders = values;
         resources.replaceAll(values::mark);
         return this;
+    }
+
+    /** OpenTofu, and Terraform before 1.8, never say so here. */
+    boolean isIncomplete() {
+        return incomplete;
+    }
+
+    JsonNode checks() {
+        return checks;
     }
 
     String toolVersion() {

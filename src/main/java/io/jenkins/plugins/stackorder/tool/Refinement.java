@@ -83,7 +83,7 @@ final class Refinement {
 
     private void compare(String address, Change then, Change now, boolean output) {
         // An output whose unknown value turns out null is deleted: only its value matters.
-        boolean sameKind = output || then.action().covers(now.action());
+        boolean sameKind = output || then.covers(now);
         if (!sameKind || isNew(now.movedFrom(), then.movedFrom()) || isNew(now.importing(), then.importing())) {
             differences.add(address + " was to be " + describe(then) + " and is now " + describe(now));
             return;

@@ -31,6 +31,7 @@ import io.jenkins.plugins.stackorder.store.Store;
 import io.jenkins.plugins.stackorder.testing.Shell;
 import io.jenkins.plugins.stackorder.tool.Phase;
 import io.jenkins.plugins.stackorder.tool.PlanFacts;
+import io.jenkins.plugins.stackorder.tool.Summaries;
 import io.jenkins.plugins.stackorder.tool.Summary;
 import java.io.IOException;
 import java.io.InputStream;
@@ -64,8 +65,8 @@ final class Rig implements Connection, Builds, Neighbours, AutoCloseable {
     static final Duration POLLING = Duration.ofMinutes(1);
 
     private static final Duration STEP = Duration.ofSeconds(1);
-    private static final Summary ONE_REPLACED = new Summary(
-            1, 0, 0, 1, 0, 0, 0, List.of("terraform_data.new"), List.of(), List.of(), List.of("terraform_data.old"));
+    private static final Summary ONE_REPLACED =
+            Summaries.of(List.of("terraform_data.new"), List.of(), List.of(), List.of("terraform_data.old"));
 
     final FakeGitHub github;
     final Scene scene;

@@ -39,6 +39,7 @@ import io.jenkins.plugins.stackorder.tool.Inventory;
 import io.jenkins.plugins.stackorder.tool.Json;
 import io.jenkins.plugins.stackorder.tool.Phase;
 import io.jenkins.plugins.stackorder.tool.PlanFacts;
+import io.jenkins.plugins.stackorder.tool.Summaries;
 import io.jenkins.plugins.stackorder.tool.Summary;
 import java.io.IOException;
 import java.time.Instant;
@@ -313,18 +314,7 @@ public final class Seed {
                 .toList();
         List<List<String>> lists =
                 Stream.of("create", "update", "destroy", "replace").map(with).toList();
-        Summary summary = new Summary(
-                lists.get(0).size(),
-                lists.get(1).size(),
-                lists.get(2).size(),
-                lists.get(3).size(),
-                0,
-                0,
-                0,
-                lists.get(0),
-                lists.get(1),
-                lists.get(2),
-                lists.get(3));
+        Summary summary = Summaries.of(lists.get(0), lists.get(1), lists.get(2), lists.get(3));
         Drift drift = diff.isEmpty() ? Drift.of(Drift.Kind.CLEAN) : Drift.of(summary.changed(), List.of(), 0);
         return new Outcome.Planned(
                 new PlanFacts(

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.engine.RunText;
 import io.jenkins.plugins.stackorder.engine.Table;
+import io.jenkins.plugins.stackorder.engine.WarningText;
 import io.jenkins.plugins.stackorder.portal.PathTemplate;
 import io.jenkins.plugins.stackorder.run.Digest;
 import io.jenkins.plugins.stackorder.run.RunRecord;
@@ -15,6 +16,7 @@ import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.StoreException;
 import io.jenkins.plugins.stackorder.tool.Json;
 import io.jenkins.plugins.stackorder.tool.Summary;
+import io.jenkins.plugins.stackorder.tool.ToolWarning;
 import java.io.IOException;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -90,6 +92,11 @@ final class RunsCommand extends Subcommand {
                         .append(plan.map(whole -> "\n" + whole.strip() + "\n")
                                 .orElseGet(() -> RunText.addresses(summary)));
             }
+            List<ToolWarning> warnings = new ArrayList<>();
+            for (JsonNode warning : stack.path("warnings")) {
+                warnings.add(Json.MAPPER.treeToValue(warning, ToolWarning.class));
+            }
+            text.append(WarningText.block(key, stack.path("partial").asBoolean(), warnings));
             stack.put("plan_text", plan.orElse(null));
             if (stack.hasNonNull("error")) {
                 text.append("\n" + key + ": " + stack.path("error").asText() + "\n");

@@ -29,6 +29,7 @@ final class ApplyComment {
         String head = "<!-- stackorder:run:" + run.id() + " -->\n### Stackorder: " + title(run) + "\n\nCommit "
                 + Markdown.commit(run.terms().source().sha()) + " · asked for by "
                 + Markdown.brief(run.terms().origin().actor()) + " · " + Markdown.link("build", url) + "\n\n"
+                + PlanWarnings.partial(stacks)
                 + waiting(run, url)
                 + CheckText.checks(stacks.stream()
                         .filter(stack -> !stack.failedChecks().isEmpty())
@@ -65,7 +66,8 @@ final class ApplyComment {
         long done = stacks.stream()
                 .filter(stack -> stack.standing() == Standing.SETTLED)
                 .count();
-        String progress = done + " of " + Markdown.count(stacks.size(), "stack") + " done";
+        String progress =
+                done + " of " + Markdown.count(stacks.size(), "stack") + " done" + PlanWarnings.suffix(stacks);
         if (!run.status().isOver()) {
             return "applying, " + progress;
         }

@@ -154,9 +154,10 @@ final class Checks {
         }
         return stacks.isEmpty()
                 ? "no stack is affected"
-                : changing.isEmpty()
-                        ? "no changes in " + Markdown.count(stacks.size(), "stack")
-                        : StackText.totals(changing) + " in " + Markdown.count(changing.size(), "stack");
+                : (changing.isEmpty()
+                                ? "no changes in " + Markdown.count(stacks.size(), "stack")
+                                : StackText.totals(changing) + " in " + Markdown.count(changing.size(), "stack"))
+                        + PlanWarnings.suffix(stacks);
     }
 
     private void rollUp(RunRecord run, String name, String title, List<StackRecord> stacks, String url) {

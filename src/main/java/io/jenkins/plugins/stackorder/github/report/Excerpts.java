@@ -5,7 +5,6 @@ import io.jenkins.plugins.stackorder.engine.RunText;
 import io.jenkins.plugins.stackorder.run.Plan;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.store.Artifacts;
-import io.jenkins.plugins.stackorder.tool.Summary;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -48,12 +47,8 @@ final class Excerpts {
             return MARK.matcher(text.substring(0, Math.min(text.length(), LENGTH)))
                     .replaceAll("$2$1 ");
         }
-        Summary summary = stack.summary();
         StringJoiner lines = new StringJoiner("\n").setEmptyValue(RunText.changes(stack));
-        summary.destroyed().forEach(address -> lines.add("- " + address));
-        summary.replaced().forEach(address -> lines.add("-/+ " + address));
-        summary.changed().forEach(address -> lines.add("~ " + address));
-        summary.added().forEach(address -> lines.add("+ " + address));
+        stack.summary().items().forEach(item -> lines.add("%-1s %s".formatted(item.symbol(), item.text())));
         return lines.toString();
     }
 }

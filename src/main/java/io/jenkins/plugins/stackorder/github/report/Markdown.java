@@ -89,6 +89,14 @@ final class Markdown {
         return list + (shown < items.size() ? "- and " + (items.size() - shown) + " more\n" : "");
     }
 
+    /** @param lines Markdown already */
+    static String alert(String kind, String lines) {
+        return ("[!" + kind + "]\n" + lines)
+                        .lines()
+                        .map(line -> "> " + line + "\n")
+                        .collect(Collectors.joining()) + "\n";
+    }
+
     static String count(long number, String noun) {
         return number + " " + noun + (number == 1 ? "" : "s");
     }

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.github.report;
 
+import io.jenkins.plugins.stackorder.engine.WarningText;
 import io.jenkins.plugins.stackorder.github.api.CheckRun;
 import io.jenkins.plugins.stackorder.github.ledger.Round;
 import io.jenkins.plugins.stackorder.github.ledger.Situation;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Whether a pull request may be merged. It is never neutral, as GitHub takes that for a pass.
@@ -44,7 +46,18 @@ public record MergeGate(CheckRun.Result result, String title, List<String> detai
                     List.of("No stack holds or reads " + Markdown.codes(round.unaccounted())
                             + ". Make each a part of a stack, or list it under `gate_ignore` on the default branch."));
         }
-        return ofStacks(situation, round.rules());
+        return ofStacks(situation, round.rules()).noting(keys(situation.stacks(), StackRecord::partial));
+    }
+
+    private MergeGate noting(List<String> partial) {
+        if (partial.isEmpty()) {
+            return this;
+        }
+        String note = Markdown.text(WarningText.PARTIAL) + " This is so in " + Markdown.codes(partial) + ".";
+        return new MergeGate(
+                result,
+                title.replace("Everything is", "What was planned is") + " (partial plan)",
+                Stream.concat(details.stream(), Stream.of(note)).toList());
     }
 
     private static MergeGate ofStacks(Situation situation, Round.Rules rules) {

@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.github.report;
 
 import io.jenkins.plugins.stackorder.engine.RunText;
+import io.jenkins.plugins.stackorder.engine.WarningText;
 import io.jenkins.plugins.stackorder.run.Cause;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What is said of stacks, in comments and in checks alike. It remembers what it has said, so keep one for a report. */
 public final class StackText {
@@ -28,23 +30,11 @@ public final class StackText {
 
     /** Such as "3 to add, 1 to destroy". */
     static String totals(List<StackRecord> stacks) {
-        Function<Function<Summary, Integer>, Integer> sum = part ->
-                stacks.stream().map(StackRecord::summary).mapToInt(part::apply).sum();
-        Summary total = new Summary(
-                sum.apply(Summary::adds),
-                sum.apply(Summary::changes),
-                sum.apply(Summary::destroys),
-                sum.apply(Summary::replaces),
-                sum.apply(Summary::imports),
-                sum.apply(Summary::moves),
-                sum.apply(Summary::outputChanges),
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of());
-        return total.equals(Summary.EMPTY) && stacks.stream().anyMatch(StackRecord::hasChanges)
+        List<Summary> summaries = stacks.stream().map(StackRecord::summary).toList();
+        return summaries.stream().allMatch(Summary.EMPTY::equals)
+                        && stacks.stream().anyMatch(StackRecord::hasChanges)
                 ? "only state changes"
-                : total.counts();
+                : Summary.counts(summaries);
     }
 
     static String status(StackRecord stack) {
@@ -72,6 +62,7 @@ public final class StackText {
                             + bold(summary.replaces()) + " ";
             String row = "| " + stack.subject().wave() + " | " + Markdown.cell(stack.key()) + " | "
                     + Markdown.brief(stack.subject().environment()) + " |" + counts + "| " + status.apply(stack)
+                    + remarks(stack)
                     + " |\n";
             used += Markdown.bytes(row);
             if (used > limit) {
@@ -86,15 +77,29 @@ public final class StackText {
                         : "");
     }
 
+    /** What the table has no column for. */
+    private static String remarks(StackRecord stack) {
+        return Stream.of(
+                        stack.partial() ? "**partial plan**" : "",
+                        stack.summary().rareCounts(),
+                        WarningText.counts(stack.warnings()))
+                .filter(remark -> !remark.isEmpty())
+                .map(remark -> ", " + remark)
+                .collect(Collectors.joining());
+    }
+
     private static String bold(int count) {
         return count == 0 ? "0" : "**" + count + "**";
     }
 
     static boolean hasDetail(StackRecord stack) {
-        return stack.hasChanges() || stack.status().isSetback() || stack.status() == StackStatus.DEFERRED;
+        return stack.hasChanges()
+                || !stack.warnings().isEmpty()
+                || stack.status().isSetback()
+                || stack.status() == StackStatus.DEFERRED;
     }
 
-    /** A stack's error or plan, or both, in at most so many bytes. The limit must be 800 or more. */
+    /** A stack's error, warnings and plan, in at most so many bytes. The limit must be 800 or more. */
     private String detail(StackRecord stack, int limit) throws IOException {
         StringBuilder text = new StringBuilder();
         boolean withPlan = stack.hasChanges()
@@ -103,6 +108,10 @@ public final class StackText {
         if (note.isEmpty() && withPlan && !stack.lookAhead().isEmpty()) {
             note = Cause.explain(stack.lookAhead());
         }
+        // They are never in the plan's block, where a cut would take them first.
+        note = Stream.of(note, stack.partial() ? WarningText.PARTIAL : "", WarningText.all(stack.warnings()))
+                .filter(part -> !part.isEmpty())
+                .collect(Collectors.joining("\n\n"));
         if (!note.isEmpty()) {
             text.append(Markdown.block("text", note, withPlan ? limit / 3 : limit));
         }

@@ -6,16 +6,20 @@ import io.jenkins.plugins.stackorder.github.ledger.Situation;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.tool.Summary;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 
 /** The one comment that always says where a pull request stands. */
 final class StickyComment {
     private static final String MARKER = "<!-- stackorder:sticky -->\n";
     private static final int LIST_BYTES = 4000;
+    private static final Map<String, String> CAUTIONS = Map.of(
+            "destroy", "destroys", "replace", "replaces", "forget", "forgets", "unknown", "takes an unknown action on");
 
     private final Situation situation;
     private final Round round;
@@ -43,8 +47,10 @@ final class StickyComment {
                     + " If no build starts, comment `stackorder plan`.\n";
         }
         String head = MARKER + "### Stackorder: " + headline(plans, stacks) + "\n\n" + commit + " · "
-                + Markdown.link("plan", round.url()) + applies() + "\n\n" + caution() + list("Locks", locks())
-                + list("Removed stacks", removed(plans)) + CheckText.checks(stacks) + CheckText.cost(stacks);
+                + Markdown.link("plan", round.url()) + applies() + "\n\n" + PlanWarnings.partial(stacks) + caution()
+                + list("Locks", locks())
+                + list("Removed stacks", removed(plans)) + PlanWarnings.list(stacks) + CheckText.checks(stacks)
+                + CheckText.cost(stacks);
         String tail = list("Warnings", warnings(plans)) + next();
         List<StackRecord> detailed = stacks.stream()
                 .filter(StackText::hasDetail)
@@ -73,11 +79,11 @@ final class StickyComment {
         if (left.isEmpty() && all.stream().anyMatch(StackRecord::hasChanges)) {
             return "applied "
                     + Markdown.count(
-                            all.stream().filter(StackRecord::hasChanges).count(), "stack");
+                            all.stream().filter(StackRecord::hasChanges).count(), "stack") + PlanWarnings.suffix(all);
         }
         return left.isEmpty()
                 ? Checks.planTitle(plans)
-                : StackText.totals(left) + " in " + Markdown.count(left.size(), "stack");
+                : StackText.totals(left) + " in " + Markdown.count(left.size(), "stack") + PlanWarnings.suffix(all);
     }
 
     private String applies() {
@@ -90,23 +96,17 @@ final class StickyComment {
     private String caution() {
         List<String> losses = new ArrayList<>();
         for (StackRecord stack : stacks.stream().filter(MergeGate::isLeft).toList()) {
-            stack.summary()
-                    .destroyed()
-                    .forEach(address ->
-                            losses.add("**destroys** " + Markdown.code(address) + " in " + Markdown.code(stack.key())));
-            stack.summary()
-                    .replaced()
-                    .forEach(address ->
-                            losses.add("**replaces** " + Markdown.code(address) + " in " + Markdown.code(stack.key())));
+            for (Summary.Item item : stack.summary().items()) {
+                if (CAUTIONS.containsKey(item.action())) {
+                    losses.add("**" + CAUTIONS.get(item.action()) + "** " + Markdown.code(item.address()) + " in "
+                            + Markdown.code(stack.key()));
+                }
+            }
         }
         return losses.isEmpty()
                 ? ""
-                : "> [!CAUTION]\n> Applying this\n"
-                        + Markdown.bullets(losses, Markdown.MOST_ITEMS, LIST_BYTES)
-                                .lines()
-                                .map(line -> "> " + line + "\n")
-                                .collect(Collectors.joining())
-                        + "\n";
+                : Markdown.alert(
+                        "CAUTION", "Applying this\n" + Markdown.bullets(losses, Markdown.MOST_ITEMS, LIST_BYTES));
     }
 
     private String status(StackRecord stack) {

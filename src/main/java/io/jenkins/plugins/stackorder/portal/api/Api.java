@@ -23,6 +23,7 @@ import io.jenkins.plugins.stackorder.run.Totals;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.Slice;
 import io.jenkins.plugins.stackorder.tool.Json;
+import io.jenkins.plugins.stackorder.tool.ToolWarning;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -50,7 +51,7 @@ public final class Api {
             get("/repos/{owner}/{name}/stacks", Api::stacks),
             get("/repos/{owner}/{name}/locks", Api::locks),
             get("/runs", Api::runs),
-            get("/runs/{id}", call -> Reply.json(report(call.run().record()))),
+            get("/runs/{id}", call -> Reply.json(call.report(call.run()))),
             get("/runs/{id}/stacks/{key}/plan", Api::plan),
             get("/runs/{id}/stacks/{key}/diff", call -> Reply.json(call.papers().diff())),
             get("/runs/{id}/stacks/{key}/log", call -> Reply.text(call.papers().log())),
@@ -122,11 +123,11 @@ public final class Api {
 
     private Papers papers() throws IOException {
         Portal.Run run = run();
-        return new Papers(
-                run,
-                names.get(1),
-                portal.visitor()
-                        .readsPlans(run.repo(), run.build(), run.record().id()));
+        return new Papers(run, names.get(1), readsPlans(run));
+    }
+
+    private boolean readsPlans(Portal.Run run) {
+        return portal.visitor().readsPlans(run.repo(), run.build(), run.record().id());
     }
 
     private RepoStore repoOfId() throws IOException {
@@ -205,14 +206,20 @@ public final class Api {
     }
 
     /** The command line's JSON of a run, with the words that its table has. */
-    private static ObjectNode report(RunRecord run) {
+    private ObjectNode report(Portal.Run found) {
+        RunRecord run = found.record();
+        boolean withValues = readsPlans(found);
         ObjectNode report =
                 RunReport.of(run).put("build", run.terms().origin().build()).put("result", RunText.result(run));
         report.set("totals", Json.MAPPER.valueToTree(Totals.of(run)));
         report.set("checkpoints", Json.MAPPER.valueToTree(run.checkpoints()));
         for (int i = 0; i < run.stacks().size(); i++) {
             StackRecord stack = run.stacks().get(i);
+            List<ToolWarning> warnings = stack.warnings().stream()
+                    .map(warning -> withValues ? warning : warning.withoutDetail())
+                    .toList();
             report.withObject("/stacks/" + i)
+                    .<ObjectNode>set("warnings", Json.MAPPER.valueToTree(warnings))
                     .put("changes", stack.plan() == null ? "" : RunText.changes(stack))
                     .put("remark", RunText.note(stack))
                     .set("upstreams", Json.MAPPER.valueToTree(stack.subject().upstreams()));
