@@ -55,7 +55,7 @@ class TrustConfigurationTest {
     }
 
     /** The parts of a configuration that are this plugin's. */
-    private static Map<String, JsonNode> own(String yaml) {
+    static Map<String, JsonNode> own(String yaml) {
         JsonNode all = Json.MAPPER.valueToTree(new Yaml().load(yaml));
         Map<String, JsonNode> own = new TreeMap<>();
         all.forEach(root -> root.properties().stream()
@@ -64,7 +64,7 @@ class TrustConfigurationTest {
         return own;
     }
 
-    private static Map<String, JsonNode> exported() throws Exception {
+    static Map<String, JsonNode> exported() throws Exception {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ConfigurationAsCode.get().export(out);
         return own(out.toString(UTF_8));
