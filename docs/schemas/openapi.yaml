@@ -643,6 +643,10 @@ components:
         reason: {type: string}
         pull: {type: integer}
         kept: {enum: [run, plan, merge, unknown]}
+        former_state:
+          description: The state that the stack moves away from, which is locked too. Without a move its fields are empty.
+          type: object
+          properties: {key: {type: string}, id: {type: string}, backend: {type: string}, object: {type: string}}
     Link:
       description: A neighbour.
       type: object

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** A valid {@code stackorder.yaml}, with its defaults filled in and its templates parsed. Safe between threads. */
@@ -56,6 +57,7 @@ public final class RootConfig {
     public record Drift(Optional<String> schedule, boolean openIssue) {}
 
     private final Discovery discovery;
+    private final Set<String> unmanagedStates;
     private final RunPolicy policy;
     private final Gate gate;
     private final Drift drift;
@@ -85,6 +87,8 @@ public final class RootConfig {
         Field propagate = root.get("propagate").section("dependents", "cross_repo", "look_ahead", "prune");
         Field driftKeys = root.get("drift").section("schedule", "open_issue");
         discovery = readDiscovery(root, projects);
+        unmanagedStates =
+                Set.copyOf(Field.each(root.get("stacks").get("unmanaged_states").filledItems(), String::strip));
         policy = readPolicy(apply, propagate).withGates(projects.addTo(GateKeys.read(root.get("gates"))));
         gate = readGate(root, apply, projects);
         drift = new Drift(
@@ -117,7 +121,15 @@ public final class RootConfig {
 
     private static Discovery readDiscovery(Field root, ProjectsFile projects) {
         Field stacks = root.get("stacks")
-                .section("discover", "include", "exclude", "ignore", "ignore_lockfile", "backends", "instances");
+                .section(
+                        "discover",
+                        "include",
+                        "exclude",
+                        "ignore",
+                        "ignore_lockfile",
+                        "backends",
+                        "instances",
+                        "unmanaged_states");
         Field ignoreKey = stacks.get("ignore");
         List<Glob> ignore = new ArrayList<>(
                 ignoreKey.isSet()
@@ -183,6 +195,11 @@ public final class RootConfig {
 
     public Discovery discovery() {
         return discovery;
+    }
+
+    /** The states that no stack looks after any more, on purpose. */
+    public Set<String> unmanagedStates() {
+        return unmanagedStates;
     }
 
     public RunPolicy policy() {

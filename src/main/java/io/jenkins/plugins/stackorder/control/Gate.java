@@ -89,17 +89,28 @@ public final class Gate {
         }
         Map<String, StackRecord> stacks = basis.byKey();
         for (StackRecord planned : plans.stacks()) {
-            stacks.computeIfPresent(planned.key(), (key, stack) -> stack.withChecksOf(planned));
+            stacks.computeIfPresent(
+                    planned.key(), (key, stack) -> stack.withChecksOf(planned).as(planned.subject()));
         }
         Set<String> selected = select(basis, stacks);
+        // An earlier apply may have had another order.
+        Removals removals = new Removals(
+                repo.artifacts(),
+                plans.stacks().stream()
+                        .map(planned -> stacks.get(planned.key()))
+                        .toList(),
+                selected::contains);
+        removals.conflicts(selected::contains).forEach(conflict -> object(Layer.PLANS, conflict));
+        StateChecks states = new StateChecks(repo.artifacts(), histories, stacks.values());
         List<Lock> locks = repo.locks();
         Map<String, SortedSet<String>> unapplied = new HashMap<>();
         List<StackRecord> cleared = new ArrayList<>();
-        for (StackRecord stack : stacks.values()) {
+        for (StackRecord stack : removals.ordered()) {
             SortedSet<String> before = new TreeSet<>();
             stack.subject().upstreams().forEach(upstream -> before.addAll(unapplied.get(upstream)));
             if (selected.contains(stack.key())) {
                 examine(stack, before, locks);
+                states.problem(stack).ifPresent(problem -> object(Layer.PLANS, problem));
                 cleared.add(admit(stack, plans));
                 before.clear();
             } else {

@@ -144,9 +144,10 @@ public final class Lifecycle {
             RunRecord before = repo.runs().get(id);
             RunRecord changed = change.apply(before);
             Instant now = Instant.now();
-            RunRecord after = Scheduler.settle(changed, now);
+            RunRecord after = PlanNotes.add(repo, before, Scheduler.settle(changed, now));
             if (!after.equals(before)) {
                 Histories.record(repo, before, after, now);
+                AppliedRelations.record(repo, before, after);
                 repo.runs().save(after);
                 Chronicle.moved(repo, before, after);
             }

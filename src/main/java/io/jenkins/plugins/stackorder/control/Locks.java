@@ -1,5 +1,7 @@
 package io.jenkins.plugins.stackorder.control;
 
+import io.jenkins.plugins.stackorder.graph.Relations;
+import io.jenkins.plugins.stackorder.graph.StackState;
 import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.Subject;
@@ -41,11 +43,14 @@ public final class Locks {
         Map<String, Lock> locks = byKey();
         for (StackRecord stack : stacks) {
             Lock own = locks.get(stack.key());
+            Relations relations = stack.subject().relations();
+            // Until the merge, the default branch still means the former state.
+            StackState former = own == null || relations.hasMoved() ? relations.movedFrom() : own.formerState();
             locks.put(
                     stack.key(),
                     own == null
-                            ? lock(terms, stack.subject(), Lock.Kept.RUN, "apply", terms.createdAt())
-                            : lock(terms, stack.subject(), own.kept(), own.reason(), own.takenAt()));
+                            ? lock(terms, stack.subject(), Lock.Kept.RUN, "apply", terms.createdAt(), former)
+                            : lock(terms, stack.subject(), own.kept(), own.reason(), own.takenAt(), former));
         }
         repo.saveLocks(List.copyOf(locks.values()));
     }
@@ -57,11 +62,17 @@ public final class Locks {
                         held.stream(),
                         stacks.stream()
                                 .filter(stack -> held.stream().noneMatch(lock -> lock.covers(stack)))
-                                .map(stack -> lock(terms, stack, Lock.Kept.PLAN, "planned", terms.createdAt())))
+                                .map(stack -> lock(
+                                        terms,
+                                        stack,
+                                        Lock.Kept.PLAN,
+                                        "planned",
+                                        terms.createdAt(),
+                                        stack.relations().movedFrom())))
                 .toList());
     }
 
-    private Lock lock(Terms terms, Subject stack, Lock.Kept kept, String reason, Instant since) {
+    private Lock lock(Terms terms, Subject stack, Lock.Kept kept, String reason, Instant since, StackState former) {
         return new Lock(
                 repo.name() + "//" + stack.key(),
                 stack.key(),
@@ -71,7 +82,8 @@ public final class Locks {
                 since,
                 reason,
                 terms.origin().pull(),
-                kept);
+                kept,
+                former);
     }
 
     void keepUntilMerge(String key) throws IOException {

@@ -4,6 +4,7 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.PlanOutput;
 import io.jenkins.plugins.stackorder.config.RunPolicy;
 import io.jenkins.plugins.stackorder.graph.Affected;
+import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.run.Source;
 import java.util.List;
 import java.util.Set;
@@ -32,5 +33,10 @@ public record Brief(
             @CheckForNull String stateId,
             String environment,
             PlanOutput planOutput,
-            String destroyFrom) {}
+            String destroyFrom,
+            Relations relations) {
+        public Item related(Relations found) {
+            return new Item(affected, stateId, environment, planOutput, destroyFrom, found);
+        }
+    }
 }

@@ -77,7 +77,8 @@ final class Briefing {
                     item.planOutput(),
                     item.destroyFrom(),
                     own.stage(),
-                    own.inputs()));
+                    own.inputs(),
+                    item.relations()));
         }
         subjects.sort(Comparator.comparingInt(Subject::wave).thenComparing(Subject::key));
         List<Subject> narrowed = SharedReads.narrow(sharing, repo.name(), subjects, targets);

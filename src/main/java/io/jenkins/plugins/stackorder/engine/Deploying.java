@@ -188,7 +188,8 @@ public final class Deploying {
                     own.planOutput(),
                     "",
                     Objects.requireNonNull(own.stage()).asked(terms.get(key), request.destroy(), unreviewed),
-                    own.inputs());
+                    own.inputs(),
+                    own.relations());
             subjects.add(subject);
             if (disabled.contains(key)) {
                 kept.put(

@@ -115,7 +115,11 @@ public final class Engine {
         }
         Proposal proposal = shape.apply(new Proposal(
                 found.policy().withGates(branch.files().keep(records, branch.gates())),
-                SharedReads.narrow(station.sharing(), records.name(), subjects, found.targets()),
+                SharedReads.narrow(
+                        station.sharing(),
+                        records.name(),
+                        Relating.relate(subjects, found, records, station.site()),
+                        found.targets()),
                 found.removed(),
                 warnings));
         programs.require(

@@ -7,9 +7,12 @@ import io.jenkins.plugins.stackorder.authoring.TagFilter;
 import io.jenkins.plugins.stackorder.config.Authoring;
 import io.jenkins.plugins.stackorder.config.RunPolicy;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
+import io.jenkins.plugins.stackorder.graph.Affected;
 import io.jenkins.plugins.stackorder.graph.Graph;
+import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.graph.Resolution;
 import io.jenkins.plugins.stackorder.run.Source;
+import io.jenkins.plugins.stackorder.scan.BaseCommit;
 import io.jenkins.plugins.stackorder.scan.Checkout;
 import io.jenkins.plugins.stackorder.scan.Fingerprints;
 import io.jenkins.plugins.stackorder.scan.Reports;
@@ -22,6 +25,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Scans the checkout and finds the selected stacks in it.
@@ -50,7 +55,9 @@ public record Inspection(
             List<Target> targets,
             List<String> removed,
             List<String> warnings,
-            ObjectNode graph) {}
+            ObjectNode graph,
+            Map<String, Relations> relations,
+            Set<String> unmanagedStates) {}
 
     @Override
     public Result run(Path root) throws IOException {
@@ -66,6 +73,17 @@ public record Inspection(
         Fingerprints committed = Fingerprints.committed(checkout.root(), resolved.scan());
         Fingerprints fingerprints =
                 source.uncommitted().isEmpty() ? committed : committed.withUncommitted(checkout.root());
+        // Only a run that is being planned asks for the graph.
+        BaseCommit.Found base = new BaseCommit(
+                        checkout, environment, selection instanceof Selection.Since since ? since.base() : null)
+                .relations(
+                        resolved.scan(),
+                        withGraph
+                                ? resolution.affected().stream()
+                                        .map(Affected::key)
+                                        .toList()
+                                : List.of(),
+                        !source.uncommitted().isEmpty());
         return new Result(
                 source,
                 resolved.scan().config().policy().with(new Authoring(managed, narrowed.components())),
@@ -75,8 +93,12 @@ public record Inspection(
                         .map(target -> generated ? target.usingAnyOutput() : target)
                         .toList(),
                 resolution.removed(),
-                resolution.warnings().stream().map(Diagnostic::toString).toList(),
-                withGraph ? Reports.graph(graph) : Json.MAPPER.createObjectNode());
+                Stream.concat(resolution.warnings().stream(), base.warnings().stream())
+                        .map(Diagnostic::toString)
+                        .toList(),
+                withGraph ? Reports.graph(graph) : Json.MAPPER.createObjectNode(),
+                base.relations(),
+                resolved.scan().config().unmanagedStates());
     }
 
     @Override

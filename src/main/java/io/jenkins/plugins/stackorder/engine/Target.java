@@ -9,6 +9,7 @@ import io.jenkins.plugins.stackorder.graph.Fingerprint;
 import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.graph.Recipe;
+import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.graph.StateRead;
 import io.jenkins.plugins.stackorder.run.PlanInputs;
@@ -164,7 +165,8 @@ public record Target(
                 settings.planOutput(),
                 "",
                 StageTerms.of(recipe).orElse(null),
-                inputs(List.copyOf(byUpstream.values()), applied));
+                inputs(List.copyOf(byUpstream.values()), applied),
+                Relations.NONE);
     }
 
     private PlanInputs inputs(List<Read> merged, boolean applied) {

@@ -11,6 +11,7 @@ import io.jenkins.plugins.stackorder.github.policy.Policy;
 import io.jenkins.plugins.stackorder.graph.Affected;
 import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.Impact;
+import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.graph.Resolution;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.run.Origin;
@@ -78,6 +79,7 @@ final class BranchRun {
                 stack.stateId(),
                 stack.settings().environment(),
                 stack.settings().planOutput(),
-                "");
+                "",
+                Relations.NONE);
     }
 }

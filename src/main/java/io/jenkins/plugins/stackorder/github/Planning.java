@@ -4,6 +4,7 @@ import io.jenkins.plugins.stackorder.config.Authoring;
 import io.jenkins.plugins.stackorder.config.PlanOutput;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.config.StackSettings;
+import io.jenkins.plugins.stackorder.control.AppliedRelations;
 import io.jenkins.plugins.stackorder.control.Chronicle;
 import io.jenkins.plugins.stackorder.control.Lifecycle;
 import io.jenkins.plugins.stackorder.control.Ties;
@@ -24,6 +25,7 @@ import io.jenkins.plugins.stackorder.github.policy.Policy;
 import io.jenkins.plugins.stackorder.github.policy.Stewardship;
 import io.jenkins.plugins.stackorder.graph.Affected;
 import io.jenkins.plugins.stackorder.graph.Reason;
+import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.run.Origin;
@@ -92,7 +94,7 @@ final class Planning {
                     new Source(office.repo().name(), pull.head(), "", build.merged()),
                     policy.runPolicy(office.commits(client), office.repo())
                             .with(new Authoring(delta.replaced(), Map.of())),
-                    wanted(delta, policy, base),
+                    related(wanted(delta, policy, base), delta),
                     delta.resolution().removed(),
                     Stream.concat(stewardship.notes(delta).stream(), warnings(delta, policy, tip).stream())
                             .toList(),
@@ -165,6 +167,16 @@ final class Planning {
         return items;
     }
 
+    private List<Brief.Item> related(List<Brief.Item> items, Delta delta) throws IOException {
+        Map<String, Relations> found = delta.relations(
+                items.stream().map(item -> item.affected().key()).toList());
+        AppliedRelations applied = new AppliedRelations(office.repo());
+        return items.stream()
+                .map(item -> item.related(
+                        applied.complete(found.get(item.affected().key()), pull.head(), delta.unmanagedStates())))
+                .toList();
+    }
+
     private static Brief.Item item(Affected affected, Delta delta, Policy policy, String destroyFrom) {
         Stack stack = delta.stack(affected.key()).orElseThrow();
         List<StackSettings> governing =
@@ -177,7 +189,8 @@ final class Planning {
                 stack.stateId(),
                 (known ? governing.get(0) : stack.settings()).environment(),
                 summary ? PlanOutput.SUMMARY : PlanOutput.FULL,
-                destroyFrom);
+                destroyFrom,
+                Relations.NONE);
     }
 
     private List<String> warnings(Delta delta, Policy policy, String tip) throws IOException {
@@ -186,6 +199,7 @@ final class Planning {
             warnings.add("The gates and their policies are those of " + policy.branch()
                     + ". This pull request's changes to them count once it is merged.");
         }
+        delta.leftStates().forEach(warning -> warnings.add(warning.toString()));
         Set<String> moved = delta.changedOnBase(tip);
         List<String> stale = delta.resolution().affected().stream()
                 .map(Affected::key)

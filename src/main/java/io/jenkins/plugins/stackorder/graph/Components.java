@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The strongly connected components of a graph whose vertices are numbers, by Tarjan's algorithm without recursion. */
-final class Components {
+public final class Components {
     private final List<List<Integer>> successors;
     private final int[] component;
     private final int[] visit;
@@ -28,7 +28,7 @@ final class Components {
     }
 
     /** The component of each vertex. A component has a higher number than every other one that it reaches. */
-    static int[] of(List<List<Integer>> successors) {
+    public static int[] of(List<List<Integer>> successors) {
         Components search = new Components(successors);
         for (int start = 0; start < successors.size(); start++) {
             if (search.visit[start] == 0) {
@@ -39,7 +39,7 @@ final class Components {
     }
 
     /** One empty list for each vertex. */
-    static <T> List<List<T>> lists(int size) {
+    public static <T> List<List<T>> lists(int size) {
         return Stream.<List<T>>generate(ArrayList::new).limit(size).toList();
     }
 

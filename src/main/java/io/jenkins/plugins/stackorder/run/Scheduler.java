@@ -296,7 +296,7 @@ public final class Scheduler {
     }
 
     private StackRecord decideApply(StackRecord stack) {
-        if (stack.standing() == Standing.TO_CONFIRM) {
+        if (stack.standing() == Standing.TO_CONFIRM || stack.standing() == Standing.TO_VERIFY) {
             return start(stack, Phase.REPLAN, List.of());
         }
         if (!stack.failedChecks().isEmpty()) {

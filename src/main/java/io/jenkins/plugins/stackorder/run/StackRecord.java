@@ -99,7 +99,7 @@ public record StackRecord(
 
     public boolean hasUnappliedChanges() {
         return switch (standing) {
-            case SETTLED, PRUNED -> false;
+            case SETTLED, PRUNED, TO_VERIFY -> false;
             case EXACT -> hasChanges();
             case TO_CONFIRM -> hasChanges() || plan == null;
             case UNPLANNED, SPENT -> true;
@@ -118,6 +118,10 @@ public record StackRecord(
     /** How it enters a new run: with its plan and standing, and nothing else of the run before. */
     public StackRecord carriedOver(StackStatus next, String reason) {
         return new StackRecord(subject, next, standing, plan, null, List.of(), reason, checks);
+    }
+
+    public StackRecord as(Subject other) {
+        return new StackRecord(other, status, standing, plan, attempt, blockedBy, message, checks);
     }
 
     public StackRecord withStanding(Standing next) {

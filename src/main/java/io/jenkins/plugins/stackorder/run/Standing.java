@@ -15,10 +15,12 @@ public enum Standing {
     /** An attempt has used its plan up. */
     SPENT,
     /** It was applied, or had nothing to do. */
-    SETTLED;
+    SETTLED,
+    /** It was applied before a stack that it depends on. It is planned once more, and that plan has to be empty. */
+    TO_VERIFY;
 
     public boolean isUsable() {
-        return this == EXACT || this == TO_CONFIRM || this == PRUNED;
+        return this == EXACT || this == TO_CONFIRM || this == PRUNED || this == TO_VERIFY;
     }
 
     @Override

@@ -5,8 +5,10 @@ import io.jenkins.plugins.stackorder.config.PlanOutput;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.graph.Fingerprint;
 import io.jenkins.plugins.stackorder.graph.Reason;
+import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.tool.MayBeAbsent;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -35,9 +37,11 @@ public record Subject(
         PlanOutput planOutput,
         String destroyFrom,
         @CheckForNull @MayBeAbsent StageTerms stage,
-        @MayBeAbsent PlanInputs inputs) {
+        @MayBeAbsent PlanInputs inputs,
+        @MayBeAbsent Relations relations) {
 
     public Subject {
+        relations = Objects.requireNonNullElse(relations, Relations.NONE);
         if (inputs == null) {
             inputs = new PlanInputs(Fingerprint.UNKNOWN, false, stage == null ? unread(upstreams, reads) : List.of());
         }
@@ -70,7 +74,8 @@ public record Subject(
                 planOutput,
                 destroyFrom,
                 null,
-                PlanInputs.NONE);
+                PlanInputs.NONE,
+                Relations.NONE);
     }
 
     public Subject with(@CheckForNull StageTerms terms) {
@@ -88,7 +93,8 @@ public record Subject(
                 planOutput,
                 destroyFrom,
                 terms,
-                inputs);
+                inputs,
+                relations);
     }
 
     /** Those of the upstreams that reach a stack in another way than through their outputs. */
@@ -112,7 +118,47 @@ public record Subject(
                 planOutput,
                 destroyFrom,
                 stage,
-                inputs);
+                inputs,
+                relations);
+    }
+
+    public Subject related(Relations found) {
+        return new Subject(
+                key,
+                wave,
+                reasons,
+                environment,
+                tool,
+                stateId,
+                upstreams,
+                reads,
+                prunable,
+                expectedMillis,
+                planOutput,
+                destroyFrom,
+                stage,
+                inputs,
+                found);
+    }
+
+    /** At another place in the order. */
+    Subject placed(int newWave, List<String> first) {
+        return new Subject(
+                key,
+                newWave,
+                reasons,
+                environment,
+                tool,
+                stateId,
+                first,
+                reads,
+                prunable,
+                expectedMillis,
+                planOutput,
+                destroyFrom,
+                stage,
+                inputs,
+                relations);
     }
 
     /** The name of what runs it. */

@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.run;
 
 import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.tool.Phase;
 import java.time.Instant;
 import java.util.HashSet;
@@ -66,10 +67,12 @@ public final class Transitions {
         }
         StackRecord applied = stack.with(StackStatus.APPLIED, "").withStanding(Standing.SETTLED);
         Set<String> dependents = applied.hasChanges() ? dependents(run, key) : Set.of();
-        return run.withStacks(run.with(applied).stacks().stream()
+        RunRecord next = applied.hasChanges() ? EarlyDependents.reopen(run.with(applied), key) : run.with(applied);
+        return next.withStacks(next.stacks().stream()
                 .map(other -> outdatedBy(applied, other)
                                 || (dependents.contains(other.key())
-                                        && other.standing().isUsable())
+                                        && other.standing().isUsable()
+                                        && other.standing() != Standing.TO_VERIFY)
                         ? other.withStanding(Standing.TO_CONFIRM)
                         : other)
                 .toList());
@@ -91,6 +94,9 @@ public final class Transitions {
     }
 
     private static StackRecord planned(RunRecord run, StackRecord stack, Outcome.Planned outcome) {
+        if (stack.standing() == Standing.TO_VERIFY && !outcome.facts().hasChanges()) {
+            return stack.with(StackStatus.APPLIED, "").withStanding(Standing.SETTLED);
+        }
         Attempt job = stack.job();
         StackRecord next =
                 stack.withPlan(new Plan(run.id(), job.startedAt(), outcome.facts(), job.lookAhead(), outcome.drift()));
@@ -104,6 +110,22 @@ public final class Transitions {
             // A stage takes values from stores, and most provisioners save no plan.
             boolean exact = job.lookAhead().isEmpty() && stack.subject().stage() == null;
             return next.with(StackStatus.PLANNED, "").withStanding(exact ? Standing.EXACT : Standing.TO_CONFIRM);
+        }
+        if (stack.standing() == Standing.TO_VERIFY) {
+            return next.with(
+                            StackStatus.CHANGED,
+                            "It was applied before a stack that it depends on, and has more to do now. Review the new plan, then apply again.")
+                    .withStanding(Standing.EXACT);
+        }
+        Relations relations = stack.subject().relations();
+        if (stack.subject().unreviewed()
+                && relations.hasMoved()
+                && outcome.facts().fromNothing()
+                && outcome.facts().summary().adds() > 0) {
+            // Without a review it had no plan when the apply began.
+            return next.with(
+                    StackStatus.FAILED,
+                    "Not applied. " + relations.whyNotMoved(stack.subject().tool()));
         }
         if (outcome.differences().isEmpty() || stack.subject().unreviewed() || isForced(run, stack)) {
             return next.with(StackStatus.PENDING, "").withStanding(Standing.EXACT);

@@ -124,6 +124,10 @@ final class ChangeSet {
         base.graph().stacks().stream()
                 .filter(stack -> !graph.has(stack.key()))
                 .forEach(stack -> gone(stack, byState.get(stack.stateId()), touched));
+        // The file may be one that the change leaves alone, and a pull request shows no warning of such a file.
+        new LeftReaders(base.graph(), head)
+                .ofRemoved(stack -> true)
+                .forEach(error -> impact.warn(Diagnostic.warning(null, error.toString())));
     }
 
     private void gone(Stack stack, @CheckForNull Stack heir, Set<String> touched) {

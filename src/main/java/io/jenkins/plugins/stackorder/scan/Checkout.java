@@ -257,6 +257,11 @@ public final class Checkout {
 
     /** Every error and warning, by file and line. The graph is checked only when all configuration files parse. */
     public List<Diagnostic> validate() throws IOException {
+        return validate(null);
+    }
+
+    /** @param base the revision whose deleted stacks nothing may still read, or null for the default branch */
+    public List<Diagnostic> validate(@CheckForNull String base) throws IOException {
         Survey survey = survey();
         SortedSet<Diagnostic> found = new TreeSet<>(Diagnostic.ORDER);
         collect(survey::config, found);
@@ -266,13 +271,14 @@ public final class Checkout {
             }
         }
         if (found.isEmpty()) {
-            collect(
-                    () -> {
-                        Graph graph = survey.scan("", List.of()).graph();
-                        found.addAll(graph.warnings());
-                        graph.cycles().forEach(cycle -> found.add(cycle.error()));
-                    },
-                    found);
+            try {
+                Scan scan = survey.scan("", List.of());
+                found.addAll(scan.graph().warnings());
+                scan.graph().cycles().forEach(cycle -> found.add(cycle.error()));
+                found.addAll(new BaseCommit(this, environment, base).validate(scan));
+            } catch (DiagnosticException e) {
+                found.addAll(e.diagnostics());
+            }
         }
         return List.copyOf(found);
     }

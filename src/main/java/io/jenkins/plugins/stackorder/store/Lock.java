@@ -1,16 +1,19 @@
 package io.jenkins.plugins.stackorder.store;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.graph.StackState;
 import io.jenkins.plugins.stackorder.run.Subject;
 import io.jenkins.plugins.stackorder.tool.MayBeAbsent;
 import java.time.Instant;
 import java.util.Locale;
+import java.util.Objects;
 
 /**
  * A run's claim on a stack and on its state object. It never expires.
  *
  * @param holder who started the run, for people
  * @param pull the number of the pull request that owns it, or 0
+ * @param formerState the state that the stack moves away from, which is locked too; else {@link StackState#NONE}
  */
 public record Lock(
         String stackId,
@@ -21,7 +24,13 @@ public record Lock(
         Instant takenAt,
         String reason,
         int pull,
-        Kept kept) {
+        Kept kept,
+        @MayBeAbsent StackState formerState) {
+
+    public Lock {
+        formerState = Objects.requireNonNullElse(formerState, StackState.NONE);
+    }
+
     /** How long a lock lasts, if nobody frees it. */
     public enum Kept {
         /** Until its run ends. */
@@ -44,10 +53,15 @@ public record Lock(
     }
 
     public boolean covers(Subject stack) {
-        return stackKey.equals(stack.key()) || (stateId != null && stateId.equals(stack.stateId()));
+        StackState other = stack.relations().movedFrom();
+        return stackKey.equals(stack.key())
+                || (stateId != null && stateId.equals(stack.stateId()))
+                || formerState.belongsTo(stack.key(), stack.stateId())
+                || other.belongsTo(stackKey, stateId)
+                || (stack.relations().hasMoved() && formerState.belongsTo(other.key(), other.id()));
     }
 
     public Lock keep(Kept until, String why) {
-        return new Lock(stackId, stackKey, stateId, runId, holder, takenAt, why, pull, until);
+        return new Lock(stackId, stackKey, stateId, runId, holder, takenAt, why, pull, until, formerState);
     }
 }

@@ -19,9 +19,13 @@ import java.util.TreeMap;
  *
  * @param drifted by resource, the attributes that the refresh found to differ from the state
  * @param providers where the providers point, by a description such as "the region of the provider aws"
+ * @param keepsNothing whether no resource that exists outlasts the plan
  */
-record PlanContext(Map<String, List<String>> drifted, Map<String, ProviderTargets.Setting> providers) {
-    static final PlanContext NONE = new PlanContext(Map.of(), Map.of());
+record PlanContext(
+        Map<String, List<String>> drifted,
+        Map<String, ProviderTargets.Setting> providers,
+        @MayBeAbsent boolean keepsNothing) {
+    static final PlanContext NONE = new PlanContext(Map.of(), Map.of(), false);
 
     static PlanContext read(Job job, Path root, Placeholders placeholders) throws IOException {
         Path directory = Path.of(job.directory());
@@ -33,10 +37,10 @@ record PlanContext(Map<String, List<String>> drifted, Map<String, ProviderTarget
                         && !provider.path("full_name").asText().startsWith("terraform.io/builtin/"))
                 .toList();
         if (used.isEmpty()) {
-            return new PlanContext(plan.drifted, Map.of());
+            return new PlanContext(plan.drifted, Map.of(), !plan.keeps);
         }
         try (PlannedCode code = new PlannedCode(job, root, plan.variables, plan.data)) {
-            return new PlanContext(plan.drifted, ProviderTargets.of(used, code, directory, placeholders));
+            return new PlanContext(plan.drifted, ProviderTargets.of(used, code, directory, placeholders), !plan.keeps);
         }
     }
 
@@ -44,6 +48,7 @@ record PlanContext(Map<String, List<String>> drifted, Map<String, ProviderTarget
         private final Map<String, List<String>> drifted = new TreeMap<>();
         private final Map<String, JsonNode> data = new HashMap<>();
         private final Set<String> usedProviders = new HashSet<>();
+        private boolean keeps;
         private JsonNode variables = MissingNode.getInstance();
         private JsonNode providers = MissingNode.getInstance();
 
@@ -52,6 +57,7 @@ record PlanContext(Map<String, List<String>> drifted, Map<String, ProviderTarget
                 case "variables" -> variables = parser.readValueAsTree();
                 case "provider_config" -> providers = parser.readValueAsTree();
                 case "resource_drift" -> JsonFields.ofArray(parser, this::drift);
+                case "resource_changes" -> JsonFields.ofArray(parser, this::change);
                 case "resources" -> JsonFields.ofArray(parser, this::resource);
                 case "prior_state", "values", "configuration", "root_module", "module" ->
                     JsonFields.ofObject(parser, this::field);
@@ -73,6 +79,13 @@ record PlanContext(Map<String, List<String>> drifted, Map<String, ProviderTarget
             } else if (resource.path("mode").asText().equals("data")) {
                 data.put(resource.path("address").asText(), resource);
             }
+        }
+
+        private void change(JsonNode entry) {
+            JsonNode change = entry.path("change");
+            keeps |= entry.path("mode").asText().equals("managed")
+                    && change.hasNonNull("before")
+                    && change.hasNonNull("after");
         }
 
         private void drift(JsonNode entry) {

@@ -9,6 +9,7 @@ import io.jenkins.plugins.stackorder.github.standin.FakeIssue;
 import io.jenkins.plugins.stackorder.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.github.standin.FakePush;
 import io.jenkins.plugins.stackorder.github.standin.FakeRepo;
+import io.jenkins.plugins.stackorder.graph.StackState;
 import io.jenkins.plugins.stackorder.metrics.Exposition;
 import io.jenkins.plugins.stackorder.modules.Catalogue;
 import io.jenkins.plugins.stackorder.modules.ModuleEntry;
@@ -189,8 +190,8 @@ class PatrolTest extends RigTestBase {
         rig.main("drift: {schedule: '0 6 * * *'}").push();
         tomorrowAt(5, 58);
         after(0);
-        BiFunction<Lock.Kept, Integer, Lock> lock = (kept, pull) ->
-                new Lock("id", "stacks/" + kept, null, "gone", "somebody", Instant.EPOCH, "", pull, kept);
+        BiFunction<Lock.Kept, Integer, Lock> lock = (kept, pull) -> new Lock(
+                "id", "stacks/" + kept, null, "gone", "somebody", Instant.EPOCH, "", pull, kept, StackState.NONE);
         rig.records.saveLocks(List.of(
                 lock.apply(Lock.Kept.RUN, 0),
                 lock.apply(Lock.Kept.PLAN, 9),

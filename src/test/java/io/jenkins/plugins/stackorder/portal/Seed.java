@@ -12,6 +12,7 @@ import io.jenkins.plugins.stackorder.control.DriftLog;
 import io.jenkins.plugins.stackorder.control.Lifecycle;
 import io.jenkins.plugins.stackorder.graph.Affected;
 import io.jenkins.plugins.stackorder.graph.Reason;
+import io.jenkins.plugins.stackorder.graph.StackState;
 import io.jenkins.plugins.stackorder.run.Attempt;
 import io.jenkins.plugins.stackorder.run.Check;
 import io.jenkins.plugins.stackorder.run.Checkpoint;
@@ -255,7 +256,8 @@ public final class Seed {
                 run.terms().createdAt(),
                 "applied, and not merged yet",
                 origin.pull(),
-                Lock.Kept.MERGE);
+                Lock.Kept.MERGE,
+                StackState.NONE);
         repo.saveLocks(Stream.concat(repo.locks().stream(), Stream.of(lock)).toList());
     }
 

@@ -9,6 +9,7 @@ import io.jenkins.plugins.stackorder.config.RunPolicy;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.graph.Fingerprint;
 import io.jenkins.plugins.stackorder.graph.Reason;
+import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.tool.Phase;
 import io.jenkins.plugins.stackorder.tool.PlanFacts;
 import io.jenkins.plugins.stackorder.tool.Summary;
@@ -123,6 +124,7 @@ class DependsOnSchedulerTest {
                 PlanOutput.FULL,
                 "",
                 null,
-                new PlanInputs(Fingerprint.UNKNOWN, unapplied, upstreams)));
+                new PlanInputs(Fingerprint.UNKNOWN, unapplied, upstreams),
+                Relations.NONE));
     }
 }

@@ -57,7 +57,7 @@ class RefinementTest {
 
     @Test
     void anAttributeThatMovesByItselfDoesNotHoldUpADestruction() throws IOException {
-        PlanContext context = new PlanContext(Map.of("r", List.of("backup")), Map.of());
+        PlanContext context = new PlanContext(Map.of("r", List.of("backup")), Map.of(), false);
         Review reviewed = new Review(plan("delete null {} {} {'backup':1}").resources(), List.of(), context);
         Review set = new Review(plan("update {'backup':0} {} {} {'backup':1}").resources(), List.of(), context);
 

@@ -14,6 +14,11 @@ final class BaseOption {
     @CheckForNull
     private String base;
 
+    @CheckForNull
+    String revision() {
+        return base;
+    }
+
     boolean isGiven() {
         return base != null;
     }

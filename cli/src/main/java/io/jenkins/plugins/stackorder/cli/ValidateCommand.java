@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.SortedSet;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "validate", description = "Check the configuration files and the graph. Runs no tool.")
@@ -33,13 +34,16 @@ final class ValidateCommand extends Subcommand {
             description = "Also fetch the layers of deployments, and run the scripts that make them.")
     private boolean fetch;
 
+    @Mixin
+    private final BaseOption base = new BaseOption();
+
     private List<Diagnostic> diagnostics(Session session) throws IOException {
         DeploymentFile.Reading<SortedSet<Diagnostic>> deployments =
                 (tree, sources) -> Deployments.validate(tree, Deployments.find(tree, candidates(tree)), sources);
         SortedSet<Diagnostic> found = fetch
                 ? DeploymentFile.fetching(session, deployments)
                 : deployments.from(new Tree(new DirectoryTree(session.checkout().root())), Sources.NONE);
-        found.addAll(session.checkout().validate());
+        found.addAll(session.checkout().validate(base.revision()));
         if (found.stream().noneMatch(diagnostic -> diagnostic.severity() == Diagnostic.Severity.ERROR)) {
             found.addAll(Screening.validate(
                     new Tree(new DirectoryTree(session.checkout().root()))));

@@ -6,17 +6,22 @@ import io.jenkins.plugins.stackorder.config.Gates;
 import io.jenkins.plugins.stackorder.config.Glob;
 import io.jenkins.plugins.stackorder.config.ProjectsFile;
 import io.jenkins.plugins.stackorder.config.RootConfig;
+import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.SourceText;
 import io.jenkins.plugins.stackorder.github.api.Blob;
 import io.jenkins.plugins.stackorder.github.api.Pull;
 import io.jenkins.plugins.stackorder.graph.Affected;
 import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.Impact;
+import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.graph.Resolution;
 import io.jenkins.plugins.stackorder.graph.Stack;
+import io.jenkins.plugins.stackorder.scan.LeftReaders;
 import io.jenkins.plugins.stackorder.scan.Resolved;
 import io.jenkins.plugins.stackorder.scan.Scan;
+import io.jenkins.plugins.stackorder.scan.StackRelations;
 import io.jenkins.plugins.stackorder.scan.StackSource;
+import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashSet;
@@ -108,6 +113,29 @@ public final class Delta {
     /** The graph of the base commit, which still has the removed stacks. */
     public Optional<Graph> baseGraph() {
         return Optional.ofNullable(before).map(Scan::graph);
+    }
+
+    public Map<String, Relations> relations(Collection<String> keys) throws IOException {
+        StackRelations relations = new StackRelations(resolved.scan(), keys);
+        if (before != null) {
+            RemoteTree former = new RemoteTree(commits, commits.files(base));
+            RemoteTree present = new RemoteTree(commits, files);
+            relations.since(before.graph(), new Tree(former), new Tree(present));
+            former.requireWhole();
+            present.requireWhole();
+        }
+        return relations.all();
+    }
+
+    public Set<String> unmanagedStates() {
+        return resolved.scan().config().unmanagedStates();
+    }
+
+    /** Warnings of states that the pull request leaves behind while they are still read. */
+    public List<Diagnostic> leftStates() {
+        return baseGraph()
+                .map(graph -> new LeftReaders(graph, resolved.scan()).ofMoved())
+                .orElse(List.of());
     }
 
     /** Whether the pull request edits the gates' settings, or a file that these gates use. */

@@ -211,6 +211,33 @@ public final class Repository {
         return differences;
     }
 
+    public record Rename(String from, String to) {}
+
+    /** The files that the commits since this one have renamed, oldest first. None if the clone lacks the commit. */
+    public List<Rename> renamesSince(String revision) throws IOException {
+        Optional<String> commit = commit(revision);
+        List<String> fields = commit.isEmpty()
+                ? List.of()
+                : git.fields(
+                        "log",
+                        "--reverse",
+                        "--topo-order",
+                        "--no-show-signature",
+                        "--format=",
+                        "-z",
+                        "--relative",
+                        "--name-status",
+                        "-M",
+                        "--diff-filter=R",
+                        commit.get() + "..HEAD",
+                        "--");
+        List<Rename> renames = new ArrayList<>();
+        for (int i = 0; i + 2 < fields.size(); i += 3) {
+            renames.add(new Rename(fields.get(i + 1), fields.get(i + 2)));
+        }
+        return renames;
+    }
+
     /** The files at or below these paths that git tracks. */
     public List<String> tracked(List<String> paths) throws IOException {
         return git.fields(Stream.concat(Stream.of("--literal-pathspecs", "ls-files", "-z", "--"), paths.stream())

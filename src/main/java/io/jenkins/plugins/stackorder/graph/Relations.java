@@ -1,0 +1,56 @@
+package io.jenkins.plugins.stackorder.graph;
+
+import io.jenkins.plugins.stackorder.config.Tool;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * How a stack stands to other stacks and to states, before the change and after it.
+ *
+ * @param formerUpstreams the stacks that it needed at the base commit, or when it was last applied
+ * @param formerOutputs by stack, the outputs that it is known to have used then
+ * @param movedFrom the state that it had then, if that is another; else {@link StackState#NONE}
+ * @param sharedWith some of the other stacks that have its state
+ */
+public record Relations(
+        Set<String> formerUpstreams,
+        Map<String, Set<String>> formerOutputs,
+        StackState state,
+        StackState movedFrom,
+        List<String> sharedWith) {
+    public static final Relations NONE = new Relations(Set.of(), Map.of(), StackState.NONE, StackState.NONE, List.of());
+
+    public Relations {
+        formerUpstreams = new TreeSet<>(formerUpstreams);
+    }
+
+    public boolean hasMoved() {
+        return !movedFrom.equals(StackState.NONE);
+    }
+
+    public Relations moved(StackState from) {
+        return new Relations(formerUpstreams, formerOutputs, state, from, sharedWith);
+    }
+
+    /** For a stack whose state has moved: a sentence that names both states. */
+    public String move() {
+
+        return (movedFrom.key().equals(state.key())
+                        ? "The state of " + state.key()
+                        : state.key() + " has the code of " + movedFrom.key() + ", and its state")
+                + " changes from " + movedFrom.name() + " to " + state.name() + ".";
+    }
+
+    /** The refusal of a move to a state that lacks the resources. */
+    public String whyNotMoved(Tool tool) {
+        String from = movedFrom.name();
+        return move()
+                + " The new state does not hold its resources, so they would be created a second time. Copy the old"
+                + " state to the new place (\"" + tool
+                + " init -migrate-state\", or \"state pull\" and \"state push\"), or keep"
+                + " the old key, and plan again. To start afresh on purpose, add \"" + from
+                + "\" to stacks.unmanaged_states in stackorder.yaml.";
+    }
+}

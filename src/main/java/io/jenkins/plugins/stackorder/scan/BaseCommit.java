@@ -1,0 +1,124 @@
+package io.jenkins.plugins.stackorder.scan;
+
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.config.RepoPath;
+import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.graph.Graph;
+import io.jenkins.plugins.stackorder.graph.Relations;
+import io.jenkins.plugins.stackorder.graph.Stack;
+import io.jenkins.plugins.stackorder.scan.git.CommitTree;
+import io.jenkins.plugins.stackorder.scan.git.Repository;
+import io.jenkins.plugins.stackorder.scan.tree.DirectoryTree;
+import io.jenkins.plugins.stackorder.scan.tree.FileNames;
+import io.jenkins.plugins.stackorder.scan.tree.Tree;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+
+/**
+ * Holds a checkout against the commit that its change begins at. Without git, a default branch or a valid base there is
+ * nothing to compare, which a selection by change reports itself.
+ */
+public final class BaseCommit {
+    private final Checkout checkout;
+    private final Map<String, String> environment;
+
+    @CheckForNull
+    private final String revision;
+
+    /** @param warnings of states that are left behind and still read */
+    public record Found(Map<String, Relations> relations, List<Diagnostic> warnings) {}
+
+    /** @param revision null for the default branch */
+    public BaseCommit(Checkout checkout, Map<String, String> environment, @CheckForNull String revision) {
+        this.checkout = checkout;
+        this.environment = environment;
+        this.revision = revision;
+    }
+
+    /** @param edited whether the checkout has changes that are not committed */
+    public Found relations(Scan head, Collection<String> keys, boolean edited) throws IOException {
+        StackRelations relations = new StackRelations(head, keys);
+        Optional<String> base = keys.isEmpty()
+                ? Optional.empty()
+                : commit().filter(
+                                commit -> edited || !commit.equals(head.graph().sha()));
+        List<Diagnostic> warnings = scan(base, (graph, files) -> {
+            relations.since(graph, files, new Tree(new DirectoryTree(checkout.root())));
+            return new LeftReaders(graph, head).ofMoved();
+        });
+        return new Found(relations.all(), warnings);
+    }
+
+    /** The deleted stacks and former states that are still read. On the default branch, the change is its last commit. */
+    List<Diagnostic> validate(Scan head) throws IOException {
+        Optional<String> base = LeftReaders.mayHaveAny(head.graph()) ? commit() : Optional.empty();
+        if (base.isPresent()
+                && revision == null
+                && base.equals(checkout.head())
+                && checkout.uncommitted().isEmpty()) {
+            base = git().commit("HEAD^");
+        }
+        Tree files = new Tree(new DirectoryTree(checkout.root()));
+        return scan(base, (graph, formerFiles) -> {
+            LeftReaders readers = new LeftReaders(graph, head);
+            return Stream.concat(
+                            readers.ofRemoved(old -> !isOnlyUnlisted(old, head.graph(), files)).stream(),
+                            readers.ofMoved().stream())
+                    .toList();
+        });
+    }
+
+    /** Its code is still there, and the root file leaves it out. */
+    private static boolean isOnlyUnlisted(Stack old, Graph head, Tree files) {
+        String path = old.settings().path();
+        return files.resolve(path).status() == Tree.Status.DIRECTORY
+                && files.list(path).keySet().stream()
+                        .anyMatch(name -> FileNames.isCode(name) || name.equals(FileNames.UNIT))
+                && head.stacks().stream()
+                        .noneMatch(stack -> stack.settings().path().equals(path));
+    }
+
+    private Optional<String> commit() throws IOException {
+        try {
+            return Optional.of(git().mergeBase(revision));
+        } catch (DiagnosticException e) {
+            if (revision != null) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+
+    private Repository git() {
+        return Repository.of(checkout.root())
+                .orElseThrow(() ->
+                        new DiagnosticException(checkout.root() + " is not in a git repository, so it has no base."));
+    }
+
+    private List<Diagnostic> scan(Optional<String> commit, BiFunction<Graph, Tree, List<Diagnostic>> use)
+            throws IOException {
+        if (commit.isEmpty()) {
+            return List.of();
+        }
+        try (CommitTree files = git().tree(commit.get())) {
+            Survey survey = new Survey(
+                    files,
+                    checkout.repo(),
+                    RepoPath.clean(checkout.root().toString()),
+                    new Reach.Local(environment, false));
+            Graph graph;
+            try {
+                graph = survey.outline();
+            } catch (DiagnosticException invalid) {
+                return List.of();
+            }
+            return use.apply(graph, survey.tree());
+        }
+    }
+}
