@@ -261,7 +261,7 @@ final class Assembly {
         try {
             return step.get();
         } catch (DiagnosticException e) {
-            throw new DiagnosticException(e.diagnostics().stream()
+            throw e.with(e.diagnostics().stream()
                     .map(problem -> Diagnostic.error(problem.location(), Placeholders.readable(problem.message())))
                     .toList());
         }

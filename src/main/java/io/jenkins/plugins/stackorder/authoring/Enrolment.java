@@ -11,6 +11,7 @@ import io.jenkins.plugins.stackorder.config.StackConfig;
 import io.jenkins.plugins.stackorder.config.StackInstance;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.LimitException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
 import io.jenkins.plugins.stackorder.graph.Backend;
@@ -42,6 +43,10 @@ import java.util.stream.Stream;
 final class Enrolment {
     private static final Duration CONTROLLER_TIME = Duration.ofMinutes(2);
     private static final long CONTROLLER_CODE = 64L << 20;
+
+    /** What rendering one stack may need, besides the room that the scan's budget leaves anyway. */
+    private static final long RENDERING_BYTES = 64L << 20;
+
     private static final Pattern BLOCK = Pattern.compile(" {4}\"([\\w-]+)\": \\{");
 
     private final Terrain terrain;
@@ -61,6 +66,7 @@ final class Enrolment {
             Seeds seeds = new Seeds(terrain, workshop);
             for (Seed seed : seeds.all()) {
                 for (Member member : Member.of(seed, terrain)) {
+                    terrain.memory().require(seed.location(), RENDERING_BYTES);
                     collecting(() ->
                             new Drafting(terrain, workshop, member).drafts().forEach(this::add));
                     requireWithinLimits(workshop, seed);
@@ -79,7 +85,7 @@ final class Enrolment {
         List<Findings> findings = new ArrayList<>();
         if (errors.isEmpty()) {
             byName.values().forEach(this::requireDistinct);
-            drafts.forEach(draft -> findings.add(examine(draft)));
+            drafts.forEach(draft -> findings.add(terrain.held(examine(draft))));
             requireOwnStates(findings);
         }
         if (!errors.isEmpty()) {
@@ -92,11 +98,17 @@ final class Enrolment {
         try {
             step.run();
         } catch (DiagnosticException e) {
-            errors.addAll(e.diagnostics());
+            terrain.memory().check();
+            terrain.memory().hold(e.diagnostics().stream().filter(errors::add).toList());
+            if (e instanceof LimitException) {
+                throw e.with(List.copyOf(errors));
+            }
         }
     }
 
     private void add(Draft draft) {
+        terrain.memory()
+                .hold(draft.member().seed().location(), 1000L + draft.code().length());
         drafts.add(draft);
         size += draft.code().length();
         allNamed = allNamed && !draft.fingerprint().isEmpty();
@@ -108,9 +120,6 @@ final class Enrolment {
 
     /** Each stack keeps to its own limits, and a pull request may bring any number of them to the controller. */
     private void requireWithinLimits(Workshop workshop, Seed seed) {
-        if (errors.stream().anyMatch(error -> error.message().contains(", the limit"))) {
-            throw new DiagnosticException(List.copyOf(errors));
-        }
         if (workshop.confined() && (size > CONTROLLER_CODE || Instant.now().isAfter(start.plus(CONTROLLER_TIME)))) {
             throw new DiagnosticException(
                     seed.location(),
@@ -200,6 +209,7 @@ final class Enrolment {
         terrain.tree()
                 .supply(member.place() + "/" + Generator.FILE_NAME, draft.code().getBytes(UTF_8), origins(draft));
         Findings found = terrain.code().examine(instance, member.place(), Value.NULL);
+        terrain.code().forget(member.place());
         return new Findings(
                 instance,
                 draft.backendUnknown().map(Backend::unknown).orElse(found.backend()),

@@ -31,7 +31,7 @@ record Member(Seed seed, StackInstance owner, Optional<String> operation) {
     static List<Member> of(Seed seed, Terrain terrain) {
         List<StackInstance> instances = seed.isDirectory()
                 ? terrain.instances(seed.path())
-                : Instances.expand(terrain.config(), seed.path(), null, List.of())
+                : Instances.expand(terrain.config(), seed.path(), null, List.of(), terrain.memory())
                         .all();
         return instances.stream()
                 .map(instance -> new Member(seed, instance, Optional.empty()))

@@ -4,6 +4,7 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.diagnostic.MemoryBudget;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -31,6 +32,16 @@ public record Instances(List<StackInstance> all, List<Diagnostic> warnings) {
      */
     public static Instances expand(
             RootConfig root, String directory, @CheckForNull StackConfig config, Collection<String> files) {
+        return expand(root, directory, config, files, new MemoryBudget());
+    }
+
+    /** The same, as a part of a scan. */
+    public static Instances expand(
+            RootConfig root,
+            String directory,
+            @CheckForNull StackConfig config,
+            Collection<String> files,
+            MemoryBudget memory) {
         StackConfig stack = config == null ? StackConfig.EMPTY : config;
         Set<Diagnostic> errors = new LinkedHashSet<>();
         List<Diagnostic> warnings = new ArrayList<>();
@@ -58,7 +69,8 @@ public record Instances(List<StackInstance> all, List<Diagnostic> warnings) {
             }
         });
         if (origins.isEmpty() && errors.isEmpty()) {
-            Merge bare = new Merge(root, stack, new Template.Data(directory, ""), Merge.Origin.at(null), errors);
+            Merge bare =
+                    new Merge(root, stack, new Template.Data(directory, ""), Merge.Origin.at(null), errors, memory);
             Optional<Entry> workspace = bare.workspace();
             workspace.ifPresent(it -> StackKey.instanceProblem(it.value())
                     .ifPresent(problem -> errors.add(Diagnostic.error(
@@ -69,7 +81,7 @@ public record Instances(List<StackInstance> all, List<Diagnostic> warnings) {
         }
         List<StackInstance> all = new ArrayList<>();
         origins.forEach((name, origin) ->
-                all.add(new Merge(root, stack, new Template.Data(directory, name), origin, errors).instance()));
+                all.add(new Merge(root, stack, new Template.Data(directory, name), origin, errors, memory).instance()));
         throwAny(errors);
         return new Instances(List.copyOf(all), List.copyOf(warnings));
     }
@@ -91,7 +103,8 @@ public record Instances(List<StackInstance> all, List<Diagnostic> warnings) {
                         config == null ? StackConfig.EMPTY : config,
                         new Template.Data(directory, workspace),
                         Merge.Origin.of(new Entry(workspace, Location.of("--stack"))),
-                        errors)
+                        errors,
+                        new MemoryBudget())
                 .instance();
         throwAny(errors);
         return instance;

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.config;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.diagnostic.MemoryBudget;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -42,7 +43,13 @@ final class Merge {
     private static final Map<Mode, Map<String, String>> NO_ENV = Collections.unmodifiableMap(
             new TreeMap<>(Map.of(Mode.PLAN, Map.of(), Mode.APPLY, Map.of(), Mode.DRIFT, Map.of())));
 
+    private static final int INSTANCE_BYTES = 550;
+
+    /** A setting, its entry, and its place among the variables of each mode. */
+    private static final int VALUE_BYTES = 250;
+
     private final RootConfig root;
+    private final MemoryBudget memory;
     private final Template.Data data;
     private final Origin origin;
     private final Set<Diagnostic> errors;
@@ -51,7 +58,14 @@ final class Merge {
     /** Root, stack, instance. */
     private final List<Level> levels;
 
-    Merge(RootConfig root, StackConfig stack, Template.Data data, Origin origin, Set<Diagnostic> errors) {
+    Merge(
+            RootConfig root,
+            StackConfig stack,
+            Template.Data data,
+            Origin origin,
+            Set<Diagnostic> errors,
+            MemoryBudget memory) {
+        this.memory = memory;
         this.root = root;
         this.data = data;
         this.origin = origin;
@@ -60,6 +74,7 @@ final class Merge {
     }
 
     StackInstance instance() {
+        memory.hold(Location.of(data.path()), INSTANCE_BYTES);
         sources.add(new Setting("instance", data.instance(), origin.location()));
         String workspace = single("workspace", workspace(), "");
         Optional<Entry> environment = environment();
@@ -213,9 +228,13 @@ final class Merge {
     private String render(Value value, UnaryOperator<String> rule) {
         try {
             String text = value.renderer().apply(data);
+            memory.hold(value.location(), VALUE_BYTES + text.length());
             return text.isEmpty() ? text : rule.apply(text);
         } catch (IllegalArgumentException e) {
-            errors.add(Diagnostic.error(value.location(), value.key() + " for " + data.key() + ": " + e.getMessage()));
+            Diagnostic error =
+                    Diagnostic.error(value.location(), value.key() + " for " + data.key() + ": " + e.getMessage());
+            memory.hold(List.of(error));
+            errors.add(error);
             return "";
         }
     }

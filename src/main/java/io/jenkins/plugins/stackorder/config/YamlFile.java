@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.config;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.LimitException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.diagnostic.SourceText;
 import io.jenkins.plugins.stackorder.diagnostic.YamlSource;
@@ -69,7 +70,7 @@ public final class YamlFile {
     /** The text of a configuration file. */
     public static String decode(String file, byte[] bytes) {
         if (bytes.length > MAX_BYTES) {
-            throw new DiagnosticException(
+            throw new LimitException(
                     Location.of(file), "This file is larger than 1 MiB, the limit for a configuration file.");
         }
         return SourceText.decode(file, bytes);
@@ -176,7 +177,7 @@ public final class YamlFile {
         NodeEvent event = (NodeEvent) parser.getEvent();
         Location location = places.apply(event.getStartMark());
         if (++nodes > MAX_NODES) {
-            throw new DiagnosticException(location, "This has more than 1,048,576 keys and values, the limit.");
+            throw new LimitException(location, "This has more than 1,048,576 keys and values, the limit.");
         }
         if (event instanceof AliasEvent) {
             return alias(event.getAnchor(), location);
@@ -191,7 +192,7 @@ public final class YamlFile {
                     : !scalar.getTag().equals("tag:yaml.org,2002:str");
             node = new YamlNode.Scalar(absent ? "" : scalar.getValue(), absent, plain, location);
         } else if (depth >= MAX_DEPTH) {
-            throw new DiagnosticException(location, "This is nested more than 64 deep, the limit.");
+            throw new LimitException(location, "This is nested more than 64 deep, the limit.");
         } else {
             node = event.is(Event.ID.SequenceStart) ? sequence(location, depth + 1) : mapping(location, depth + 1);
         }
@@ -203,7 +204,7 @@ public final class YamlFile {
 
     private YamlNode alias(String name, Location location) {
         if (++aliases > MAX_ALIASES) {
-            throw new DiagnosticException(location, "This file uses more than 100 aliases, the limit.");
+            throw new LimitException(location, "This file uses more than 100 aliases, the limit.");
         }
         YamlNode node = anchors.get(name);
         if (node == null) {

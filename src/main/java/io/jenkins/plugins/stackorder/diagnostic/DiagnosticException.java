@@ -27,4 +27,9 @@ public class DiagnosticException extends RuntimeException {
     public List<Diagnostic> diagnostics() {
         return List.of(diagnostics);
     }
+
+    /** An exception with other diagnostics, which is a {@link LimitException} if this is. */
+    public DiagnosticException with(List<Diagnostic> others) {
+        return this instanceof LimitException ? new LimitException(others) : new DiagnosticException(others);
+    }
 }

@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
 /** Parses the attributes and blocks of a native file. */
 final class BodyParser {
     private static final int MAX_ERRORS = 50;
+    private static final int BLOCK_BYTES = 24;
     private static final Pattern BLOCK_HEADER = Pattern.compile("[\\p{L}_][^={}\\n]*+\\{");
     private static final Pattern ASSIGNMENT = Pattern.compile("[\\p{L}_][\\p{L}\\w-]*+[ \\t]*+=");
     private static final Pattern CONFLICT_MARKER = Pattern.compile("<{7}|={7}|>{7}");
@@ -43,7 +44,9 @@ final class BodyParser {
                                 : in.text().length());
             }
         }
-        return new HclFile(source, content.body(in.from(0)), List.copyOf(problems));
+        Body body = content.body(in.from(0));
+        in.report();
+        return new HclFile(source, body, List.copyOf(problems));
     }
 
     /** Brackets cannot be trusted after an error, so this finds a line that is indented and shaped like an item. */
@@ -103,8 +106,11 @@ final class BodyParser {
     }
 
     private Block block(String type, int start) {
+        long before = in.held();
+        in.hold(BLOCK_BYTES);
         List<String> labels = new ArrayList<>();
         while (in.next() != '{') {
+            in.hold(8);
             labels.add(label());
         }
         int open = in.position();
@@ -123,7 +129,8 @@ final class BodyParser {
         }
         in.close("}", open, "\"}\" (a block with several arguments needs a new line after \"{\")");
         in.leave(outer);
-        return new Block(type, List.copyOf(labels), content.body(in.from(open)), in.from(start));
+        return new Block(type, List.copyOf(labels), content.body(in.from(open)), in.from(start), (int)
+                Math.min(Integer.MAX_VALUE, in.held() - before));
     }
 
     private String label() {
@@ -133,6 +140,7 @@ final class BodyParser {
         int start = in.position();
         if (new TemplateParser(in).quoted() instanceof Expression.Literal literal
                 && literal.value() instanceof Value.Str label) {
+            in.hold(-Cursor.NODE_BYTES);
             return label.value();
         }
         throw in.error(start, "A block label cannot hold an interpolation. Write it as plain text.");

@@ -28,6 +28,10 @@ public final class Budget {
         remaining = steps;
     }
 
+    public long spent() {
+        return steps - remaining;
+    }
+
     public boolean exhausted() {
         return remaining < 0;
     }
@@ -37,6 +41,11 @@ public final class Budget {
         if (remaining < 0) {
             throw new Undecidable(String.format(Locale.ROOT, "the evaluation needs more than %,d steps", steps));
         }
+    }
+
+    /** For text that a function parses. All the steps together then make a tree of 64 MB. */
+    void spendOnSyntax(long bytes) {
+        spend(bytes / 64);
     }
 
     void spendOnText(long chars) {

@@ -9,6 +9,13 @@ final class Cursor {
             "This is nested more than " + Hcl.MAX_NESTING + " levels deep. Split it into smaller parts.";
     private static final int MAX_NAMES = 4096;
 
+    /** A range, the node that has it, and its place in a list. */
+    static final int NODE_BYTES = 56;
+
+    private static final int SHARED_LENGTH = 32;
+    private static final int STRING_BYTES = 48;
+    private static final int UNREPORTED_BYTES = 4096;
+
     private final Source source;
     private final String text;
     private final IntUnaryOperator sourceOffset;
@@ -16,9 +23,13 @@ final class Cursor {
     /** Recent names by their hash. A large file repeats a few, and copies of them would fill a quarter of its tree. */
     private final String[] names;
 
+    private final Value[] literals;
+
     private int position;
     private int depth;
     private boolean multiline;
+    private long held;
+    private long reported;
 
     Cursor(Source source) {
         this(source, source.text(), IntUnaryOperator.identity());
@@ -30,6 +41,7 @@ final class Cursor {
         this.text = text;
         this.sourceOffset = sourceOffset;
         names = new String[Math.min(MAX_NAMES, Integer.highestOneBit(text.length() / 64 + 1))];
+        literals = new Value[names.length == MAX_NAMES ? MAX_NAMES : 0];
     }
 
     String text() {
@@ -75,7 +87,7 @@ final class Cursor {
      */
     boolean enter(boolean ignoreNewlines) {
         if (++depth > Hcl.MAX_NESTING) {
-            throw error(TOO_DEEP);
+            throw new SyntaxException(range(position, position), TOO_DEEP, true);
         }
         boolean outer = multiline;
         multiline = ignoreNewlines;
@@ -176,6 +188,7 @@ final class Cursor {
         int slot = hash & (names.length - 1);
         String known = names[slot];
         if (known == null || known.length() != position - start || !text.startsWith(known, start)) {
+            hold(STRING_BYTES + position - start);
             names[slot] = text.substring(start, position);
         }
         return names[slot];
@@ -218,7 +231,39 @@ final class Cursor {
         return range(start, position);
     }
 
+    /** Counts bytes of the syntax tree. */
+    void hold(long bytes) {
+        held += bytes;
+        if (held - reported > UNREPORTED_BYTES) {
+            report();
+        }
+    }
+
+    long held() {
+        return held;
+    }
+
+    void report() {
+        source.memory().accept(held - reported);
+        reported = held;
+    }
+
+    /** Counts what a literal holds besides its node. In a large file, equal short ones share that. */
+    Value counted(Value literal) {
+        int length = literal instanceof Value.Str string ? string.value().length() : 0;
+        if (literals.length > 0 && length <= SHARED_LENGTH) {
+            int slot = literal.hashCode() & (literals.length - 1);
+            if (literal.equals(literals[slot])) {
+                return literals[slot];
+            }
+            literals[slot] = literal;
+        }
+        hold(16 + STRING_BYTES + length);
+        return literal;
+    }
+
     Range range(int start, int end) {
+        hold(NODE_BYTES);
         return new Range(source, sourceOffset.applyAsInt(start), sourceOffset.applyAsInt(end));
     }
 

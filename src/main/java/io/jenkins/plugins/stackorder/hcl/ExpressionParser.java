@@ -9,6 +9,9 @@ import java.util.StringJoiner;
 final class ExpressionParser {
     private static final List<Operator> OPERATORS = List.of(Operator.values());
 
+    private static final int LIST_BYTES = 32;
+    private static final int COMPOUND_BYTES = 80;
+
     private final Cursor in;
 
     ExpressionParser(Cursor in) {
@@ -30,6 +33,7 @@ final class ExpressionParser {
             return first;
         }
         boolean outer = in.enter();
+        in.hold(COMPOUND_BYTES);
         List<Expression.Branch> branches = new ArrayList<>();
         Expression last = first;
         do {
@@ -45,6 +49,7 @@ final class ExpressionParser {
         Expression left = traversal(term());
         Operator operator = nextOperator();
         while (operator != null && operator.precedence() >= lowest) {
+            in.hold(COMPOUND_BYTES);
             int precedence = operator.precedence();
             List<Expression> operands = new ArrayList<>(List.of(left));
             List<Operator> operators = new ArrayList<>();
@@ -78,6 +83,7 @@ final class ExpressionParser {
         if (step == null) {
             return target;
         }
+        in.hold(COMPOUND_BYTES);
         List<Step> steps = new ArrayList<>();
         for (; step != null; step = step()) {
             steps.add(step);
@@ -145,7 +151,8 @@ final class ExpressionParser {
             in.skipDigits();
         }
         Range range = in.from(start);
-        return new Expression.Literal(range, Numbers.parse(in.text().substring(start, in.position()), range));
+        return new Expression.Literal(
+                range, in.counted(Numbers.parse(in.text().substring(start, in.position()), range)));
     }
 
     /** The length of the {@code e} and its sign when an exponent starts that far ahead, else 0. */
@@ -218,6 +225,7 @@ final class ExpressionParser {
     private Expression collection(int start, boolean object) {
         boolean outer = in.enter(true);
         in.advance(1);
+        in.hold(LIST_BYTES);
         Expression result;
         if (in.acceptWord("for")) {
             result = loop(start, object);
@@ -237,6 +245,7 @@ final class ExpressionParser {
     private Expression object(int start) {
         List<Expression.Item> items = new ArrayList<>();
         while (in.skipLines() != '}' && in.peek() != Cursor.END) {
+            in.hold(LIST_BYTES);
             Expression key = key();
             if (!in.accept(":")) {
                 in.expect("=", "after the key");

@@ -126,7 +126,7 @@ final class FileFunctions {
         Map<String, Value> variables = call.mapping(call.get(1)).entries();
         call.budget().spend(text.length() / 4);
         try {
-            Expression template = Hcl.parseTemplate(file, text);
+            Expression template = Hcl.parseTemplate(new Source(file, text, call.budget()::spendOnSyntax));
             template.walk((node, bound) -> {
                 if (node instanceof Expression.Variable variable
                         && !bound.test(variable.name())

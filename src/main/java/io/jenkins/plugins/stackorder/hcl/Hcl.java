@@ -1,5 +1,10 @@
 package io.jenkins.plugins.stackorder.hcl;
 
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.diagnostic.MemoryBudget;
+import java.util.function.LongConsumer;
+
 /** The entry points of the parser. {@code file} names the text in messages; decode bytes with {@code SourceText}. */
 public final class Hcl {
     static final int MAX_NESTING = 256;
@@ -8,8 +13,26 @@ public final class Hcl {
 
     /** Reads JSON when the name ends in {@code .json}, else the native syntax. Bad input never makes it throw. */
     public static HclFile parse(String file, String text) {
-        Source source = new Source(file, text);
+        try {
+            return parse(file, text, new MemoryBudget().share(Location.of(file))::add);
+        } catch (DiagnosticException tooLarge) {
+            return unread(tooLarge);
+        }
+    }
+
+    /**
+     * @param memory is told of the bytes that the syntax tree takes, also later, as JSON strings become templates only
+     *     when they are used. What it throws ends the work.
+     */
+    public static HclFile parse(String file, String text, LongConsumer memory) {
+        Source source = new Source(file, text, memory);
         return file.endsWith(".json") ? JsonSyntax.file(source) : new BodyParser(source).file();
+    }
+
+    /** Stands for a file that could not be read. */
+    public static HclFile unread(DiagnosticException why) {
+        HclFile empty = parse("", "", bytes -> {});
+        return new HclFile(empty.source(), empty.body(), why.diagnostics());
     }
 
     /**
@@ -18,7 +41,11 @@ public final class Hcl {
      * @throws DiagnosticException on a syntax error
      */
     public static Expression parseExpression(String file, String text) {
-        return new ExpressionParser(new Cursor(new Source(file, text))).whole();
+        return parseExpression(new Source(file, text, bytes -> {}));
+    }
+
+    static Expression parseExpression(Source source) {
+        return new ExpressionParser(new Cursor(source)).whole();
     }
 
     /**
@@ -27,6 +54,10 @@ public final class Hcl {
      * @throws DiagnosticException on a syntax error
      */
     public static Expression parseTemplate(String file, String text) {
-        return new TemplateParser(new Cursor(new Source(file, text))).bare();
+        return parseTemplate(new Source(file, text, bytes -> {}));
+    }
+
+    static Expression parseTemplate(Source source) {
+        return new TemplateParser(new Cursor(source)).bare();
     }
 }

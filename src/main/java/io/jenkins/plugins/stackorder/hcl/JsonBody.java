@@ -85,13 +85,14 @@ final class JsonBody implements Body {
                     type,
                     labels,
                     new JsonBody(value, templates),
-                    item.key().range().to(value.range())));
+                    item.key().range().to(value.range()),
+                    0));
         } else if (value instanceof Expression.TupleOf array) {
             for (Expression element : array.elements()) {
                 if (element instanceof Expression.Literal) {
                     expectObject(element, problems);
                 } else {
-                    found.add(new Block(type, labels, new JsonBody(element, templates), element.range()));
+                    found.add(new Block(type, labels, new JsonBody(element, templates), element.range(), 0));
                 }
             }
         } else {
@@ -148,6 +149,6 @@ final class JsonBody implements Body {
             return new Expression.ObjectOf(json.range(), List.copyOf(items));
         }
         boolean string = json instanceof Expression.Literal literal && literal.value() instanceof Value.Str;
-        return string ? JsonSyntax.template(json.range()) : json;
+        return string ? JsonSyntax.template(json) : json;
     }
 }

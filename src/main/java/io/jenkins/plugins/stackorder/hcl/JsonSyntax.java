@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.hcl;
 
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
+import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -13,9 +14,11 @@ import java.util.stream.IntStream;
 final class JsonSyntax {
     private static final Pattern NUMBER = Pattern.compile("-?(?:0|[1-9]\\d*+)(?:\\.\\d++)?(?:[eE][+-]?\\d++)?");
 
+    private final Source source;
     private final Cursor in;
 
     private JsonSyntax(Source source) {
+        this.source = source;
         in = new Cursor(source);
     }
 
@@ -38,19 +41,24 @@ final class JsonSyntax {
         if (parser.next() != Cursor.END) {
             throw parser.in.expectedHere("nothing more after the JSON value");
         }
+        parser.in.report();
         return root;
     }
 
     /** Reads a string of a parsed file again, this time as a template. */
-    static Expression template(Range string) {
+    static Expression template(Expression literal) {
+        Range string = literal.range();
         JsonSyntax parser = new JsonSyntax(string.source());
         parser.in.moveTo(string.start());
-        IntStream.Builder offsets = IntStream.builder();
-        String content = parser.string(offsets);
+        String content = parser.string(offset -> {});
         if (!content.contains("${") && !content.contains("%{")) {
-            return new Expression.Literal(string, Value.of(content));
+            return literal;
         }
-        int[] inFile = offsets.build().toArray();
+        string.source().memory().accept(100 + (1L + Integer.BYTES) * content.length());
+        int[] inFile = new int[content.length() + 1];
+        IntBuffer offsets = IntBuffer.wrap(inFile);
+        parser.in.moveTo(string.start());
+        parser.string(offsets::put);
         try {
             Expression template = new TemplateParser(new Cursor(string.source(), content, i -> inFile[i])).bare();
             return new Expression.JsonString(string, content, template);
@@ -79,14 +87,14 @@ final class JsonSyntax {
             return collection(start, c == '{');
         }
         Value value = c == '"' ? Value.of(string(offset -> {})) : scalar(start);
-        return new Expression.Literal(in.from(start), value);
+        return new Expression.Literal(in.from(start), in.counted(value));
     }
 
     private Value scalar(int start) {
         Matcher number = NUMBER.matcher(in.text()).region(start, in.text().length());
         if (number.lookingAt()) {
             in.moveTo(number.end());
-            return Numbers.parse(number.group(), in.from(start));
+            return Numbers.parse(number.group(), new Range(source, start, in.position()));
         }
         return switch (in.name()) {
             case "true" -> Value.of(true);
@@ -103,6 +111,7 @@ final class JsonSyntax {
         char closer = object ? '}' : ']';
         boolean outer = in.enter();
         in.advance(1);
+        in.hold(32);
         List<Expression.Item> items = new ArrayList<>();
         List<Expression> elements = new ArrayList<>();
         if (next() != closer) {

@@ -59,9 +59,12 @@ final class JsonText {
 
     static Value decode(Invocation call) {
         try {
-            return value(call, JsonSyntax.document(new Source(call.at().source().file(), call.string(0)), 0));
+            return value(
+                    call,
+                    JsonSyntax.document(
+                            new Source(call.at().source().file(), call.string(0), call.budget()::spendOnSyntax), 0));
         } catch (SyntaxException e) {
-            if (e.diagnostic().message().equals(Cursor.TOO_DEEP)) {
+            if (e.isTooDeep()) {
                 throw call.unsure("JSON nested this deeply");
             }
             throw call.error("finds invalid JSON on line "

@@ -2,23 +2,33 @@ package io.jenkins.plugins.stackorder.hcl;
 
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import java.util.Arrays;
+import java.util.function.LongConsumer;
 
 /** The text of one file. Offsets count its {@code char}s. */
 public final class Source {
     private final String file;
     private final String text;
     private final int[] lineStarts;
+    private final LongConsumer memory;
 
-    Source(String file, String text) {
+    /** @param memory is told of the bytes that syntax trees of the text take, and may refuse them by throwing */
+    Source(String file, String text, LongConsumer memory) {
+        this.memory = memory;
         this.file = file;
         this.text = text;
-        int[] starts = new int[64];
         int lines = 1;
         for (int end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', end + 1)) {
-            starts = lines < starts.length ? starts : Arrays.copyOf(starts, 2 * lines);
-            starts[lines++] = end + 1;
+            lines++;
         }
-        lineStarts = Arrays.copyOf(starts, lines);
+        memory.accept((long) Integer.BYTES * lines);
+        lineStarts = new int[lines];
+        for (int line = 1; line < lines; line++) {
+            lineStarts[line] = text.indexOf('\n', lineStarts[line - 1]) + 1;
+        }
+    }
+
+    LongConsumer memory() {
+        return memory;
     }
 
     public String file() {

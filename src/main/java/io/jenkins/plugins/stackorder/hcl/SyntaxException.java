@@ -10,10 +10,20 @@ final class SyntaxException extends DiagnosticException {
     private static final long serialVersionUID = 1L;
 
     private final int offset;
+    private final boolean tooDeep;
 
     SyntaxException(Range at, String message) {
+        this(at, message, false);
+    }
+
+    SyntaxException(Range at, String message, boolean tooDeep) {
         super(at.location(), message);
         offset = at.start();
+        this.tooDeep = tooDeep;
+    }
+
+    boolean isTooDeep() {
+        return tooDeep;
     }
 
     int offset() {

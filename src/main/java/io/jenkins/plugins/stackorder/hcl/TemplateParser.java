@@ -9,6 +9,8 @@ import java.util.List;
  * reaches in HCL.
  */
 final class TemplateParser {
+    private static final int TOKEN_BYTES = 96;
+
     private final Cursor in;
     private final int start;
     private final List<TemplateToken> tokens = new ArrayList<>();
@@ -28,7 +30,8 @@ final class TemplateParser {
         int end = plainEnd();
         if (in.text().startsWith("\"", end)) {
             in.moveTo(end + 1);
-            return new Expression.Literal(in.from(start), Value.of(in.text().substring(textStart, end)));
+            return new Expression.Literal(
+                    in.from(start), in.counted(Value.of(in.text().substring(textStart, end))));
         }
         for (int c = in.peek(); c != '"'; c = in.peek()) {
             if (c == Cursor.END || c == '\n') {
@@ -44,7 +47,7 @@ final class TemplateParser {
         }
         endText();
         in.advance(1);
-        return new TemplateTree(in, tokens).build(in.from(start));
+        return build(in.from(start));
     }
 
     /** Where the text that stands for itself ends. In most strings that is the closing quote. */
@@ -64,7 +67,9 @@ final class TemplateParser {
         while (in.peek() != Cursor.END) {
             line();
         }
-        return new TemplateTree(in, tokens).build(in.from(start));
+        Expression template = build(in.from(start));
+        in.report();
+        return template;
     }
 
     Expression heredoc() {
@@ -91,7 +96,18 @@ final class TemplateParser {
         if (indented) {
             removeIndent();
         }
-        return new TemplateTree(in, tokens).build(in.range(start, end));
+        return build(in.range(start, end));
+    }
+
+    private void add(TemplateToken token) {
+        in.hold(TOKEN_BYTES);
+        tokens.add(token);
+    }
+
+    private Expression build(Range range) {
+        Expression template = new TemplateTree(in, tokens).build(range);
+        in.hold(-(long) TOKEN_BYTES * tokens.size());
+        return template;
     }
 
     private void line() {
@@ -144,7 +160,7 @@ final class TemplateParser {
     private void endText() {
         if (!text.isEmpty()) {
             String line = text.toString();
-            tokens.add(TemplateToken.text(textStart, in.position(), stripNext ? Texts.trimStart(line) : line));
+            add(TemplateToken.text(textStart, in.position(), stripNext ? Texts.trimStart(line) : line));
             text.setLength(0);
             stripNext = false;
         }
@@ -178,7 +194,7 @@ final class TemplateParser {
             in.close("}", open + 1, "\"}\" to end the interpolation (write $${ or %%{ for plain text)");
         }
         in.leave(outer);
-        tokens.add(new TemplateToken(kind, open, in.position(), "", names, expressions));
+        add(new TemplateToken(kind, open, in.position(), "", names, expressions));
         textStart = in.position();
     }
 

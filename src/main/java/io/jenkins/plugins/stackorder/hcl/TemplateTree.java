@@ -36,7 +36,7 @@ final class TemplateTree {
         while (at(TemplateToken.Kind.TEXT)) {
             text.append(tokens.get(next++).text());
         }
-        return Value.of(text.toString());
+        return in.counted(Value.of(text.toString()));
     }
 
     private List<Expression> parts() {

@@ -32,8 +32,12 @@ public final class TypeConstraint {
             return new TypeConstraint(read(expression, defaults));
         }
         try {
-            return new TypeConstraint(
-                    read(Hcl.parseExpression(expression.range().source().file(), quoted.get()), defaults));
+            return new TypeConstraint(read(
+                    Hcl.parseExpression(new Source(
+                            expression.range().source().file(),
+                            quoted.get(),
+                            expression.range().source().memory())),
+                    defaults));
         } catch (DiagnosticException e) {
             throw new EvaluationException(
                     expression.range(), e.diagnostics().get(0).message());

@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.jinja;
 
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.LimitException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
@@ -74,8 +75,10 @@ public final class Template {
 
     private static DiagnosticException diagnose(Fault fault, Location origin, int line) {
         String message = fault.getMessage();
-        return new DiagnosticException(
-                origin.line() > 0 ? origin : new Location(origin.file(), line, 0),
-                message.length() > 1000 ? message.substring(0, 1000) + "..." : message);
+        Location location = origin.line() > 0 ? origin : new Location(origin.file(), line, 0);
+        String shown = message.length() > 1000 ? message.substring(0, 1000) + "..." : message;
+        return fault.kind() == Fault.Kind.LIMIT
+                ? new LimitException(location, shown)
+                : new DiagnosticException(location, shown);
     }
 }

@@ -75,7 +75,10 @@ final class StageFindings {
                     before.stream()
                             .map(name -> new Entry(Stages.key(deployment, name), stage.location()))
                             .toList());
-            stacks.add(findings(instance, code.get(stage.name()), stage.location(), terms.get(stacks.size())));
+            // Each stage has its own copy of the variables.
+            terrain.memory().hold(stage.location(), 130L * instance.sources().size());
+            stacks.add(terrain.held(
+                    findings(instance, code.get(stage.name()), stage.location(), terms.get(stacks.size()))));
         }
         return stacks;
     }
@@ -108,7 +111,8 @@ final class StageFindings {
                     false,
                     false);
             Location location = Location.of(loaded.file());
-            stacks.add(findings(instances.after(name, Optional.empty(), List.of()), null, location, terms));
+            stacks.add(
+                    terrain.held(findings(instances.after(name, Optional.empty(), List.of()), null, location, terms)));
         }
         return stacks;
     }

@@ -21,8 +21,9 @@ final class StageInstances {
 
     StageInstances(Terrain terrain, String path) {
         this.path = path;
-        this.defaults =
-                Instances.expand(terrain.config(), path, null, List.of()).all().get(0);
+        this.defaults = Instances.expand(terrain.config(), path, null, List.of(), terrain.memory())
+                .all()
+                .get(0);
     }
 
     /** As the graph has it. */

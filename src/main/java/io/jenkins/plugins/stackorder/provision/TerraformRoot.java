@@ -11,6 +11,7 @@ import io.jenkins.plugins.stackorder.deployment.Provisioner;
 import io.jenkins.plugins.stackorder.deployment.Stage;
 import io.jenkins.plugins.stackorder.deployment.values.Values;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.MemoryBudget;
 import io.jenkins.plugins.stackorder.diagnostic.SourceText;
 import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.graph.TreePath;
@@ -53,7 +54,10 @@ final class TerraformRoot {
         }
         include(source);
         Optional<BackendBlock> block = new Codebase(
-                        new Tree(new DirectoryTree(source)), "", Utf8Path.text(source), new Warnings())
+                        new Tree(new DirectoryTree(source)),
+                        "",
+                        Utf8Path.text(source),
+                        new Warnings(new MemoryBudget()))
                 .backend(TreePath.ROOT, tool(bench.provisioner));
         String written = block.map(BackendBlock::type).orElse("local");
         String type =

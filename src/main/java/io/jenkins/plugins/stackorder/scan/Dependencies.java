@@ -26,6 +26,8 @@ import java.util.TreeSet;
 
 /** Matches what each stack declares and reads against the other stacks. */
 final class Dependencies {
+    private static final int EDGE_BYTES = 220;
+
     private final String repo;
     private final Warnings warnings;
     private final StateOwners owners;
@@ -50,6 +52,11 @@ final class Dependencies {
     /** The edges of the stacks linked so far. */
     List<Edge> edges() {
         return edges;
+    }
+
+    private void add(Edge edge) {
+        warnings.memory().hold(edge.location(), EDGE_BYTES);
+        edges.add(edge);
     }
 
     Stack link(Findings findings, List<Watch> watches) {
@@ -107,8 +114,7 @@ final class Dependencies {
                         "depends_on: A stack cannot depend on itself, so this entry is dropped.");
             } else {
                 declared.add(target);
-                edges.add(new Edge(
-                        Node.stack(key), Node.stack(target), Edge.Type.DEPENDS_ON, entry.location(), Map.of()));
+                add(new Edge(Node.stack(key), Node.stack(target), Edge.Type.DEPENDS_ON, entry.location(), Map.of()));
             }
         }
 
@@ -155,6 +161,7 @@ final class Dependencies {
                             : Map.of("state", String.valueOf(address.id()));
             for (String target : targets) {
                 if (infer(target, state.location(), meta)) {
+                    warnings.memory().hold(state.location(), 50);
                     reads.add(state.of(target));
                 }
             }
@@ -198,7 +205,7 @@ final class Dependencies {
                                 + " neither orders nor affects the stack.");
                 return false;
             }
-            edges.add(new Edge(Node.stack(key), Node.stack(target), Edge.Type.READS_STATE, location, meta));
+            add(new Edge(Node.stack(key), Node.stack(target), Edge.Type.READS_STATE, location, meta));
             return true;
         }
     }

@@ -123,7 +123,8 @@ final class Discovery {
         try {
             step.run();
         } catch (DiagnosticException e) {
-            errors.addAll(e.diagnostics());
+            tree.memory().check();
+            tree.memory().hold(e.diagnostics().stream().filter(errors::add).toList());
         }
         requireWithinLimit(keys.size());
     }
@@ -161,6 +162,7 @@ final class Discovery {
                                 + type + " there.");
             }
             add(directory);
+            code.forget(target.path());
         }
     }
 
@@ -173,6 +175,7 @@ final class Discovery {
             code.addModule(directory, root.tool());
         } else if (isDiscovered(directory)) {
             backend(directory).ifPresentOrElse(backend -> qualify(directory, backend), () -> warnAboutTool(directory));
+            code.forget(directory);
         }
     }
 
@@ -262,14 +265,13 @@ final class Discovery {
         }
         requireWithinLimit(keys.size());
         expanded.all().forEach(found);
-        code.forget(tree.resolve(directory).path());
     }
 
     private Instances expand(String directory) {
         List<String> files = rules.fromVarFiles().isPresent() ? filesOf(directory) : List.of();
         StackConfig config = configFiles.stack(directory);
         requireWithinLimit(config.instanceCount());
-        return Instances.expand(root, directory, config, files);
+        return Instances.expand(root, directory, config, files, tree.memory());
     }
 
     /** Relative to the directory. Var files are often shared through a link to their directory. */

@@ -65,7 +65,7 @@ public abstract class Mainline {
 
     /** Empty if the root file is not valid. */
     private static Optional<Map<String, Offer>> oneByOne(Tree tree, Set<String> keys) {
-        Warnings warnings = new Warnings();
+        Warnings warnings = new Warnings(tree.memory());
         RootConfig config;
         try {
             config = new ConfigFiles(tree, warnings).root();

@@ -34,7 +34,12 @@ public final class Snapshot {
 
     /** The root settings alone, with no scan. */
     public static RootConfig config(Tree tree) {
-        return new ConfigFiles(tree, new Warnings()).root();
+        return new ConfigFiles(tree, new Warnings(tree.memory())).root();
+    }
+
+    /** About how many bytes the scan holds. */
+    public long bytes() {
+        return survey.tree().memory().held();
     }
 
     public Scan scan() {

@@ -31,7 +31,7 @@ import java.util.concurrent.ForkJoinTask;
 final class Survey {
     private final Tree tree;
     private final SortedMap<String, FileTree.Kind> files;
-    private final Warnings warnings = new Warnings();
+    private final Warnings warnings;
     private final String repo;
     private final String absoluteRoot;
     private final Reach reach;
@@ -40,6 +40,7 @@ final class Survey {
     Survey(FileTree source, String repo, String absoluteRoot, Reach reach) {
         this.reach = reach;
         tree = new Tree(source);
+        warnings = new Warnings(tree.memory());
         files = tree.walk(TreePath.ROOT);
         this.repo = repo;
         this.absoluteRoot = absoluteRoot;
@@ -84,7 +85,16 @@ final class Survey {
         return scan("", List.of(), false).graph();
     }
 
+    /** A refusal for memory comes first: what else went wrong may only follow from it. */
     private Scan scan(String sha, Collection<StackKey> requested, boolean hashed) {
+        try {
+            return graph(sha, requested, hashed);
+        } finally {
+            tree.memory().check();
+        }
+    }
+
+    private Scan graph(String sha, Collection<StackKey> requested, boolean hashed) {
         Terrain terrain = terrain(requested);
         RootConfig config = terrain.config();
         Codebase code = terrain.code();
@@ -97,7 +107,7 @@ final class Survey {
             found.stacks()
                     .forEach(stack -> claimed.add(stack.instance().settings().path()));
         }
-        new Discovery(tree, config, code, claimed, warnings, stack -> findings.add(code.examine(stack)))
+        new Discovery(tree, config, code, claimed, warnings, stack -> findings.add(terrain.held(code.examine(stack))))
                 .findAll(files, requested);
         requireDistinct(findings);
         if (!code.errors().isEmpty()) {

@@ -4,7 +4,9 @@ import io.jenkins.plugins.stackorder.config.Instances;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.StackInstance;
 import io.jenkins.plugins.stackorder.config.StackKey;
+import io.jenkins.plugins.stackorder.diagnostic.MemoryBudget;
 import io.jenkins.plugins.stackorder.scan.terraform.Codebase;
+import io.jenkins.plugins.stackorder.scan.terraform.Findings;
 import io.jenkins.plugins.stackorder.scan.terraform.Warnings;
 import io.jenkins.plugins.stackorder.scan.tree.FileTree;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
@@ -30,10 +32,20 @@ public record Terrain(
         Warnings warnings,
         Collection<StackKey> requested) {
 
+    public MemoryBudget memory() {
+        return tree.memory();
+    }
+
+    /** Counts a stack in the scan's memory. A source does so with each, as soon as it has made it. */
+    public Findings held(Findings stack) {
+        memory().hold(stack.backendLocation(), stack.bytes());
+        return stack;
+    }
+
     /** The instances that the configuration files give a directory, with their settings. */
     public List<StackInstance> instances(String directory) {
-        Instances expanded =
-                Instances.expand(config, directory, new ConfigFiles(tree, warnings).stack(directory), List.of());
+        Instances expanded = Instances.expand(
+                config, directory, new ConfigFiles(tree, warnings).stack(directory), List.of(), memory());
         expanded.warnings().forEach(warnings::add);
         return expanded.all();
     }

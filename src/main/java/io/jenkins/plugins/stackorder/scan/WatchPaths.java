@@ -84,6 +84,7 @@ final class WatchPaths {
         watches.stream()
                 .filter(watch -> !isCovered(watch, stack))
                 .forEach(watch -> distinct.putIfAbsent(watch.text(), watch));
+        tree.memory().hold(stack.backendLocation(), 100L * distinct.size());
         return List.copyOf(distinct.values());
     }
 

@@ -50,6 +50,12 @@ final class Unit {
         return declared.key();
     }
 
+    /** About what it holds of what it has evaluated so far. */
+    long bytes() {
+        return 1500L * (1 + configuration.documents().size())
+                + 40 * reading.budget().spent();
+    }
+
     List<String> included() {
         return configuration.documents().stream()
                 .skip(1)

@@ -7,12 +7,20 @@ import io.jenkins.plugins.stackorder.config.StackInstance;
 import io.jenkins.plugins.stackorder.config.Terragrunt;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.diagnostic.MemoryBudget;
 import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.scan.StackSource;
 import io.jenkins.plugins.stackorder.scan.Terrain;
+import io.jenkins.plugins.stackorder.scan.terraform.Findings;
 import io.jenkins.plugins.stackorder.scan.tree.FileNames;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -45,28 +53,45 @@ public final class Units implements StackSource {
                                     + settings.root().value()
                                     + ". Write the directory from the root of the repository.");
         }
-        List<Unit> candidates = directories.stream()
-                .filter(directory ->
-                        !Glob.anyMatches(terrain.config().discovery().exclude(), directory))
-                .filter(directory -> TreePath.lineage(directory).stream()
-                        .noneMatch(above -> Glob.anyMatches(settings.exclude(), above)))
-                .filter(directory -> !directory.equals(TreePath.ROOT))
-                .map(directory -> new Unit(terrain, root, instance(terrain, directory)))
-                .toList();
-        Set<String> included =
-                candidates.stream().flatMap(unit -> unit.included().stream()).collect(Collectors.toSet());
+        Deque<Unit> candidates = new ArrayDeque<>();
+        Set<String> included = new HashSet<>();
+        Map<String, MemoryBudget.Share> memory = new HashMap<>();
+        for (String directory : directories) {
+            if (!directory.equals(TreePath.ROOT) && !isExcluded(terrain, settings, directory)) {
+                Unit unit = new Unit(terrain, root, instance(terrain, directory));
+                candidates.add(unit);
+                included.addAll(unit.included());
+                memory.put(unit.key(), terrain.memory().share(Location.of(directory + "/" + FileNames.UNIT)));
+                memory.get(unit.key()).add(unit.bytes());
+            }
+        }
         if (directories.contains(TreePath.ROOT) && !included.contains(FileNames.UNIT)) {
             terrain.warnings()
                     .add(
                             Location.of(FileNames.UNIT),
                             "The root of the repository cannot be a stack. Move this unit into a directory.");
         }
-        List<Unit> units = candidates.stream()
-                .filter(unit -> !included.contains(unit.key() + "/" + FileNames.UNIT) || unit.hasCode())
-                .filter(unit -> !unit.isExcluded())
-                .toList();
-        Set<String> keys = units.stream().map(Unit::key).collect(Collectors.toSet());
-        return new Found(units.stream().map(unit -> unit.examine(keys)).toList(), directories);
+        candidates.removeIf(unit -> {
+            long before = unit.bytes();
+            boolean skipped =
+                    (included.contains(unit.key() + "/" + FileNames.UNIT) && !unit.hasCode()) || unit.isExcluded();
+            memory.get(unit.key()).add(unit.bytes() - before);
+            return skipped;
+        });
+        Set<String> keys = candidates.stream().map(Unit::key).collect(Collectors.toSet());
+        List<Findings> stacks = new ArrayList<>();
+        // Each unit is dropped once it is examined, with all that it has evaluated.
+        for (Unit unit = candidates.poll(); unit != null; unit = candidates.poll()) {
+            stacks.add(terrain.held(unit.examine(keys)));
+            memory.get(unit.key()).release();
+            terrain.code().forget(unit.key());
+        }
+        return new Found(stacks, directories);
+    }
+
+    private static boolean isExcluded(Terrain terrain, Terragrunt settings, String directory) {
+        return Glob.anyMatches(terrain.config().discovery().exclude(), directory)
+                || TreePath.lineage(directory).stream().anyMatch(above -> Glob.anyMatches(settings.exclude(), above));
     }
 
     private static StackInstance instance(Terrain terrain, String directory) {

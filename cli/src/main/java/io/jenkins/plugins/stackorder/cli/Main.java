@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jenkins.plugins.stackorder.control.Refusal;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.MemoryBudget;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -70,6 +71,11 @@ public final class Main {
         // Picocli would load a converter for each of these types, and no option has one.
         System.setProperty("picocli.converters.excludes", "java[.](sql|time)[.].*");
         System.setProperty("picocli.disable.closures", "true");
+        if (System.getProperty(MemoryBudget.PROPERTY) == null) {
+            // Unlike a controller's, this heap is not shared with anybody else's work.
+            long half = Runtime.getRuntime().maxMemory() / 2;
+            System.setProperty(MemoryBudget.PROPERTY, String.valueOf(Math.max(MemoryBudget.DEFAULT_MIB, half >> 20)));
+        }
         WarmUp.beside(arguments);
         Terminal terminal = Terminal.system();
         terminal.shutdown().exit(run(terminal, arguments));

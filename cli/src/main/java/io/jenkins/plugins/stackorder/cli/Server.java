@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.jenkins.plugins.stackorder.control.Refusal;
+import io.jenkins.plugins.stackorder.deployment.client.LimitedAnswer;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.portal.PathTemplate;
 import io.jenkins.plugins.stackorder.portal.Query;
@@ -19,7 +20,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -29,6 +29,7 @@ final class Server {
     private static final String KEY = "STACKORDER_API_KEY";
     private static final List<Integer> PAUSES = List.of(200, 800, 2000);
     private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final int LARGEST_ANSWER = 128 << 20;
     private static final int PAGE = 500;
 
     private final HttpClient client = HttpClient.newBuilder()
@@ -69,10 +70,10 @@ final class Server {
 
     /** Empty if the server keeps no such text, or does not show it. */
     Optional<String> text(String path) throws IOException, InterruptedException {
-        HttpResponse<String> response = read(path);
+        HttpResponse<byte[]> response = read(path);
         return response.statusCode() == 404
                 ? Optional.empty()
-                : Optional.of(accepted(response).body());
+                : Optional.of(new String(accepted(response).body(), UTF_8));
     }
 
     /** At most so many items, over as many pages as that takes. */
@@ -108,10 +109,10 @@ final class Server {
                 .POST(HttpRequest.BodyPublishers.ofString(Json.MAPPER.writeValueAsString(body)))));
     }
 
-    private HttpResponse<String> read(String path) throws IOException, InterruptedException {
+    private HttpResponse<byte[]> read(String path) throws IOException, InterruptedException {
         for (int pause : PAUSES) {
             try {
-                HttpResponse<String> response = send(request(path));
+                HttpResponse<byte[]> response = send(request(path));
                 if (response.statusCode() != 429 && response.statusCode() < 500) {
                     return response;
                 }
@@ -131,28 +132,31 @@ final class Server {
         return request;
     }
 
-    private HttpResponse<String> send(HttpRequest.Builder request) throws IOException, InterruptedException {
+    private HttpResponse<byte[]> send(HttpRequest.Builder request) throws IOException, InterruptedException {
         try {
-            return client.send(request.build(), HttpResponse.BodyHandlers.ofString(UTF_8));
+            return LimitedAnswer.to(
+                    client, request.build(), "The request to " + root, PATIENCE.multipliedBy(4), LARGEST_ANSWER);
+        } catch (LimitedAnswer.PastLimit e) {
+            throw e;
         } catch (IOException e) {
-            throw new IOException(
-                    root + " does not answer (" + Objects.toString(e.getMessage(), "no connection") + ").", e);
+            throw new IOException(root + " does not answer (" + e.getMessage() + ").", e);
         }
     }
 
-    private JsonNode json(HttpResponse<String> response) {
+    private JsonNode json(HttpResponse<byte[]> response) {
         return parse(accepted(response)).orElseThrow(() -> new DiagnosticException(stranger(response)));
     }
 
-    private static Optional<JsonNode> parse(HttpResponse<String> response) {
+    private static Optional<JsonNode> parse(HttpResponse<byte[]> response) {
         try {
-            return Optional.of(Json.MAPPER.readTree(response.body())).filter(JsonNode::isObject);
+            return Optional.of(Json.MAPPER.readTree(new String(response.body(), UTF_8)))
+                    .filter(JsonNode::isObject);
         } catch (JsonProcessingException e) {
             return Optional.empty();
         }
     }
 
-    private HttpResponse<String> accepted(HttpResponse<String> response) {
+    private HttpResponse<byte[]> accepted(HttpResponse<byte[]> response) {
         int status = response.statusCode();
         if (status / 100 == 2) {
             return response;
@@ -167,7 +171,7 @@ final class Server {
         throw status == 403 || status == 409 || status == 423 ? new Refusal(message) : new DiagnosticException(message);
     }
 
-    private String stranger(HttpResponse<String> response) {
+    private String stranger(HttpResponse<byte[]> response) {
         return root + " gave HTTP " + response.statusCode()
                 + " and no answer of Stackorder's. Give the URL that Jenkins itself goes by, and check that the plugin is installed.";
     }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.config.Field;
 import io.jenkins.plugins.stackorder.config.YamlNode;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.LimitException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.time.Duration;
@@ -70,7 +71,7 @@ public record Layering(Mode mode, List<Rule> rules) {
 
     private YamlNode merge(Scope scope, List<String> path, YamlNode under, YamlNode over, Instant deadline) {
         if (Instant.now().isAfter(deadline)) {
-            throw new DiagnosticException(
+            throw new LimitException(
                     over.location(), "Merging these files takes more than 10 s, the limit. Use fewer merge_rules.");
         }
         if (over instanceof YamlNode.Scalar || modeAt(scope, path) == Mode.OVERRIDE) {

@@ -5,6 +5,7 @@ import io.jenkins.plugins.stackorder.config.RepoPath;
 import io.jenkins.plugins.stackorder.config.YamlFile;
 import io.jenkins.plugins.stackorder.config.YamlNode;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import java.util.HashMap;
@@ -79,13 +80,17 @@ public final class Library implements AutoCloseable {
                     .map(path -> own(path, reference))
                     .orElseGet(
                             () -> remotes(address).read(new Reference(address, reference.location()), logins, LIMIT));
+            tree.memory().hold(Location.of(address.toString()), 200L + 2L * bytes.length);
             return YamlFile.decode(address.toString(), bytes);
         });
     }
 
     public YamlNode document(Reference reference, Map<String, Login> logins) {
-        return documents.computeIfAbsent(
-                normal(reference.address()), address -> Nodes.parse(address.toString(), text(reference, logins), null));
+        return documents.computeIfAbsent(normal(reference.address()), address -> {
+            YamlNode document = Nodes.parse(address.toString(), text(reference, logins), null);
+            tree.memory().hold(Location.of(address.toString()), Nodes.bytes(document));
+            return document;
+        });
     }
 
     /** Whether there is such a file, where that can be told without asking a web server. */

@@ -10,6 +10,7 @@ import io.jenkins.plugins.stackorder.config.YamlJson;
 import io.jenkins.plugins.stackorder.config.YamlNode;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.LimitException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.jinja.Budget;
 import io.jenkins.plugins.stackorder.jinja.Names;
@@ -65,7 +66,7 @@ public final class Nodes {
     /** Refuses a tree that aliases have made too large to walk. */
     public static YamlNode bounded(YamlNode tree, Location location) {
         if (weight(tree, Budget.MAX_TEXT) > Budget.MAX_TEXT) {
-            throw new DiagnosticException(
+            throw new LimitException(
                     location, "With all aliases filled in, these values are larger than 16 MiB, the limit.");
         }
         return tree;
@@ -76,6 +77,13 @@ public final class Nodes {
         return scalar.plain() && EXPONENT.matcher(scalar.text()).matches()
                 ? new YamlNode.Scalar(new BigDecimal(scalar.text()).toPlainString(), false, true, scalar.location())
                 : scalar;
+    }
+
+    /** About what a tree that is {@link #bounded} takes in memory. */
+    static long bytes(YamlNode node) {
+        return 150
+                + (node instanceof YamlNode.Scalar scalar ? scalar.text().length() : 0)
+                + children(node).mapToLong(Nodes::bytes).sum();
     }
 
     /** It stops counting once past the limit. */

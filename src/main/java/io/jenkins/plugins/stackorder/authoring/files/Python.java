@@ -38,7 +38,7 @@ public final class Python implements AutoCloseable {
      * @param error what the hook raised, or empty
      * @param line where in the hook's source, or 0
      */
-    public record Answer(JsonNode value, String error, int line) {}
+    public record Answer(JsonNode value, String error, int line, boolean timedOut) {}
 
     public Python(Path directory, Map<String, String> environment) {
         this.directory = directory;
@@ -67,8 +67,13 @@ public final class Python implements AutoCloseable {
             String line = exchange.get(seconds, TimeUnit.SECONDS);
             return line.isEmpty() ? failure(ending(running)) : Json.MAPPER.readValue(line, Answer.class);
         } catch (TimeoutException e) {
-            return failure("It ran for more than " + seconds + " s, the limit, and was stopped. " + TIME_LIMIT_VARIABLE
-                    + " sets another.");
+            close();
+            return new Answer(
+                    NullNode.getInstance(),
+                    "It ran for more than " + seconds + " s, the limit, and was stopped. " + TIME_LIMIT_VARIABLE
+                            + " sets another.",
+                    0,
+                    true);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return failure("It was interrupted.");
@@ -110,7 +115,7 @@ public final class Python implements AutoCloseable {
 
     private Answer failure(String error) {
         close();
-        return new Answer(NullNode.getInstance(), error, 0);
+        return new Answer(NullNode.getInstance(), error, 0, false);
     }
 
     /** One of the Python programs that lie beside this class. */

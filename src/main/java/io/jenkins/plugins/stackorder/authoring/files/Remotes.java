@@ -119,11 +119,15 @@ public final class Remotes implements AutoCloseable {
                     .without(List.of("TF_DATA_DIR"))
                     .with(Login.forGit(logins, environment))
                     .with(Map.of("CHECKPOINT_DISABLE", "1"));
-            machine.output(
+            Machine.Result download = machine.run(
                     MODULE_LIMIT,
-                    "sh",
-                    "-c",
-                    "exec \"${STACKORDER_TOFU_BIN:-$(command -v tofu || echo \"${STACKORDER_TERRAFORM_BIN:-terraform}\")}\" get -no-color");
+                    List.of(
+                            "sh",
+                            "-c",
+                            "exec \"${STACKORDER_TOFU_BIN:-$(command -v tofu || echo \"${STACKORDER_TERRAFORM_BIN:-terraform}\")}\" get -no-color"));
+            if (download.exit() != 0) {
+                throw new IOException(download.complaint());
+            }
             return root.resolve(Json.MAPPER
                     .readTree(root.resolve(".terraform/modules/modules.json").toFile())
                     .path("Modules")
@@ -137,7 +141,7 @@ public final class Remotes implements AutoCloseable {
             throw new DiagnosticException(
                     location,
                     "auto_inject_inputs needs the variables of " + source + ", which cannot be downloaded. "
-                            + e.getMessage().replace("sh -c failed: ", ""));
+                            + e.getMessage());
         }
     }
 

@@ -14,6 +14,7 @@ import io.jenkins.plugins.stackorder.config.RepoPath;
 import io.jenkins.plugins.stackorder.config.YamlNode;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.LimitException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.graph.Watch;
 import io.jenkins.plugins.stackorder.jinja.Budget;
@@ -68,8 +69,8 @@ public final class Generator {
                 code.withObjectProperty("module").set(name, new ModuleBlock(this, name).write());
             } catch (DiagnosticException e) {
                 errors.addAll(e.diagnostics());
-                if (errors.size() >= 20 || e.getMessage().contains("the limit")) {
-                    break;
+                if (errors.size() >= 20 || e instanceof LimitException) {
+                    throw e.with(List.copyOf(errors));
                 }
             }
         }
@@ -175,7 +176,7 @@ public final class Generator {
     }
 
     static DiagnosticException tooLarge(Location location) {
-        return new DiagnosticException(location, "The code of this stack is larger than 16 MiB, the limit.");
+        return new LimitException(location, "The code of this stack is larger than 16 MiB, the limit.");
     }
 
     /** Text in which the tool finds no expression. */

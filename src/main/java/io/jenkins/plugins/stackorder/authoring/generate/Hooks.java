@@ -17,6 +17,7 @@ import io.jenkins.plugins.stackorder.config.Entry;
 import io.jenkins.plugins.stackorder.config.YamlNode;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.LimitException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.diagnostic.Sha256;
 import io.jenkins.plugins.stackorder.jinja.Budget;
@@ -163,12 +164,13 @@ public final class Hooks {
         Python.Answer answer = python.call(request);
         if (!answer.error().isEmpty()) {
             boolean inFile = code instanceof Code.Script && answer.line() > 0;
-            throw new DiagnosticException(
+            List<Diagnostic> problem = List.of(Diagnostic.error(
                     inFile ? new Location(program(code).name(), answer.line(), 0) : code.location(),
                     function + "() failed for the stack "
                             + context.path("stack").path("name").asText()
                             + (inFile || answer.line() == 0 ? "" : ", on its line " + answer.line()) + ". "
-                            + redactor.redact(answer.error()));
+                            + redactor.redact(answer.error())));
+            throw answer.timedOut() ? new LimitException(problem) : new DiagnosticException(problem);
         }
         return answer.value();
     }

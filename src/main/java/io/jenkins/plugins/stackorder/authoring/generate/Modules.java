@@ -9,6 +9,7 @@ import io.jenkins.plugins.stackorder.config.ModuleFiles;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.diagnostic.MemoryBudget;
 import io.jenkins.plugins.stackorder.diagnostic.SourceText;
 import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.hcl.Hcl;
@@ -81,7 +82,9 @@ public final class Modules {
                 throw new DiagnosticException(
                         Location.of(path), "This file is larger than the limit of 16 MiB. Split it.");
             }
-            HclFile file = Hcl.parse(path, SourceText.decode(path, bytes));
+            MemoryBudget.Share memory = tree.memory().share(Location.of(path));
+            HclFile file = Hcl.parse(path, SourceText.decode(path, bytes), memory::add);
+            memory.release();
             if (!file.diagnostics().isEmpty()) {
                 throw new DiagnosticException(file.diagnostics());
             }
@@ -92,6 +95,10 @@ public final class Modules {
                     .blocks("output", 1)
                     .forEach(block -> declared.outputs().add(block.labels().get(0)));
         }
+        tree.memory()
+                .hold(
+                        Location.of(directory),
+                        100L * (declared.variables().size() + declared.outputs().size()));
         return declared;
     }
 }

@@ -12,6 +12,7 @@ import io.jenkins.plugins.stackorder.config.Entry;
 import io.jenkins.plugins.stackorder.config.StackSettings;
 import io.jenkins.plugins.stackorder.config.YamlNode;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.LimitException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
 import io.jenkins.plugins.stackorder.jinja.Placeholders;
@@ -77,7 +78,7 @@ public final class Operations {
         for (Entry other : invocation.dependsOn()) {
             require(other.value(), other.location());
             if (way.size() > 100) {
-                throw new DiagnosticException(
+                throw new LimitException(
                         other.location(), "Operations depend on each other more than 100 deep, the limit.");
             }
             if (way.contains(other.value())) {

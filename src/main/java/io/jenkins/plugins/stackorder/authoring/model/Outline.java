@@ -6,6 +6,7 @@ import io.jenkins.plugins.stackorder.authoring.files.Nodes;
 import io.jenkins.plugins.stackorder.config.Entry;
 import io.jenkins.plugins.stackorder.config.YamlNode;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.LimitException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.jinja.Template;
 import io.jenkins.plugins.stackorder.tool.Json;
@@ -37,10 +38,9 @@ public record Outline(Entry name, List<String> tags, List<Entry> dependsOn) {
     private static Optional<YamlNode> parse(String file, String text, IntUnaryOperator lines) {
         try {
             return Optional.of(Nodes.parse(file, text, lines));
+        } catch (LimitException e) {
+            throw e;
         } catch (DiagnosticException e) {
-            if (e.getMessage().endsWith(", the limit.")) {
-                throw e;
-            }
             return Optional.empty();
         }
     }

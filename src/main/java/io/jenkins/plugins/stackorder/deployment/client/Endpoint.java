@@ -22,14 +22,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
@@ -38,6 +33,7 @@ import javax.net.ssl.TrustManagerFactory;
 /** One HTTP service. It follows no redirect, so a token goes to this address alone. */
 public final class Endpoint {
     private static final Duration LIMIT = Duration.ofSeconds(60);
+    private static final int LARGEST_ANSWER = 16 << 20;
     private static final int TRIES = 3;
     private static final Map<List<String>, HttpClient> CLIENTS = new ConcurrentHashMap<>();
 
@@ -204,20 +200,15 @@ public final class Endpoint {
             }
             request.header(header.getKey(), header.getValue());
         }
-        Future<HttpResponse<byte[]>> answer =
-                client.sendAsync(request.build(), HttpResponse.BodyHandlers.ofByteArray());
         try {
-            HttpResponse<byte[]> response = answer.get(LIMIT.toSeconds(), TimeUnit.SECONDS);
+            HttpResponse<byte[]> response = LimitedAnswer.to(client, request.build(), name, LIMIT, LARGEST_ANSWER);
             return new Reply(name, response.statusCode(), response.headers(), response.body());
-        } catch (ExecutionException e) {
-            String why = Objects.requireNonNullElse(e.getCause().getMessage(), "no connection");
-            throw new Unreachable(this + " cannot be reached (" + why + ").", e);
-        } catch (TimeoutException e) {
-            throw new IOException(name + " got no answer within " + LIMIT.toSeconds() + " s.", e);
+        } catch (LimitedAnswer.PastLimit e) {
+            throw e;
+        } catch (IOException e) {
+            throw new Unreachable(this + " cannot be reached (" + e.getMessage() + ").", e);
         } catch (InterruptedException e) {
             throw Machine.interrupted();
-        } finally {
-            answer.cancel(true);
         }
     }
 

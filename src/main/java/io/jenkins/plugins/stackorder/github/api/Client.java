@@ -94,12 +94,8 @@ public final class Client implements AutoCloseable {
     /** When each open pull request was last touched, by number. */
     public Map<Integer, Instant> openPulls() throws IOException {
         Map<Integer, Instant> open = new TreeMap<>();
-        for (GHPullRequest pull : repository()
-                .queryPullRequests()
-                .state(GHIssueState.OPEN)
-                .list()
-                .withPageSize(PAGE)
-                .toList()) {
+        for (GHPullRequest pull : PagedLists.all(
+                repository().queryPullRequests().state(GHIssueState.OPEN).list(), "open pull requests")) {
             open.put(pull.getNumber(), pull.getUpdatedAt().toInstant());
         }
         return open;
@@ -143,8 +139,7 @@ public final class Client implements AutoCloseable {
     /** The tags of any repository of the server, each with its commit. */
     public Map<String, String> tags(String repo) throws IOException {
         Map<String, String> tags = new TreeMap<>();
-        for (GHTag tag :
-                github().getRepository(repo).listTags().withPageSize(PAGE).toList()) {
+        for (GHTag tag : PagedLists.all(github().getRepository(repo).listTags(), "tags")) {
             tags.put(tag.getName(), tag.getCommit().getSHA1());
         }
         return tags;
@@ -190,7 +185,7 @@ public final class Client implements AutoCloseable {
     }
 
     List<GHIssueComment> commentHandles(int number) throws IOException {
-        return handle(number).listComments().withPageSize(PAGE).toList();
+        return PagedLists.all(handle(number).listComments(), "comments");
     }
 
     /** The method that replaces this one makes a request for each author. */
@@ -202,8 +197,7 @@ public final class Client implements AutoCloseable {
     /** The reviews that gave a verdict, oldest first. */
     public List<Review> reviews(int number) throws IOException {
         List<Review> reviews = new ArrayList<>();
-        for (GHPullRequestReview review :
-                handle(number).listReviews().withPageSize(PAGE).toList()) {
+        for (GHPullRequestReview review : PagedLists.all(handle(number).listReviews(), "reviews")) {
             Optional<Review.Verdict> verdict = Stream.of(Review.Verdict.values())
                     .filter(candidate -> candidate.name().equals(String.valueOf(review.getState())))
                     .findFirst();

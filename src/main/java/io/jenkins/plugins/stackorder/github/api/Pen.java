@@ -32,8 +32,7 @@ public final class Pen {
 
     private void comment(GHIssue issue, String body) throws IOException {
         Optional<String> marker = body.lines().findFirst();
-        for (GHIssueComment comment :
-                issue.listComments().withPageSize(Client.PAGE).toList()) {
+        for (GHIssueComment comment : PagedLists.all(issue.listComments(), "comments")) {
             if (Objects.toString(comment.getBody(), "").lines().findFirst().equals(marker)
                     && client.people().isSelf(Client.author(comment))) {
                 comment.update(body);
@@ -88,13 +87,13 @@ public final class Pen {
                 throw e;
             }
         }
-        for (GHIssue issue : client.repository()
-                .queryIssues()
-                .label(label)
-                .state(GHIssueState.OPEN)
-                .list()
-                .withPageSize(Client.PAGE)
-                .toList()) {
+        for (GHIssue issue : PagedLists.all(
+                client.repository()
+                        .queryIssues()
+                        .label(label)
+                        .state(GHIssueState.OPEN)
+                        .list(),
+                "open issues")) {
             if (!issue.isPullRequest()
                     && Objects.toString(issue.getBody(), "")
                             .lines()

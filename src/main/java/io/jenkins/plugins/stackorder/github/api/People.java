@@ -57,13 +57,12 @@ public final class People {
             String[] parts = full.split("/", 2);
             teams.put(
                     full,
-                    client
-                            .github()
-                            .getOrganization(parts[0])
-                            .getTeamBySlug(parts[1])
-                            .listMembers()
-                            .withPageSize(Client.PAGE)
-                            .toList()
+                    PagedLists.all(
+                                    client.github()
+                                            .getOrganization(parts[0])
+                                            .getTeamBySlug(parts[1])
+                                            .listMembers(),
+                                    "members of a team")
                             .stream()
                             .map(user -> user.getLogin().toLowerCase(Locale.ROOT))
                             .collect(Collectors.toSet()));

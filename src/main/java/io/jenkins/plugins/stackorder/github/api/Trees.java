@@ -2,12 +2,16 @@ package io.jenkins.plugins.stackorder.github.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.jenkins.plugins.stackorder.diagnostic.LimitException;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.diagnostic.MemoryBudget;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Collections;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.zip.ZipEntry;
@@ -17,6 +21,14 @@ import org.kohsuke.github.GHTreeEntry;
 
 /** The files of a repository's commits. */
 public final class Trees {
+    /** Larger than anything that the scanner accepts. */
+    public static final int LARGEST_FILE = 17 << 20;
+
+    public static final int FILE_BYTES = 240;
+
+    /** A tree may name another many times over, so that a small commit has billions of directories. */
+    private static final int MOST_REQUESTS = 1000;
+
     private final Client client;
 
     public Trees(Client client) {
@@ -26,11 +38,17 @@ public final class Trees {
     /** Every file of a commit, by path. A listing that GitHub cuts short is fetched directory by directory. */
     public SortedMap<String, Blob> files(String commit) throws IOException {
         SortedMap<String, Blob> files = new TreeMap<>();
-        list(commit, "", files);
+        list(commit, "", files, new MemoryBudget(), new AtomicInteger());
         return Collections.unmodifiableSortedMap(files);
     }
 
-    private void list(String tree, String prefix, Map<String, Blob> files) throws IOException {
+    private void list(String tree, String prefix, Map<String, Blob> files, MemoryBudget memory, AtomicInteger requests)
+            throws IOException {
+        if (requests.incrementAndGet() > MOST_REQUESTS) {
+            throw new LimitException(
+                    Location.of(prefix),
+                    "Listing the files up to here takes more than 1,000 requests to GitHub, the limit. Remove directories.");
+        }
         GHTree whole = client.repository().getTreeRecursive(tree, 1);
         GHTree listing = whole.isTruncated() ? client.repository().getTree(tree) : whole;
         if (listing.isTruncated()) {
@@ -38,16 +56,23 @@ public final class Trees {
         }
         for (GHTreeEntry entry : listing.getTree()) {
             if (!entry.getType().equals("tree")) {
+                memory.hold(
+                        Location.of(prefix + entry.getPath()),
+                        FILE_BYTES + prefix.length() + entry.getPath().length());
                 files.put(prefix + entry.getPath(), new Blob(entry.getMode(), entry.getSha(), entry.getSize()));
             } else if (whole.isTruncated()) {
-                list(entry.getSha(), prefix + entry.getPath() + "/", files);
+                list(entry.getSha(), prefix + entry.getPath() + "/", files, memory, requests);
             }
         }
     }
 
     public byte[] blob(String sha) throws IOException {
         try (InputStream in = client.repository().readBlob(sha)) {
-            return in.readAllBytes();
+            byte[] content = in.readNBytes(LARGEST_FILE + 1);
+            if (content.length > LARGEST_FILE) {
+                throw new IOException("The file with the hash " + sha + " is larger than 17 MiB, the limit.");
+            }
+            return content;
         }
     }
 
@@ -60,7 +85,7 @@ public final class Trees {
                             for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
                                 if (wanted.test(entry.getName()
                                         .substring(entry.getName().indexOf('/') + 1))) {
-                                    contents.accept(zip.readAllBytes());
+                                    contents.accept(zip.readNBytes(LARGEST_FILE));
                                 }
                             }
                             return commit;

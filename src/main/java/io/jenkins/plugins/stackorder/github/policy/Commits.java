@@ -60,7 +60,14 @@ public final class Commits {
 
     /** @throws DiagnosticException if the commit's configuration is not valid */
     Scan scan(String commit) throws IOException {
-        return library.scans.get(commit, () -> examine(commit, files(commit), Snapshot::scan));
+        return library.scans
+                .get(
+                        commit,
+                        () -> examine(
+                                commit,
+                                files(commit),
+                                snapshot -> new Library.Scanned(snapshot.scan(), snapshot.bytes())))
+                .scan();
     }
 
     Optional<Scan> scanIfValid(String commit) throws IOException {

@@ -1,6 +1,8 @@
 package io.jenkins.plugins.stackorder.github.policy;
 
+import io.jenkins.plugins.stackorder.diagnostic.MemoryBudget;
 import io.jenkins.plugins.stackorder.github.api.Blob;
+import io.jenkins.plugins.stackorder.github.api.Trees;
 import io.jenkins.plugins.stackorder.scan.Scan;
 import java.io.IOException;
 import java.util.Iterator;
@@ -8,7 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
-import java.util.function.Function;
+import java.util.function.ToLongFunction;
 
 /** Keeps what was read of a repository's commits, as none of it can change. Safe between threads. */
 public final class Library {
@@ -19,10 +21,10 @@ public final class Library {
     static final class Recent<T> {
         private final Map<String, T> entries = new LinkedHashMap<>(16, 0.75f, true);
         private final long limit;
-        private final Function<T, Integer> weight;
+        private final ToLongFunction<T> weight;
         private long total;
 
-        Recent(long limit, Function<T, Integer> weight) {
+        Recent(long limit, ToLongFunction<T> weight) {
             this.limit = limit;
             this.weight = weight;
         }
@@ -33,10 +35,10 @@ public final class Library {
 
         synchronized void put(String key, T value) {
             if (entries.putIfAbsent(key, value) == null) {
-                total += weight.apply(value);
+                total += weight.applyAsLong(value);
             }
             for (Iterator<T> oldest = entries.values().iterator(); total > limit; oldest.remove()) {
-                total -= weight.apply(oldest.next());
+                total -= weight.applyAsLong(oldest.next());
             }
         }
 
@@ -54,6 +56,15 @@ public final class Library {
     }
 
     final Recent<byte[]> blobs = new Recent<>(BLOB_BYTES, bytes -> bytes.length + 1);
-    final Recent<SortedMap<String, Blob>> listings = new Recent<>(COMMITS, listing -> 1);
-    final Recent<Scan> scans = new Recent<>(COMMITS, scan -> 1);
+    private final long room = new MemoryBudget().limit();
+    final Recent<SortedMap<String, Blob>> listings =
+            new Recent<>(room, listing -> weight((long) Trees.FILE_BYTES * listing.size()));
+    final Recent<Scanned> scans = new Recent<>(room, scanned -> weight(scanned.bytes()));
+
+    record Scanned(Scan scan, long bytes) {}
+
+    /** A few commits are kept, and fewer if together they take more than one scan may. */
+    private long weight(long bytes) {
+        return Math.max(bytes, room / COMMITS);
+    }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.github.api.Blob;
+import io.jenkins.plugins.stackorder.github.api.Trees;
 import io.jenkins.plugins.stackorder.scan.tree.FileTree;
 import io.jenkins.plugins.stackorder.scan.tree.Listing;
 import java.io.IOException;
@@ -13,8 +14,7 @@ import java.util.SortedMap;
 
 /** A listing of files whose content is on GitHub. A submodule is an empty directory. */
 final class RemoteTree implements FileTree {
-    /** Larger than anything that the scanner accepts. */
-    private static final long TOO_LARGE = 17L * 1024 * 1024;
+    private static final int MAX_LINK_BYTES = 4096;
 
     private final Commits commits;
     private final Map<String, Blob> files;
@@ -33,6 +33,11 @@ final class RemoteTree implements FileTree {
     }
 
     @Override
+    public long bytes() {
+        return listing.bytes() + (long) Trees.FILE_BYTES * files.size();
+    }
+
+    @Override
     public SortedMap<String, Kind> list(String directory) {
         return listing.of(directory);
     }
@@ -41,7 +46,7 @@ final class RemoteTree implements FileTree {
     public byte[] read(String file, int limit) throws IOException {
         requireWhole();
         Blob blob = files.get(file);
-        if (blob == null || blob.size() > TOO_LARGE) {
+        if (blob == null || blob.size() > Trees.LARGEST_FILE) {
             throw new IOException(file + " is missing or too large");
         }
         try {
@@ -55,7 +60,7 @@ final class RemoteTree implements FileTree {
 
     @Override
     public String linkTarget(String link) throws IOException {
-        return new String(read(link, Integer.MAX_VALUE), UTF_8);
+        return new String(read(link, MAX_LINK_BYTES), UTF_8);
     }
 
     void requireWhole() throws IOException {

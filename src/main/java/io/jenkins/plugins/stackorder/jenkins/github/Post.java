@@ -120,6 +120,7 @@ final class Post implements Connection, Builds, Neighbours {
                             .withEndpoint(project.source().getApiUri())
                             .withConnector(
                                     new OkHttpGitHubConnector(JenkinsOkHttpClient.newClientBuilder(new OkHttpClient())
+                                            .callTimeout(Duration.ofMinutes(1))
                                             .build()))
                             .withAuthorizationProvider(new JWTTokenProvider(
                                     app.getAppID(), app.getPrivateKey().getPlainText()))

@@ -27,6 +27,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.Set;
 import java.util.TreeSet;
@@ -42,6 +43,7 @@ import org.kohsuke.stapler.DataBoundSetter;
 public final class ReleaseInstaller extends ToolInstaller {
     private static final long DOWNLOAD_LIMIT = 512L * 1024 * 1024;
     private static final int CHECKSUMS_LIMIT = 1024 * 1024;
+    private static final Duration DOWNLOAD_TIME = Duration.ofMinutes(30);
     private static final int PATIENCE_MILLIS = 60_000;
 
     private String mirror = "";
@@ -133,10 +135,14 @@ public final class ReleaseInstaller extends ToolInstaller {
             MessageDigest digest = MessageDigest.getInstance("SHA-256");
             byte[] buffer = new byte[64 * 1024];
             long size = 0;
+            long start = System.nanoTime();
             for (int read = in.read(buffer); read >= 0; read = in.read(buffer)) {
                 size += read;
                 if (size > DOWNLOAD_LIMIT) {
                     throw new DiagnosticException(file + " is larger than the limit of 512 MiB. Check the mirror.");
+                }
+                if (System.nanoTime() - start > DOWNLOAD_TIME.toNanos()) {
+                    throw new DiagnosticException(file + " takes more than 30 minutes, the limit. Check the mirror.");
                 }
                 digest.update(buffer, 0, read);
                 out.write(buffer, 0, read);

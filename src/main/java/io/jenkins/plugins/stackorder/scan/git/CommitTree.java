@@ -19,6 +19,7 @@ public final class CommitTree implements FileTree, Closeable {
 
     private final Listing listing = new Listing();
     private final Map<String, String> blobs = new HashMap<>();
+    private final Git git;
     private final Process batch;
 
     /** Reads go on after a failure, with a warning; {@link #close} then says that the tree was not whole. */
@@ -39,7 +40,13 @@ public final class CommitTree implements FileTree, Closeable {
                         default -> Kind.FILE;
                     });
         }
+        this.git = git;
         batch = git.start(ProcessBuilder.Redirect.DISCARD, "cat-file", "--batch");
+    }
+
+    @Override
+    public long bytes() {
+        return listing.bytes();
     }
 
     @Override
@@ -50,28 +57,32 @@ public final class CommitTree implements FileTree, Closeable {
     @Override
     public byte[] read(String file, int limit) throws IOException {
         try {
-            batch.getOutputStream().write((blobs.get(file) + "\n").getBytes(UTF_8));
-            batch.getOutputStream().flush();
-            InputStream in = batch.getInputStream();
-            String[] objectTypeSize = header(in).split(" ");
-            if (objectTypeSize.length != 3) {
-                throw new IOException("git does not have " + file + " of the base commit; fetch it");
-            }
-            long size = Long.parseLong(objectTypeSize[2]);
-            byte[] content = in.readNBytes((int) Math.min(size, limit));
-            // A pipe cannot seek, so the rest and the final line end are read.
-            for (long left = size - content.length + 1; left > 0; ) {
-                int skipped = in.readNBytes((int) Math.min(left, 1 << 16)).length;
-                if (skipped == 0) {
-                    throw new EOFException("git cat-file ended in the middle of " + file);
-                }
-                left -= skipped;
-            }
-            return content;
+            return git.within(batch, "cat-file", () -> fetch(file, limit));
         } catch (IOException e) {
             failure = failure == null ? e : failure;
             throw e;
         }
+    }
+
+    private byte[] fetch(String file, int limit) throws IOException {
+        batch.getOutputStream().write((blobs.get(file) + "\n").getBytes(UTF_8));
+        batch.getOutputStream().flush();
+        InputStream in = batch.getInputStream();
+        String[] objectTypeSize = header(in).split(" ");
+        if (objectTypeSize.length != 3) {
+            throw new IOException("git does not have " + file + " of the base commit; fetch it");
+        }
+        long size = Long.parseLong(objectTypeSize[2]);
+        byte[] content = in.readNBytes((int) Math.min(size, limit));
+        // A pipe cannot seek, so the rest and the final line end are read.
+        for (long left = size - content.length + 1; left > 0; ) {
+            int skipped = in.readNBytes((int) Math.min(left, 1 << 16)).length;
+            if (skipped == 0) {
+                throw new EOFException("git cat-file ended in the middle of " + file);
+            }
+            left -= skipped;
+        }
+        return content;
     }
 
     private static String header(InputStream in) throws IOException {

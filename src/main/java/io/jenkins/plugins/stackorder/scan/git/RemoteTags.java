@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.scan.git;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -10,6 +11,9 @@ import java.util.regex.Pattern;
 /** Asks the repository of a git module for its tags, with the user's own credentials. */
 public final class RemoteTags {
     private static final Pattern LINE = Pattern.compile("(?m)^(\\p{XDigit}+)\\trefs/tags/(\\S+?)(\\^\\{})?$");
+
+    private static final Duration TIME_LIMIT = Duration.ofMinutes(1);
+    private static final int OUTPUT_LIMIT = 16 << 20;
 
     private RemoteTags() {}
 
@@ -32,7 +36,7 @@ public final class RemoteTags {
         }
         Map<String, String> tags = new TreeMap<>();
         // An annotated tag is listed twice: as itself, and then as its commit.
-        LINE.matcher(new Git("git", directory).require("ls-remote", "--tags", "--", url))
+        LINE.matcher(new Git("git", directory, TIME_LIMIT, OUTPUT_LIMIT).require("ls-remote", "--tags", "--", url))
                 .results()
                 .forEach(line -> tags.put(line.group(2), line.group(1)));
         return tags;

@@ -5,42 +5,133 @@ import io.jenkins.plugins.stackorder.config.RepoPath;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.diagnostic.MemoryBudget;
 import io.jenkins.plugins.stackorder.diagnostic.SourceText;
 import io.jenkins.plugins.stackorder.graph.TreePath;
+import io.jenkins.plugins.stackorder.hcl.Block;
 import io.jenkins.plugins.stackorder.hcl.Hcl;
 import io.jenkins.plugins.stackorder.hcl.HclFile;
+import io.jenkins.plugins.stackorder.hcl.Source;
 import io.jenkins.plugins.stackorder.scan.tree.FileTree;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
-import java.lang.ref.SoftReference;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
-/** Parses Terraform and var files. A file is parsed once however many links lead to it, while memory lasts. */
+/**
+ * Parses Terraform and var files, and counts them in the scan's memory for as long as they are held. A file is parsed
+ * once however many links lead to it.
+ */
 final class CodeFiles {
+    /** Var files are kept for later stacks until they take this much. */
+    private static final long KEPT_VAR_BYTES = 8 << 20;
+
+    private static final int FILE_BYTES = 400;
+
     private final Tree tree;
     private final Warnings warnings;
-    private final Map<String, SoftReference<HclFile>> parsed = new HashMap<>();
+
+    /** Those that several directories may hold. They stay until the scan ends. */
+    private final Map<String, Parsed> shared = new HashMap<>();
+
+    private final Map<String, List<MemoryBudget.Share>> byDirectory = new HashMap<>();
+    private final Map<String, Parsed> varFiles = new HashMap<>();
+    private final Set<String> varFilesInUse = new HashSet<>();
+    private long varBytes;
+
+    record Parsed(HclFile file, MemoryBudget.Share memory) {}
 
     CodeFiles(Tree tree, Warnings warnings) {
-
         this.tree = tree;
         this.warnings = warnings;
     }
 
     /** A file that cannot be read comes back empty. That, like a syntax error, is in its diagnostics, and warns. */
-    HclFile parse(String path) {
+    HclFile shared(String path) {
+        return shared.computeIfAbsent(target(path).orElse(path), this::read).file();
+    }
+
+    /** It counts until the next stack that does not use it is {@linkplain #endStack done}, or longer. */
+    HclFile varFile(String path) {
         String name = target(path).orElse(path);
-        HclFile file = parsed.containsKey(name) ? parsed.get(name).get() : null;
-        if (file == null) {
-            file = read(name);
-            parsed.put(name, new SoftReference<>(file));
-            file.diagnostics().forEach(warnings::add);
+        varFilesInUse.add(name);
+        return varFiles.computeIfAbsent(name, unread -> {
+                    long before = tree.memory().held();
+                    Parsed file = read(name);
+                    varBytes += tree.memory().held() - before;
+                    return file;
+                })
+                .file();
+    }
+
+    void endStack() {
+        if (varBytes > KEPT_VAR_BYTES) {
+            varFiles.entrySet().removeIf(file -> {
+                boolean unused = !varFilesInUse.contains(file.getKey());
+                if (unused) {
+                    file.getValue().memory().release();
+                }
+                return unused;
+            });
+            varBytes = 0;
         }
-        return file;
+        varFilesInUse.clear();
+    }
+
+    /** The code of a directory. It counts until the directory is {@linkplain #forget forgotten}. */
+    ModuleCode module(String directory, Tool tool) {
+        Map<String, HclFile> files = new LinkedHashMap<>();
+        List<Parsed> own = new ArrayList<>();
+        for (String path : of(directory, tool)) {
+            if (target(path).filter(path::equals).isPresent()) {
+                own.add(read(path));
+                files.put(path, own.get(own.size() - 1).file());
+            } else {
+                files.put(path, shared(path));
+            }
+        }
+        ModuleCode module = new ModuleCode(directory, files, this::rawText, warnings::add);
+        keep(module, own.stream().map(CodeFiles::withoutResources).toList());
+        return module;
+    }
+
+    /** Takes over what a module holds of its files. */
+    void keep(ModuleCode module, List<MemoryBudget.Share> files) {
+        List<MemoryBudget.Share> held = byDirectory.computeIfAbsent(module.directory(), absent -> new ArrayList<>());
+        MemoryBudget.Share own = tree.memory().share(Location.of(module.directory()));
+        held.add(own);
+        own.add(module.bytes());
+        files.forEach(file -> {
+            held.add(file);
+            file.moveTo(tree.memory());
+        });
+    }
+
+    /** Of a module's resources, only those that may read files are held on to. */
+    static MemoryBudget.Share withoutResources(Parsed parsed) {
+        Source source = parsed.file().source();
+        if (!source.file().endsWith(".json")) {
+            long dropped = 0;
+            int mention = source.text().indexOf("file");
+            for (Block block : parsed.file().body().blocks("resource", 2)) {
+                if (mention >= 0 && mention < block.range().start()) {
+                    mention = source.text().indexOf("file", block.range().start());
+                }
+                if ((mention < 0 || mention >= block.range().end())
+                        && !block.labels().get(0).equals("stackorder_outputs")) {
+                    dropped += block.bytes();
+                }
+            }
+            parsed.memory().add(-dropped);
+        }
+        return parsed.memory();
     }
 
     /** The file that a path leads to, if that is written in the syntax that the path's own name asks for. */
@@ -50,26 +141,37 @@ final class CodeFiles {
         return target.status() == Tree.Status.FILE && sameSyntax ? Optional.of(target.path()) : Optional.empty();
     }
 
-    static HclFile parse(String path, byte[] bytes) {
-        return Hcl.parse(path, SourceText.decode(path, bytes));
+    /** @throws DiagnosticException if it is not text, or the budget is exceeded */
+    static Parsed parse(String path, byte[] bytes, MemoryBudget budget) {
+        // Decoding has up to three copies of the text at a time.
+        budget.require(Location.of(path), 5L * bytes.length);
+        String text = SourceText.decode(path, bytes);
+        MemoryBudget.Share memory = budget.share(Location.of(path));
+        // Text that is not ASCII takes two bytes a character, in the source and again in its strings.
+        memory.add(FILE_BYTES + (text.length() == bytes.length ? 1L : 3L) * text.length());
+        return new Parsed(Hcl.parse(path, text, memory::add), memory);
     }
 
     void forget(String directory) {
-        tree.list(directory).keySet().forEach(name -> parsed.remove(TreePath.child(directory, name)));
+        Objects.requireNonNullElse(byDirectory.remove(directory), List.<MemoryBudget.Share>of())
+                .forEach(MemoryBudget.Share::release);
     }
 
-    private HclFile read(String path) {
+    private Parsed read(String path) {
+        Parsed parsed;
         try {
             byte[] bytes = tree.read(path, Codebase.MAX_FILE_BYTES + 1);
             if (bytes.length > Codebase.MAX_FILE_BYTES) {
                 throw new DiagnosticException(
                         Location.of(path), "This file is larger than the limit of 16 MiB, so it is skipped. Split it.");
             }
-            return parse(path, bytes);
+            parsed = parse(path, bytes, tree.memory());
         } catch (DiagnosticException e) {
-            HclFile empty = Hcl.parse("", "");
-            return new HclFile(empty.source(), empty.body(), e.diagnostics());
+            tree.memory().check();
+            parsed = new Parsed(Hcl.unread(e), tree.memory().share(Location.of(path)));
         }
+        parsed.file().diagnostics().forEach(warnings::add);
+        return parsed;
     }
 
     /** The files of a module in the order in which the tool loads them: by name, with override files last. */

@@ -17,7 +17,6 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -75,7 +74,7 @@ public final class Codebase {
 
     /** A file that does not parse warns, and comes back with what could be read. */
     public HclFile parse(String path) {
-        return files.parse(path);
+        return files.shared(path);
     }
 
     public Findings examine(StackInstance stack) {
@@ -97,6 +96,8 @@ public final class Codebase {
         List<ModuleInstance> instances = new ModuleWalk(graph, evaluation, readers).from(top);
         // Files come last, so that they cannot use up the steps that an edge needs.
         instances.forEach(instance -> new FileReads(instance).watchAll());
+        files.endStack();
+        tree.memory().check();
         return new Findings(
                 stack,
                 backend.backend(),
@@ -121,7 +122,13 @@ public final class Codebase {
             return;
         }
         new ReadAhead(tree, files, directory -> read.test(directory) && !hasTofuFiles(directory))
-                .forEach(directories, module -> modules.putIfAbsent(module.directory(), module), visit);
+                .forEach(directories, this::adopt, visit);
+    }
+
+    private void adopt(ReadAhead.Ready ready) {
+        if (modules.putIfAbsent(ready.code().directory(), ready.code()) == null) {
+            files.keep(ready.code(), ready.files());
+        }
     }
 
     /** Frees the parsed code of a directory that nothing calls. It is read again if something needs it after all. */
@@ -148,11 +155,8 @@ public final class Codebase {
 
     ModuleCode module(String directory, Tool tool) {
         boolean tofu = tool == Tool.TOFU && hasTofuFiles(directory);
-        return (tofu ? tofuModules : modules).computeIfAbsent(directory, absent -> {
-            Map<String, HclFile> parsed = new LinkedHashMap<>();
-            files.of(directory, tofu ? Tool.TOFU : Tool.TERRAFORM).forEach(path -> parsed.put(path, files.parse(path)));
-            return new ModuleCode(directory, parsed, files::rawText, warnings::add);
-        });
+        return (tofu ? tofuModules : modules)
+                .computeIfAbsent(directory, absent -> files.module(directory, tofu ? Tool.TOFU : Tool.TERRAFORM));
     }
 
     /** The tool joins a local source to its caller's directory first, and follows links after that. */

@@ -24,6 +24,25 @@ public record Findings(
         Set<String> moduleDirectories,
         Recipe recipe) {
 
+    /** About what it takes in the graph. Its reads, watches and rendered settings were counted as they were found. */
+    public long bytes() {
+        return 900
+                + 40L * moduleDirectories.size()
+                + 16L * watches.size()
+                + 100L * (remoteStates.size() + instance.dependsOn().size())
+                + 3L * length(backend.settings())
+                + 60L * recipe.inputs().size()
+                + recipe.details().length();
+    }
+
+    static long length(Map<String, String> settings) {
+        long length = 0;
+        for (String value : settings.values()) {
+            length += 10 + value.length();
+        }
+        return length;
+    }
+
     public Findings with(Recipe other) {
         return new Findings(
                 instance,

@@ -87,7 +87,7 @@ final class Inputs {
     }
 
     private void addFile(String path) {
-        HclFile file = files.parse(path);
+        HclFile file = files.varFile(path);
         Body values = file.body().literal();
         strongestFirst.push((variable, plainText) -> values.attribute(variable)
                 .map(attribute -> constants.evaluate(attribute.expression()))

@@ -128,6 +128,11 @@ final class ModuleCode {
         warnings.accept(problem);
     }
 
+    /** What it holds besides syntax trees. */
+    long bytes() {
+        return 600 + 400L * declarations.size() + 50L * locals.size() + 600L * fileUses.size();
+    }
+
     String directory() {
         return directory;
     }

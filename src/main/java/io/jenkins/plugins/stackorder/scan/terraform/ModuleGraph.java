@@ -98,7 +98,7 @@ final class ModuleGraph {
     }
 
     void use(Node from, ModuleNode remote, String source, Location location) {
-        edges.add(new Edge(
+        add(new Edge(
                 from,
                 add(remote),
                 Edge.Type.USES_MODULE,
@@ -107,7 +107,13 @@ final class ModuleGraph {
     }
 
     private void connect(Node from, Node to, Declaration call, Map<String, String> meta) {
-        edges.add(new Edge(from, to, Edge.Type.USES_MODULE, call.location(), meta));
+        add(new Edge(from, to, Edge.Type.USES_MODULE, call.location(), meta));
+    }
+
+    private void add(Edge edge) {
+        if (edges.add(edge)) {
+            warnings.memory().hold(edge.location(), 250 + 2 * Findings.length(edge.meta()));
+        }
     }
 
     private void skip(Declaration call, String why) {

@@ -74,7 +74,7 @@ final class OwnBackend {
             return;
         }
         evaluation.trail().watch(target, "backend_config", entry.location());
-        HclFile file = evaluation.code().files().parse(path);
+        HclFile file = evaluation.code().files().varFile(path);
         if (!file.diagnostics().isEmpty()) {
             onto.setAll(unreadable(Location.of(target.path())));
         }

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.scan.terraform;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.MemoryBudget;
 import io.jenkins.plugins.stackorder.hcl.HclFile;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import java.io.IOException;
@@ -24,6 +25,7 @@ import java.util.function.Predicate;
 final class ReadAhead {
     private static final int BATCH_DIRECTORIES = 8;
     private static final int BATCH_BYTES = 256 << 10;
+    private static final int BATCH_MEMORY = 3 << 20;
     private static final int BATCHES_AHEAD = 8;
 
     private final Tree tree;
@@ -33,6 +35,8 @@ final class ReadAhead {
     /** @param targets where each of its files really is, in reading order */
     private record Directory(String path, Map<String, String> targets) {}
 
+    record Ready(ModuleCode code, List<MemoryBudget.Share> files) {}
+
     ReadAhead(Tree tree, CodeFiles files, Predicate<String> wanted) {
         this.tree = tree;
         this.files = files;
@@ -40,8 +44,8 @@ final class ReadAhead {
     }
 
     /** @param ready is given the code of a directory, as Terraform sees it, before {@code visit} comes to it */
-    void forEach(List<String> directories, Consumer<ModuleCode> ready, Consumer<String> visit) {
-        Deque<ForkJoinTask<List<ModuleCode>>> coming = new ArrayDeque<>();
+    void forEach(List<String> directories, Consumer<Ready> ready, Consumer<String> visit) {
+        Deque<ForkJoinTask<List<Ready>>> coming = new ArrayDeque<>();
         int begun = 0;
         for (int next = 0; next < directories.size(); next += BATCH_DIRECTORIES) {
             for (; begun < directories.size() && coming.size() < BATCHES_AHEAD; begun += BATCH_DIRECTORIES) {
@@ -56,7 +60,7 @@ final class ReadAhead {
         return directories.subList(start, Math.min(directories.size(), start + BATCH_DIRECTORIES));
     }
 
-    private ForkJoinTask<List<ModuleCode>> begin(List<String> paths) {
+    private ForkJoinTask<List<Ready>> begin(List<String> paths) {
         List<Directory> directories = new ArrayList<>();
         for (String path : paths) {
             if (wanted.test(path)) {
@@ -78,29 +82,35 @@ final class ReadAhead {
         return Optional.of(new Directory(directory, targets));
     }
 
-    private List<ModuleCode> read(List<Directory> directories) {
-        List<ModuleCode> modules = new ArrayList<>();
+    /** A batch has a budget of its own, so that what the scan's holds never depends on timing. */
+    private List<Ready> read(List<Directory> directories) {
+        List<Ready> modules = new ArrayList<>();
+        MemoryBudget memory = new MemoryBudget(BATCH_MEMORY);
         int left = BATCH_BYTES;
-        for (Directory directory : directories) {
-            Map<String, HclFile> parsed = new LinkedHashMap<>();
-            for (Map.Entry<String, String> file : directory.targets().entrySet()) {
-                try {
+        try {
+            for (Directory directory : directories) {
+                Map<String, HclFile> parsed = new LinkedHashMap<>();
+                List<CodeFiles.Parsed> own = new ArrayList<>();
+                for (Map.Entry<String, String> file : directory.targets().entrySet()) {
                     byte[] content = tree.readFile(file.getValue(), left);
                     left -= content.length;
                     if (left == 0) {
                         return modules;
                     }
-                    parsed.put(file.getKey(), CodeFiles.parse(file.getValue(), content));
-                } catch (IOException | DiagnosticException e) {
-                    return modules;
+                    own.add(CodeFiles.parse(file.getValue(), content, memory));
+                    parsed.put(file.getKey(), own.get(own.size() - 1).file());
+                }
+                List<Diagnostic> problems = new ArrayList<>();
+                ModuleCode module = new ModuleCode(directory.path(), parsed, path -> "", problems::add);
+                if (problems.isEmpty() && !module.isBroken()) {
+                    modules.add(new Ready(
+                            module,
+                            own.stream().map(CodeFiles::withoutResources).toList()));
                 }
             }
-            List<Diagnostic> problems = new ArrayList<>();
-            ModuleCode module = new ModuleCode(directory.path(), parsed, path -> "", problems::add);
-            if (problems.isEmpty() && !module.isBroken()) {
-                modules.add(module);
-            }
+            return modules;
+        } catch (IOException | DiagnosticException e) {
+            return modules;
         }
-        return modules;
     }
 }

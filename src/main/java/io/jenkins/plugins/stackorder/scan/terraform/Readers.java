@@ -16,6 +16,8 @@ import java.util.function.Function;
 
 /** Works out what the {@code terraform_remote_state} and {@code stackorder_outputs} blocks of one stack read. */
 final class Readers {
+    private static final int READ_BYTES = 250;
+
     private final Evaluation evaluation;
     private final List<Findings.RemoteState> remoteStates = new ArrayList<>();
     private final Set<List<Object>> known = new HashSet<>();
@@ -43,14 +45,16 @@ final class Readers {
         }
         for (Declaration block : module.code().sharedOutputs()) {
             for (Scope scope : instances(module, block, doubt)) {
-                text(module, block, scope, "stack")
-                        .ifPresent(stack -> sharedOutputs.add(new Findings.SharedOutputs(
-                                stack,
-                                block.location(),
-                                module.code().directory(),
-                                block.address(),
-                                module.code().usedOutputs(block))));
+                text(module, block, scope, "stack").ifPresent(stack -> readOutputs(module, block, stack));
             }
+        }
+    }
+
+    private void readOutputs(ModuleInstance module, Declaration block, String stack) {
+        ModuleCode code = module.code();
+        if (sharedOutputs.add(new Findings.SharedOutputs(
+                stack, block.location(), code.directory(), block.address(), code.usedOutputs(block)))) {
+            evaluation.trail().hold(block.location(), READ_BYTES + 2L * stack.length());
         }
     }
 
@@ -103,6 +107,11 @@ final class Readers {
         }
         Map<String, String> config = settings.shown(settings.locating());
         if (known.add(List.of(block, address, config, workspaceName))) {
+            evaluation
+                    .trail()
+                    .hold(
+                            block.location(),
+                            READ_BYTES + 3L * (String.valueOf(address.id()).length() + Findings.length(config)));
             remoteStates.add(new Findings.RemoteState(
                     address,
                     block.location(),

@@ -38,7 +38,18 @@ public final class Trail {
     }
 
     public void watch(Watch watch) {
-        watches.add(watch);
+        if (watches.add(watch)) {
+            hold(
+                    watch.location(),
+                    200
+                            + 2L * watch.path().length()
+                            + (watch.glob() == null ? 0 : 20L * watch.text().length()));
+        }
+    }
+
+    /** Counts something that the stack will have in the graph. */
+    public void hold(Location cause, long bytes) {
+        warnings.memory().hold(cause, bytes);
     }
 
     public void warn(Location location, String message) {

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.scan.terraform;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.diagnostic.MemoryBudget;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -16,6 +17,16 @@ public final class Warnings {
     private static final int NAMED = 5;
 
     private final Map<Diagnostic, SortedSet<String>> stacks = new HashMap<>();
+    private final MemoryBudget memory;
+
+    public Warnings(MemoryBudget memory) {
+        this.memory = memory;
+    }
+
+    /** That of the scan. */
+    public MemoryBudget memory() {
+        return memory;
+    }
 
     public void add(Diagnostic diagnostic) {
         add(diagnostic.location(), diagnostic.message());
@@ -26,11 +37,16 @@ public final class Warnings {
     }
 
     public void add(String stackKey, Location location, String message) {
-        concerned(location, message).add(stackKey);
+        if (concerned(location, message).add(stackKey)) {
+            memory.hold(location, 100L + stackKey.length());
+        }
     }
 
     private SortedSet<String> concerned(@CheckForNull Location location, String message) {
-        return stacks.computeIfAbsent(Diagnostic.warning(location, message), absent -> new TreeSet<>());
+        return stacks.computeIfAbsent(Diagnostic.warning(location, message), absent -> {
+            memory.hold(List.of(absent));
+            return new TreeSet<>();
+        });
     }
 
     public List<Diagnostic> all() {

@@ -19,6 +19,11 @@ public interface FileTree {
         return false;
     }
 
+    /** About how much memory its own list of files takes. */
+    default long bytes() {
+        return 0;
+    }
+
     /** The names in a directory. */
     SortedMap<String, Kind> list(String directory) throws IOException;
 

@@ -1,6 +1,8 @@
 package io.jenkins.plugins.stackorder.scan.tree;
 
 import io.jenkins.plugins.stackorder.config.RepoPath;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.diagnostic.MemoryBudget;
 import io.jenkins.plugins.stackorder.graph.TreePath;
 import java.util.Collections;
 import java.util.HashMap;
@@ -11,12 +13,22 @@ import java.util.TreeMap;
 /** The directories that a flat list of paths implies, as git and GitHub give one. */
 public final class Listing {
     private final Map<String, SortedMap<String, FileTree.Kind>> directories = new HashMap<>();
+    private final MemoryBudget memory = new MemoryBudget();
 
+    /** What the files take here, and in the list that they come from. */
+    public long bytes() {
+        return memory.held();
+    }
+
+    /** @throws DiagnosticException when the paths are more than a scan may hold */
     public void add(String path, FileTree.Kind kind) {
         for (String at = path; !at.equals(TreePath.ROOT); at = TreePath.parent(at)) {
-            directories
-                    .computeIfAbsent(TreePath.parent(at), directory -> new TreeMap<>())
-                    .put(RepoPath.name(at), at.equals(path) ? kind : FileTree.Kind.DIRECTORY);
+            SortedMap<String, FileTree.Kind> entries =
+                    directories.computeIfAbsent(TreePath.parent(at), directory -> new TreeMap<>());
+            if (entries.put(RepoPath.name(at), at.equals(path) ? kind : FileTree.Kind.DIRECTORY) != null) {
+                return;
+            }
+            memory.hold(Location.of(at), 200L + at.length());
         }
     }
 

@@ -27,6 +27,11 @@ public final class Overlay implements FileTree {
     }
 
     @Override
+    public long bytes() {
+        return under.bytes();
+    }
+
+    @Override
     public SortedMap<String, Kind> list(String directory) throws IOException {
         if (listing.of(directory).isEmpty()) {
             return under.list(directory);

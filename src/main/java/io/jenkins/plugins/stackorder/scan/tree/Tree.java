@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.scan.tree;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.diagnostic.MemoryBudget;
 import io.jenkins.plugins.stackorder.diagnostic.Sha256;
 import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.scan.tree.FileTree.Kind;
@@ -63,7 +64,11 @@ public final class Tree {
         }
     }
 
+    /** A name in its listing, in the walk from the root, and in the tree's hash. */
+    private static final int NAME_BYTES = 260;
+
     private final FileTree files;
+    private final MemoryBudget memory = new MemoryBudget();
     private final Map<String, SortedMap<String, Kind>> listings = new ConcurrentHashMap<>();
     private final List<Diagnostic> warnings = new ArrayList<>();
     private final Map<String, Generated> generated = new HashMap<>();
@@ -78,13 +83,14 @@ public final class Tree {
 
     public Tree(FileTree files) {
         this.files = files;
+        memory.hold(Location.of(TreePath.ROOT), files.bytes());
     }
 
     /** The names in a directory whose path has no link in it. One that cannot be read is empty, with a warning. */
     public SortedMap<String, Kind> list(String directory) {
         return listings.computeIfAbsent(directory, unlisted -> {
             try {
-                return files.list(directory);
+                return listed(directory);
             } catch (IOException e) {
                 warnings.add(Diagnostic.warning(
                         Location.of(directory),
@@ -94,12 +100,28 @@ public final class Tree {
         });
     }
 
+    private SortedMap<String, Kind> listed(String directory) throws IOException {
+        SortedMap<String, Kind> entries = files.list(directory);
+        long bytes = 0;
+        for (String name : entries.keySet()) {
+            bytes += NAME_BYTES + directory.length() + 2L * name.length();
+        }
+        memory.hold(Location.of(directory), bytes);
+        return entries;
+    }
+
+    /** For all that is made of these files. */
+    public MemoryBudget memory() {
+        return memory;
+    }
+
     /**
      * Adds a generated file, as the only one of a directory that no walk enters.
      *
      * @param origins what the user wrote for it, by the first line that comes of that, starting with 0
      */
     public void supply(String file, byte[] content, NavigableMap<Integer, Location> origins) {
+        memory.hold(origins.firstEntry().getValue(), content.length + 100L * origins.size() + 4 * NAME_BYTES);
         generated.put(file, new Generated(content, origins));
         boolean inside = false;
         String parent = TreePath.ROOT;
@@ -159,7 +181,7 @@ public final class Tree {
             directories.parallelStream()
                     .forEach(directory -> listings.computeIfAbsent(directory, unlisted -> {
                         try {
-                            return files.list(directory);
+                            return listed(directory);
                         } catch (IOException e) {
                             return null;
                         }
@@ -233,6 +255,7 @@ public final class Tree {
      * @throws DiagnosticException if the path leads to no file of the tree that can be read
      */
     public byte[] read(String path, int limit) {
+        memory.check();
         Target target = resolve(path);
         if (target.status() != Status.FILE) {
             throw new DiagnosticException(
