@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.control;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.graph.Fingerprint;
+import io.jenkins.plugins.stackorder.run.Plan;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
@@ -63,7 +64,9 @@ final class Histories {
         if (stack.subject().destroys() || fingerprint.equals(Fingerprint.UNKNOWN)) {
             return null;
         }
-        boolean partial = run.terms().policy().authoring().components().containsKey(stack.key());
+        Plan plan = stack.plan();
+        boolean partial = (plan != null && plan.facts().partial())
+                || run.terms().policy().authoring().components().containsKey(stack.key());
         return new LastApply(fingerprint, run.terms().source().sha(), done && !partial);
     }
 }
