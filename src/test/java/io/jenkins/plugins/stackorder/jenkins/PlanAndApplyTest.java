@@ -167,6 +167,58 @@ class PlanAndApplyTest {
     }
 
     @Test
+    void neitherAPlanAloneNorAFailedApplyIsForgottenByLaterBuilds() throws Exception {
+        Estate estate = new Estate(directory, Tool.TERRAFORM);
+        estate.stack("old", resource("old", "1")).repo().commit();
+        WorkflowJob job = estate.job(jenkins, """
+                node('one') {
+                    code()
+                    echo "scan: ${stackorderScan().affected.collect { it.key }}"
+                    stackorderPlan(all: currentBuild.number == 1)
+                    if (currentBuild.number in [2, 4, 5]) { stackorderApply() }
+                }
+                """);
+        jenkins.buildAndAssertSuccess(job);
+        assertThat(Estate.statuses(jenkins.buildAndAssertSuccess(job))).containsExactly("old applied");
+
+        estate.stack("new", resource("new", "1")).repo().commit();
+        assertThat(Estate.statuses(jenkins.buildAndAssertSuccess(job))).containsExactly("new planned");
+
+        estate.stack("old", resource("old", "2"), running("broken", "exit 1"))
+                .repo()
+                .commit();
+        assertThat(Estate.statuses(jenkins.buildAndAssertStatus(Result.FAILURE, job)))
+                .containsExactly("new applied", "old failed");
+
+        estate.repo().git("revert", "--no-edit", "HEAD");
+        WorkflowRun reverted = jenkins.buildAndAssertSuccess(job);
+        jenkins.assertLogContains("scan: [stacks/new, stacks/old]", reverted);
+        assertThat(Estate.statuses(reverted)).containsExactly("new applied", "old applied");
+        assertThat(estate.read("old.tfstate")).doesNotContain("broken");
+
+        assertThat(Estate.statuses(jenkins.buildAndAssertSuccess(job))).isEmpty();
+    }
+
+    @Test
+    void aBranchThatLacksTheDefaultBranchsChangeToAStackIsNotApplied() throws Exception {
+        Estate estate = new Estate(directory, Tool.TERRAFORM);
+        estate.stack("app", resource("app", "1")).repo().commit().git("branch", "behind");
+        estate.stack("app", resource("app", "2")).repo().commit();
+
+        String log = estate.build(
+                jenkins, Result.FAILURE, """
+                node('one') {
+                    git url: '%s', branch: 'behind'
+                    stackorderPlan(all: true)
+                    stackorderApply()
+                }
+                """.formatted(estate.repo().root()));
+
+        assertThat(log).contains("Nothing was applied: origin/main has changes to stacks/app that this commit lacks");
+        assertThat(estate.read("app.tfstate")).isEmpty();
+    }
+
+    @Test
     void aFailureBlocksItsDependentsOnly() throws Exception {
         Estate estate = pair(running("broken", "echo no capacity; exit 1"));
         estate.stack("dns", estate.noting("dns")).repo().commit();
