@@ -69,6 +69,32 @@ need_test_providers() {
   export STACKORDER_TEST_PROVIDERS=$cache/test-providers/plugins
 }
 
+# github_description PACKAGE VERSION FILE: writes GitHub's OpenAPI description from npm, less its prose and examples.
+github_description() (
+  set -o pipefail
+  work=$(mktemp -d) && trap 'rm -rf "$work"' EXIT && cd "$work" || exit 1
+  echo "Installing $1@$2 from npm into $3" >&2
+  archive=$(npm pack --silent --ignore-scripts "$1@$2") &&
+    tar -xzOf "$archive" package/generated/api.github.com.json | node "$project/bin/lib/prune-openapi.js" >"$3.$$" &&
+    mv "$3.$$" "$3"
+)
+
+# Sets STACKORDER_TEST_GITHUB_API to the descriptions that the tests hold the stand-in for GitHub against.
+need_github_descriptions() {
+  [ -z "${STACKORDER_TEST_GITHUB_API:-}" ] || return 0
+  local rest=24.0.0 webhooks=12.1.0
+  local directory=$cache/github-api-$rest-$webhooks
+  if [ ! -f "$directory/webhooks.json" ]; then
+    need npm nodejs && mkdir -p "$directory" &&
+      github_description @octokit/openapi $rest "$directory/rest.json" &&
+      github_description @octokit/openapi-webhooks $webhooks "$directory/webhooks.json" || {
+      echo "Error: the tests need GitHub's OpenAPI descriptions, and npm could not fetch @octokit/openapi and @octokit/openapi-webhooks. Check that npm reaches its registry." >&2
+      return 1
+    }
+  fi
+  export STACKORDER_TEST_GITHUB_API=$directory
+}
+
 # Prints the path of a Maven that is new enough for the Jenkins parent POM, which needs 3.9.6.
 plugin_maven() {
   local version wanted=3.9.11

@@ -203,6 +203,12 @@ final class BareRepository {
         return changes;
     }
 
+    /** Equal for two heads that make the same change to their bases. */
+    String patchId(String base, String head) {
+        byte[] patch = bytes(Map.of(), new byte[0], "diff", base + "..." + head);
+        return new String(bytes(Map.of(), patch, "patch-id", "--stable"), UTF_8).split(" ")[0];
+    }
+
     /** The merged tree; empty on a conflict. */
     Optional<String> merge(String ours, String theirs) {
         Result result = execute(Map.of(), new byte[0], "merge-tree", "--write-tree", ours, theirs);

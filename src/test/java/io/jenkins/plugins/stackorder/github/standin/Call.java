@@ -26,15 +26,18 @@ final class Call {
     final Site site;
     final String method;
     final boolean rest;
+
+    /** The requested path, with a repository's name in place of its id. */
     final String path;
+
     final String rawQuery;
     final byte[] body;
+    final Map<String, String> query = new HashMap<>();
     Caller caller = new Caller.Anonymous();
     /** The path as its route's pattern matched it. */
     Matcher match;
 
     private final HttpExchange exchange;
-    private final Map<String, String> query = new HashMap<>();
 
     Call(Site site, HttpExchange exchange) throws IOException {
         this.site = site;
@@ -42,7 +45,8 @@ final class Call {
         method = exchange.getRequestMethod();
         String whole = exchange.getRequestURI().getPath();
         rest = (whole + "/").startsWith("/api/v3/");
-        path = rest ? whole.substring("/api/v3".length()) : whole;
+        String requested = rest ? whole.substring("/api/v3".length()) : whole;
+        path = site.byName(requested);
         rawQuery = Objects.toString(exchange.getRequestURI().getRawQuery(), "");
         body = exchange.getRequestBody().readAllBytes();
         for (String pair : rawQuery.split("&")) {
@@ -96,7 +100,7 @@ final class Call {
 
     /** The repository in the path, if the caller may read it; an App needs that permission. */
     FakeRepo read(String permission) {
-        FakeRepo repo = site.repos.get(part("repo"));
+        FakeRepo repo = site.follow(part("repo"));
         if (repo == null || !caller.sees(repo)) {
             throw Refusal.notFound();
         }
@@ -154,11 +158,15 @@ final class Call {
     }
 
     private String link(int page, String relation) {
+        return link("page", page, relation);
+    }
+
+    String link(String name, int value, String relation) {
         String others = Stream.of(rawQuery.split("&"))
-                .filter(pair -> !pair.isEmpty() && !pair.startsWith("page="))
+                .filter(pair -> !pair.isEmpty() && !pair.startsWith(name + "="))
                 .map(pair -> pair + "&")
                 .collect(Collectors.joining());
-        return "<" + site.url + exchange.getRequestURI().getRawPath() + "?" + others + "page=" + page + ">; rel=\""
+        return "<" + site.url + exchange.getRequestURI().getRawPath() + "?" + others + name + "=" + value + ">; rel=\""
                 + relation + "\"";
     }
 }

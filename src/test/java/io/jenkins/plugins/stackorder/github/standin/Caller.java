@@ -101,7 +101,9 @@ sealed interface Caller {
             if ("basic".equalsIgnoreCase(parts[0])) {
                 String pair = new String(Base64.getDecoder().decode(secret), UTF_8);
                 secret = pair.substring(pair.indexOf(':') + 1);
-            } else if ("bearer".equalsIgnoreCase(parts[0]) && secret.split("\\.").length == 3) {
+            } else if ("bearer".equalsIgnoreCase(parts[0])
+                    && !secret.startsWith("ghs_")
+                    && secret.split("\\.").length == 3) {
                 return jwt(site, secret.split("\\."));
             }
         } catch (IllegalArgumentException | IOException e) {

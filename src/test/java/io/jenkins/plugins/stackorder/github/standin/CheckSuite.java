@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.github.standin;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -18,12 +19,14 @@ final class CheckSuite {
     final FakeApp app;
     final String sha;
     final long id;
+    private final Instant created;
     final List<FakeCheck> runs = new ArrayList<>();
 
     private CheckSuite(FakeRepo repo, FakeApp app, String sha) {
         this.repo = repo;
         this.app = app;
         this.sha = sha;
+        this.created = repo.site.now();
         this.id = repo.site.wideId();
     }
 
@@ -121,6 +124,16 @@ final class CheckSuite {
                 completed ? "completed" : Set.of("queued").containsAll(results) ? "queued" : "in_progress",
                 "conclusion",
                 completed ? worst : null,
+                "before",
+                null,
+                "after",
+                sha,
+                "head_commit",
+                CommitJson.pushed(repo, repo.git.commit(sha)),
+                "created_at",
+                created,
+                "updated_at",
+                created,
                 "latest_check_runs_count",
                 latest().size(),
                 "app",

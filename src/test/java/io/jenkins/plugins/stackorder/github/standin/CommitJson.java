@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /** Commits, changed files and pushes as GitHub writes them. */
@@ -91,6 +92,8 @@ final class CommitJson {
                 after == null,
                 "forced",
                 before != null && after != null && !repo.git.isAncestor(before, after),
+                "compare",
+                repo.htmlUrl() + "/compare/" + before + "..." + after,
                 "base_ref",
                 null,
                 "commits",
@@ -105,7 +108,27 @@ final class CommitJson {
                 repository);
     }
 
-    private static ObjectNode pushed(FakeRepo repo, BareRepository.Commit commit) {
+    static ObjectNode activity(FakeRepo repo, FakeUser actor, ObjectNode push) {
+        String type = Map.of("created", "branch_creation", "deleted", "branch_deletion", "forced", "force_push")
+                .entrySet()
+                .stream()
+                .filter(kind -> push.get(kind.getKey()).asBoolean())
+                .map(Map.Entry::getValue)
+                .findAny()
+                .orElse("push");
+        return Json.with(
+                push.deepCopy().retain("ref", "before", "after"),
+                "id",
+                repo.site.wideId(),
+                "timestamp",
+                repo.site.now(),
+                "activity_type",
+                type,
+                "actor",
+                actor.json());
+    }
+
+    static ObjectNode pushed(FakeRepo repo, BareRepository.Commit commit) {
         ObjectNode person = Json.of(
                 "name", commit.author(), "email", BareRepository.email(commit.author()), "username", commit.author());
         ObjectNode json = Json.of(

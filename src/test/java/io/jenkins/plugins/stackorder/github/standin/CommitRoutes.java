@@ -58,7 +58,8 @@ final class CommitRoutes {
     }
 
     private static ObjectNode branch(FakeRepo repo, String name) {
-        FakeRepo.Protection rules = repo.protections.get(name);
+        FakeRules rules = repo.protections.get(name);
+        List<String> checks = rules == null ? List.of() : rules.checks();
         return Json.of(
                 "name",
                 name,
@@ -71,7 +72,11 @@ final class CommitRoutes {
                         "enabled",
                         rules != null,
                         "required_status_checks",
-                        Json.of("contexts", rules == null ? List.of() : rules.checks())));
+                        Json.of(
+                                "contexts",
+                                checks,
+                                "checks",
+                                checks.stream().map(check -> Json.of("context", check, "app_id", null)))));
     }
 
     /** The old form, {@code refs}, gives the ref of that name or else all that begin with it. */

@@ -48,6 +48,7 @@ public final class FakeApp {
     private final Site site;
     private final FakeUser bot;
     private final KeyPair key;
+    private final Instant created;
     private volatile List<String> events =
             List.of("check_run", "check_suite", "issue_comment", "pull_request", "pull_request_review", "push");
 
@@ -56,6 +57,7 @@ public final class FakeApp {
         this.id = site.id();
         this.slug = slug;
         this.bot = bot;
+        this.created = site.now();
         key = KEYS.computeIfAbsent(slug.replaceAll("\\d+$", ""), name -> newKey());
     }
 
@@ -163,6 +165,10 @@ public final class FakeApp {
                 permissions,
                 "events",
                 events,
+                "created_at",
+                created,
+                "updated_at",
+                created,
                 "installations_count",
                 installations.size());
     }
@@ -177,7 +183,7 @@ public final class FakeApp {
                 "app_slug",
                 slug,
                 "account",
-                account.json(),
+                account.profile().put("slug", account.login()),
                 "target_id",
                 account.id,
                 "target_type",
@@ -194,6 +200,10 @@ public final class FakeApp {
                 site.api + "/installation/repositories",
                 "html_url",
                 site.url + "/settings/installations/" + installation,
+                "created_at",
+                created,
+                "updated_at",
+                created,
                 "suspended_at",
                 null);
     }

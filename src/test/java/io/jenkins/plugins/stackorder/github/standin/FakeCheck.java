@@ -177,6 +177,10 @@ public final class FakeCheck {
                 suite.sha,
                 "url",
                 url,
+                "details_url",
+                fields.hasNonNull("details_url")
+                        ? fields.get("details_url")
+                        : site.url + "/github-apps/" + suite.app.slug,
                 "html_url",
                 suite.repo.htmlUrl() + "/runs/" + id,
                 "output",

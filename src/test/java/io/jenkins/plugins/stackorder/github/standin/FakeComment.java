@@ -81,7 +81,7 @@ public final class FakeComment {
         Refusal.validate(!body.isBlank(), "IssueComment", "body", "cannot be blank");
         Refusal.maxCharacters(body, 65_536, "IssueComment", "body");
         bodies.add(body);
-        updated = site.now();
+        updated = site.now().plusSeconds(site.stampsCommentsLate && bodies.size() == 1 ? 1 : 0);
         pull.updated = updated;
     }
 
@@ -90,7 +90,15 @@ public final class FakeComment {
                 "issue_comment",
                 pull.repo,
                 actor,
-                Json.with(Json.of("action", action, "issue", PullJson.issue(pull), "comment", json()), more));
+                Json.with(
+                        Json.of(
+                                "action",
+                                action,
+                                "issue",
+                                PullJson.issue(pull),
+                                "comment",
+                                json().putNull("performed_via_github_app")),
+                        more));
     }
 
     ObjectNode json() {

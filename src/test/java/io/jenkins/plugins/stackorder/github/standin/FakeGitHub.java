@@ -136,8 +136,23 @@ public final class FakeGitHub implements AutoCloseable {
         return most;
     }
 
+    /** From now on a new comment's {@code updated_at} is a second after its {@code created_at}, as happens on GitHub. */
+    public void stampCommentsLate(boolean late) {
+        site.stampsCommentsLate = late;
+    }
+
+    /** The ways in which requests, replies and webhooks have broken GitHub's OpenAPI descriptions since the last call. */
+    public List<String> takeViolations() {
+        return site.conformance.take();
+    }
+
+    /** Fails the test if there are {@link #takeViolations() violations}. */
     @Override
     public void close() {
         server.close();
+        List<String> violations = takeViolations();
+        if (!violations.isEmpty()) {
+            throw new AssertionError("Not as GitHub describes it:\n" + String.join("\n", violations));
+        }
     }
 }

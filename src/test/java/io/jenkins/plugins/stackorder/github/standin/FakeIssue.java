@@ -143,7 +143,20 @@ public final class FakeIssue {
                 "labels",
                 labels.stream().map(label -> Json.of("name", label)));
         Json.with(json, "url", repo.url() + "/issues/" + number, "html_url", repo.htmlUrl() + "/issues/" + number);
-        return Json.with(json, "repository_url", repo.url(), "comments", comments.size(), "created_at", created);
+        return Json.with(
+                json,
+                "repository_url",
+                repo.url(),
+                "comments",
+                comments.size(),
+                "created_at",
+                created,
+                "updated_at",
+                created,
+                "closed_at",
+                open ? null : created,
+                "locked",
+                false);
     }
 
     public int number() {

@@ -28,6 +28,14 @@ public final class FakePull {
     String baseSha;
     Instant updated;
     boolean draft;
+    /** Who moved the head last. */
+    FakeUser pusher;
+
+    /** The pull request below this one in a stack. */
+    @CheckForNull
+    FakePull below;
+
+    boolean stacked;
 
     @CheckForNull
     Instant closed;
@@ -50,6 +58,7 @@ public final class FakePull {
         this.headRepo = headRepo;
         this.headBranch = headBranch;
         this.author = author;
+        this.pusher = author;
         this.id = site.wideId();
         this.number = repo.nextNumber();
         this.created = site.now();
@@ -162,17 +171,53 @@ public final class FakePull {
     public String merge(FakeUser actor, String method) {
         return site.act(() -> {
             String sha = mergeability.land(actor, method);
-            landed.addAll(repo.git
-                    .run("rev-list", "--first-parent", FakeRepo.HEADS + baseBranch + ".." + sha)
-                    .lines()
-                    .toList());
-            mergeSha = sha;
-            mergedBy = actor;
-            record("merged", actor).put("commit_id", sha);
-            close(actor);
-            repo.reset(actor, baseBranch, sha);
+            landAs(actor, sha);
             return sha;
         });
+    }
+
+    /** Adds it to the merge queue; throws if it could not be merged now. */
+    public FakeMergeGroup enqueue(FakeUser actor) {
+        return site.act(() -> new FakeMergeGroup(this, actor));
+    }
+
+    /** Opens a pull request into this one's branch, as one of GitHub's stacks. It is held to the rules of the stack's base. */
+    public FakePull stack(FakeUser by, String branch) {
+        return site.act(() -> {
+            FakePull above = new FakePull(repo, headBranch, repo, branch, by);
+            above.below = this;
+            above.stacked = true;
+            stacked = true;
+            return above.opened(false);
+        });
+    }
+
+    /** The branch whose rules hold: its base, or that of its stack. */
+    String trunk() {
+        return below == null ? baseBranch : below.trunk();
+    }
+
+    /** GitHub does this by itself only on a push, on a new merge base, or after 12 hours. */
+    public void remakeTestMerge() {
+        site.run(() -> mergeSha = mergeability.testMerge());
+    }
+
+    void landAs(FakeUser actor, String sha) {
+        landed.addAll(repo.git
+                .run("rev-list", "--first-parent", FakeRepo.HEADS + baseBranch + ".." + sha)
+                .lines()
+                .toList());
+        mergeSha = sha;
+        mergedBy = actor;
+        record("merged", actor).put("commit_id", sha);
+        close(actor);
+        repo.reset(actor, baseBranch, sha);
+        for (FakePull above : repo.pulls) {
+            if (above.below == this && above.isOpen()) {
+                above.below = null;
+                above.retarget(actor, baseBranch);
+            }
+        }
     }
 
     /** Answers the next reads of this pull request with {@code mergeable} null, as while GitHub works it out. */
@@ -202,13 +247,18 @@ public final class FakePull {
             close(actor);
         } else if (headMoved) {
             String before = head;
+            String formerBase = baseSha;
+            pusher = actor;
             update();
+            if (!reviews.isEmpty() && repo.git.patchId(formerBase, before).equals(repo.git.patchId(baseSha, head))) {
+                reviews.stream().filter(review -> review.commit.equals(before)).forEach(review -> review.commit = head);
+            }
             if (!repo.git.isAncestor(before, head)) {
                 record("head_ref_force_pushed", actor).put("commit_id", head);
             }
             announce("synchronize", actor, "before", before, "after", head);
         } else {
-            mergeSha = mergeability.testMerge();
+            mergeability.refresh();
         }
     }
 

@@ -17,16 +17,15 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** A private repository. */
 public final class FakeRepo {
     static final String DEFAULT_BRANCH = "main";
     static final String HEADS = "refs/heads/";
 
-    record Protection(int approvals, List<String> checks) {}
-
     final Site site;
-    final FakeAccount owner;
+    volatile FakeAccount owner;
     final long id;
     final BareRepository git;
     final List<FakePull> pulls = new ArrayList<>();
@@ -34,8 +33,14 @@ public final class FakeRepo {
     final List<CheckSuite> suites = new ArrayList<>();
     final List<FakeStatus> statuses = new ArrayList<>();
     final Map<FakeTeam, FakeRole> teamRoles = new LinkedHashMap<>();
-    final Map<String, Protection> protections = new HashMap<>();
-    private final String name;
+    final Map<String, FakeRules> protections = new HashMap<>();
+    final Map<String, List<FakeRules>> rulesets = new HashMap<>();
+    final List<FakeMergeGroup> queue = new ArrayList<>();
+    /** Each move of a branch, oldest first. */
+    final List<ObjectNode> activity = new ArrayList<>();
+
+    volatile boolean freePlan;
+    private volatile String name;
     private final Instant created;
     private final Map<FakeUser, FakeRole> roles = new HashMap<>();
     /** Branches and tags as of the last push. */
@@ -80,8 +85,57 @@ public final class FakeRepo {
 
     /** Pull requests into the branch are {@code blocked} without these approvals and these checks or statuses passed. */
     public FakeRepo protect(String branch, int approvals, String... requiredChecks) {
-        site.run(() -> protections.put(branch, new Protection(approvals, List.of(requiredChecks))));
+        return protect(branch, FakeRules.approvals(approvals).withChecks(requiredChecks));
+    }
+
+    /** Sets a classic protection, which only GraphQL shows to the App, and only in part. */
+    public FakeRepo protect(String branch, FakeRules rules) {
+        site.run(() -> protections.put(branch, rules));
         return this;
+    }
+
+    public FakeRepo addRuleset(String branch, FakeRules rules) {
+        site.run(() ->
+                rulesets.computeIfAbsent(branch, none -> new ArrayList<>()).add(rules));
+        return this;
+    }
+
+    /** Puts it on a plan without rules for private repositories: asking for them is answered with 403. */
+    public FakeRepo onFreePlan() {
+        freePlan = true;
+        return this;
+    }
+
+    /** The id stays, and the former name redirects until another repository takes it. */
+    public void rename(FakeUser actor, String newName) {
+        site.run(() ->
+                move(actor, owner, newName, "renamed", Json.of("repository", Json.of("name", Json.of("from", name)))));
+    }
+
+    /** Like {@link #rename}. An App sees it afterwards only if it is installed on the new owner. */
+    public void transfer(FakeUser actor, FakeAccount newOwner) {
+        ObjectNode from = owner instanceof FakeOrg org
+                ? Json.of("organization", org.organization())
+                : Json.of("user", owner.json());
+        site.run(() -> move(actor, newOwner, name, "transferred", Json.of("owner", Json.of("from", from))));
+    }
+
+    private void move(FakeUser actor, FakeAccount newOwner, String newName, String action, ObjectNode changes) {
+        site.formerNames.put(fullName(), site.repos.remove(fullName()));
+        owner = newOwner;
+        name = newName;
+        site.repos.put(fullName(), this);
+        site.webhooks.send("repository", this, actor, Json.of("action", action, "changes", changes));
+    }
+
+    public long id() {
+        return id;
+    }
+
+    List<FakeRules> rules(String branch) {
+        return Stream.concat(
+                        Stream.ofNullable(protections.get(branch)), rulesets.getOrDefault(branch, List.of()).stream())
+                .toList();
     }
 
     /** Begins a commit on a branch. */
@@ -254,7 +308,11 @@ public final class FakeRepo {
         names.addAll(refs.keySet());
         names.removeIf(ref -> Objects.equals(before.get(ref), refs.get(ref)));
         for (String ref : names) {
-            site.webhooks.send("push", this, actor, CommitJson.push(this, actor, ref, before.get(ref), refs.get(ref)));
+            ObjectNode push = CommitJson.push(this, actor, ref, before.get(ref), refs.get(ref));
+            if (ref.startsWith(HEADS)) {
+                activity.add(CommitJson.activity(this, actor, push));
+            }
+            site.webhooks.send("push", this, actor, push);
         }
         site.repos.values().forEach(repo -> repo.pulls.forEach(pull -> pull.follow(this, names, actor)));
     }

@@ -4,13 +4,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
 import java.util.Locale;
 
-/** A review, bound to the commit that was the head when it was submitted. */
+/** A review of the head. As on GitHub, it moves to a new head that has the same patch, and keeps its time. */
 public final class FakeReview {
     final FakeUser user;
     String state;
+    String commit;
     private final FakePull pull;
     private final long id;
-    private final String commit;
+
     private final Instant submitted;
 
     private FakeReview(FakePull pull, FakeUser user, String state) {

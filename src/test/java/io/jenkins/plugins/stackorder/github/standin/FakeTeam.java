@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.github.standin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -85,6 +86,12 @@ public final class FakeTeam {
                 slug,
                 "slug",
                 slug,
+                "type",
+                "organization",
+                "created_at",
+                Instant.EPOCH,
+                "updated_at",
+                Instant.EPOCH,
                 "privacy",
                 secret ? "secret" : "closed",
                 "permission",

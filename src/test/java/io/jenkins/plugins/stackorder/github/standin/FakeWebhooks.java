@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.github.standin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import java.io.IOException;
@@ -15,8 +16,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -105,9 +108,11 @@ public final class FakeWebhooks {
                 .map(app -> app.installations.get(repo.owner))
                 .filter(Objects::nonNull)
                 .findFirst()
-                .ifPresent(id -> payload.set("installation", Json.of("id", id)));
-        Delivery delivery = new Delivery(
-                UUID.randomUUID().toString(), event, payload.path("action").asText(), payload.toString(), 0);
+                .ifPresent(number -> payload.set("installation", Json.of("id", number)));
+        String id = UUID.randomUUID().toString();
+        JsonNode sent = repo.site.conformance.webhook(
+                event, payload, headers(id, event, "secret", new byte[0]).keySet());
+        Delivery delivery = new Delivery(id, event, payload.path("action").asText(), sent.toString(), 0);
         Receiver to = enabled ? receiver : null;
         sender.execute(() -> deliver(delivery, to));
     }
@@ -126,16 +131,8 @@ public final class FakeWebhooks {
         HttpRequest.Builder request = HttpRequest.newBuilder(to.url())
                 .version(HttpClient.Version.HTTP_1_1)
                 .timeout(Duration.ofSeconds(30))
-                .header("Content-Type", "application/json")
-                .header("User-Agent", "GitHub-Hookshot/stand-in")
-                .header("X-GitHub-Event", delivery.event())
-                .header("X-GitHub-Delivery", delivery.id())
-                .header("X-GitHub-Enterprise-Host", Site.HOST)
                 .POST(HttpRequest.BodyPublishers.ofByteArray(body));
-        if (!to.secret().isEmpty()) {
-            request.header("X-Hub-Signature", "sha1=" + sign("HmacSHA1", to.secret(), body));
-            request.header("X-Hub-Signature-256", "sha256=" + sign("HmacSHA256", to.secret(), body));
-        }
+        headers(delivery.id(), delivery.event(), to.secret(), body).forEach(request::header);
         if (client == null) {
             client = HttpClient.newHttpClient();
         }
@@ -148,6 +145,31 @@ public final class FakeWebhooks {
             Thread.currentThread().interrupt();
             return 0;
         }
+    }
+
+    private static Map<String, String> headers(String id, String event, String secret, byte[] body) {
+        Map<String, String> headers = new TreeMap<>(Map.of(
+                "Content-Type",
+                "application/json",
+                "User-Agent",
+                "GitHub-Hookshot/stand-in",
+                "X-GitHub-Event",
+                event,
+                "X-GitHub-Delivery",
+                id,
+                "X-GitHub-Enterprise-Host",
+                Site.HOST,
+                "X-GitHub-Hook-ID",
+                "1",
+                "X-GitHub-Hook-Installation-Target-ID",
+                "1",
+                "X-GitHub-Hook-Installation-Target-Type",
+                "integration"));
+        if (!secret.isEmpty()) {
+            headers.put("X-Hub-Signature", "sha1=" + sign("HmacSHA1", secret, body));
+            headers.put("X-Hub-Signature-256", "sha256=" + sign("HmacSHA256", secret, body));
+        }
+        return headers;
     }
 
     private static String sign(String algorithm, String secret, byte[] body) {

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import java.io.IOException;
 import java.net.URLEncoder;
 import java.time.Instant;
 import java.util.stream.Stream;
@@ -42,6 +43,15 @@ final class Json {
         return value instanceof Instant || value instanceof String
                 ? TextNode.valueOf(value.toString())
                 : MAPPER.valueToTree(value);
+    }
+
+    /** A missing node if it is not JSON. */
+    static JsonNode parse(byte[] bytes) {
+        try {
+            return MAPPER.readTree(bytes);
+        } catch (IOException e) {
+            return MAPPER.missingNode();
+        }
     }
 
     static byte[] bytes(JsonNode node) {

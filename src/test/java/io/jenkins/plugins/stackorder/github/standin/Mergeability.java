@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.github.standin;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
@@ -16,6 +17,8 @@ final class Mergeability {
     private final FakePull pull;
     int unknownReads;
     String forced = "";
+    private Instant madeAt = Instant.EPOCH;
+    private Optional<String> mergeBase = Optional.empty();
 
     Mergeability(FakePull pull) {
         this.pull = pull;
@@ -26,6 +29,8 @@ final class Mergeability {
     String testMerge() {
         BareRepository git = pull.repo.git;
         String base = base();
+        madeAt = pull.repo.site.now();
+        mergeBase = git.ask("merge-base", base, pull.head());
         Optional<String> commit = git.merge(base, pull.head())
                 .map(tree -> git.commitTree(
                         tree,
@@ -40,41 +45,55 @@ final class Mergeability {
         return commit.orElse(null);
     }
 
+    /** A push to the base leaves the test merge as it is, but for a conflict, a new merge base or an age of 12 hours. */
+    void refresh() {
+        if (pull.isOpen()
+                && (!madeAt.plus(Duration.ofHours(12)).isAfter(pull.repo.site.now())
+                        || (pull.mergeSha == null)
+                                != pull.repo.git.merge(base(), pull.head()).isEmpty()
+                        || !mergeBase.equals(pull.repo.git.ask("merge-base", base(), pull.head())))) {
+            pull.mergeSha = testMerge();
+        }
+    }
+
     String state() {
         if (!forced.isEmpty()) {
             return forced;
         }
-        if (pull.mergeSha == null) {
+        if (pull.repo.git.merge(base(), pull.head()).isEmpty()) {
             return "dirty";
         }
         if (pull.draft) {
             return "draft";
         }
-        Map<String, Boolean> passed = new HashMap<>();
-        pull.statuses().forEach((context, status) -> passed.put(context, PASSED.contains(status.state())));
-        pull.checks()
-                .forEach((name, check) -> passed.merge(name, PASSED.contains(check.result()), Boolean::logicalAnd));
-        FakeRepo.Protection rules = pull.repo.protections.get(pull.baseBranch);
-        if (rules != null
-                && !(approved(rules.approvals())
-                        && rules.checks().stream().allMatch(name -> passed.getOrDefault(name, false)))) {
+        String decision = new ReviewRules(pull).decision(pull.repo.rules(pull.trunk()));
+        if (decision != null && !"APPROVED".equals(decision) || !hasRequiredChecks(pull.head())) {
             return "blocked";
         }
-        return passed.containsValue(false) ? "unstable" : "clean";
+        return passed(pull.head()).containsValue(false) ? "unstable" : "clean";
     }
 
-    private boolean approved(int needed) {
-        Map<FakeUser, String> verdicts = new HashMap<>();
-        for (FakeReview review : pull.reviews) {
-            if (!Set.of("COMMENTED", "PENDING").contains(review.state)
-                    && review.user != pull.author
-                    && pull.repo.role(review.user).atLeast(FakeRole.WRITE)) {
-                verdicts.put(review.user, review.state);
-            }
+    boolean hasRequiredChecks(String sha) {
+        Map<String, Boolean> passed = passed(sha);
+        return pull.repo.rules(pull.trunk()).stream()
+                .flatMap(rules -> rules.checks().stream())
+                .allMatch(name -> passed.getOrDefault(name, false));
+    }
+
+    private Map<String, Boolean> passed(String sha) {
+        Map<String, Boolean> passed = new HashMap<>();
+        pull.repo.statuses(sha).forEach((context, status) -> passed.put(context, PASSED.contains(status.state())));
+        pull.repo
+                .checks(sha)
+                .forEach((name, check) -> passed.merge(name, PASSED.contains(check.result()), Boolean::logicalAnd));
+        return passed;
+    }
+
+    void requireMergeable() {
+        String state = pull.isOpen() ? state() : "closed";
+        if (!Set.of("clean", "unstable", "has_hooks").contains(state)) {
+            throw new Refusal(405, "Pull Request is not mergeable: it is " + state);
         }
-        return needed == 0
-                || !verdicts.containsValue("CHANGES_REQUESTED")
-                        && Collections.frequency(verdicts.values(), "APPROVED") >= needed;
     }
 
     /** Makes the base branch's next tip. */
@@ -84,26 +103,28 @@ final class Mergeability {
                 "PullRequest",
                 "merge_method",
                 "is not merge, squash or rebase");
-        String state = pull.isOpen() ? state() : "closed";
-        if (!Set.of("clean", "unstable", "has_hooks").contains(state)) {
-            throw new Refusal(405, "Pull Request is not mergeable: it is " + state);
-        }
-        if ("rebase".equals(method)) {
-            return rebase();
-        }
-        BareRepository git = pull.repo.git;
-        Instant now = pull.repo.site.now();
-        String tree = pull.mergeSha + "^{tree}";
-        return "squash".equals(method)
-                ? git.commitTree(tree, pull.author.login(), now, pull.headBranch + " (#" + pull.number() + ")", base())
-                : git.commitTree(
-                        tree,
-                        actor.login(),
-                        now,
-                        "Merge pull request #" + pull.number() + " from " + pull.headRepo.owner.login() + "/"
-                                + pull.headBranch,
-                        base(),
-                        pull.head());
+        requireMergeable();
+        return switch (method) {
+            case "rebase" -> rebase();
+            case "squash" ->
+                pull.repo.git.commitTree(
+                        tree(base()),
+                        pull.author.login(),
+                        pull.repo.site.now(),
+                        pull.headBranch + " (#" + pull.number() + ")",
+                        base());
+            default -> mergeCommit(actor, base());
+        };
+    }
+
+    String mergeCommit(FakeUser actor, String onto) {
+        String message =
+                "Merge pull request #" + pull.number() + " from " + pull.headRepo.owner.login() + "/" + pull.headBranch;
+        return pull.repo.git.commitTree(tree(onto), actor.login(), pull.repo.site.now(), message, onto, pull.head());
+    }
+
+    private String tree(String onto) {
+        return pull.repo.git.merge(onto, pull.head()).orElseThrow(() -> new Refusal(405, "Merge conflict"));
     }
 
     private String rebase() {

@@ -30,7 +30,11 @@ final class PullJson {
                 "requested_teams",
                 List.of(),
                 "auto_merge",
-                null);
+                null,
+                "stack",
+                pull.stacked
+                        ? Json.of("base", Json.of("ref", pull.trunk(), "sha", pull.repo.sha(pull.trunk())))
+                        : null);
     }
 
     static ObjectNode full(FakePull pull, boolean mergeabilityKnown) {

@@ -19,6 +19,7 @@ final class PullRoutes {
                         PullJson::simple));
         routes.get("~/pulls/{id}", call -> {
             FakePull pull = pull(call);
+            pull.mergeability.refresh();
             boolean known = pull.mergeability.unknownReads == 0;
             pull.mergeability.unknownReads -= known ? 0 : 1;
             return Reply.ok(PullJson.full(pull, known));

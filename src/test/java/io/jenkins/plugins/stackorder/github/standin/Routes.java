@@ -23,6 +23,7 @@ final class Routes {
         CheckRoutes.addTo(this);
         StatusRoutes.addTo(this);
         PullRoutes.addTo(this);
+        RuleRoutes.addTo(this);
         FakeIssue.addTo(this, new Routes(IssueRoutes::addTo));
         IssueRoutes.addTo(this);
         CommitRoutes.addTo(this);

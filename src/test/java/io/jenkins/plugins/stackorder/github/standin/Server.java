@@ -43,6 +43,8 @@ final class Server implements AutoCloseable {
     }
 
     Server(Clock clock) throws IOException {
+        // Without the descriptions it fails here, before it holds a port.
+        Descriptions.get();
         http = HttpServer.create(new InetSocketAddress(Site.HOST, 0), 0);
         site = new Site(http.getAddress().getPort(), Files.createTempDirectory("fake-github"), clock);
         http.createContext("/", this::handle);
@@ -67,7 +69,7 @@ final class Server implements AutoCloseable {
                     call.method,
                     call.path,
                     call.rawQuery,
-                    call.rest ? new String(call.body, UTF_8) : "",
+                    call.rest || GraphQl.PATH.equals(call.path) ? new String(call.body, UTF_8) : "",
                     reply.status(),
                     outcome.error(),
                     outcome.unknown()));
@@ -86,21 +88,27 @@ final class Server implements AutoCloseable {
             Optional<FakeFaults.Fault> fault = site.faults.take(call);
             if (fault.isPresent() && !fault.get().served()) {
                 site.read(() -> call.caller = Caller.of(site, call.header("Authorization")));
-                return new Outcome(fault.get().reply(), "injected", false);
+                return new Outcome(checked(call, fault.get().reply()), "injected", false);
             }
             Outcome outcome = call.rest
                     ? site.read(() -> rest(call))
-                    : SmartHttp.serve(call)
-                            .or(() -> download(call))
-                            .map(Outcome::of)
-                            .orElseGet(Server::noRoute);
+                    : GraphQl.PATH.equals(call.path)
+                            ? site.read(() -> graphQl(call))
+                            : SmartHttp.serve(call)
+                                    .or(() -> download(call))
+                                    .map(Outcome::of)
+                                    .orElseGet(Server::noRoute);
             return fault.map(f -> new Outcome(f.reply(), "injected", outcome.unknown()))
                     .orElse(outcome);
         } catch (Refusal refusal) {
-            return new Outcome(refusal.reply, refusal.getMessage(), false);
+            return new Outcome(checked(call, refusal.reply), refusal.getMessage(), false);
         } catch (RuntimeException e) {
             return new Outcome(new Refusal(500, e.toString()).reply, e.toString(), true);
         }
+    }
+
+    private Reply checked(Call call, Reply reply) {
+        return call.rest ? site.conformance.exchange(call, reply) : reply;
     }
 
     private Optional<Reply> download(Call call) {
@@ -111,22 +119,45 @@ final class Server implements AutoCloseable {
         return new Outcome(Refusal.notFound().reply, "no such route", true);
     }
 
+    private Outcome graphQl(Call call) {
+        call.caller = Caller.of(site, call.header("Authorization"));
+        return Outcome.of(GraphQl.answer(call));
+    }
+
+    /** A repository's former name redirects to its id. */
+    private Optional<Reply> moved(Call call) {
+        String[] parts = call.path.split("/", 5);
+        String name = parts.length > 3 && "repos".equals(parts[1]) ? parts[2] + "/" + parts[3] : "";
+        return Optional.ofNullable(site.repos.containsKey(name) ? null : site.formerNames.get(name))
+                .map(repo -> {
+                    String url = site.api + "/repositories/" + repo.id
+                            + (parts.length > 4 ? "/" + Json.urlPath(parts[4]) : "")
+                            + (call.rawQuery.isEmpty() ? "" : "?" + call.rawQuery);
+                    return Reply.json(
+                                    "GET".equals(call.method) ? 301 : 307,
+                                    Json.of("message", "Moved Permanently", "url", url))
+                            .header("Location", url);
+                });
+    }
+
     private Outcome rest(Call call) {
         call.caller = Caller.of(site, call.header("Authorization"));
         Optional<Routes.Route> route = routes.find(call);
         if (route.isEmpty()) {
+            site.conformance.exchange(call, Refusal.notFound().reply);
             return noRoute();
         }
         Outcome outcome;
         try {
             site.limits.admit(call, route.get());
-            Reply reply = route.get().handler().apply(call);
+            Reply reply = site.conformance.exchange(
+                    call, moved(call).orElseGet(() -> route.get().handler().apply(call)));
             if ("GET".equals(call.method) && reply.status() == 200) {
                 reply = conditional(call, reply);
             }
             outcome = Outcome.of(reply);
         } catch (Refusal refusal) {
-            outcome = new Outcome(refusal.reply, refusal.getMessage(), false);
+            outcome = new Outcome(site.conformance.exchange(call, refusal.reply), refusal.getMessage(), false);
         }
         site.limits.charge(call, outcome.reply());
         outcome.reply().header("X-GitHub-Request-Id", UUID.randomUUID());

@@ -1,15 +1,21 @@
 package io.jenkins.plugins.stackorder.github.standin;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import edu.umd.cs.findbugs.annotations.CheckForNull;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** All state. Its monitor guards everything in the package that is not volatile or concurrent. */
 final class Site {
@@ -22,6 +28,9 @@ final class Site {
     final Clock clock;
     final Map<String, FakeAccount> accounts = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     final Map<String, FakeRepo> repos = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    /** Repositories by the names that they had before a rename or a transfer. */
+    final Map<String, FakeRepo> formerNames = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
     final Map<String, FakeApp> apps = new TreeMap<>();
     final Map<String, Caller> tokens = new HashMap<>();
     /** Archives, by the unguessable path that a client was redirected to. */
@@ -30,6 +39,8 @@ final class Site {
     final FakeWebhooks webhooks = new FakeWebhooks();
     final FakeFaults faults = new FakeFaults();
     final FakeLimits limits;
+    final Conformance conformance;
+    volatile boolean stampsCommentsLate;
     /** The actor when a test names none. */
     final FakeUser admin;
 
@@ -38,6 +49,7 @@ final class Site {
     Site(int port, Path directory, Clock clock) {
         this.url = URL_WITHOUT_PORT + ":" + port;
         this.api = url + "/api/v3";
+        this.conformance = new Conformance(url);
         this.directory = directory;
         this.clock = clock;
         this.limits = new FakeLimits(clock);
@@ -64,8 +76,30 @@ final class Site {
 
     synchronized String issue(String prefix, Caller caller) {
         String token = prefix + UUID.randomUUID().toString().replace("-", "");
+        if (caller instanceof Caller.Installation installation) {
+            Base64.Encoder encoder = Base64.getUrlEncoder().withoutPadding();
+            token = prefix + installation.app().id + "_"
+                    + Stream.of("{\"alg\":\"ES256\",\"typ\":\"JWT\"}", "{\"jti\":\"" + token + "\"}", token)
+                            .map(part -> encoder.encodeToString(part.getBytes(UTF_8)))
+                            .collect(Collectors.joining("."));
+        }
         tokens.put(token, caller);
         return token;
+    }
+
+    /** Turns {@code /repositories/ID/...} into {@code /repos/OWNER/NAME/...}. */
+    synchronized String byName(String path) {
+        return repos.values().stream()
+                .filter(repo -> (path + "/").startsWith("/repositories/" + repo.id + "/"))
+                .findAny()
+                .map(repo -> "/repos/" + repo.fullName() + path.substring(("/repositories/" + repo.id).length()))
+                .orElse(path);
+    }
+
+    /** The repository that has this name, or else had it. */
+    @CheckForNull
+    FakeRepo follow(String name) {
+        return repos.getOrDefault(name, formerNames.get(name));
     }
 
     synchronized <T> T read(Supplier<T> reading) {

@@ -66,6 +66,7 @@ abstract class PullRequestTestBase {
             stage.close();
         }
         assertThat(github.unknownRequests()).isEmpty();
+        assertThat(github.takeViolations()).isEmpty();
         assertThat(github.requests())
                 .filteredOn(request -> request.status() == 422)
                 .isEmpty();
