@@ -70,6 +70,10 @@ public final class Chronicle {
         }
     }
 
+    static void revised(RepoStore repo, RunRecord run, StackRecord stack) {
+        keep(() -> repo.trails().revise(run, stack, repo.artifacts()));
+    }
+
     static void closed(RepoStore repo, RunRecord run) {
         keep(() -> repo.trails().record(run, repo.artifacts()));
         if (run.status() == RunStatus.APPLIED) {

@@ -3,8 +3,10 @@ package io.jenkins.plugins.stackorder.control;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.config.RunPolicy;
+import io.jenkins.plugins.stackorder.run.Attempt;
 import io.jenkins.plugins.stackorder.run.Check;
 import io.jenkins.plugins.stackorder.run.Checkpoint;
+import io.jenkins.plugins.stackorder.run.LateResult;
 import io.jenkins.plugins.stackorder.run.Origin;
 import io.jenkins.plugins.stackorder.run.Outcome;
 import io.jenkins.plugins.stackorder.run.Plan;
@@ -17,6 +19,7 @@ import io.jenkins.plugins.stackorder.run.StackStatus;
 import io.jenkins.plugins.stackorder.run.Terms;
 import io.jenkins.plugins.stackorder.run.Transitions;
 import io.jenkins.plugins.stackorder.store.Artifacts;
+import io.jenkins.plugins.stackorder.store.History;
 import io.jenkins.plugins.stackorder.store.Lock;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import java.io.IOException;
@@ -32,6 +35,8 @@ import java.util.stream.Collectors;
 
 /** Begins, changes and ends the runs of one repository, and keeps locks, histories and the audit log in step. */
 public final class Lifecycle {
+    public static final String WORKER_GONE = "The process or build that ran it ended without a result.";
+
     private final RepoStore repo;
     private final Locks locks;
 
@@ -146,8 +151,7 @@ public final class Lifecycle {
             Instant now = Instant.now();
             RunRecord after = PlanNotes.add(repo, before, Scheduler.settle(changed, now));
             if (!after.equals(before)) {
-                Histories.record(repo, before, after, now);
-                AppliedRelations.record(repo, before, after);
+                recordApplies(before, after);
                 repo.runs().save(after);
                 Chronicle.moved(repo, before, after);
             }
@@ -156,6 +160,11 @@ public final class Lifecycle {
             }
             return after;
         });
+    }
+
+    private void recordApplies(RunRecord before, RunRecord after) throws IOException {
+        Histories.record(repo, before, after, repo.nextTime());
+        AppliedRelations.record(repo, before, after);
     }
 
     /**
@@ -177,6 +186,64 @@ public final class Lifecycle {
             }
             return update(id, current -> Transitions.commit(current, key));
         });
+    }
+
+    /**
+     * Records the result of an apply that was given up, and frees the lock that waited for it. Safe to repeat: the run is
+     * written last.
+     */
+    public RunRecord resolve(String id, String key, Attempt attempt, Outcome outcome) throws IOException {
+        return repo.exclusively(() -> {
+            RunRecord before = repo.runs().get(id);
+            if (!LateResult.isAwaited(before, key, attempt)) {
+                return before;
+            }
+            RunRecord after = Scheduler.settle(LateResult.apply(before, key, outcome, Instant.now()), Instant.now());
+            if (after.equals(before)) {
+                return before;
+            }
+            StackRecord stack = after.stack(key);
+            // Somebody may have unlocked the stack and applied it again.
+            boolean newest =
+                    repo.histories().getOrDefault(key, History.NONE).run().equals(id);
+            if (stack.status() != StackStatus.UNKNOWN) {
+                if (newest) {
+                    recordApplies(before, after);
+                }
+                repo.audit()
+                        .append(
+                                "stackorder",
+                                "late_result",
+                                repo.name() + "//" + key,
+                                Map.of("run", id, "status", stack.status().toString()));
+                releaseUnknown(after, stack);
+            }
+            repo.runs().save(after);
+            Chronicle.moved(repo, before, after);
+            if (after.status().isOver() && !repo.runs().active().contains(id)) {
+                Chronicle.revised(repo, after, stack);
+                if (newest && after.status() == RunStatus.APPLIED) {
+                    new Ties(repo).applied(id);
+                }
+            }
+            return update(id, UnaryOperator.identity());
+        });
+    }
+
+    /** The lock becomes what it would have been had the result come in time. */
+    private void releaseUnknown(RunRecord run, StackRecord stack) throws IOException {
+        Predicate<Lock> waiting = lock -> lock.runId().equals(run.id())
+                && lock.stackKey().equals(stack.key())
+                && lock.kept() == Lock.Kept.UNKNOWN;
+        List<Lock> held = repo.locks();
+        if (held.stream().noneMatch(waiting)) {
+            return;
+        }
+        if (run.terms().origin().pull() > 0 && stack.hasChanges()) {
+            locks.keepUntilMerge(stack.key());
+        } else {
+            locks.unlock(List.of(stack.key()), "stackorder", "the result of its apply turned up", false);
+        }
     }
 
     /** Stops a plan run if it is still going, and withdraws its plans. An apply of them that has begun goes on. */
@@ -222,7 +289,8 @@ public final class Lifecycle {
     }
 
     /**
-     * Sees to the runs whose workers are gone: their jobs become unknown, and nothing is ever started again.
+     * Sees to the runs whose workers are gone: jobs that could not be collected become unknown, and nothing is ever
+     * started again.
      *
      * @param alive whether a worker may still report; true when in doubt
      */
@@ -261,7 +329,7 @@ public final class Lifecycle {
         RunRecord result = run;
         for (String worker : run.workers()) {
             if (!alive.test(worker)) {
-                result = leave(result, worker, "The process or build that ran it ended without a result.");
+                result = leave(result, worker, WORKER_GONE);
             }
         }
         return result;

@@ -172,12 +172,8 @@ final class Assignment {
             return special.get();
         }
         if (result.ending() == JobResult.Ending.UNKNOWN) {
-            return new Outcome.Lost(report.error()
-                    + (result.files().contains(JobFile.ERRORED_STATE)
-                            ? "\nThe state that it could not save was rescued with run " + run.id()
-                                    + ". Get it back, and push it with \""
-                                    + job.stack().tool() + " state push\"."
-                            : ""));
+            return new Outcome.Lost(
+                    report.error() + (result.files().contains(JobFile.ERRORED_STATE) ? rescued(run.id(), job) : ""));
         }
 
         if (result.ending() == JobResult.Ending.FAILED) {
@@ -192,6 +188,11 @@ final class Assignment {
         }
         Outcome.Planned planned = assessment.of(stack, result, facts);
         return report.mocked().isEmpty() ? planned : new Outcome.Mocked(planned, report.mocked());
+    }
+
+    static String rescued(String run, Job job) {
+        return "\nThe state that it could not save was rescued with run " + run + ". Get it back, and push it with \""
+                + job.stack().tool() + " state push\".";
     }
 
     private Outcome failure(JobErrands.Report report) {

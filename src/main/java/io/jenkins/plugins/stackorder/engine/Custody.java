@@ -20,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
 /**
@@ -31,7 +32,11 @@ final class Custody {
 
     private final Station station;
     private final Origin origin;
-    private final Map<String, Instant> nextTry = new HashMap<>();
+    private final Map<String, Long> nextTry = new HashMap<>();
+
+    /** The time of day is read once for each wait, so that setting the clock does not end it. */
+    private final Map<Instant, Long> waitingSince = new HashMap<>();
+
     private final Set<String> said = new HashSet<>();
     private boolean released;
 
@@ -41,7 +46,7 @@ final class Custody {
     }
 
     /** Whether the stack's job may start, as far as its deployment's lock goes. */
-    boolean covers(RunRecord run, StackRecord stack) throws IOException, InterruptedException {
+    synchronized boolean covers(RunRecord run, StackRecord stack) throws IOException, InterruptedException {
         if (!locks(run, stack)) {
             return true;
         }
@@ -74,7 +79,11 @@ final class Custody {
      * @throws Refusal once {@code wait_timeout} has passed since {@code since}
      */
     boolean take(Access access, Instant since, String rival) throws IOException, InterruptedException {
-        if (Instant.now().isBefore(nextTry.getOrDefault(access.file(), Instant.EPOCH))) {
+        long now = System.nanoTime();
+        long began = waitingSince.computeIfAbsent(
+                since,
+                time -> now - Math.max(0, Duration.between(time, Instant.now()).toNanos()));
+        if (now - nextTry.getOrDefault(access.file(), now) < 0) {
             return false;
         }
         StageErrands.Description deployment = station.site().run(new StageErrands.Describe(access));
@@ -86,14 +95,14 @@ final class Custody {
             return true;
         }
         long patience = deployment.locking().waitSeconds();
-        if (!Instant.now().isBefore(since.plusSeconds(patience))) {
+        if (System.nanoTime() - began >= TimeUnit.SECONDS.toNanos(patience)) {
             throw new Refusal(StageTerms.LOCKED_OUT + " by " + answer.note() + ", and was not released within "
                     + patience + " s. Try again later, or see \"stackorder deploy lock status -f " + access.file()
                     + "\".");
         }
         say("Waiting up to " + patience + " s for the lock of " + deployment.name() + ", held by " + answer.note()
                 + ".");
-        nextTry.put(access.file(), Instant.now().plus(PAUSE));
+        nextTry.put(access.file(), System.nanoTime() + PAUSE.toNanos());
         return false;
     }
 
@@ -115,7 +124,7 @@ final class Custody {
     }
 
     /** Once the run is over. A stage that may still be running keeps its deployment locked. */
-    void release(RunRecord run) throws InterruptedException {
+    synchronized void release(RunRecord run) throws InterruptedException {
         if (released || !run.status().isOver()) {
             return;
         }

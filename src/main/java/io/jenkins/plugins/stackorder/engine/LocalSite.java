@@ -1,9 +1,12 @@
 package io.jenkins.plugins.stackorder.engine;
 
+import io.jenkins.plugins.stackorder.authoring.files.Address;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
+import io.jenkins.plugins.stackorder.github.api.Connection;
 import io.jenkins.plugins.stackorder.tool.Errand;
 import io.jenkins.plugins.stackorder.tool.JobFile;
+import io.jenkins.plugins.stackorder.tool.Patience;
 import io.jenkins.plugins.stackorder.tool.Worksite;
 import java.io.File;
 import java.io.IOException;
@@ -14,6 +17,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
@@ -25,16 +30,48 @@ public final class LocalSite implements Worksite {
             exec bash -c 'set -m; sh "$1" & trap "" HUP INT TERM; wait' bash "$1"
             """;
 
+    private static final Executor THREADS = Executors.newCachedThreadPool(task -> {
+        Thread thread = new Thread(task, "stackorder-worker");
+        thread.setDaemon(true);
+        return thread;
+    });
+
     private final Path root;
     private final Path scratch;
     private final Map<String, String> environment;
+    private final Patience patience;
     private final Map<String, Process> processes = new ConcurrentHashMap<>();
     private final Semaphore endings = new Semaphore(0);
 
     public LocalSite(Path root, Path scratch, Map<String, String> environment) {
+        this(root, scratch, environment, Patience.DEFAULT);
+    }
+
+    public LocalSite(Path root, Path scratch, Map<String, String> environment, Patience patience) {
+        this.patience = patience;
         this.root = root;
         this.scratch = scratch;
         this.environment = environment;
+    }
+
+    @Override
+    public Address address() {
+        return new Address("", root.toString(), scratch());
+    }
+
+    @Override
+    public Connection connection() {
+        return Connection.ONLINE;
+    }
+
+    @Override
+    public Patience patience() {
+        return patience;
+    }
+
+    @Override
+    public Executor executor() {
+        return THREADS;
     }
 
     @Override

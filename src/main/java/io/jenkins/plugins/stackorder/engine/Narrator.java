@@ -25,7 +25,7 @@ final class Narrator {
     private final Notes notes;
     private final Set<String> obstacles = new HashSet<>();
     private RunRecord told;
-    private long toldAt = System.nanoTime();
+    private volatile long toldAt = System.nanoTime();
 
     Narrator(Station station, RepoStore repo, RunRecord told) {
         this.station = station;

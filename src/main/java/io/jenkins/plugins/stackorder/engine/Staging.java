@@ -26,8 +26,6 @@ import io.jenkins.plugins.stackorder.tool.PlanFacts;
 import io.jenkins.plugins.stackorder.tool.Redactor;
 import io.jenkins.plugins.stackorder.tool.Worksite;
 import java.io.IOException;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -40,16 +38,12 @@ import java.util.stream.Stream;
 
 /** What the job of a deployment's stage gets and leaves beyond any other: the outputs of stages, and credentials. */
 final class Staging {
-    private static final Duration HEALTH_PAUSE = Duration.ofSeconds(1);
-
     private final Artifacts artifacts;
     private final Station station;
     private final RunRecord run;
     private final StackRecord stack;
     private final StageTerms terms;
     private final Job job;
-
-    private Instant nextCheck = Instant.EPOCH;
 
     Staging(Artifacts artifacts, Station station, RunRecord run, StackRecord stack, Job job) {
         this.artifacts = artifacts;
@@ -168,15 +162,7 @@ final class Staging {
 
     /** Whether the ended job can be collected: its health checks have passed, or have had their time. */
     boolean isJudged() throws IOException, InterruptedException {
-        if (job.phase() != Phase.APPLY) {
-            return true;
-        }
-        if (Instant.now().isBefore(nextCheck)) {
-            return false;
-        }
-        boolean judged = station.site().run(new Health(job.directory()));
-        nextCheck = Instant.now().plus(judged ? Duration.ZERO : HEALTH_PAUSE);
-        return judged;
+        return job.phase() != Phase.APPLY || station.site().run(new Health(job.directory()));
     }
 
     /** Keeps the stage's outputs for later stages and later runs, and gives an outcome that only a stage can have. */

@@ -30,6 +30,11 @@ public record Station(
             Warden warden) {
         this(worker, site, slots, verbose, serverUrl, progress, warden, Sharing.NONE);
     }
+
+    Station with(Progress other) {
+        return new Station(worker, site, slots, verbose, serverUrl, other, warden, sharing);
+    }
+
     /** A station with no environments, as the command line has. */
     public Station(String worker, Worksite site, int slots, boolean verbose, String serverUrl, Progress progress) {
         this(worker, site, slots, verbose, serverUrl, progress, Warden.NONE);

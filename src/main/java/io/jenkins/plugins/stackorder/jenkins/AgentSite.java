@@ -5,27 +5,21 @@ import hudson.FilePath;
 import hudson.Launcher;
 import hudson.model.Run;
 import hudson.model.TaskListener;
-import io.jenkins.plugins.stackorder.authoring.files.Python;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.jenkins.tools.StackorderTool;
-import io.jenkins.plugins.stackorder.tool.Errand;
 import io.jenkins.plugins.stackorder.tool.JobFile;
-import io.jenkins.plugins.stackorder.tool.Worksite;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jenkinsci.plugins.durabletask.BourneShellScript;
 import org.jenkinsci.plugins.durabletask.Controller;
 import org.jenkinsci.plugins.workflow.steps.StepContext;
 
-/** An agent as the place where jobs run. Files are handled by its JVM; only processes go through the launcher. */
-final class AgentSite implements Worksite {
+/** An agent as the place where the jobs of a step run. */
+final class AgentSite extends NodeSite {
     /** A session of its own keeps away the signals that are meant for the agent's process group. */
     private static final String START = """
             job='%s'
@@ -34,34 +28,14 @@ final class AgentSite implements Worksite {
             """;
 
     private final StepContext context;
-    private final Place place;
-    private final EnvVars environment;
     private final List<String> secrets;
     private final Map<String, Optional<String>> programs = new ConcurrentHashMap<>();
     private final Map<String, Controller> launched = new ConcurrentHashMap<>();
 
     AgentSite(StepContext context, Place place, EnvVars environment, List<String> secrets) {
+        super(place, environment);
         this.context = context;
-        this.place = place;
-        this.environment = new EnvVars(environment);
-        if (place.nodeName().isEmpty()) {
-            this.environment.put(Python.CONTROLLER_VARIABLE, "true");
-        }
         this.secrets = secrets;
-    }
-
-    Place place() {
-        return place;
-    }
-
-    @Override
-    public String scratch() {
-        return place.scratch();
-    }
-
-    @Override
-    public Map<String, String> environment() {
-        return environment;
     }
 
     @Override
@@ -70,11 +44,11 @@ final class AgentSite implements Worksite {
     }
 
     @Override
-    public Optional<String> installed(Tool tool, String version) throws IOException, InterruptedException {
+    public synchronized Optional<String> installed(Tool tool, String version) throws IOException, InterruptedException {
         String wanted = tool + " " + version;
         if (!programs.containsKey(wanted)) {
             TaskListener log = Objects.requireNonNull(context.get(TaskListener.class));
-            Optional<String> path = StackorderTool.locate(tool.toString(), version, place.node(), environment, log);
+            Optional<String> path = StackorderTool.locate(tool.toString(), version, place().node(), environment(), log);
             if (path.isPresent() && execute(List.of("test", "-x", path.get())) != 0) {
                 log.getLogger()
                         .println("Warning: " + path.get()
@@ -92,56 +66,19 @@ final class AgentSite implements Worksite {
         return Optional.of(BuildCredentials.text(Objects.requireNonNull(context.get(Run.class)), id));
     }
 
-    @Override
-    public <T> T run(Errand<T> errand) throws IOException, InterruptedException {
-        return ErrandCall.send(place.directory(), errand);
-    }
-
-    @Override
-    public InputStream read(String file) throws IOException, InterruptedException {
-        return place.directory().child(file).read();
-    }
-
-    @Override
-    public OutputStream write(String file) throws IOException, InterruptedException {
-        return place.directory().child(file).write();
-    }
-
-    @Override
-    public int execute(List<String> command) throws IOException, InterruptedException {
-        return execute(launcher(), environment, place.directory(), command);
-    }
-
-    static int execute(Launcher launcher, EnvVars environment, FilePath directory, List<String> command)
-            throws IOException, InterruptedException {
-        Map<String, String> variables = new TreeMap<>();
-        environment.forEach((name, value) -> variables.put(name, literal(value)));
-        return launcher.launch()
-                .cmds(command.stream().map(AgentSite::literal).toList())
-                .envs(variables)
-                .pwd(directory)
-                .quiet(true)
-                .join();
-    }
-
-    /** Launchers expand variables in what they are given. */
-    private static String literal(String text) {
-        return text.replace("$", "$$");
-    }
-
     /**
      * The task's own cookie comes from its directory, and the node's is replaced, so nothing in Jenkins signals the
      * job. {@link Controller#stop} is never called: it would signal the providers first, and the tool twice.
      */
     @Override
     public void launch(String jobDirectory) throws IOException, InterruptedException {
-        EnvVars variables = new EnvVars(environment);
+        EnvVars variables = new EnvVars(environment());
         variables.put("JENKINS_NODE_COOKIE", "stackorder");
         String script = START.formatted(JobFile.SCRIPT.in(jobDirectory).replace("'", "'\\''"));
         launched.put(
                 jobDirectory,
                 new BourneShellScript(script)
-                        .launch(variables, place.directory().child(jobDirectory), launcher(), TaskListener.NULL));
+                        .launch(variables, place().directory().child(jobDirectory), launcher(), TaskListener.NULL));
     }
 
     /** Exit code 0 proves nothing: it is also what a second launch of a running job gives. */
@@ -151,29 +88,26 @@ final class AgentSite implements Worksite {
         if (task == null) {
             return false;
         }
-        FilePath directory = place.directory().child(jobDirectory);
+        FilePath directory = place().directory().child(jobDirectory);
         // It reads a file, and makes no use of the launcher.
         Integer code = task.exitStatus(directory, new Launcher.LocalLauncher(TaskListener.NULL), TaskListener.NULL);
         return code != null && code != 0;
     }
 
-    /** Removes the durable tasks' own files, which lie beside the directories of a run's jobs. */
+    @Override
     void tidy(String runId) throws IOException, InterruptedException {
-        FilePath scratch = place.directory().child(scratch());
+        FilePath scratch = place().directory().child(scratch());
         for (Map.Entry<String, Controller> task : launched.entrySet()) {
             task.getValue().cleanup(scratch.child(task.getKey()));
         }
-        for (FilePath entry : scratch.list()) {
-            if (entry.getName().startsWith(runId) && entry.getName().endsWith("@tmp")) {
-                entry.deleteRecursive();
-            }
-        }
+        super.tidy(runId);
     }
 
-    private Launcher launcher() throws IOException, InterruptedException {
+    @Override
+    Launcher launcher() throws IOException, InterruptedException {
         Launcher launcher = context.get(Launcher.class);
         if (launcher == null) {
-            throw new IOException(place + " cannot start processes.");
+            throw new IOException(place() + " cannot start processes.");
         }
         return launcher;
     }

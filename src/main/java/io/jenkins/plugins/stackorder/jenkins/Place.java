@@ -6,6 +6,7 @@ import hudson.Launcher;
 import hudson.model.Node;
 import hudson.slaves.WorkspaceList;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.tool.Worksite;
 import java.io.IOException;
 import java.io.Serial;
 import java.io.Serializable;
@@ -28,6 +29,10 @@ final class Place implements Serializable {
         this.node = node;
         this.directory = directory;
         this.scratch = scratch;
+    }
+
+    static Place of(Worksite.Address address) {
+        return new Place(address.node(), address.root(), address.scratch());
     }
 
     static Place of(StepContext context) throws IOException, InterruptedException {
@@ -57,7 +62,7 @@ final class Place implements Serializable {
         if (!workspace.isEmpty() && directory.getRemote().startsWith(workspace + "/")) {
             FilePath outer = scratchOf(directory.child(workspace));
             outer.mkdirs();
-            if (AgentSite.execute(launcher, environment, directory, List.of("test", "-d", outer.getRemote())) == 0) {
+            if (NodeSite.execute(launcher, environment, directory, List.of("test", "-d", outer.getRemote())) == 0) {
                 return outer;
             }
         }
@@ -70,6 +75,10 @@ final class Place implements Serializable {
             throw new DiagnosticException("The workspace is the root of a file system. Use a folder below it.");
         }
         return temporary.child("stackorder");
+    }
+
+    Worksite.Address address() {
+        return new Worksite.Address(node, directory, scratch);
     }
 
     String nodeName() {

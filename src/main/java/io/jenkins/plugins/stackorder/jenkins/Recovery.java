@@ -1,28 +1,39 @@
 package io.jenkins.plugins.stackorder.jenkins;
 
+import hudson.EnvVars;
 import hudson.Extension;
 import hudson.model.AsyncPeriodicWork;
+import hudson.model.Computer;
 import hudson.model.Item;
 import hudson.model.Run;
 import hudson.model.TaskListener;
 import hudson.model.listeners.ItemListener;
 import hudson.model.listeners.RunListener;
+import hudson.slaves.ComputerListener;
 import io.jenkins.plugins.stackorder.control.Lifecycle;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.engine.Console;
+import io.jenkins.plugins.stackorder.engine.LeftJobs;
+import io.jenkins.plugins.stackorder.engine.WorkLoop;
+import io.jenkins.plugins.stackorder.engine.Worker;
+import io.jenkins.plugins.stackorder.jenkins.outputs.Outlet;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.store.RepoStore;
+import io.jenkins.plugins.stackorder.tool.Worksite;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.Collectors;
+import jenkins.model.Jenkins;
 import jenkins.util.Timer;
 
-/** Ends the runs whose builds are gone, and deletes plans that have expired. */
+/** Collects the jobs that builds have left, ends the runs whose builds are gone, and deletes plans that have expired. */
 @Extension
 public final class Recovery extends AsyncPeriodicWork {
     private static final Logger LOGGER = Logger.getLogger(Recovery.class.getName());
@@ -51,6 +62,7 @@ public final class Recovery extends AsyncPeriodicWork {
 
     private static void recover() {
         forEachRepo(repo -> {
+            takeUpJobs(repo);
             // Judged before the store is held, as finding a build may load it.
             Set<String> dead = activeRuns(repo).stream()
                     .flatMap(run -> run.workers().stream())
@@ -60,6 +72,54 @@ public final class Recovery extends AsyncPeriodicWork {
                 new Lifecycle(repo).recover(worker -> !dead.contains(worker));
             }
         });
+    }
+
+    static void collectSoon(RepoStore repo) {
+        Timer.get().execute(() -> {
+            try {
+                takeUpJobs(repo);
+            } catch (IOException | DiagnosticException e) {
+                LOGGER.log(Level.WARNING, "Cannot see to the jobs of " + repo.name(), e);
+            }
+        });
+    }
+
+    /** A worker that is taken up counts as alive. The jobs on an agent that is offline wait for it as unknown. */
+    private static void takeUpJobs(RepoStore repo) throws IOException {
+        for (LeftJobs jobs : LeftJobs.of(repo)) {
+            Optional<WorkerName> name = WorkerName.parse(jobs.worker());
+            if (name.isEmpty()
+                    || Roster.get().has(jobs.worker())
+                    || (!jobs.areGivenUp() && name.get().isBuilding())) {
+                continue;
+            }
+            NodeSite site = new NodeSite(Place.of(jobs.address()), new EnvVars());
+            if (site.connection() == Worksite.Connection.REMOVED) {
+                jobs.expire();
+            } else if (site.connection() == Worksite.Connection.ONLINE
+                    && Roster.get().takeOver(jobs.worker())) {
+                Computer.threadPoolForRemoting.execute(() -> watch(jobs, site));
+            }
+        }
+    }
+
+    private static void watch(LeftJobs jobs, NodeSite site) {
+        Roster roster = Roster.get();
+        try {
+            Optional<Worker> worker = jobs.takeUp(
+                    site,
+                    new Console(lines -> {}, plan -> {}),
+                    Objects.toString(Jenkins.get().getRootUrl(), ""),
+                    Outlet.exchange());
+            if (worker.isEmpty()
+                    || WorkLoop.drive(worker.get(), roster::closing).isPresent()) {
+                Shift.tidy(site, jobs.runId());
+            }
+        } catch (IOException | InterruptedException | RuntimeException e) {
+            LOGGER.log(Level.WARNING, "Cannot collect the jobs of run " + jobs.runId() + " yet", e);
+        } finally {
+            roster.exit(jobs.worker());
+        }
     }
 
     /** Only the command line can tell whether one of its own lives. */
@@ -114,6 +174,14 @@ public final class Recovery extends AsyncPeriodicWork {
         @Override
         public void onDeleted(Run<?, ?> build) {
             onFinalized(build);
+        }
+    }
+
+    @Extension
+    public static final class OnAgents extends ComputerListener {
+        @Override
+        public void onOnline(Computer computer, TaskListener listener) {
+            Timer.get().execute(() -> forEachRepo(Recovery::takeUpJobs));
         }
     }
 

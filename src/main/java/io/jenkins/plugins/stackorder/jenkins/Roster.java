@@ -24,6 +24,11 @@ public final class Roster extends ItemListener {
         workers.add(worker);
     }
 
+    /** @return false if that worker is at work already, or the controller is shutting down */
+    synchronized boolean takeOver(String worker) {
+        return !closing && workers.add(worker);
+    }
+
     synchronized void exit(String worker) {
         workers.remove(worker);
         notifyAll();

@@ -28,6 +28,11 @@ public record Attempt(
         return new Attempt(phase, worker, lookAhead, committed, startedAt, now);
     }
 
+    /** Whether the two are of one job, however far it had come in each. */
+    public boolean isSameJob(Attempt other) {
+        return phase == other.phase && worker.equals(other.worker) && startedAt.equals(other.startedAt);
+    }
+
     public Duration duration() {
         return finishedAt == null ? Duration.ZERO : Duration.between(startedAt, finishedAt);
     }

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.store;
 import io.jenkins.plugins.stackorder.tool.Slug;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +41,15 @@ public final class RepoStore {
 
     public Artifacts artifacts() {
         return new Artifacts(directory, vault);
+    }
+
+    public JobRecords jobs() {
+        return new JobRecords(directory, vault);
+    }
+
+    /** The time of day, but later than any that was given before. The caller holds the repository. */
+    public Instant nextTime() {
+        return new OrderedClock(directory).next(Instant.now());
     }
 
     public Graphs graphs() {

@@ -75,6 +75,30 @@ public final class Trails {
                 }
             }
         }
+        write(latest);
+    }
+
+    /** Adds the result of an apply that came after its run had been recorded, unless the stack was applied since. */
+    public void revise(RunRecord run, StackRecord stack, Artifacts artifacts) throws IOException {
+        Map<String, Latest> latest = new TreeMap<>(latest());
+        Latest old = latest.getOrDefault(stack.key(), Latest.NONE);
+        Mark last = old.apply();
+        if (last == null || !last.run().equals(run.id()) || last.status() == stack.status()) {
+            return;
+        }
+        Mark mark = Mark.of(run, stack);
+        journal(stack.key()).append(mark, false);
+        latest.put(
+                stack.key(),
+                new Latest(
+                        old.plan(), mark, artifacts.hasResources(run.id(), stack.key()) ? run.id() : old.inventory()));
+        if (stack.status() == StackStatus.APPLIED && mark.totals().all() > 0) {
+            touch(stack, mark);
+        }
+        write(latest);
+    }
+
+    private void write(Map<String, Latest> latest) throws IOException {
         Documents.write(directory.resolve("latest.json"), new Stacks(latest));
         Map<String, Integer> statuses = new TreeMap<>();
         latest.values().stream()

@@ -7,9 +7,33 @@ import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 
 /** The machine that has the checkout and runs the tool: this one for the CLI, an agent for a build. */
 public interface Worksite {
+    /**
+     * By which another process finds it again.
+     *
+     * @param node the agent's name; empty for the machine that has the store
+     * @param root the checkout
+     */
+    record Address(String node, String root, String scratch) {}
+
+    enum Connection {
+        ONLINE,
+        OFFLINE,
+        REMOVED
+    }
+
+    Address address();
+
+    Connection connection();
+
+    Patience patience();
+
+    /** Threads from which it may be used, as many as are asked for. */
+    Executor executor();
+
     /** A private directory for jobs, which the tool's processes see under the same absolute path. */
     String scratch();
 
@@ -55,6 +79,6 @@ public interface Worksite {
         return false;
     }
 
-    /** Whether the job's process is known to be gone. Where that cannot be told, its heartbeat decides. */
+    /** Whether the process that this site launched for the job is known to be gone. */
     boolean ended(String jobDirectory) throws IOException, InterruptedException;
 }

@@ -1,5 +1,7 @@
 # The frame of every job. JobScript sets $job and $time_limit above it and adds the steps below it.
 
+[ "${1:-}" != liveness ] || report_liveness
+
 # A job that is launched twice runs once.
 mkdir "$job/started" 2>/dev/null || exit 0
 exec </dev/null >>"$job/log" 2>&1

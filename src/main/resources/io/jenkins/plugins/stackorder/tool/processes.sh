@@ -149,13 +149,17 @@ end_leftovers() {
   done
 }
 
-# report_liveness: exits with 0 if the job's script runs, 3 if only its step does, 4 if neither does, and else with 2.
+# report_liveness: exits with 10 if the job's script runs, 11 if only its step or its tool does, 12 if none of them
+# does, and with 2 if that cannot be told from here.
 report_liveness() {
-  read -r pid began its_host its_boot its_space <"$job/process" || exit 2
+  read -r shell began its_host its_boot its_space <"$job/process" || exit 2
   this_system
-  if [ "$its_boot" != "$boot" ] && [ "$its_host" = "$host" ]; then exit 4; fi
+  if [ "$its_boot" != "$boot" ] && [ "$its_host" = "$host" ]; then exit 12; fi
   [ "$its_host $its_boot $its_space" = "$host $boot $space" ] || exit 2
-  if started_at "$pid" && [ "$since" = "$began" ]; then exit 0; fi
-  list_processes | while read -r number parent group rest; do [ "$group" != "$pid" ] || exit 1; done || exit 3
-  exit 4
+  if started_at "$shell" && [ "$since" = "$began" ]; then exit 10; fi
+  read -r pid rest <"$job/pid"
+  list_processes | while read -r number parent group catches kind; do
+    case "$number $group $kind" in "$pid $shell "* | "$pid $pid "* | *" $shell tool") exit 1 ;; esac
+  done || exit 11
+  exit 12
 }

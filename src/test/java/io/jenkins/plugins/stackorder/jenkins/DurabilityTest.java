@@ -318,6 +318,27 @@ class DurabilityTest {
         assertThat(audit()).contains("operator unlock");
     }
 
+    @Test
+    void anAgentThatReturnsLateHasItsResultCollectedAndItsPlanRemoved() throws Exception {
+        DumbSlave agent = jenkins.createSlave("late", "", null);
+        agent.setRetentionStrategy(RetentionStrategy.NOOP);
+        jenkins.waitOnline(agent);
+        StackorderConfiguration.get().setAgentTimeoutSeconds(1);
+        WorkflowRun build = holding("node('late') { " + PLAN_AND_APPLY + " }");
+        agent.toComputer().disconnect(null).get();
+        Estate.finish(jenkins, build, Result.FAILURE);
+        assertUnknownAndLocked(build);
+
+        jenkins.waitOnline(agent);
+        estate.write("go", "");
+
+        estate.awaitCleanUp();
+        assertThat(Estate.statuses(build)).containsExactly("vpc applied", "app skipped");
+        assertThat(estate.locks()).isEmpty();
+        assertThat(agent.getRootPath().list("**/plan.tfplan")).isEmpty();
+        assertThat(audit()).contains("stackorder late_result");
+    }
+
     private static void secure() {
         jenkins.jenkins.setSecurityRealm(jenkins.createDummySecurityRealm());
         jenkins.jenkins.setAuthorizationStrategy(new MockAuthorizationStrategy()
@@ -346,21 +367,19 @@ class DurabilityTest {
     }
 
     @Test
-    void aKilledBuildLeavesItsStackUnknownAndLockedAndDeletingItLosesNothing() throws Exception {
+    void theToolOfAKilledBuildIsStoppedAndRecordedAndDeletingTheBuildLosesNothing() throws Exception {
         WorkflowRun build = holding("node('steady') { " + PLAN_AND_APPLY + " }");
 
         build.doKill();
 
         Estate.finish(jenkins, build, Result.ABORTED);
         estate.awaitIdle();
-        assertUnknownAndLocked(build);
-        Shell.await("the tool has saved its state", () -> !Files.exists(estate.file(".vpc.tfstate.lock.info")));
-        assertThat(estate.read("vpc.tfstate")).contains("\"early\"");
+        assertStoppedGracefully(build);
 
         build.delete();
         build.getParent().delete();
         ExtensionList.lookupSingleton(Recovery.class).execute(TaskListener.NULL);
-        assertUnknownAndLocked(build);
+        assertStoppedGracefully(build);
         assertThat(audit()).contains("jenkins manual_apply");
     }
 

@@ -8,6 +8,7 @@ import hudson.plugins.git.GitSCM;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.store.Lock;
+import io.jenkins.plugins.stackorder.store.Mutex;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.testing.Repo;
 import io.jenkins.plugins.stackorder.testing.Shell;
@@ -134,9 +135,18 @@ public final class Estate {
 
     /** Waits until every run is over and has given up its locks. */
     public void awaitIdle() throws InterruptedException {
-        Shell.await("no run is active", () -> {
+        awaitNone("no run is active", () -> records().runs().active());
+    }
+
+    /** Waits until no job has a directory on any agent. */
+    public void awaitCleanUp() throws InterruptedException {
+        awaitNone("no job is left", () -> records().jobs().names());
+    }
+
+    private static void awaitNone(String what, Mutex.Section<List<String>> names) throws InterruptedException {
+        Shell.await(what, () -> {
             try {
-                return records().runs().active().isEmpty();
+                return names.run().isEmpty();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

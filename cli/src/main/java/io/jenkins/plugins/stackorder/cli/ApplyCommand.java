@@ -49,6 +49,7 @@ final class ApplyCommand extends Subcommand {
             throw new DiagnosticException("--local makes its own plan. Give it --stack, and no --run-id.");
         }
         try (Execution execution = options.open(session)) {
+            execution.awaitEarlierApplies();
             Engine engine = execution.engine();
             String plans = runId;
             if (local) {

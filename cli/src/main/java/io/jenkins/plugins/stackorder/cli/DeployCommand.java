@@ -81,6 +81,9 @@ final class DeployCommand {
                     file.workRoot(session)
                             .map(root -> Map.of(Access.WORK_PATH, root))
                             .orElse(Map.of()))) {
+                if (!dryRun) {
+                    execution.awaitEarlierApplies();
+                }
                 Deploying deployment = execution.engine().deployment(request);
                 return execution.report(execution.complete(dryRun ? deployment.preview() : begin(session, deployment)));
             }

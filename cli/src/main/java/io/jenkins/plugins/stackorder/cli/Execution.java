@@ -9,6 +9,7 @@ import io.jenkins.plugins.stackorder.engine.LocalSite;
 import io.jenkins.plugins.stackorder.engine.RunText;
 import io.jenkins.plugins.stackorder.engine.Station;
 import io.jenkins.plugins.stackorder.engine.Warden;
+import io.jenkins.plugins.stackorder.engine.WorkLoop;
 import io.jenkins.plugins.stackorder.engine.Worker;
 import io.jenkins.plugins.stackorder.run.Origin;
 import io.jenkins.plugins.stackorder.run.RunRecord;
@@ -29,9 +30,6 @@ import java.util.stream.Collectors;
 
 /** Runs a worker in this process until its run is over. */
 final class Execution implements AutoCloseable {
-    private static final long PAUSE_MILLIS = 100;
-    private static final long PAUSE_AFTER_ERROR_MILLIS = 1000;
-
     private final Session session;
     private final Presence presence;
     private final Console console;
@@ -79,7 +77,7 @@ final class Execution implements AutoCloseable {
         this.console = new Console(progress, text -> terminal.out().print(session.format() == Format.TEXT ? text : ""));
         Store store = Store.withKeyFile(home);
         this.outputs = new OutputsServer(session, store);
-        this.presence = new Presence(home);
+        this.presence = Presence.enter(home);
         Station station = new Station(
                 presence.worker(),
                 new LocalSite(session.checkout().root(), scratch, environment),
@@ -111,25 +109,12 @@ final class Execution implements AutoCloseable {
 
     RunRecord complete(Worker worker) throws IOException, InterruptedException {
         session.terminal().shutdown().interruptWith(worker::interrupt);
-        boolean told = false;
-        while (!worker.run().status().isOver()) {
-            try {
-                if (!worker.tick() && !worker.run().status().isOver()) {
-                    worker.rest(PAUSE_MILLIS);
-                }
-            } catch (IOException | DiagnosticException e) {
-                if (!worker.busy()) {
-                    throw e;
-                }
-                if (!told) {
-                    console.notice("Error: " + (e instanceof IOException io ? Main.describe(io) : e.getMessage())
-                            + " Trying again while tools are running.");
-                }
-                told = true;
-                Thread.sleep(PAUSE_AFTER_ERROR_MILLIS);
-            }
-        }
-        return worker.run();
+        return WorkLoop.drive(worker, () -> false).orElseThrow();
+    }
+
+    /** Takes up the applies that a killed command has left running, as they hold their locks until they end. */
+    void awaitEarlierApplies() throws IOException, InterruptedException {
+        new LocalRecovery(session.home(), session.records(), session.terminal()).awaitApplies(console);
     }
 
     /** Prints a run that is over, and gives its exit code. */

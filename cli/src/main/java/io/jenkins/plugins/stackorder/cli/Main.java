@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jenkins.plugins.stackorder.control.Refusal;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.Failures;
 import io.jenkins.plugins.stackorder.diagnostic.MemoryBudget;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
-import java.nio.file.FileSystemException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -88,7 +88,7 @@ public final class Main {
             return code;
         }
         terminal.err()
-                .println("Error: Standard output could not be written (" + describe(failure.get())
+                .println("Error: Standard output could not be written (" + Failures.describe(failure.get())
                         + "), so it is incomplete. The command itself ended with exit code " + code + ".");
         return Exit.ERROR;
     }
@@ -172,24 +172,11 @@ public final class Main {
             return e instanceof Refusal ? Exit.REFUSED : Exit.ERROR;
         }
         if (e instanceof IOException io) {
-            terminal.err().println("Error: " + describe(io));
+            terminal.err().println("Error: " + Failures.describe(io));
         } else {
             terminal.err().println("Error: Stackorder has a bug. Please report it with these lines:");
             e.printStackTrace(terminal.err());
         }
         return Exit.ERROR;
-    }
-
-    /** The JDK often gives nothing but a path. */
-    static String describe(IOException e) {
-        if (e instanceof FileSystemException file && file.getReason() == null) {
-            String kind = e.getClass()
-                    .getSimpleName()
-                    .replace("Exception", "")
-                    .replaceAll("(?<=.)(?=\\p{Lu})", " ")
-                    .toLowerCase(Locale.ROOT);
-            return e.getMessage() + ": " + kind + ".";
-        }
-        return String.valueOf(e.getMessage());
     }
 }

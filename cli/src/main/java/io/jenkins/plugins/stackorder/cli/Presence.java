@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,16 +19,37 @@ final class Presence implements AutoCloseable {
     /** Opening and closing a file that this process has locked would free the lock. */
     private static final Set<String> OWN = ConcurrentHashMap.newKeySet();
 
-    private final String worker = PREFIX + UUID.randomUUID();
+    private final String worker;
     private final Path file;
     private final FileChannel channel;
 
-    Presence(Path home) throws IOException {
+    private Presence(String worker, Path file, FileChannel channel) {
+        this.worker = worker;
+        this.file = file;
+        this.channel = channel;
+    }
+
+    /** Under a new name. */
+    static Presence enter(Path home) throws IOException {
+        return takeOver(home, PREFIX + UUID.randomUUID())
+                .orElseThrow(() -> new IOException("Cannot lock a new file in " + home.resolve("workers") + "."));
+    }
+
+    /** Under the name of a process that is gone. Empty if it lives, or if another has taken its place. */
+    static synchronized Optional<Presence> takeOver(Path home, String worker) throws IOException {
+        if (!worker.matches(PREFIX + "[0-9a-f-]+") || OWN.contains(worker)) {
+            return Optional.empty();
+        }
         Folders.createPrivate(home.resolve("workers"));
-        file = file(home, worker);
-        channel = FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
-        channel.lock();
+        Path file = file(home, worker);
+        FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        // Whoever held the lock a moment ago may have deleted the file.
+        if (channel.tryLock() == null || !Files.exists(file)) {
+            channel.close();
+            return Optional.empty();
+        }
         OWN.add(worker);
+        return Optional.of(new Presence(worker, file, channel));
     }
 
     String worker() {

@@ -2,7 +2,6 @@ package io.jenkins.plugins.stackorder.cli;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
-import io.jenkins.plugins.stackorder.control.Lifecycle;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.scan.Checkout;
 import io.jenkins.plugins.stackorder.store.RepoStore;
@@ -146,8 +145,7 @@ final class Session {
     /** The repository's records, after seeing to the runs of programs that were killed. */
     RepoStore records() throws IOException {
         RepoStore records = Store.withKeyFile(home()).repo(checkout().repo());
-        Path directory = home();
-        new Lifecycle(records).recover(worker -> Presence.isAlive(directory, worker));
+        new LocalRecovery(home(), records, terminal).collect();
         return records;
     }
 

@@ -72,17 +72,45 @@ class FaultsTest extends CliTestBase {
     }
 
     @Test
-    void aKilledCommandLeavesItsStackUnknownAndLocked() throws Exception {
+    void theJobOfAKilledCommandRunsOnAndIsCollectedByALaterOne() throws Exception {
         applyUntilHeld("").destroyForcibly().waitFor();
 
-        assertThat(lastRun().statuses()).isEqualTo("a unknown, z skipped, b blocked");
-        assertThat(lastRun().error("a")).contains("stays locked", "unlock the stack and plan again");
-        assertThat(cli.locks()).containsExactly("stacks/a");
+        assertThat(lastRun().statuses()).startsWith("a applying");
+        assertThat(cli.locks()).contains("stacks/a");
 
         release();
-        Shell.await(
-                "the tool has finished by itself",
-                () -> !Files.exists(repo.root().resolve("stacks/a/.terraform.tfstate.lock.info")));
+        Shell.await("the run is closed", () -> cli.locks().isEmpty());
+        assertThat(lastRun().statuses()).isEqualTo("a applied, z skipped, b skipped");
+        assertThat(repo.root().resolve(".git/stackorder/scratch")).isEmptyDirectory();
+        cli.apply().exits(0);
+        assertThat(trace()).containsExactlyInAnyOrder("a", "b", "z");
+    }
+
+    @Test
+    void anApplyWaitsForTheJobOfAKilledCommandAndThenGoesOn() throws Exception {
+        applyUntilHeld("").destroyForcibly().waitFor();
+
+        Process second = cli.start(temp.resolve("second"), "apply", "--yes");
+        Shell.await("it waits", () -> repo.read("../second").contains("is still applying"));
+        release();
+
+        assertThat(second.waitFor()).as(repo.read("../second")).isZero();
+        assertThat(trace()).containsExactlyInAnyOrder("a", "b", "z");
+    }
+
+    @Test
+    void aJobThatIsKilledWithItsCommandLeavesItsStackUnknownAndLockedAndNoPlanInTheClear() throws Exception {
+        Process process = applyUntilHeld("");
+        List<ProcessHandle> all = process.descendants().toList();
+        process.destroyForcibly().waitFor();
+        all.forEach(ProcessHandle::destroyForcibly);
+
+        Shell.await("the run is closed", () -> cli.locks().size() == 1);
+        assertThat(lastRun().statuses()).isEqualTo("a unknown, z skipped, b blocked");
+        assertThat(lastRun().error("a")).contains("stays locked", "unlock the stack and plan again");
+        assertThat(storeFiles()).noneMatch(file -> file.endsWith("plan.tfplan"));
+
+        release();
         assertThat(cli.planAll().err()).contains("stacks/a is locked by tester");
         assertThat(cli.apply().onlyMessage(3)).contains("the result of its apply is unknown");
         assertThat(cli.json("unlock", "stacks/a", "--reason", "checked")
@@ -91,7 +119,7 @@ class FaultsTest extends CliTestBase {
                         .asText())
                 .isEqualTo("stacks/a");
         cli.apply().exits(0);
-        assertThat(trace()).containsExactlyInAnyOrder("a", "b", "z");
+        assertThat(trace()).contains("b", "z");
     }
 
     @Test

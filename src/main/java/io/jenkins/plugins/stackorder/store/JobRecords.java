@@ -1,0 +1,63 @@
+package io.jenkins.plugins.stackorder.store;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.tool.Folders;
+import io.jenkins.plugins.stackorder.tool.Json;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** A record for each job that has a directory somewhere. They are encrypted, as they hold the values to redact. */
+public final class JobRecords {
+    private static final String SUFFIX = ".enc";
+
+    private final Path directory;
+    private final Vault vault;
+
+    JobRecords(Path repository, Vault vault) {
+        this.directory = repository.resolve("jobs");
+        this.vault = vault;
+    }
+
+    public List<String> names() throws IOException {
+        return Folders.names(directory).stream()
+                .filter(name -> name.endsWith(SUFFIX))
+                .map(name -> name.substring(0, name.length() - SUFFIX.length()))
+                .toList();
+    }
+
+    public void write(String name, Object record) throws IOException {
+        vault.put(file(name), label(name), new ByteArrayInputStream(Json.MAPPER.writeValueAsBytes(record)));
+    }
+
+    public <T> Optional<T> read(String name, Class<T> type) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try {
+            vault.get(file(name), label(name), bytes);
+            return Optional.of(Json.MAPPER.readValue(bytes.toByteArray(), type));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        } catch (JsonProcessingException e) {
+            // The parser's message could quote a secret.
+            throw Documents.damaged(Location.of(file(name).toString()), "it is not a whole record");
+        }
+    }
+
+    public void delete(String name) throws IOException {
+        Files.deleteIfExists(file(name));
+    }
+
+    private Path file(String name) {
+        return directory.resolve(name + SUFFIX);
+    }
+
+    private static String label(String name) {
+        return "jobs/" + name;
+    }
+}
