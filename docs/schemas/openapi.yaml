@@ -438,6 +438,7 @@ components:
         created_at: {type: string, format: date-time}
         finished_at: {type: [string, "null"], format: date-time}
         has_changes: {type: boolean}
+        partial: {type: boolean, description: "Whether the plan of any stack is."}
         needs_review: {type: boolean}
         result: {type: string, description: "In one sentence."}
         totals: {$ref: "#/components/schemas/Totals"}
@@ -449,7 +450,7 @@ components:
     RunStack:
       description: One stack in one run.
       type: object
-      required: [key, status, wave, environment, tool, reasons, upstreams, has_changes, destroy, summary, changes, remark, look_ahead, look_ahead_causes, blocked_by, error, note, checks, cost, drift, duration_ms]
+      required: [key, status, wave, environment, tool, reasons, upstreams, has_changes, partial, destroy, summary, warnings, changes, remark, look_ahead, look_ahead_causes, blocked_by, error, note, checks, cost, drift, duration_ms]
       properties:
         key: {type: string}
         status: {$ref: "#/components/schemas/StackStatus"}
@@ -459,8 +460,10 @@ components:
         reasons: {type: array, items: {type: string}}
         upstreams: {type: array, items: {type: string}}
         has_changes: {type: boolean}
+        partial: {type: boolean, description: "Whether the tool left a part of the code out, as with -target."}
         destroy: {type: boolean}
         summary: {$ref: "#/components/schemas/Summary"}
+        warnings: {type: array, items: {$ref: "#/components/schemas/ToolWarning"}}
         changes: {type: string, description: "The counts in words."}
         remark: {type: string}
         look_ahead: {type: boolean}
@@ -476,7 +479,7 @@ components:
       description: A plan in counts and addresses.
       type: object
       additionalProperties: false
-      required: [adds, changes, destroys, replaces, imports, moves, output_changes, added, changed, destroyed, replaced]
+      required: [adds, changes, destroys, replaces, imports, moves, forgets, invocations, unknown_actions, output_changes, added, changed, destroyed, replaced, imported, moved, forgotten, invoked, unknown]
       properties:
         adds: {type: integer}
         changes: {type: integer}
@@ -484,11 +487,46 @@ components:
         replaces: {type: integer}
         imports: {type: integer}
         moves: {type: integer}
+        forgets: {type: integer}
+        invocations: {type: integer}
+        unknown_actions: {type: integer}
         output_changes: {type: integer}
         added: {type: array, items: {type: string}}
         changed: {type: array, items: {type: string}}
         destroyed: {type: array, items: {type: string}}
         replaced: {type: array, items: {type: string}}
+        imported: {type: array, items: {type: string}}
+        moved:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [from, to]
+            properties:
+              from: {type: string}
+              to: {type: string}
+        forgotten: {type: array, items: {type: string}, description: "They leave the state, and are not destroyed."}
+        invoked: {type: array, items: {type: string}}
+        unknown:
+          description: Actions that this version of Stackorder does not know, as the tool names them.
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [address, action]
+            properties:
+              address: {type: string}
+              action: {type: string}
+    ToolWarning:
+      description: A warning that the tool gave with a plan.
+      type: object
+      additionalProperties: false
+      required: [summary, location, detail, failed_check]
+      properties:
+        summary: {type: string}
+        location: {type: string, description: "The resource and the place in the code, or empty."}
+        detail: {type: string, description: "Empty for whoever may not read plans."}
+        failed_check: {type: boolean, description: "Whether it is the failure of a check block."}
     Cause:
       description: Planned outputs that a look-ahead plan rests on.
       type: object

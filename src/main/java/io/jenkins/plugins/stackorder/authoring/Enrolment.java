@@ -226,7 +226,8 @@ final class Enrolment {
                         member.place(),
                         draft.inputs(),
                         draft.fingerprint(),
-                        Json.MAPPER.valueToTree(draft.details()).toString()));
+                        Json.MAPPER.valueToTree(draft.details()).toString()),
+                found.outputs());
     }
 
     /** For each line of the code, the component that it comes from, or else the stack's file. */

@@ -10,6 +10,7 @@ import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.graph.Relations;
+import io.jenkins.plugins.stackorder.graph.SensitiveReads;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.graph.StateRead;
 import io.jenkins.plugins.stackorder.run.PlanInputs;
@@ -45,6 +46,7 @@ public record Target(
         Recipe recipe,
         List<String> dependsOn,
         Fingerprint fingerprint,
+        SensitiveReads sensitiveReads,
         Map<String, Outputs> mocks) {
 
     static Target of(Affected affected, Graph graph, Fingerprint fingerprint) {
@@ -60,6 +62,7 @@ public record Target(
                 stack.recipe(),
                 graph.dependsOn(stack.key()),
                 fingerprint,
+                stack.sensitiveReads(),
                 Map.of());
     }
 
@@ -75,6 +78,7 @@ public record Target(
                 recipe,
                 dependsOn,
                 fingerprint,
+                sensitiveReads,
                 others);
     }
 
@@ -95,6 +99,7 @@ public record Target(
                 recipe,
                 dependsOn,
                 fingerprint,
+                sensitiveReads,
                 mocks);
     }
 
@@ -112,6 +117,7 @@ public record Target(
                 recipe,
                 dependsOn,
                 fingerprint,
+                sensitiveReads,
                 mocks);
     }
 

@@ -23,7 +23,8 @@ public record Stack(
         boolean unresolvedReads,
         List<Watch> watches,
         Set<String> moduleDirectories,
-        Recipe recipe) {
+        Recipe recipe,
+        SensitiveReads sensitiveReads) {
 
     public String key() {
         return instance.key();

@@ -13,6 +13,7 @@ import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.graph.Watch;
 import io.jenkins.plugins.stackorder.run.StageTerms;
 import io.jenkins.plugins.stackorder.scan.Terrain;
+import io.jenkins.plugins.stackorder.scan.terraform.DeclaredOutputs;
 import io.jenkins.plugins.stackorder.scan.terraform.Findings;
 import io.jenkins.plugins.stackorder.scan.terraform.StateAddress;
 import io.jenkins.plugins.stackorder.tool.Json;
@@ -144,7 +145,8 @@ final class StageFindings {
                     false,
                     all,
                     Set.of(),
-                    recipe);
+                    recipe,
+                    DeclaredOutputs.UNKNOWN);
         }
         Findings found = code.findings();
         return new Findings(
@@ -157,6 +159,7 @@ final class StageFindings {
                 found.incomplete(),
                 all,
                 found.moduleDirectories(),
-                recipe);
+                recipe,
+                found.outputs());
     }
 }

@@ -31,6 +31,7 @@ final class Dependencies {
     private final String repo;
     private final Warnings warnings;
     private final StateOwners owners;
+    private final SecretOutputs secrets;
     private final Set<String> keys = new HashSet<>();
     private final Map<String, SortedSet<String>> keysByDirectory = new HashMap<>();
     private final Map<String, String> suggestions = new HashMap<>();
@@ -40,6 +41,7 @@ final class Dependencies {
         this.repo = repo;
         this.warnings = warnings;
         owners = new StateOwners(stacks, absoluteRoot, warnings);
+        secrets = new SecretOutputs(repo, stacks, owners);
         for (Findings stack : stacks) {
             StackSettings settings = stack.instance().settings();
             keys.add(settings.key());
@@ -73,7 +75,8 @@ final class Dependencies {
                 source.unresolved,
                 watches,
                 findings.moduleDirectories(),
-                findings.recipe());
+                findings.recipe(),
+                secrets.readBy(findings, source.unresolved));
     }
 
     /** Why a key names no stack. Looking for a close key reads them all, so only the first few get one. */

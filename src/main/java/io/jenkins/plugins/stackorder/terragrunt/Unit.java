@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.config.StackSettings;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.hcl.Value;
 import io.jenkins.plugins.stackorder.scan.Terrain;
+import io.jenkins.plugins.stackorder.scan.terraform.DeclaredOutputs;
 import io.jenkins.plugins.stackorder.scan.terraform.Findings;
 import io.jenkins.plugins.stackorder.scan.terraform.GivenBackend;
 import io.jenkins.plugins.stackorder.scan.terraform.Trail;
@@ -119,7 +120,8 @@ final class Unit {
                 doubtful || !seen || code.stream().anyMatch(Findings::incomplete),
                 joined(trail.watches(), code, Findings::watches),
                 new TreeSet<>(joined(List.of(), code, Findings::moduleDirectories)),
-                upstreams.recipe(doubtful).recipe());
+                upstreams.recipe(doubtful).recipe(),
+                DeclaredOutputs.ofAny(code.stream().map(Findings::outputs).toList()));
     }
 
     private static <T> List<T> joined(List<T> own, List<Findings> code, Function<Findings, Collection<T>> part) {

@@ -84,6 +84,14 @@ record Change(
                 && !(forgets() && replaces && !other.forgets());
     }
 
+    /** Such as "updated". */
+    String actionWords() {
+        if (action == Action.UNKNOWN) {
+            return "given the action \"" + toolActions + "\"";
+        }
+        return forgets() && action != Action.FORGET ? "replaced, the old one forgotten" : action.words();
+    }
+
     boolean doesSomething() {
         return action != Action.NONE || !movedFrom.isEmpty() || !importing.isEmpty();
     }

@@ -77,6 +77,8 @@ final class Rig implements Connection, Builds, Neighbours, AutoCloseable {
 
     final Deque<Commission> commissions = new ArrayDeque<>();
 
+    PlanFacts facts = new PlanFacts(true, ONE_REPLACED, List.of(), false, "1.11.4", false);
+
     Function<String, String> planText = key -> "  + resource \"terraform_data\" \"new\" {}";
 
     /** What the Jenkinsfile does to the checkout before it calls the step. */
@@ -267,10 +269,8 @@ final class Rig implements Connection, Builds, Neighbours, AutoCloseable {
             for (long i = each.dividedBy(STEP); i > 0; i--) {
                 tick();
             }
-            Outcome outcome = start.phase() == Phase.APPLY
-                    ? new Outcome.Applied()
-                    : new Outcome.Planned(
-                            new PlanFacts(true, ONE_REPLACED, List.of(), false, "1.11.4", false), List.of());
+            Outcome outcome =
+                    start.phase() == Phase.APPLY ? new Outcome.Applied() : new Outcome.Planned(facts, List.of());
             run = lifecycle.update(
                     run.id(), current -> Transitions.finish(current, start.key(), outcome, Instant.now()));
         }

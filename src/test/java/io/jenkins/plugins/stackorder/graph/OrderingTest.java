@@ -44,7 +44,8 @@ class OrderingTest {
                         false,
                         List.of(),
                         Set.of(),
-                        Recipe.PLAIN))
+                        Recipe.PLAIN,
+                        SensitiveReads.NONE))
                 .toList();
         return new Graph(new Graph.Origin("o/r", "", ""), stacks, List.of(), edges, List.of());
     }

@@ -1,11 +1,9 @@
 package io.jenkins.plugins.stackorder.tool;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +32,7 @@ class RefinementTest {
             update {'a':2}                       | no-op {'a':1}                      | r.a: 2 -> 1
             update {'a':2}                       | delete,create {'a':2}              | r was to be updated and is now replaced
             create,delete {}                     | delete,create {}                   | r was to be replaced, the new one first and is now replaced
+            transmute {}                         | transmute {}                       |
             forget null                          | delete null                        | r was to be forgotten and is now destroyed
             delete null                          | no-op {'a':1}                      |
             delete null                          | -                                  |
@@ -85,13 +84,6 @@ class RefinementTest {
         assertThat(Refinement.differences(
                         plan("create {'a':1}"), plan("create {'a':2}"), new Redactor(List.of()), false))
                 .containsExactly("r.a has another value than the reviewed one");
-    }
-
-    @Test
-    void anActionThatIsNotKnownFailsClosed() {
-        assertThatThrownBy(() -> plan("transmute {}"))
-                .isInstanceOf(DiagnosticException.class)
-                .hasMessageContaining("[transmute]");
     }
 
     private static Review plan(String text) throws IOException {

@@ -1,10 +1,19 @@
 package io.jenkins.plugins.stackorder.tool;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** Summaries of plans that no tool has made. */
 public final class Summaries {
     private Summaries() {}
+
+    public static Summary forgetting(String address) {
+        Change change = Change.of(
+                address, MissingNode.getInstance(), Json.parse("{\"actions\": [\"forget\"]}", JsonNode.class));
+        return Summary.of(new Changes(List.of(change), List.of()), UnaryOperator.identity());
+    }
 
     public static Summary of(List<String> added, List<String> changed, List<String> destroyed, List<String> replaced) {
         return new Summary(

@@ -96,6 +96,9 @@ public final class Codebase {
         List<ModuleInstance> instances = new ModuleWalk(graph, evaluation, readers).from(top);
         // Files come last, so that they cannot use up the steps that an edge needs.
         instances.forEach(instance -> new FileReads(instance).watchAll());
+        DeclaredOutputs outputs = DeclaredOutputs.of(
+                top,
+                !readers.remoteStates().isEmpty() || !readers.sharedOutputs().isEmpty());
         files.endStack();
         tree.memory().check();
         return new Findings(
@@ -108,7 +111,8 @@ public final class Codebase {
                 trail.isIncomplete(),
                 trail.watches(),
                 Collections.unmodifiableSortedSet(trail.modules()),
-                Recipe.PLAIN);
+                Recipe.PLAIN,
+                outputs);
     }
 
     /**

@@ -22,7 +22,8 @@ public record Findings(
         boolean incomplete,
         List<Watch> watches,
         Set<String> moduleDirectories,
-        Recipe recipe) {
+        Recipe recipe,
+        DeclaredOutputs outputs) {
 
     /** About what it takes in the graph. Its reads, watches and rendered settings were counted as they were found. */
     public long bytes() {
@@ -32,6 +33,7 @@ public record Findings(
                 + 100L * (remoteStates.size() + instance.dependsOn().size())
                 + 3L * length(backend.settings())
                 + 60L * recipe.inputs().size()
+                + outputs.bytes()
                 + recipe.details().length();
     }
 
@@ -54,7 +56,8 @@ public record Findings(
                 incomplete,
                 watches,
                 moduleDirectories,
-                other);
+                other,
+                outputs);
     }
 
     /**

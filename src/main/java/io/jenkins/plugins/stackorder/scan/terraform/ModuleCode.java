@@ -32,6 +32,7 @@ final class ModuleCode {
     private final List<Declaration> calls;
     private final List<Declaration> remoteStates;
     private final List<Declaration> sharedOutputs;
+    private final Map<String, Declaration> resources;
     private boolean broken;
 
     @CheckForNull
@@ -49,13 +50,13 @@ final class ModuleCode {
         this.directory = directory;
         this.warnings = warnings;
         List<Body> bodies = new ArrayList<>();
-        Map<String, Declaration> resources = new HashMap<>();
+        Map<String, Declaration> blocks = new HashMap<>();
         for (Map.Entry<String, HclFile> entry : files.entrySet()) {
             HclFile file = entry.getValue();
             bodies.add(file.body());
             broken |= !file.diagnostics().isEmpty();
             readBackend(entry.getKey(), file, rawText);
-            NavigableMap<Integer, FileUse.Owner> owners = declare(file.body(), resources);
+            NavigableMap<Integer, FileUse.Owner> owners = declare(file.body(), blocks);
             if (file.source().text().contains("file")) {
                 fileUses.addAll(FileUse.in(file.body(), owners));
             }
@@ -66,6 +67,7 @@ final class ModuleCode {
         sharedOutputs.addAll(startingWith("ephemeral.stackorder_outputs."));
         List<Declaration> readers = new ArrayList<>(remoteStates);
         readers.addAll(sharedOutputs);
+        resources = readers.isEmpty() ? Map.of() : blocks;
         if (!readers.isEmpty() && !broken) {
             OutputUses uses = new OutputUses(bodies);
             readers.forEach(block -> usedOutputs.put(block.address(), uses.of(block)));
@@ -130,7 +132,7 @@ final class ModuleCode {
 
     /** What it holds besides syntax trees. */
     long bytes() {
-        return 600 + 400L * declarations.size() + 50L * locals.size() + 600L * fileUses.size();
+        return 600 + 400L * (declarations.size() + resources.size()) + 50L * locals.size() + 600L * fileUses.size();
     }
 
     String directory() {
@@ -153,6 +155,11 @@ final class ModuleCode {
     /** @param address such as {@code var.region}, {@code output.id} or {@code module.vpc} */
     Optional<Declaration> declaration(String address) {
         return Optional.ofNullable(declarations.get(address));
+    }
+
+    /** Only a module that reads another stack keeps them, as only its resources can pass an output of one on. */
+    Optional<Declaration> resource(String typeAndName) {
+        return Optional.ofNullable(resources.get("resource." + typeAndName));
     }
 
     Collection<Declaration> calls() {
