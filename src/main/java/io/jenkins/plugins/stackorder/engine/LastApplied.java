@@ -1,5 +1,7 @@
 package io.jenkins.plugins.stackorder.engine;
 
+import io.jenkins.plugins.stackorder.config.StackKey;
+import java.util.stream.Collectors;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.graph.Edge;
 import io.jenkins.plugins.stackorder.graph.Graph;
@@ -49,19 +51,19 @@ public record LastApplied(Map<String, History> stacks) {
         Graph graph = scan.graph();
         Fingerprints committed = Fingerprints.committed(root, scan);
         Fingerprints present = committed.withUncommitted(root);
-        Map<String, String> gone = new TreeMap<>();
+        Set<String> directories = graph.stacks().stream().map(stack -> stack.settings().path()).collect(Collectors.toSet());
+Map<String, String> gone = new TreeMap<>();
         stacks.forEach((key, history) -> {
             LastApply last = history.last();
-            if (last != null && !graph.has(key)) {
-                gone.put(key, last.commit());
-            } else if (last != null) {
+            if (last != null && graph.has(key)) {
                 Stack stack = graph.stack(key);
                 if (!last.gave(committed.of(stack)) && !last.gave(present.of(stack))) {
                     impact.unapplied(key);
                 }
                 findMissedChanges(graph, key, impact);
-            }
-        });
+ } else if (last != null && !directories.contains(StackKey.parse(key).path())) {
+ // A workspace that was only named is in no graph either, but its directory is.
+ gone.put(key, last.commit()); } });
         if (!gone.isEmpty()) {
             warnOfVanished(root, base, gone, impact);
         }

@@ -1,5 +1,7 @@
 package io.jenkins.plugins.stackorder.scan;
 
+import io.jenkins.plugins.stackorder.config.StackKey;
+import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.graph.Affected;
 import io.jenkins.plugins.stackorder.graph.Reason;
@@ -51,16 +53,19 @@ public record MissingChanges(List<String> stacks, String branch, boolean shallow
         if (paths.isEmpty()) {
             return NONE;
         }
-        Resolution touched = checkout.resolve(new Selection.Changed(paths)).resolution();
+        Resolved resolved = checkout.resolve(new Selection.Changed(paths));
+ Resolution touched = resolved.resolution();
         Set<String> certain = keys(touched, reason -> reason.isDirect() && reason != Reason.CONFIG);
         Set<String> configured = keys(touched, Reason.CONFIG::equals);
-        if (keys.stream().anyMatch(configured::contains)) {
+        if (!configured.isEmpty()) {
             configured.retainAll(reconfigured(git, checkout.repo(), environment, base.orElse("HEAD"), tip, paths)
                     .orElse(configured));
         }
-        return new MissingChanges(
-                keys.stream()
-                        .filter(key -> certain.contains(key) || configured.contains(key))
+        certain.addAll(configured);
+ // A workspace that was only named is in no graph, and goes by its directory.
+ Set<String> directories = certain.stream().map(key -> StackKey.parse(key).path()).collect(Collectors.toSet());
+ Graph graph = resolved.scan().graph();
+ return new MissingChanges(keys.stream().filter(key -> graph.has(key) ? certain.contains(key) : directories.contains(StackKey.parse(key).path()))
                         .sorted()
                         .toList(),
                 branch.get().replaceFirst("^refs/(remotes|heads)/", ""),

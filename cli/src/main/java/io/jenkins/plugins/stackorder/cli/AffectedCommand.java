@@ -1,5 +1,7 @@
 package io.jenkins.plugins.stackorder.cli;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import io.jenkins.plugins.stackorder.control.Ties;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.engine.LastApplied;
@@ -54,10 +56,7 @@ final class AffectedCommand extends Subcommand {
 
     static Resolution show(Session session, Selection selection) throws IOException {
         Checkout checkout = session.checkout();
-        LastApplied applied = selection instanceof Selection.Since
-                        && Repository.of(checkout.root()).isPresent()
-                ? LastApplied.of(Store.withKeyFile(session.home()).repo(checkout.repo()))
-                : LastApplied.NOTHING;
+        LastApplied applied = selection instanceof Selection.Since ? lastApplied(session) : LastApplied.NOTHING;
         Resolved resolved = applied.resolve(checkout, selection);
         Resolution resolution = resolved.resolution();
         if (session.format() != Format.JSON) {
@@ -73,6 +72,14 @@ final class AffectedCommand extends Subcommand {
                 });
         resolution.requireAcyclic();
         return resolution;
+    }
+
+    private static LastApplied lastApplied(Session session) throws IOException {
+        if (Repository.of(session.checkout().root()).isEmpty()) {
+            return LastApplied.NOTHING;
+        }
+        Path home = session.home();
+        return Files.isDirectory(home) ? LastApplied.of(Store.withKeyFile(home).repo(session.checkout().repo())) : LastApplied.NOTHING;
     }
 
     private static List<String> external(Session session, Resolution resolution) throws IOException {
