@@ -1,7 +1,6 @@
 package io.jenkins.plugins.stackorder.engine;
 
 import io.jenkins.plugins.stackorder.config.StackKey;
-import java.util.stream.Collectors;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.graph.Edge;
 import io.jenkins.plugins.stackorder.graph.Graph;
@@ -25,6 +24,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** What a store has applied. Held against a checkout, it finds the stacks that need a plan though no diff shows it. */
 public record LastApplied(Map<String, History> stacks) {
@@ -51,8 +51,9 @@ public record LastApplied(Map<String, History> stacks) {
         Graph graph = scan.graph();
         Fingerprints committed = Fingerprints.committed(root, scan);
         Fingerprints present = committed.withUncommitted(root);
-        Set<String> directories = graph.stacks().stream().map(stack -> stack.settings().path()).collect(Collectors.toSet());
-Map<String, String> gone = new TreeMap<>();
+        Set<String> directories =
+                graph.stacks().stream().map(stack -> stack.settings().path()).collect(Collectors.toSet());
+        Map<String, String> gone = new TreeMap<>();
         stacks.forEach((key, history) -> {
             LastApply last = history.last();
             if (last != null && graph.has(key)) {
@@ -61,9 +62,11 @@ Map<String, String> gone = new TreeMap<>();
                     impact.unapplied(key);
                 }
                 findMissedChanges(graph, key, impact);
- } else if (last != null && !directories.contains(StackKey.parse(key).path())) {
- // A workspace that was only named is in no graph either, but its directory is.
- gone.put(key, last.commit()); } });
+            } else if (last != null && !directories.contains(StackKey.parse(key).path())) {
+                // A workspace that was only named is in no graph either, but its directory is.
+                gone.put(key, last.commit());
+            }
+        });
         if (!gone.isEmpty()) {
             warnOfVanished(root, base, gone, impact);
         }

@@ -1,9 +1,9 @@
 package io.jenkins.plugins.stackorder.scan;
 
 import io.jenkins.plugins.stackorder.config.StackKey;
-import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.graph.Affected;
+import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.graph.Resolution;
 import io.jenkins.plugins.stackorder.scan.git.CommitTree;
@@ -54,7 +54,7 @@ public record MissingChanges(List<String> stacks, String branch, boolean shallow
             return NONE;
         }
         Resolved resolved = checkout.resolve(new Selection.Changed(paths));
- Resolution touched = resolved.resolution();
+        Resolution touched = resolved.resolution();
         Set<String> certain = keys(touched, reason -> reason.isDirect() && reason != Reason.CONFIG);
         Set<String> configured = keys(touched, Reason.CONFIG::equals);
         if (!configured.isEmpty()) {
@@ -62,10 +62,15 @@ public record MissingChanges(List<String> stacks, String branch, boolean shallow
                     .orElse(configured));
         }
         certain.addAll(configured);
- // A workspace that was only named is in no graph, and goes by its directory.
- Set<String> directories = certain.stream().map(key -> StackKey.parse(key).path()).collect(Collectors.toSet());
- Graph graph = resolved.scan().graph();
- return new MissingChanges(keys.stream().filter(key -> graph.has(key) ? certain.contains(key) : directories.contains(StackKey.parse(key).path()))
+        // A workspace that was only named is in no graph, and goes by its directory.
+        Set<String> directories =
+                certain.stream().map(key -> StackKey.parse(key).path()).collect(Collectors.toSet());
+        Graph graph = resolved.scan().graph();
+        return new MissingChanges(
+                keys.stream()
+                        .filter(key -> graph.has(key)
+                                ? certain.contains(key)
+                                : directories.contains(StackKey.parse(key).path()))
                         .sorted()
                         .toList(),
                 branch.get().replaceFirst("^refs/(remotes|heads)/", ""),

@@ -82,11 +82,14 @@ class FingerprintsTest {
     void aWorkspaceThatIsOnlyNamedLacksWhatItsDirectoryLacks() throws IOException {
         repo.write("stacks/a/more.tf", "").commit().git("checkout", "-q", "HEAD~1");
 
-        assertThat(MissingChanges.among(List.of("stacks/a:trial", "stacks/b:trial"), Checkout.open(repo.root(), null), Map.of()).stacks())
+        assertThat(MissingChanges.among(
+                                List.of("stacks/a:trial", "stacks/b:trial"), Checkout.open(repo.root(), null), Map.of())
+                        .stacks())
                 .containsExactly("stacks/a:trial");
     }
 
-    @Test void theSameContentHasTheSameFingerprintInAnyCloneCommittedOrNot() throws IOException {
+    @Test
+    void theSameContentHasTheSameFingerprintInAnyCloneCommittedOrNot() throws IOException {
         repo.write("stacks/a/new file.tf", "locals {}").git("rm", "-q", "shared/text");
         Map<String, Fingerprint> uncommitted = fingerprints(repo.root());
         repo.commit().git("clone", "-q", ".", temp.resolve("clone").toString());

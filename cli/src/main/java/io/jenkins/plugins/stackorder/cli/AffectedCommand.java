@@ -1,7 +1,5 @@
 package io.jenkins.plugins.stackorder.cli;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
 import io.jenkins.plugins.stackorder.control.Ties;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.engine.LastApplied;
@@ -18,6 +16,8 @@ import io.jenkins.plugins.stackorder.scan.git.Repository;
 import io.jenkins.plugins.stackorder.store.Store;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -79,7 +79,9 @@ final class AffectedCommand extends Subcommand {
             return LastApplied.NOTHING;
         }
         Path home = session.home();
-        return Files.isDirectory(home) ? LastApplied.of(Store.withKeyFile(home).repo(session.checkout().repo())) : LastApplied.NOTHING;
+        return Files.isDirectory(home)
+                ? LastApplied.of(Store.withKeyFile(home).repo(session.checkout().repo()))
+                : LastApplied.NOTHING;
     }
 
     private static List<String> external(Session session, Resolution resolution) throws IOException {

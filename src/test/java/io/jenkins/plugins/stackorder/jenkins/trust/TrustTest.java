@@ -94,7 +94,7 @@ class TrustTest extends TrustTestBase {
         assertThat(Files.readAllLines(scene.file("got")))
                 .containsExactly("vault " + TEXT + " " + PASSWORD + " " + PHRASE, FILE, KEY);
         assertThat(Files.readAllLines(scene.file("plans")))
-                .containsExactly("agent []", "agent []", "agent []", "vault [" + TEXT + "]");
+                .containsExactly("agent []", "agent []", "agent []", "vault [" + TEXT + "]", "agent []");
         assertThat(Files.readString(scene.file("after"))).isEqualTo("agent []\n");
         assertThat(minio.has("prod/core")).isTrue();
         assertThat(wiretap.asked("role%2F(\\w+&RoleSessionName=[\\w-]+)"))
