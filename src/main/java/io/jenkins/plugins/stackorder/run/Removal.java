@@ -137,9 +137,9 @@ final class Removal {
         return dependent.subject().inputs().dependsOn().contains(upstream.key());
     }
 
-    /** Whether a plan does more to the world than destroy. An invoked action does, and no count here covers it. */
+    /** Whether a plan does more to the world than destroy. */
     private static boolean builds(StackRecord stack, Summary plan) {
-        return plan.adds() + plan.changes() + plan.replaces() > 0
+        return plan.adds() + plan.changes() + plan.replaces() + plan.invocations() + plan.unknownActions() > 0
                 || (stack.hasUnappliedChanges() && plan.destroys() + plan.outputChanges() == 0);
     }
 }

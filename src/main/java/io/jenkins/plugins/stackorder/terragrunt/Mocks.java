@@ -18,8 +18,10 @@ import java.util.TreeMap;
  * @param values an object, or null if the scan cannot tell; a part that it cannot tell is null too
  * @param merged whether they also fill in for single outputs that the state lacks
  * @param deep whether they do so inside maps as well
- * @param certain whether Terragrunt surely fetches the outputs
+ * @param certain whether the dependency is surely enabled
  * @param used the outputs that the unit uses, or null when it may use any
+ * @param name the label of the block
+ * @param fixed whether {@code enabled} is the same for every command
  */
 record Mocks(
         String unit,
@@ -27,7 +29,9 @@ record Mocks(
         boolean merged,
         boolean deep,
         boolean certain,
-        @CheckForNull @MayBeAbsent Set<String> used) {
+        @CheckForNull @MayBeAbsent Set<String> used,
+        String name,
+        boolean fixed) {
 
     static final String UNKNOWN_UNIT = "";
 

@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.terragrunt;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.hcl.Body;
 import io.jenkins.plugins.stackorder.hcl.Expression;
 import io.jenkins.plugins.stackorder.hcl.Range;
 import io.jenkins.plugins.stackorder.hcl.Step;
@@ -20,13 +21,11 @@ final class OutputUses {
     private final Set<Range> understood = new HashSet<>();
     private boolean opaque;
 
-    OutputUses(List<Document> documents) {
-        for (Document document : documents) {
-            opaque |= document.isBroken();
-            document.body()
-                    .allAttributes()
-                    .forEach(attribute -> attribute.expression().walk(this::visit));
-        }
+    /** @param opaque whether there may be uses that these files do not show */
+    OutputUses(List<Body> files, boolean opaque) {
+        this.opaque = opaque;
+        files.forEach(file ->
+                file.allAttributes().forEach(attribute -> attribute.expression().walk(this::visit)));
     }
 
     private void visit(Expression expression, Predicate<String> bound) {

@@ -5,9 +5,11 @@ import com.fasterxml.jackson.databind.node.NullNode;
 import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.tool.Job;
 import io.jenkins.plugins.stackorder.tool.Json;
+import io.jenkins.plugins.stackorder.tool.MayBeAbsent;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -18,8 +20,19 @@ import java.util.TreeSet;
  * @param expected the units whose outputs the scan expects it to fetch
  * @param doubtful whether it may have dependencies that the scan could not follow
  * @param guessed whether a variable of the build may give it other dependencies than the scan found
+ * @param files those whose dependency blocks the scan has read
  */
-record UnitRecipe(List<Mocks> mocks, Set<String> expected, boolean doubtful, boolean guessed) {
+record UnitRecipe(
+        List<Mocks> mocks,
+        Set<String> expected,
+        boolean doubtful,
+        boolean guessed,
+        @MayBeAbsent Set<String> files) {
+
+    UnitRecipe {
+        files = new TreeSet<>(Objects.requireNonNullElse(files, Set.of()));
+    }
+
     static UnitRecipe of(Job job) throws IOException {
         return Json.MAPPER.readValue(job.recipe().details(), UnitRecipe.class);
     }

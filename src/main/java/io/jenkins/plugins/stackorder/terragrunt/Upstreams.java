@@ -23,11 +23,16 @@ final class Upstreams {
     private final List<Findings.RemoteState> reads = new ArrayList<>();
     private final List<Mocks> mocks = new ArrayList<>();
     private final Set<String> expected = new TreeSet<>();
+    private final Set<String> files = new TreeSet<>();
 
     Upstreams(Reading reading, Configuration configuration, Set<String> units) {
         this.reading = reading;
         this.units = units;
-        OutputUses uses = new OutputUses(configuration.documents());
+        List<Document> documents = configuration.documents();
+        documents.forEach(this::noteFile);
+        OutputUses uses = new OutputUses(
+                documents.stream().map(Document::body).toList(),
+                documents.stream().anyMatch(Document::isBroken));
         for (List<Section> parts : configuration.dependencies()) {
             dependency(configuration, parts, uses.of(parts.get(0).name())).ifPresent(edges::add);
         }
@@ -43,8 +48,13 @@ final class Upstreams {
         for (int i = 0; i < read.size(); i++) {
             Configuration other = read.get(i);
             other.documents().forEach(Document::watchReads);
+            other.documents().forEach(this::noteFile);
             other.dependencies().forEach(parts -> dependency(other, parts, null));
         }
+    }
+
+    private void noteFile(Document document) {
+        files.add(reading.resolve(document.path()).path());
     }
 
     List<Entry> edges() {
@@ -56,7 +66,7 @@ final class Upstreams {
     }
 
     UnitRecipe recipe(boolean doubtful) {
-        return new UnitRecipe(mocks, expected, doubtful, reading.hasGuessed());
+        return new UnitRecipe(mocks, expected, doubtful, reading.hasGuessed(), files);
     }
 
     /** @param parts the blocks of one name, the strongest first */
@@ -72,15 +82,15 @@ final class Upstreams {
         Optional<String> target = enabled.is("enabled", false)
                 ? Optional.empty()
                 : target(owner, path, block.knownStart("config_path"), block.location());
-        if (target.isPresent() && !skip.is("skip_outputs", true)) {
-            boolean certain = !(enabled.get("enabled") instanceof Value.Unknown)
-                    && !(skip.get("skip_outputs") instanceof Value.Unknown);
-            read(target.get(), parts.get(0), outputs);
-            noteMocks(target.get(), parts, certain, outputs);
+        if (target.isPresent()) {
+            if (!skip.is("skip_outputs", true)) {
+                read(target.get(), parts.get(0), outputs);
+            }
+            noteMocks(target.get(), parts, !(enabled.get("enabled") instanceof Value.Unknown), outputs);
         } else if (path instanceof Value.Unknown) {
             noteMocks(Mocks.UNKNOWN_UNIT, parts, false, outputs);
-        } else if (reading.hasGuessed()) {
-            // A variable of the build may switch it on.
+        } else {
+            // A disabled dependency gives its mocks too, and a variable of the build may switch it on.
             path.asString().ifPresent(text -> noteMocks(directory(owner, text), parts, false, outputs));
         }
         return target.filter(units::contains).map(unit -> new Entry(unit, block.location()));
@@ -107,12 +117,23 @@ final class Upstreams {
         boolean merged = written instanceof Value.Null
                 ? giving(parts, older).sets(older) && !giving(parts, older).is(older, false)
                 : !written.equals(Value.of("no_merge"));
-        boolean deep = written instanceof Value.Unknown || written.equals(Value.of("deep_map_only"));
+        boolean chosen =
+                reading.hasGuessed() && giving(parts, strategy).text(strategy).contains("get_env");
+        boolean fixed = !(giving(parts, "enabled").get("enabled") instanceof Value.Unknown);
+        boolean deep = chosen || written instanceof Value.Unknown || written.equals(Value.of("deep_map_only"));
         parts.stream()
                 .filter(part -> part.sets("mock_outputs"))
                 .map(part -> part.get("mock_outputs"))
                 .reduce((stronger, weaker) -> Configuration.merge(weaker, stronger, true))
-                .ifPresent(values -> mocks.add(new Mocks(unit, Mocks.json(values), merged, deep, certain, outputs)));
+                .ifPresent(values -> mocks.add(new Mocks(
+                        unit,
+                        Mocks.json(values),
+                        merged || chosen,
+                        deep,
+                        certain,
+                        outputs,
+                        parts.get(0).name(),
+                        fixed)));
     }
 
     private static Section giving(List<Section> parts, String setting) {

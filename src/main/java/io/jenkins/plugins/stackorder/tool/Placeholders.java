@@ -4,7 +4,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Values that a plan was given in place of ones that are not known yet. Wherever one shows up in the plan, that part
@@ -35,6 +38,13 @@ public record Placeholders(List<JsonNode> values) {
             return flags;
         }
         return BooleanNode.FALSE;
+    }
+
+    /** Whether the plan in this JSON file gives one to a resource or an output that it changes. */
+    public boolean areIn(Path planJson) throws IOException {
+        Changes changes = PlanJson.read(planJson).changes().shown();
+        return Stream.concat(changes.resources().stream(), changes.outputs().stream())
+                .anyMatch(change -> Flags.any(mark(change.after(), BooleanNode.FALSE)));
     }
 
     Change mark(Change change) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -20,15 +22,23 @@ import java.util.TreeMap;
  * @param drifted by resource, the attributes that the refresh found to differ from the state
  * @param providers where the providers point, by a description such as "the region of the provider aws"
  * @param keepsNothing whether no resource that exists outlasts the plan
+ * @param checkout the directory that it was made in, or empty if that is not known
  */
 record PlanContext(
         Map<String, List<String>> drifted,
         Map<String, ProviderTargets.Setting> providers,
-        @MayBeAbsent boolean keepsNothing) {
-    static final PlanContext NONE = new PlanContext(Map.of(), Map.of(), false);
+        boolean keepsNothing,
+        String checkout) {
+
+    PlanContext {
+        checkout = Objects.requireNonNullElse(checkout, "");
+    }
+
+    static final PlanContext NONE = new PlanContext(Map.of(), Map.of(), false, "");
 
     static PlanContext read(Job job, Path root, Placeholders placeholders) throws IOException {
         Path directory = Path.of(job.directory());
+        String checkout = Utf8Path.text(root.toRealPath());
         Reading plan = new Reading();
         JsonFields.ofFile(JobFile.PLAN_JSON.in(directory), "show -json", plan::field);
         List<JsonNode> used = plan.usedProviders.stream()
@@ -37,10 +47,11 @@ record PlanContext(
                         && !provider.path("full_name").asText().startsWith("terraform.io/builtin/"))
                 .toList();
         if (used.isEmpty()) {
-            return new PlanContext(plan.drifted, Map.of(), !plan.keeps);
+            return new PlanContext(plan.drifted, Map.of(), !plan.keeps, checkout);
         }
         try (PlannedCode code = new PlannedCode(job, root, plan.variables, plan.data)) {
-            return new PlanContext(plan.drifted, ProviderTargets.of(used, code, directory, placeholders), !plan.keeps);
+            return new PlanContext(
+                    plan.drifted, ProviderTargets.of(used, code, directory, placeholders), !plan.keeps, checkout);
         }
     }
 

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -24,12 +25,14 @@ final class Refinement {
     private static final int LONGEST_VALUE = 120;
 
     private final PlanContext context;
+    private final String checkout;
     private final Redactor redactor;
     private final boolean withValues;
     private final List<String> differences = new ArrayList<>();
 
-    private Refinement(PlanContext context, Redactor redactor, boolean withValues) {
+    private Refinement(PlanContext context, String checkout, Redactor redactor, boolean withValues) {
         this.context = context;
+        this.checkout = checkout;
         this.redactor = redactor;
         this.withValues = withValues;
     }
@@ -40,7 +43,8 @@ final class Refinement {
      * @param withValues whether a sentence may quote values that are not sensitive
      */
     static List<String> differences(Review reviewed, Review actual, Redactor redactor, boolean withValues) {
-        Refinement refinement = new Refinement(reviewed.context(), redactor, withValues);
+        Refinement refinement =
+                new Refinement(reviewed.context(), actual.context().checkout(), redactor, withValues);
         if (!reviewed.shown().resources().isEmpty()) {
             actual.context().providers().forEach(refinement::compareProvider);
         }
@@ -123,7 +127,8 @@ final class Refinement {
             if (!inOrder.isEmpty() && !matchAsSets(then, now, nullIsEmpty)) {
                 found.addAll(inOrder);
             }
-        } else if (now.isUnknown() || !equal(then.value(), now.value())) {
+        } else if (now.isUnknown()
+                || !(equal(then.value(), now.value()) || differInCheckoutOnly(then.value(), now.value()))) {
             found.add(path + change(then, now));
         }
     }
@@ -182,6 +187,27 @@ final class Refinement {
                 ? "(known after apply)"
                 : redactor.redact(side.value().toString());
         return text.length() > LONGEST_VALUE ? "(a long value)" : text;
+    }
+
+    /** {@code abspath} and {@code path.cwd} give the directory of each plan's own checkout. */
+    private boolean differInCheckoutOnly(JsonNode then, JsonNode now) {
+        int start = checkout.length() < 2 || !then.isTextual() || !now.isTextual()
+                ? -1
+                : now.asText().indexOf(checkout);
+        if (start < 0) {
+            return false;
+        }
+        String former = context.checkout();
+        if (former.isEmpty()) {
+            // The review does not say where it was made. The lengths of the two texts tell how long that name was.
+            int places = now.asText().split(Pattern.quote(checkout), -1).length - 1;
+            int end = start
+                    + checkout.length()
+                    + (then.asText().length() - now.asText().length()) / places;
+            former =
+                    end > start && end <= then.asText().length() ? then.asText().substring(start, end) : "";
+        }
+        return former.startsWith("/") && now.asText().replace(checkout, former).equals(then.asText());
     }
 
     private static boolean equal(JsonNode a, JsonNode b) {

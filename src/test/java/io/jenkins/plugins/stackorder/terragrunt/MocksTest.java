@@ -48,7 +48,9 @@ class MocksTest {
                 !merge.equals("none"),
                 merge.equals("deep"),
                 true,
-                used == null ? null : Set.of(used));
+                used == null ? null : Set.of(used),
+                "u",
+                true);
 
         assertThat(dependency
                         .inUse(json(fetched))
@@ -66,7 +68,8 @@ class MocksTest {
             "../up"      | enabled = get_env("E", "") != ""      | {}        | {live/up=[id]}
             "../up"      | enabled = get_env("E", "") != ""      |           | {}
             "../up"      | skip_outputs = get_env("E", "") == "" | {}        | {live/up=[id]}
-            "../up"      | skip_outputs = true                   | {}        | {}
+            "../up"      | skip_outputs = true                   |           | {live/up=[id]}
+            "../up"      | skip_outputs = get_terraform_command() == "plan" | | {live/up=[id]}
             "../up"      |                                       |           | {live/up=[id]}
             get_env("E", "../other") |                           | {}        | {live/up=[]}
             """)

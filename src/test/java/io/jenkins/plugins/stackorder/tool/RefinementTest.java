@@ -56,7 +56,7 @@ class RefinementTest {
 
     @Test
     void anAttributeThatMovesByItselfDoesNotHoldUpADestruction() throws IOException {
-        PlanContext context = new PlanContext(Map.of("r", List.of("backup")), Map.of(), false);
+        PlanContext context = new PlanContext(Map.of("r", List.of("backup")), Map.of(), false, "");
         Review reviewed = new Review(plan("delete null {} {} {'backup':1}").resources(), List.of(), context);
         Review set = new Review(plan("update {'backup':0} {} {} {'backup':1}").resources(), List.of(), context);
 
@@ -66,6 +66,28 @@ class RefinementTest {
         assertThat(Refinement.differences(
                         set, plan("update {'backup':0} {} {} {'backup':2}"), new Redactor(List.of()), true))
                 .hasSize(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "/ws/a, /ws/a/x.zip, 0",
+        "/ws/a, /etc/x.zip, 1",
+        "/ws/a, /ws/a/y.zip, 1",
+        "'', /ws/old/x.zip, 0",
+        "'', /ws/old/y.zip, 1"
+    })
+    void anotherCheckoutIsNoDifference(String checkout, String reviewed, int differences) throws IOException {
+        Review then = new Review(
+                plan("create {'f':'" + reviewed + "'}").resources(),
+                List.of(),
+                new PlanContext(Map.of(), Map.of(), false, checkout));
+        Review now = new Review(
+                plan("create {'f':'/agent/b/x.zip'}").resources(),
+                List.of(),
+                new PlanContext(Map.of(), Map.of(), false, "/agent/b"));
+
+        assertThat(Refinement.differences(then, now, new Redactor(List.of()), true))
+                .hasSize(differences);
     }
 
     @Test
