@@ -576,6 +576,7 @@ components:
         state: {enum: [waiting, open, rejected]}
         needed: {type: integer}
         not_before: {type: string, format: date-time}
+        expires_at: {type: [string, "null"], format: date-time, description: "When an environment is rejected for lack of approvals."}
         decisions: {type: array, items: {$ref: "#/components/schemas/Decision"}}
         gate: {type: [object, "null"], description: "For a gate of a deployment, whose environment is FILE#GATE."}
     Decision:

@@ -29,6 +29,7 @@ import org.yaml.snakeyaml.events.ScalarEvent;
 import org.yaml.snakeyaml.parser.Parser;
 import org.yaml.snakeyaml.parser.ParserImpl;
 import org.yaml.snakeyaml.reader.StreamReader;
+import org.yaml.snakeyaml.scanner.ScannerException;
 
 /**
  * Reads one YAML document into {@link YamlNode}s. It works on SnakeYAML's events, because its composer counts only
@@ -94,7 +95,7 @@ public final class YamlFile {
             problems.addAll(reader.problems);
             return document;
         } catch (MarkedYAMLException e) {
-            if (mayRetry && isTab(e)) {
+            if (mayRetry && isTab(text, e)) {
                 // YAML allows a tab wherever it does not indent, and SnakeYAML does not.
                 String spaced = SEPARATING_TABS
                         .matcher(text)
@@ -120,14 +121,17 @@ public final class YamlFile {
         }
     }
 
-    private static boolean isTab(MarkedYAMLException e) {
-        return String.valueOf(e.getProblem()).contains("(TAB)' that cannot start");
+    /** The scanner has stopped at a tab between two tokens, so there is no token whose start it could tell. */
+    private static boolean isTab(String text, MarkedYAMLException e) {
+        return e instanceof ScannerException
+                && e.getContextMark() == null
+                && text.startsWith("\t", e.getProblemMark().getIndex());
     }
 
     private static DiagnosticException syntaxError(
             String text, Function<Mark, Location> places, MarkedYAMLException e) {
         Location location = places.apply(e.getProblemMark());
-        if (isTab(e)) {
+        if (isTab(text, e)) {
             return new DiagnosticException(location, "YAML cannot be indented with tabs. Use spaces.");
         }
         String line =

@@ -37,6 +37,7 @@ public final class StackorderConfiguration extends GlobalConfiguration {
 
     private final transient Store store;
     private int agentTimeoutSeconds = 300;
+    private volatile int runRetentionDays;
 
     public StackorderConfiguration() {
         Path home = Jenkins.get().getRootDir().toPath().resolve("stackorder");
@@ -59,6 +60,16 @@ public final class StackorderConfiguration extends GlobalConfiguration {
     @DataBoundSetter
     public void setAgentTimeoutSeconds(int seconds) {
         agentTimeoutSeconds = Math.max(1, seconds);
+        save();
+    }
+
+    public int getRunRetentionDays() {
+        return runRetentionDays;
+    }
+
+    @DataBoundSetter
+    public void setRunRetentionDays(int days) {
+        runRetentionDays = Math.max(0, days);
         save();
     }
 

@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.run;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.tool.MayBeAbsent;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
  * @param agent the label of the agents that alone may run these stacks, or empty
  * @param interested those whose own change or request this is
  * @param gate present if it is a gate of a deployment, which {@code environment} then names
+ * @param expiresAt when it is rejected, unless it has its approvals by then; absent if it waits for ever
  */
 public record Checkpoint(
         String environment,
@@ -27,7 +29,8 @@ public record Checkpoint(
         List<String> interested,
         List<Decision> decisions,
         State state,
-        @CheckForNull @MayBeAbsent StageTerms.Approval gate) {
+        @CheckForNull @MayBeAbsent StageTerms.Approval gate,
+        @CheckForNull @MayBeAbsent Instant expiresAt) {
 
     public Checkpoint(
             String environment,
@@ -39,11 +42,12 @@ public record Checkpoint(
             List<String> interested,
             List<Decision> decisions,
             State state) {
-        this(environment, stacks, guarded, needed, notBefore, agent, interested, decisions, state, null);
+        this(environment, stacks, guarded, needed, notBefore, agent, interested, decisions, state, null, null);
     }
 
     public static Checkpoint of(String name, List<String> stacks, StageTerms.Approval gate, Instant now) {
-        return new Checkpoint(name, stacks, true, gate.needed(), now, "", List.of(), List.of(), State.WAITING, gate);
+        return new Checkpoint(
+                name, stacks, true, gate.needed(), now, "", List.of(), List.of(), State.WAITING, gate, null);
     }
 
     public enum State {
@@ -70,42 +74,36 @@ public record Checkpoint(
     public Checkpoint with(Decision decision) {
         List<Decision> next =
                 Stream.concat(decisions.stream(), Stream.of(decision)).toList();
+        return with(next, decision.approved() ? state : State.REJECTED, expiresAt);
+    }
+
+    /** @param limit counts from the end of its timer; zero for none */
+    public Checkpoint expiringAfter(Duration limit) {
+        return with(decisions, state, limit.isZero() || needed == 0 ? null : notBefore.plus(limit));
+    }
+
+    private Checkpoint with(List<Decision> made, State next, @CheckForNull Instant expiry) {
         return new Checkpoint(
-                environment,
-                stacks,
-                guarded,
-                needed,
-                notBefore,
-                agent,
-                interested,
-                next,
-                decision.approved() ? state : State.REJECTED,
-                gate);
+                environment, stacks, guarded, needed, notBefore, agent, interested, made, next, gate, expiry);
+    }
+
+    /** Whether the time for its approvals is over, and it lacks some. */
+    public boolean isOverdue(Instant now) {
+        Instant end = gate != null && gate.minutes() > 0 ? notBefore.plusSeconds(60L * gate.minutes()) : expiresAt;
+        return end != null && now.isAfter(end) && approvers().size() < needed;
     }
 
     Checkpoint at(Instant now) {
         boolean open = approvers().size() >= needed && !now.isBefore(notBefore);
-        boolean expired =
-                gate != null && gate.minutes() > 0 && now.isAfter(notBefore.plusSeconds(60L * gate.minutes()));
-        return state == State.WAITING && (open || expired)
-                ? new Checkpoint(
-                        environment,
-                        stacks,
-                        guarded,
-                        needed,
-                        notBefore,
-                        agent,
-                        interested,
-                        decisions,
-                        open ? State.OPEN : State.REJECTED,
-                        gate)
+        return state == State.WAITING && (open || isOverdue(now))
+                ? with(decisions, open ? State.OPEN : State.REJECTED, expiresAt)
                 : this;
     }
 
     /** What its stacks are held up by once it is their turn, or empty. */
     public String obstacle() {
         if (state == State.REJECTED && decisions.stream().allMatch(Decision::approved)) {
-            return "Not applied: " + environment + " was not approved in time.";
+            return "Not applied: " + environment + " was not approved in time. Ask for the apply again.";
         }
         if (state == State.REJECTED) {
             Decision last = decisions.get(decisions.size() - 1);

@@ -1,7 +1,9 @@
 package io.jenkins.plugins.stackorder.store;
 
+import io.jenkins.plugins.stackorder.tool.Folders;
 import io.jenkins.plugins.stackorder.tool.Slug;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Comparator;
@@ -66,6 +68,15 @@ public final class RepoStore {
 
     public Shelf shelf(String shelfName) {
         return new Shelf(directory.resolve("shelves").resolve(Slug.of(shelfName)));
+    }
+
+    public List<Shelf> shelves() throws IOException {
+        Path shelves = directory.resolve("shelves");
+        return Folders.names(shelves).stream()
+                .map(shelves::resolve)
+                .filter(Files::isDirectory)
+                .map(Shelf::new)
+                .toList();
     }
 
     public AuditLog audit() {

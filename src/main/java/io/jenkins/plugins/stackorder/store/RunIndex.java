@@ -70,6 +70,24 @@ public final class RunIndex {
         });
     }
 
+    /** The caller holds the repository. */
+    void remove(List<String> ids) throws IOException {
+        NavigableSet<String> files = files();
+        for (String name : ids.stream()
+                .map(files::floor)
+                .filter(Objects::nonNull)
+                .distinct()
+                .toList()) {
+            TreeMap<String, String> lines = read(name);
+            ids.forEach(lines::remove);
+            if (lines.isEmpty()) {
+                Files.deleteIfExists(directory.resolve(name + ".jsonl"));
+            } else {
+                write(name, lines.values());
+            }
+        }
+    }
+
     private static String line(RunRecord run) throws IOException {
         return new String(Documents.bytes(Digest.of(run)), UTF_8).strip();
     }

@@ -92,6 +92,18 @@ public final class Runs {
         index().put(run);
     }
 
+    /** With all that is kept under their ids, but for rescued states. The caller holds the repository. */
+    public void delete(List<String> ids) throws IOException {
+        index().remove(ids);
+        for (String id : ids) {
+            if (has(id)) {
+                Folders.delete(directory.resolve("plans").resolve(id));
+                Folders.delete(directory.resolve("resources").resolve(id));
+                Files.delete(file(id));
+            }
+        }
+    }
+
     public boolean has(String id) {
         return RunIds.isId(id) && Files.exists(file(id));
     }

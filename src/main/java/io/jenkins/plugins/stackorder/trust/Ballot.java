@@ -36,7 +36,10 @@ public final class Ballot {
     /** Why a person cannot decide so now, if there is a reason. An approver may always reject their own change. */
     public Optional<String> obstacle(RunRecord run, Checkpoint checkpoint, Person person, boolean approve) {
         String name = checkpoint.environment();
-        if (run.status().isOver() || run.interrupted() || checkpoint.state() != Checkpoint.State.WAITING) {
+        if (run.status().isOver()
+                || run.interrupted()
+                || checkpoint.state() != Checkpoint.State.WAITING
+                || checkpoint.isOverdue(Instant.now())) {
             return Optional.of("The apply to " + name + " no longer waits for a decision.");
         }
         StageTerms.Approval gate = checkpoint.gate();

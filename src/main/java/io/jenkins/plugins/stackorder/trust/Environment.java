@@ -10,6 +10,7 @@ import java.util.List;
  * @param approvers users and groups
  * @param approvals how many of them must approve, if there are any
  * @param delay how long after the apply's start its stacks may start
+ * @param approvalTimeout how long after that an apply still waits for approvals; zero for ever
  * @param branches those whose code may be applied; all if there are none
  * @param agent the label of the agents that are reserved for it, or empty
  */
@@ -19,15 +20,16 @@ public record Environment(
         int approvals,
         boolean selfApproval,
         Duration delay,
+        Duration approvalTimeout,
         Patterns branches,
         String agent) {
     public Environment {
         if (name.isBlank()) {
             throw new IllegalArgumentException("An environment needs a name.");
         }
-        if (approvals < 1 || delay.isNegative()) {
-            throw new IllegalArgumentException(
-                    "The environment " + name + " needs 1 or more for approvals, and 0 or more for waitMinutes.");
+        if (approvals < 1 || delay.isNegative() || approvalTimeout.isNegative()) {
+            throw new IllegalArgumentException("The environment " + name
+                    + " needs 1 or more for approvals, and 0 or more for waitMinutes and approvalTimeoutMinutes.");
         }
         if (approvals > 1 && approvers.isEmpty()) {
             throw new IllegalArgumentException("The environment " + name + " asks for " + approvals

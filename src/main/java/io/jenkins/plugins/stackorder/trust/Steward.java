@@ -93,22 +93,24 @@ public final class Steward implements Warden {
                         + " and call it again inside node(run.next_agent) for as long as its result has a next_agent.");
             }
             checkpoints.add(new Checkpoint(
-                    name,
-                    keys,
-                    environment.isProtected(),
-                    environment.needed(),
-                    now.plus(environment.delay()),
-                    environment.agent(),
-                    interested,
-                    List.of(),
-                    Checkpoint.State.WAITING));
+                            name,
+                            keys,
+                            environment.isProtected(),
+                            environment.needed(),
+                            now.plus(environment.delay()),
+                            environment.agent(),
+                            interested,
+                            List.of(),
+                            Checkpoint.State.WAITING)
+                    .expiringAfter(environment.approvalTimeout()));
         });
         return checkpoints;
     }
 
     private static Environment rulesOf(Rulebook rules, String name) {
         return rules.environment(name)
-                .orElseGet(() -> new Environment(name, List.of(), 1, false, Duration.ZERO, new Patterns(""), ""));
+                .orElseGet(() ->
+                        new Environment(name, List.of(), 1, false, Duration.ZERO, Duration.ZERO, new Patterns(""), ""));
     }
 
     private static String place(Rulebook rules, Testimony testimony, StackRecord stack) {

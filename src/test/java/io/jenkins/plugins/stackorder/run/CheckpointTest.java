@@ -63,6 +63,30 @@ class CheckpointTest {
                 .toList();
     }
 
+    private static RunRecord limited(RunRecord run) {
+        return run.with(run.checkpoint("prod").orElseThrow().expiringAfter(Duration.ofMinutes(30)));
+    }
+
+    @Test
+    void aWaitForApprovalsEndsAtItsLimit() {
+        RunRecord run = decide(limited(apply(2, Duration.ofMinutes(10), "")), "ann", true);
+
+        assertThat(Scheduler.settle(run, NOW.plusSeconds(40 * 60)).status()).isEqualTo(RunStatus.APPLYING);
+        RunRecord late = Scheduler.settle(run, NOW.plusSeconds(40 * 60 + 1));
+        assertThat(late.status()).isEqualTo(RunStatus.FAILED);
+        assertThat(late.stack("dev").status()).isEqualTo(StackStatus.APPLIED);
+        assertThat(late.stack("prod").message())
+                .isEqualTo("Not applied: production was not approved in time. Ask for the apply again.");
+    }
+
+    @Test
+    void approvalsThatCameInTimeHoldPastTheLimit() {
+        RunRecord run = decide(limited(apply(1, Duration.ofMinutes(10), "")), "ann", true);
+
+        assertThat(next(Scheduler.settle(run, NOW.plus(Duration.ofDays(9))), ""))
+                .containsExactly("prod replan");
+    }
+
     @Test
     void aStackWaitsForEveryApprovalWhileOthersGoOn() {
         RunRecord run = decide(apply(2, Duration.ZERO, ""), "ann", true);

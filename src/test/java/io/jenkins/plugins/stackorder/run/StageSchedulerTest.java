@@ -47,6 +47,7 @@ class StageSchedulerTest {
 
         run = Scheduler.settle(run, Runs.NOW.plusSeconds(301));
         assertThat(run.status()).isEqualTo(RunStatus.FAILED);
-        assertThat(run.stack("s0").message()).isEqualTo("Not applied: d#second was not approved in time.");
+        assertThat(run.stack("s0").message())
+                .isEqualTo("Not applied: d#second was not approved in time. Ask for the apply again.");
     }
 }

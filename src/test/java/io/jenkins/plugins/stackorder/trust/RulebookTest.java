@@ -19,7 +19,7 @@ class RulebookTest {
             List.of(PRODUCTION, environment("staging", "bob"), environment("dev"));
 
     private static Environment environment(String name, String... approvers) {
-        return new Environment(name, List.of(approvers), 1, false, Duration.ZERO, new Patterns(""), "");
+        return new Environment(name, List.of(approvers), 1, false, Duration.ZERO, Duration.ZERO, new Patterns(""), "");
     }
 
     private static Identity identity(Mode mode, String environment, String stacks) {
@@ -99,8 +99,8 @@ class RulebookTest {
 
     @Test
     void aBranchThatDiffersInLetterCaseIsAnotherBranch() {
-        Environment release =
-                new Environment("release", List.of(), 1, false, Duration.ZERO, new Patterns("main, Fix/*"), "");
+        Environment release = new Environment(
+                "release", List.of(), 1, false, Duration.ZERO, Duration.ZERO, new Patterns("main, Fix/*"), "");
 
         assertThat(Stream.of("main", "Main", "MAIN", "Fix/a", "fix/a", "").filter(release::allows))
                 .containsExactly("main", "Fix/a");
@@ -126,8 +126,8 @@ class RulebookTest {
         assertThatThrownBy(() -> rules(identity(Mode.PLAN, "", "infra"), identity(Mode.PLAN, "", "infra/")))
                 .hasMessageContaining("the same environment and stacks");
         assertThatThrownBy(() -> identity(Mode.PLAN, "", "infra/*")).hasMessageContaining("is a glob");
-        assertThatThrownBy(
-                        () -> new Environment("production", List.of(), 2, false, Duration.ZERO, new Patterns(""), ""))
+        assertThatThrownBy(() -> new Environment(
+                        "production", List.of(), 2, false, Duration.ZERO, Duration.ZERO, new Patterns(""), ""))
                 .hasMessageContaining("has no approvers");
         assertThatThrownBy(() -> Satchel.variable("A; id")).hasMessageContaining("cannot name a credential's variable");
     }

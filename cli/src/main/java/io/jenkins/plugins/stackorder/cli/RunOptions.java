@@ -1,14 +1,20 @@
 package io.jenkins.plugins.stackorder.cli;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.control.Retention;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.scan.Selection;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import picocli.CommandLine.Option;
 
 /** The options of the commands that run the tool. */
 final class RunOptions {
+    private static final String RETENTION = "STACKORDER_RUN_RETENTION_DAYS";
+
     @Option(
             names = "--stack",
             paramLabel = "KEY",
@@ -38,6 +44,18 @@ final class RunOptions {
     }
 
     Execution open(Session session) throws IOException {
+        deleteOldRuns(session);
         return new Execution(session, parallel);
+    }
+
+    private static void deleteOldRuns(Session session) throws IOException {
+        String days = session.terminal().variable(RETENTION).orElse("0").strip();
+        if (!days.matches("\\d{1,6}")) {
+            throw new DiagnosticException(
+                    RETENTION + " is \"" + days + "\". Give a number of days, or 0 to keep every run.");
+        }
+        if (Integer.parseInt(days) > 0) {
+            new Retention(session.records(), Set::of).deleteOld(Integer.parseInt(days), Instant.now());
+        }
     }
 }

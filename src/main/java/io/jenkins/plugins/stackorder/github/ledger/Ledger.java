@@ -7,8 +7,10 @@ import io.jenkins.plugins.stackorder.store.Shelf;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
@@ -35,6 +37,15 @@ public final class Ledger {
             }
             return shelf;
         });
+    }
+
+    /** The pull requests that may still need attention, on whichever server. */
+    public static Set<Integer> tracked(RepoStore repo) throws IOException {
+        Set<Integer> numbers = new HashSet<>();
+        for (Shelf shelf : repo.shelves()) {
+            shelf.read(INDEX, Index.class).ifPresent(index -> numbers.addAll(index.tracked()));
+        }
+        return numbers;
     }
 
     public Instant since() throws IOException {

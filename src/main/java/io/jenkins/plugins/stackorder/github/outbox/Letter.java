@@ -43,7 +43,11 @@ public sealed interface Letter {
         }
     }
 
-    record Mark(CheckRun check, Urgency urgency) implements Letter {
+    record Mark(CheckRun check, Urgency urgency, boolean retires) implements Letter {
+        public Mark(CheckRun check, Urgency urgency) {
+            this(check, urgency, false);
+        }
+
         @Override
         public String key() {
             return check.sha() + " " + check.name();

@@ -59,9 +59,7 @@ public final class Bulletin {
 
     /** Once such a letter has arrived, its check can be forgotten. */
     public static boolean isRetirement(Letter letter) {
-        return letter instanceof Letter.Mark mark
-                && (mark.check().result() == Result.WITHDRAWN
-                        || mark.check().title().equals(OUTDATED));
+        return letter instanceof Letter.Mark mark && mark.retires();
     }
 
     /** What becomes of a check that nothing calls for any more. A finished apply stays on record as it is. */
@@ -76,7 +74,8 @@ public final class Bulletin {
                             "No longer the head of an open pull request into this branch",
                             "",
                             ""),
-                    Urgency.URGENT));
+                    Urgency.URGENT,
+                    true));
         }
         boolean stands = check.result() == Result.SUCCESS || (check.result() == Result.FAILURE && !sameHead);
         if (check.name().startsWith(Checks.APPLY) && stands) {
@@ -85,7 +84,7 @@ public final class Bulletin {
         boolean perStack = check.name().contains(": ");
         // While the same commit is planned again, a stack's check is about to be replaced anyway.
         Urgency urgency = !perStack ? Urgency.URGENT : sameHead && situation.running() ? Urgency.HELD : Urgency.DETAIL;
-        return Optional.of(
-                new Letter.Mark(new CheckRun(check.sha(), check.name(), Result.NEUTRAL, OUTDATED, "", ""), urgency));
+        return Optional.of(new Letter.Mark(
+                new CheckRun(check.sha(), check.name(), Result.NEUTRAL, OUTDATED, "", ""), urgency, true));
     }
 }

@@ -7,6 +7,7 @@ import hudson.ExtensionList;
 import hudson.Util;
 import hudson.util.ListBoxModel;
 import io.jenkins.plugins.stackorder.jenkins.trust.Keychain;
+import io.jenkins.plugins.stackorder.jenkins.trust.SettingException;
 import io.jenkins.plugins.stackorder.jenkins.trust.TrustConfiguration;
 import io.jenkins.plugins.stackorder.outputs.AwsAccount;
 import io.jenkins.plugins.stackorder.outputs.Grant;
@@ -53,7 +54,7 @@ public final class OutputsConfiguration extends GlobalConfiguration {
         try {
             entries.forEach(GrantEntry::grant);
         } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("Stackorder's grants: " + e.getMessage(), e);
+            throw new SettingException("Stackorder's grants: " + e.getMessage(), e);
         }
         grants = new ArrayList<>(entries);
         save();
@@ -111,7 +112,7 @@ public final class OutputsConfiguration extends GlobalConfiguration {
     private static String checked(@CheckForNull String typed, String pattern, String what) {
         String text = Util.fixNull(typed).strip();
         if (!text.isEmpty() && !text.matches(pattern)) {
-            throw new IllegalArgumentException("Stackorder's shared outputs: \"" + text + "\" is not " + what + ".");
+            throw new SettingException("Stackorder's shared outputs: \"" + text + "\" is not " + what + ".");
         }
         return text;
     }

@@ -19,6 +19,8 @@ import org.kohsuke.stapler.verb.POST;
 
 /** The rules of one environment. */
 public final class EnvironmentEntry implements Describable<EnvironmentEntry> {
+    private static final int DEFAULT_TIMEOUT_MINUTES = 24 * 60;
+
     private final String name;
     private String approvers = "";
     private int approvals = 1;
@@ -26,6 +28,10 @@ public final class EnvironmentEntry implements Describable<EnvironmentEntry> {
     private int waitMinutes;
     private String branches = "";
     private String agent = "";
+
+    /** Absent from a file that an earlier release saved. */
+    @CheckForNull
+    private Integer approvalTimeoutMinutes;
 
     @DataBoundConstructor
     public EnvironmentEntry(@CheckForNull String name) {
@@ -72,6 +78,15 @@ public final class EnvironmentEntry implements Describable<EnvironmentEntry> {
         this.waitMinutes = waitMinutes;
     }
 
+    public int getApprovalTimeoutMinutes() {
+        return approvalTimeoutMinutes == null ? DEFAULT_TIMEOUT_MINUTES : approvalTimeoutMinutes;
+    }
+
+    @DataBoundSetter
+    public void setApprovalTimeoutMinutes(int minutes) {
+        this.approvalTimeoutMinutes = minutes;
+    }
+
     public String getBranches() {
         return branches;
     }
@@ -100,6 +115,7 @@ public final class EnvironmentEntry implements Describable<EnvironmentEntry> {
                 approvals,
                 selfApproval,
                 Duration.ofMinutes(waitMinutes),
+                Duration.ofMinutes(getApprovalTimeoutMinutes()),
                 new Patterns(branches),
                 agent);
     }

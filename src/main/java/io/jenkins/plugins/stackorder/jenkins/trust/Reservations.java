@@ -12,63 +12,61 @@ import io.jenkins.plugins.stackorder.jenkins.RunLink;
 import io.jenkins.plugins.stackorder.jenkins.RunsAction;
 import io.jenkins.plugins.stackorder.run.Checkpoint;
 import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.trust.PassedCheckpoints;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 import jenkins.model.Jenkins;
+import jenkins.util.Timer;
 
 /** Keeps every build off an environment's agents, unless it has an apply that is approved for that environment. */
 @Extension
 public final class Reservations extends QueueTaskDispatcher {
-    private static final Logger LOGGER = Logger.getLogger(Reservations.class.getName());
+    private final PassedCheckpoints<Run<?, ?>> passed = new PassedCheckpoints<>(
+            Reservations::read,
+            task -> Timer.get().execute(task),
+            () -> Jenkins.get().getQueue().scheduleMaintenance());
 
+    /** Jenkins calls it under the queue's lock, where a slow disk would hold up every build. */
     @CheckForNull
     @Override
     public CauseOfBlockage canTake(Node node, Queue.BuildableItem item) {
         if (!TrustConfiguration.get().reserves(node)) {
             return null;
         }
-        try {
-            if (item.task.getOwnerExecutable() instanceof Run<?, ?> build
-                    && holdsGrant(build, node, item.getAssignedLabel())) {
-                return null;
-            }
-        } catch (IOException | RuntimeException e) {
-            LOGGER.log(Level.FINE, e, () -> "Cannot tell whether " + item + " is approved");
-        }
-        return new Reserved(node.getDisplayName());
+        boolean granted = item.task.getOwnerExecutable() instanceof Run<?, ?> build
+                && passed.of(build).stream().anyMatch(checkpoint -> grants(checkpoint, node, item.getAssignedLabel()));
+        return granted ? null : new Reserved(node.getDisplayName());
     }
 
     /** A checkpoint opens only in a run that passed the gate with the build's own commit, and the grant ends with the build. */
-    private static boolean holdsGrant(Run<?, ?> build, Node node, @CheckForNull Label asked) throws IOException {
+    private static List<PassedCheckpoints.Passed> read(Run<?, ?> build) throws IOException {
+        List<PassedCheckpoints.Passed> found = new ArrayList<>();
         for (RunLink link : RunsAction.of(build)) {
-            List<EnvironmentEntry> environments =
-                    TrustConfiguration.get()
-                            .entry(link.repo())
-                            .map(RepositoryEntry::getEnvironments)
-                            .orElse(List.of())
-                            .stream()
-                            .filter(environment -> environment.reserves(node) && asksFor(asked, environment, node))
-                            .toList();
-            Optional<RunRecord> run = link.isPlan() || environments.isEmpty() ? Optional.empty() : link.read();
-            if (run
-                    .filter(found -> found.terms().origin().build().equals(build.getExternalizableId()))
+            Optional<RunRecord> run = link.isPlan() ? Optional.empty() : link.read();
+            run
+                    .filter(own -> own.terms().origin().build().equals(build.getExternalizableId()))
                     .map(RunRecord::checkpoints)
                     .orElse(List.of())
                     .stream()
-                    .anyMatch(checkpoint -> checkpoint.passed()
-                            && environments.stream().anyMatch(environment -> grants(checkpoint, environment)))) {
-                return true;
-            }
+                    .filter(Checkpoint::passed)
+                    .forEach(checkpoint -> found.add(
+                            new PassedCheckpoints.Passed(link.repo(), checkpoint.environment(), checkpoint.agent())));
         }
-        return false;
+        return found;
     }
 
-    private static boolean grants(Checkpoint checkpoint, EnvironmentEntry environment) {
-        return checkpoint.environment().equalsIgnoreCase(environment.getName())
-                && checkpoint.agent().equals(environment.getAgent());
+    private static boolean grants(PassedCheckpoints.Passed checkpoint, Node node, @CheckForNull Label asked) {
+        return TrustConfiguration.get()
+                .entry(checkpoint.repo())
+                .map(RepositoryEntry::getEnvironments)
+                .orElse(List.of())
+                .stream()
+                .anyMatch(environment -> checkpoint.environment().equalsIgnoreCase(environment.getName())
+                        && checkpoint.agent().equals(environment.getAgent())
+                        && environment.reserves(node)
+                        && asksFor(asked, environment, node));
     }
 
     /** The build's other work does not stray there. After a restart, a build asks for its agent by name. */

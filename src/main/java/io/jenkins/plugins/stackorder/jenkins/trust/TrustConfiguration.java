@@ -67,8 +67,7 @@ public final class TrustConfiguration extends GlobalConfiguration {
             try {
                 entry.rulebook(Keychain.UNUSED);
             } catch (IllegalArgumentException e) {
-                throw new IllegalArgumentException(
-                        "Stackorder's repository \"" + entry.getName() + "\": " + e.getMessage(), e);
+                throw new SettingException("Stackorder's repository \"" + entry.getName() + "\": " + e.getMessage(), e);
             }
         }
         repositories = new ArrayList<>(entries);
@@ -140,7 +139,7 @@ public final class TrustConfiguration extends GlobalConfiguration {
     /** Finds the plugin's own message among those that data binding wraps around it. */
     public static FormException mistake(IllegalArgumentException thrown, String field) {
         Throwable cause = thrown;
-        while (cause.getCause() != null && !String.valueOf(cause.getMessage()).startsWith("Stackorder")) {
+        while (cause.getCause() != null && !(cause instanceof SettingException)) {
             cause = cause.getCause();
         }
         return new FormException(cause.getMessage(), thrown, field);

@@ -13,15 +13,21 @@ import io.jenkins.plugins.stackorder.control.Locks;
 import io.jenkins.plugins.stackorder.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.github.standin.FakeRepo;
 import io.jenkins.plugins.stackorder.jenkins.Estate;
+import io.jenkins.plugins.stackorder.jenkins.RunRetention;
 import io.jenkins.plugins.stackorder.jenkins.RunsAction;
+import io.jenkins.plugins.stackorder.jenkins.StackorderConfiguration;
 import io.jenkins.plugins.stackorder.jenkins.github.OrderAction;
+import io.jenkins.plugins.stackorder.run.Checkpoint;
 import io.jenkins.plugins.stackorder.store.AuditLog;
+import io.jenkins.plugins.stackorder.store.Bulk;
+import io.jenkins.plugins.stackorder.store.Runs;
 import io.jenkins.plugins.stackorder.testing.Minio;
 import io.jenkins.plugins.stackorder.testing.Repo;
 import io.jenkins.plugins.stackorder.testing.Shell;
 import io.jenkins.plugins.stackorder.tool.Json;
 import io.jenkins.plugins.stackorder.trust.Tokens;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -275,6 +281,44 @@ class TrustTest extends TrustTestBase {
         new Locks(stage.records()).unlock(List.of("stacks/prod/unlocked"), "admin", "", false);
 
         assertRefusedAfterApproval(build, "released this run's lock on stacks/prod/unlocked");
+    }
+
+    @Test
+    void anApplyThatNobodyApprovesEndsAndFreesItsLocks() throws Exception {
+        WorkflowRun build = waiting(planned("forgotten", stack("prod/forgotten")));
+        String id = RunsAction.of(build).get(0).id();
+        Checkpoint waiting = stage.records().runs().get(id).checkpoints().get(0);
+        assertThat(waiting.expiresAt()).isEqualTo(waiting.notBefore().plus(Duration.ofDays(1)));
+        assertThat(Realm.read(jenkins, "fred", build.getUrl() + "stackorder/"))
+                .contains("Without its approvals, it ends at 20");
+
+        // Only the record is changed, so it is the build that has to notice.
+        stage.records().exclusively(() -> {
+            stage.records()
+                    .runs()
+                    .save(stage.records().runs().get(id).with(waiting.expiringAfter(Duration.ofMillis(1))));
+            return id;
+        });
+
+        assertThat(Estate.finish(jenkins, build, Result.FAILURE)).contains("production was not approved in time");
+        assertThat(Realm.decide(jenkins, "fred", build, "approve")).contains("no longer waits for a decision");
+        assertThat(stage.records().locks()).noneMatch(lock -> lock.runId().equals(id));
+        assertNothingIssued();
+    }
+
+    @Test
+    void oldRunsAreDeletedButNotThoseOfAnOpenPullRequest() throws Exception {
+        FakePull pull = planned("old", stack("dev/old"));
+        Runs runs = stage.records().runs();
+        Path home = jenkins.jenkins.getRootDir().toPath().resolve("stackorder");
+        Bulk.runs(home, scene.repo.fullName(), runs.get(runs.ids().get(0)), pull.number() + 1, Instant.EPOCH);
+        List<String> old = runs.ids().stream().sorted().toList();
+
+        StackorderConfiguration.get().setRunRetentionDays(30);
+        ExtensionList.lookupSingleton(RunRetention.class).doRun();
+
+        Shell.await("the run of no open pull request is deleted", () -> !runs.has(old.get(pull.number())));
+        assertThat(runs.has(old.get(pull.number() - 1))).isTrue();
     }
 
     @Test

@@ -1,6 +1,7 @@
 unclassified:
   stackorder:
     agentTimeoutSeconds: 120
+    runRetentionDays: 400
   stackorderGitHub:
     pollSeconds: 30
   stackorderOutputs:
@@ -28,6 +29,7 @@ unclassified:
             approvals: 2
             selfApproval: true
             waitMinutes: 5
+            approvalTimeoutMinutes: 90
             branches: main, release/*
             agent: prod
           - {name: staging, agent: staging}
