@@ -1,39 +1,44 @@
 package io.jenkins.plugins.stackorder.cli;
 
 import io.jenkins.plugins.stackorder.config.Tool;
-import io.jenkins.plugins.stackorder.engine.Console;
 import io.jenkins.plugins.stackorder.engine.Engine;
 import io.jenkins.plugins.stackorder.engine.LocalSite;
 import io.jenkins.plugins.stackorder.engine.Station;
-import io.jenkins.plugins.stackorder.engine.Table;
+import io.jenkins.plugins.stackorder.engine.WorkLoop;
 import io.jenkins.plugins.stackorder.engine.Worker;
-import io.jenkins.plugins.stackorder.run.Origin;
+import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.store.Store;
 import io.jenkins.plugins.stackorder.testing.Repo;
 import io.jenkins.plugins.stackorder.testing.Shell;
+import io.jenkins.plugins.stackorder.testing.SoakRound;
+import io.jenkins.plugins.stackorder.testing.SoakTable;
 import io.jenkins.plugins.stackorder.tool.Folders;
-import io.jenkins.plugins.stackorder.tool.Json;
-import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import io.jenkins.plugins.stackorder.engine.Console;
+import io.jenkins.plugins.stackorder.run.Origin;
+import java.io.IOException;
+import java.util.EnumSet;
 
-/**
- * {@code bin/bench soak}: injects one seeded fault at a random moment into each of many real applies. A resource
- * writes to a file outside Terraform when it is created, and that file is held against the states and the records.
- */
+/** {@code bin/bench soak}: injects one seeded fault at a random moment into each of many real applies. */
 final class Soak {
-    private static final List<String> STACKS = List.of("a", "b", "c", "z");
-    private static final int RESOURCES = 3;
+    /** How many rounds work at once. One that only waits out a stall does not count. */
+    private static final Semaphore PROCESSORS = new Semaphore(Integer.getInteger("soak.parallel", 2), true);
 
     private enum Fault {
         SIGINT,
@@ -43,138 +48,160 @@ final class Soak {
         JOB_KILLED,
         EVERYTHING_KILLED,
         SCRATCH_WIPED,
-        WORKER_RESTARTED
+        WORKER_RESTARTED,
+        WATCHER_STALLED,
+        JOB_DISK_FULL,
+        STORE_DISK_FULL,
+        WRAPPER_STOPPED,
+        CLOCK_JUMPED
     }
 
-    private final Path temp;
-    private final Repo repo;
-    private final Cli cli;
-    private final List<String> violations = new ArrayList<>();
+    private static final Set<Fault> HARMLESS =
+            EnumSet.of(Fault.WORKER_RESTARTED, Fault.WATCHER_STALLED, Fault.CLOCK_JUMPED);
 
-    private Soak(Path temp, Tool tool) {
+    private final Path temp;
+    private final Fault fault;
+    private final Tool tool;
+    private final Path checkout;
+    private final Path home;
+    private final Path scratch;
+    private final SoakRound round;
+    private final Cli cli;
+
+    private Soak(Path temp, Fault fault, Tool tool, long seed) {
         this.temp = temp;
-        this.repo = new Repo(temp.resolve("repo"), tool, "apply: {max_parallel: 2}");
-        this.cli = new Cli(repo.root(), temp);
-        for (String name : STACKS) {
-            repo.stack(
-                    name,
-                    IntStream.range(0, RESOURCES)
-                            .mapToObj(
-                                    i -> """
-                    resource "terraform_data" "r%d" {
-                      input = %s
-                      provisioner "local-exec" {
-                        command = "echo %s r%d >> ../../../created; sleep 0.15"
-                      }
-                    }
-                    """.formatted(i, i == 0 ? "0" : "terraform_data.r" + (i - 1) + ".id", name, i))
-                            .toArray(String[]::new));
-        }
-        repo.dependsOn("b", "a").dependsOn("c", "b").commit();
-        cli.planAll();
+        this.fault = fault;
+        this.tool = tool;
+        this.checkout = temp.resolve("machine/repo");
+        this.scratch = temp.resolve("machine/scratch");
+        this.home = temp.resolve("store");
+        this.round = new SoakRound(temp, scratch, seed);
+        this.cli = cli(temp, checkout);
+    }
+
+    private static Cli cli(Path temp, Path checkout) {
+        return new Cli(checkout, temp)
+                .with("SOAK", temp.toString())
+                .with("STACKORDER_HOME", temp.resolve("store").toString())
+                .with("STACKORDER_PLAN_DIR", temp.resolve("machine/scratch").toString());
     }
 
     public static void main(String[] arguments) throws Exception {
         int rounds = Integer.parseInt(arguments[0]);
         Random random = new Random(Long.parseLong(arguments[1]));
-        Table table =
-                new Table("FAULT", "ROUNDS", "RESOURCES CREATED", "STACKS APPLIED", "FAILED", "UNKNOWN", "VIOLATIONS");
-        int violated = 0;
-        for (Fault fault : Fault.values()) {
-            int[] counts = new int[6];
-            for (int round = fault.ordinal(); round < rounds; round += Fault.values().length) {
-                Soak soak = new Soak(Files.createTempDirectory("stackorder-soak"), Tool.values()[random.nextInt(2)]);
-                String statuses = soak.round(fault, random.nextInt(1800));
-                int[] found = {
-                    1,
-                    soak.created().size(),
-                    count(statuses, "applied"),
-                    count(statuses, "failed"),
-                    count(statuses, "unknown"),
-                    soak.violations.size()
-                };
-                Arrays.setAll(counts, i -> counts[i] + found[i]);
-                System.err.println(fault + ": " + statuses
-                        + (soak.violations.isEmpty() ? "" : " " + soak.violations + " in " + soak.temp));
-                if (soak.violations.isEmpty()) {
-                    Folders.delete(soak.temp);
-                }
-            }
-            violated += counts[5];
-            table.add(
-                    Stream.concat(Stream.of(fault.name()), IntStream.of(counts).mapToObj(String::valueOf))
-                            .toArray(String[]::new));
+        Map<Tool, Path> planned = new EnumMap<>(Tool.class);
+        for (Tool tool : Tool.values()) {
+            planned.put(tool, plan(tool));
+        }
+        SoakTable table = new SoakTable();
+        ExecutorService threads = Executors.newCachedThreadPool();
+        for (int i = 0; i < rounds; i++) {
+            Soak soak = new Soak(
+                    Files.createTempDirectory("stackorder-soak"),
+                    Fault.values()[i % Fault.values().length],
+                    Tool.values()[random.nextInt(2)],
+                    random.nextLong());
+            PROCESSORS.acquire();
+            threads.execute(() -> soak.run(planned.get(soak.tool), table));
+        }
+        threads.shutdown();
+        boolean ended = threads.awaitTermination(1, TimeUnit.HOURS);
+        for (Path directory : planned.values()) {
+            Folders.delete(directory);
         }
         System.out.print(table);
-        System.exit(violated == 0 ? 0 : 1);
+        System.exit(ended && table.violations() == 0 ? 0 : 1);
     }
 
-    private static int count(String statuses, String status) {
-        return statuses.split(" " + status, -1).length - 1;
+    /** Every round starts from a copy of this checkout and store. */
+    private static Path plan(Tool tool) throws IOException {
+        Path temp = Files.createTempDirectory("stackorder-soak");
+        Repo repo = new Repo(temp.resolve("machine/repo"), tool, "apply: {max_parallel: 2}");
+        SoakRound.STACKS.forEach(name -> repo.stack(name, SoakRound.code(name)));
+        SoakRound.link(repo);
+        cli(temp, repo.root()).planAll();
+        return temp;
     }
 
-    private String round(Fault fault, int delayMillis) throws Exception {
-        if (fault == Fault.WORKER_RESTARTED) {
-            restartWorker(delayMillis);
-        } else {
-            strike(fault, delayMillis);
+    private void run(Path planned, SoakTable table) {
+        try (round) {
+            if (fault == Fault.JOB_DISK_FULL || fault == Fault.STORE_DISK_FULL) {
+                round.mountDisk(fault == Fault.JOB_DISK_FULL ? temp.resolve("machine") : home);
+            }
+            Shell.run(temp, cli.environment(), List.of("cp", "-R", planned + "/.", temp.toString()));
+            if (fault == Fault.WORKER_RESTARTED) {
+                restartWorker();
+            } else {
+                strike();
+            }
+            examine();
+        } catch (Exception | AssertionError e) {
+            round.require(false, e.toString());
+        } finally {
+            table.add(fault, round);
+            PROCESSORS.release();
         }
-        Cli.Result run = cli.json(
-                        "runs",
-                        cli.json("runs").exits(0).json().at("/runs/0/id").asText())
-                .exits(0);
-        examine(run);
-        require(
-                fault != Fault.WORKER_RESTARTED
-                        || run.json().path("status").asText().equals("applied"),
-                "the run did not go on after a restart");
-        // Whatever is asked for next, nothing that was attempted may run again.
-        cli.apply();
-        STACKS.forEach(name -> cli.apply("--stack", "stacks/" + name));
-        require(created().size() == Set.copyOf(created()).size(), "a resource was created twice");
-        return run.statuses();
+        if (round.violations().isEmpty()) {
+            Shell.run(planned, cli.environment(), List.of("rm", "-rf", temp.toString()));
+        }
     }
 
-    private void strike(Fault fault, int delayMillis) throws Exception {
-        Process command = cli.start(temp.resolve("log"), "apply", "--yes");
-        Shell.await("the run has begun", () -> repo.read("../log").contains("Applying") || !command.isAlive());
-        Thread.sleep(delayMillis);
-        List<ProcessHandle> jobs = command.children().toList();
-        List<ProcessHandle> all = command.descendants().toList();
+    private void strike() throws Exception {
+        Cli starter = cli(temp, checkout);
+        if (fault == Fault.WRAPPER_STOPPED) {
+            starter.with("STACKORDER_" + tool.name() + "_BIN", round.wrapper(tool.toString()));
+        } else if (fault == Fault.CLOCK_JUMPED) {
+            SoakRound.shiftedClock(temp.resolve("clock")).forEach(starter::with);
+        }
+        Process command = starter.start(temp.resolve("log"), "apply", "--yes");
+        BooleanSupplier ended = () -> !command.isAlive();
+        Shell.await("the run has begun", () -> read("log").contains("Applying") || ended.getAsBoolean());
+        round.awaitRandomMoment(ended);
         switch (fault) {
-            case SIGINT, SIGTERM ->
-                Shell.run(
-                        temp,
-                        cli.environment(),
-                        List.of("bash", "-c", "kill -" + fault + " -- -" + command.pid() + " || true"));
+            case SIGINT, SIGTERM, WRAPPER_STOPPED -> {
+                String signal = fault == Fault.SIGINT ? "INT" : "TERM";
+                Shell.run(temp, cli.environment(), List.of("bash", "-c", "kill -" + signal + " -- -" + command.pid() + " || true"));
+                command.waitFor(3, TimeUnit.MINUTES);
+                round.requireStoppedOnce(read("log"));
+            }
             case COMMAND_KILLED -> command.destroyForcibly();
-            case TOOL_KILLED ->
-                all.stream()
-                        .filter(process -> process.info().command().orElse("").matches(".*/(terraform|tofu)"))
-                        .forEach(ProcessHandle::destroyForcibly);
-            case JOB_KILLED -> jobs.forEach(ProcessHandle::destroyForcibly);
-            case EVERYTHING_KILLED ->
-                Stream.concat(Stream.of(command.toHandle()), all.stream()).forEach(ProcessHandle::destroyForcibly);
-            default ->
-                Shell.run(
-                        repo.root(), cli.environment(), List.of("sh", "-c", "rm -rf .git/stackorder/scratch || true"));
+            case TOOL_KILLED -> round.tools().forEach(ProcessHandle::destroyForcibly);
+            case JOB_KILLED -> round.jobs().forEach(ProcessHandle::destroyForcibly);
+            case EVERYTHING_KILLED -> {
+                command.destroyForcibly();
+                round.jobTrees().forEach(ProcessHandle::destroyForcibly);
+            }
+            case SCRATCH_WIPED -> round.wipeScratch();
+            case WATCHER_STALLED -> stall(command.toHandle());
+            case JOB_DISK_FULL, STORE_DISK_FULL -> round.fillDisk(ended);
+            default -> round.jump(temp.resolve("clock"));
         }
-        require(command.waitFor(3, TimeUnit.MINUTES), "the command did not end");
-        Shell.await(
-                "no process of the round is left",
-                () -> ProcessHandle.allProcesses()
-                        .noneMatch(process ->
-                                process.info().commandLine().orElse("").contains(temp.toString())));
+        round.require(command.waitFor(3, TimeUnit.MINUTES), "the command did not end");
+        round.awaitQuiet();
+    }
+
+    /** Every other time the jobs are frozen too, as on a machine that sleeps, and they wake after their watcher. */
+    private void stall(ProcessHandle command) throws IOException, InterruptedException {
+        round.hold(true);
+        round.signal("STOP", List.of(command));
+        List<ProcessHandle> jobs = round.random().nextBoolean() ? round.jobTrees() : List.of();
+        round.signal("STOP", jobs);
+        PROCESSORS.release();
+        Thread.sleep(SoakRound.STALL.toMillis());
+        PROCESSORS.acquire();
+        round.signal("CONT", List.of(command));
+        Thread.sleep(1000);
+        round.signal("CONT", jobs);
+        round.hold(false);
     }
 
     /** What a controller's restart does to the engine: the worker and all that it remembered are gone. */
-    private void restartWorker(int delayMillis) throws Exception {
-        Path home = repo.root().resolve(".git/stackorder");
+    private void restartWorker() throws Exception {
         Supplier<Engine> engines = () -> new Engine(
                 Store.withKeyFile(home),
                 new Station(
                         "soak",
-                        new LocalSite(repo.root(), home.resolve("scratch"), cli.environment()),
+                        new LocalSite(checkout, scratch, cli.environment()),
                         0,
                         false,
                         "",
@@ -182,50 +209,43 @@ final class Soak {
                 new Origin("soak", ""),
                 null);
         Engine engine = engines.get();
-        Worker worker = engine.apply(engine.request(null, List.of(), 0), null);
-        Instant restart = Instant.now().plusMillis(delayMillis);
-        while (!worker.run().status().isOver()) {
-            if (Instant.now().isAfter(restart)) {
-                restart = Instant.MAX;
-                Thread.sleep(delayMillis);
-                worker = engines.get()
-                        .join(worker.run().terms().source().repo(), worker.run().id());
-            }
-            Thread.sleep(worker.tick() ? 0 : 20);
+        Worker first = engine.apply(engine.request(null, List.of(), 0), null);
+        AtomicBoolean restart = new AtomicBoolean();
+        FutureTask<Optional<RunRecord>> work = new FutureTask<>(() -> WorkLoop.drive(first, restart::get));
+        new Thread(work).start();
+        round.awaitRandomMoment(work::isDone);
+        restart.set(true);
+        work.get();
+        Thread.sleep(round.random().nextInt(1500));
+        WorkLoop.drive(engines.get().join(first.run().terms().source().repo(), first.run().id()), () -> false);
+    }
+
+    private void examine() throws IOException {
+        Cli.Result run = cli.json("runs", cli.json("runs").exits(0).json().at("/runs/0/id").asText())
+                .exits(0);
+        Files.writeString(temp.resolve("run.json"), run.out());
+        round.examine(
+                name -> run.stack(name).path("status").asText(),
+                name -> read("machine/repo/stacks/" + name + "/terraform.tfstate"),
+                cli.locks(),
+                fault != Fault.SCRATCH_WIPED);
+        if (HARMLESS.contains(fault)) {
+            round.requireAllApplied();
         }
+        round.require(!cli.json("audit").exits(0).out().contains("unreadable"), "the audit log is damaged");
+        // Whatever is asked for next, nothing that was attempted may run again.
+        cli.apply();
+        SoakRound.STACKS.stream()
+                .filter(name -> !run.stack(name).path("status").asText().matches("skipped|blocked"))
+                .forEach(name -> cli.apply("--stack", "stacks/" + name));
+        round.requireNothingTwice();
     }
 
-    private void examine(Cli.Result run) throws IOException {
-        List<String> locks = cli.locks();
-        for (String name : STACKS) {
-            String status = run.stack(name).path("status").asText();
-            List<String> made = created().stream()
-                    .filter(line -> line.startsWith(name + " "))
-                    .map(line -> line.split(" ")[1])
-                    .toList();
-            require(
-                    status.equals("unknown") == locks.contains("stacks/" + name),
-                    name + " is " + status + ", and the locks are " + locks);
-            require(
-                    status.equals("unknown")
-                            || Json.MAPPER
-                                    .readTree(repo.state(name))
-                                    .path("resources")
-                                    .findValuesAsText("name")
-                                    .containsAll(made),
-                    name + " is " + status + ", and its state lacks some of " + made);
-            require(!status.equals("applied") || made.size() == RESOURCES, name + " is applied with only " + made);
-        }
-        require(!cli.json("audit").exits(0).out().contains("unreadable"), "the audit log is damaged");
-    }
-
-    private List<String> created() {
-        return repo.read("../created").lines().toList();
-    }
-
-    private void require(boolean holds, String violation) {
-        if (!holds) {
-            violations.add(violation);
+    private String read(String path) {
+        try {
+            return Files.exists(temp.resolve(path)) ? Files.readString(temp.resolve(path)) : "";
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 }

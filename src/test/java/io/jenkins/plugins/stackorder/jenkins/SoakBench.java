@@ -1,0 +1,177 @@
+package io.jenkins.plugins.stackorder.jenkins;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import hudson.EnvVars;
+import hudson.ExtensionList;
+import hudson.model.TaskListener;
+import hudson.slaves.DumbSlave;
+import hudson.slaves.RetentionStrategy;
+import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.testing.Shell;
+import io.jenkins.plugins.stackorder.testing.SoakRound;
+import io.jenkins.plugins.stackorder.testing.SoakTable;
+import io.jenkins.plugins.stackorder.tool.Slug;
+import java.io.Serial;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import jenkins.security.MasterToSlaveCallable;
+import org.jenkinsci.plugins.workflow.job.WorkflowRun;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.jvnet.hudson.test.JenkinsRule;
+import org.jvnet.hudson.test.junit.jupiter.WithJenkins;
+
+/** {@code bin/bench soak}: the soak's faults in builds on an agent that is a process of its own. */
+@WithJenkins
+class SoakBench {
+    private enum Fault {
+        ABORTED,
+        BUILD_KILLED,
+        TOOL_KILLED,
+        JOB_KILLED,
+        SCRATCH_WIPED,
+        AGENT_RETURNS_LATE,
+        WATCHER_STALLED,
+        JOB_DISK_FULL,
+        STORE_DISK_FULL,
+        WRAPPER_STOPPED,
+        CLOCK_JUMPED
+    }
+
+    private static final Set<Fault> HARMLESS = EnumSet.of(Fault.WATCHER_STALLED, Fault.CLOCK_JUMPED);
+
+    @TempDir
+    Path temp;
+
+    private JenkinsRule jenkins;
+    private DumbSlave plain;
+    private DumbSlave shifted;
+
+    @Test
+    void measure(JenkinsRule rule) throws Exception {
+        jenkins = rule;
+        plain = agent("plain", new EnvVars());
+        shifted = agent("shifted", new EnvVars(SoakRound.shiftedClock(temp.resolve("clock"))));
+        Random random = new Random(Long.getLong("bench.seed", 1));
+        SoakTable table = new SoakTable();
+        for (int i = 0; i < Integer.getInteger("bench.size", 22); i++) {
+            Fault fault = Fault.values()[i % Fault.values().length];
+            Path directory = Files.createDirectory(temp.resolve("round-" + i));
+            Path machine = directory.resolve("machine-" + i);
+            try (SoakRound round = new SoakRound(directory, machine.resolve("ws@tmp/stackorder"), random.nextLong())) {
+                run(fault, round, machine, Tool.values()[random.nextInt(2)]);
+                table.add(fault, round);
+            }
+        }
+        Files.writeString(Path.of("target", "SoakBench.txt"), table.toString());
+        assertThat(table.violations()).as(table.toString()).isZero();
+    }
+
+    private DumbSlave agent(String name, EnvVars environment) throws Exception {
+        DumbSlave agent = jenkins.createSlave(name, "", environment);
+        agent.setRetentionStrategy(RetentionStrategy.NOOP);
+        jenkins.waitOnline(agent);
+        return agent;
+    }
+
+    private void run(Fault fault, SoakRound round, Path machine, Tool tool) throws Exception {
+        if (fault == Fault.JOB_DISK_FULL) {
+            round.mountDisk(machine);
+        }
+        Estate estate = new Estate(machine, tool, "apply: {max_parallel: 2}");
+        SoakRound.STACKS.forEach(name -> estate.stack(name, SoakRound.code(name)));
+        SoakRound.link(estate.repo());
+        if (fault == Fault.STORE_DISK_FULL) {
+            round.mountDisk(jenkins.jenkins.getRootDir().toPath().resolve("stackorder/repos/" + Slug.of(estate.name())));
+        }
+        StackorderConfiguration.get().setAgentTimeoutSeconds(fault == Fault.AGENT_RETURNS_LATE ? 1 : 10);
+        String wrapper = "env.STACKORDER_" + tool.name() + "_BIN = '" + round.wrapper(tool.toString()) + "'\n";
+        WorkflowRun build = estate.start(
+                jenkins,
+                (fault == Fault.WRAPPER_STOPPED ? wrapper : "")
+                        + "env.SOAK = '%s'\nnode('%s') { ws('%s') { code(); stackorderPlan(all: true); stackorderApply() } }"
+                                .formatted(
+                                        machine.getParent(),
+                                        (fault == Fault.CLOCK_JUMPED ? shifted : plain).getNodeName(),
+                                        machine.resolve("ws")));
+        Estate.awaitLog(build, "Applying 4 stacks");
+        round.awaitRandomMoment(() -> !build.isLogUpdated());
+        strike(fault, round, build, estate);
+        Shell.await("the build has ended", () -> !build.isLogUpdated());
+        round.awaitQuiet();
+        // What the controller does every five minutes.
+        ExtensionList.lookupSingleton(Recovery.class).execute(TaskListener.NULL);
+        estate.awaitIdle();
+        RunRecord last = Estate.newestRun(build);
+        Shell.await("recovery has ended", () -> last.stacks().stream()
+                .noneMatch(stack -> stack.attempt() != null && Roster.get().has(stack.job().worker())));
+        ExtensionList.lookupSingleton(Recovery.class).execute(TaskListener.NULL);
+        estate.awaitCleanUp();
+        RunRecord run = Estate.newestRun(build);
+        round.examine(
+                name -> run.stack("stacks/" + name).status().toString(),
+                name -> estate.read(name + ".tfstate"),
+                estate.locks(),
+                fault != Fault.SCRATCH_WIPED);
+        round.requireNothingTwice();
+        if (HARMLESS.contains(fault)) {
+            round.requireAllApplied();
+        }
+        if (!round.violations().isEmpty()) {
+            System.err.println(JenkinsRule.getLog(build));
+        }
+    }
+
+    private void strike(Fault fault, SoakRound round, WorkflowRun build, Estate estate) throws Exception {
+        BooleanSupplier ended = () -> !build.isLogUpdated();
+        switch (fault) {
+            case ABORTED, WRAPPER_STOPPED, BUILD_KILLED -> {
+                if (fault == Fault.BUILD_KILLED) {
+                    build.doKill();
+                } else {
+                    build.doStop();
+                }
+                estate.awaitIdle();
+                round.requireStoppedOnce(JenkinsRule.getLog(build));
+            }
+            case TOOL_KILLED -> round.tools().forEach(ProcessHandle::destroyForcibly);
+            case JOB_KILLED -> round.jobs().forEach(ProcessHandle::destroyForcibly);
+            case SCRATCH_WIPED -> round.wipeScratch();
+            case AGENT_RETURNS_LATE -> {
+                plain.toComputer().disconnect(null).get();
+                Shell.await("the build has given the agent up", ended);
+                jenkins.waitOnline(plain);
+            }
+            case WATCHER_STALLED -> {
+                // Every look at the jobs goes through the agent's process.
+                List<ProcessHandle> agent = List.of(
+                        ProcessHandle.of(plain.getChannel().call(new OwnPid())).orElseThrow());
+                round.hold(true);
+                round.signal("STOP", agent);
+                Thread.sleep(SoakRound.STALL.toMillis());
+                round.signal("CONT", agent);
+                Thread.sleep(1000);
+                round.hold(false);
+            }
+            case JOB_DISK_FULL, STORE_DISK_FULL -> round.fillDisk(ended);
+            default -> round.jump(temp.resolve("clock"));
+        }
+    }
+
+    private static final class OwnPid extends MasterToSlaveCallable<Long, RuntimeException> {
+        @Serial
+        private static final long serialVersionUID = 1L;
+
+        @Override
+        public Long call() {
+            return ProcessHandle.current().pid();
+        }
+    }
+}
