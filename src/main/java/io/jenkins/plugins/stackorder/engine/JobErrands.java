@@ -140,6 +140,11 @@ final class JobErrands {
                 Path directory = Path.of(scratch, name);
                 if (RunIds.isId(run)
                         && RunIds.time(run).plus(SCRATCH_RETENTION).isBefore(Instant.now())
+                        // A job that runs has just beaten, whatever the clock was set to.
+                        && Instant.ofEpochMilli(
+                                        JobFile.HEARTBEAT.in(directory).toFile().lastModified())
+                                .plus(SCRATCH_RETENTION)
+                                .isBefore(Instant.now())
                         && !Files.exists(JobFile.ERRORED_STATE.in(directory))) {
                     Folders.delete(directory);
                 }

@@ -152,6 +152,10 @@ final class JobWork {
                 new JobRecord(run.id(), key, attempt, site.address(), job, target, false, false, List.of()),
                 assignment,
                 new Supply(station, key, job.directory()));
+        if (isCommitted()) {
+            // An earlier release launched it, and kept no such record.
+            repo.jobs().write(record().name(), record());
+        }
         return Next.LOOK;
     }
 

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.engine;
 
+import io.jenkins.plugins.stackorder.control.Lifecycle;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.store.RepoStore;
@@ -83,6 +84,18 @@ public final class LeftJobs {
                 .find(runId())
                 .filter(run -> !run.status().isOver() && run.workers().contains(worker()))
                 .isEmpty();
+    }
+
+    static String whereToFind(Worksite site) {
+        return " What its jobs leave in " + site.scratch() + " is collected if it comes back.";
+    }
+
+    /** For a machine that cannot be reached. Its applies are unknown until it is back. */
+    public void giveUp(Worksite site) throws IOException {
+        if (!areGivenUp()) {
+            String reason = Lifecycle.WORKER_GONE + " " + site + " is offline." + whereToFind(site);
+            new Lifecycle(repo).update(runId(), run -> Lifecycle.leave(run, worker(), reason));
+        }
     }
 
     /** For a machine that no longer exists. It is remembered for a while, as it may be set up again. */

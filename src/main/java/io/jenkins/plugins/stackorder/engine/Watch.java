@@ -264,7 +264,7 @@ final class Watch {
                 switch (verdict.get()) {
                     case UNSEEN ->
                         "The job gave no sign of life for " + patience.silence().toSeconds()
-                                + " s. If it still leaves a result, that is collected.";
+                                + " s. If it still leaves a result in " + directory() + ", that is collected.";
                     case ORPHANED -> "The job ended without a result. Its tool was still running.";
                     case GONE, ALIVE -> "The job ended without a result.";
                 };

@@ -201,14 +201,15 @@ public final class WorkLoop {
         if (owner.stopAsked()
                 && (site.connection() == Worksite.Connection.REMOVED
                         || run.map(this::mine).orElse(List.of()).isEmpty())) {
-            throw new Gone(site + " is gone.");
+            throw new Gone(site + " is gone." + LeftJobs.whereToFind(site));
         }
         long seconds = site.patience().errors().toSeconds();
         note(
                 Trouble.OFFLINE,
                 site + " is offline. Its tools keep running; waiting up to " + seconds + " s for it to come back.");
         if (isOutOfPatience(Trouble.OFFLINE)) {
-            throw new Gone(site + " went offline and did not come back within " + seconds + " s.");
+            throw new Gone(site + " went offline and did not come back within " + seconds + " s."
+                    + LeftJobs.whereToFind(site));
         }
         return Optional.empty();
     }

@@ -94,10 +94,13 @@ public final class Recovery extends AsyncPeriodicWork {
                 continue;
             }
             NodeSite site = new NodeSite(Place.of(jobs.address()), new EnvVars());
-            if (site.connection() == Worksite.Connection.REMOVED) {
+            Worksite.Connection connection = site.connection();
+            if (connection != Worksite.Connection.ONLINE && !Roster.get().closing()) {
+                jobs.giveUp(site);
+            }
+            if (connection == Worksite.Connection.REMOVED) {
                 jobs.expire();
-            } else if (site.connection() == Worksite.Connection.ONLINE
-                    && Roster.get().takeOver(jobs.worker())) {
+            } else if (connection == Worksite.Connection.ONLINE && Roster.get().takeOver(jobs.worker())) {
                 Computer.threadPoolForRemoting.execute(() -> watch(jobs, site));
             }
         }

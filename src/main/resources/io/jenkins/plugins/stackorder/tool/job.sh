@@ -13,7 +13,7 @@ trap : HUP INT TERM
 for file in exit.new pid; do printf '%64s\n' '' >"$job/$file"; done
 for file in heartbeat stop.new timed-out.new waiting unhurried; do true >"$job/$file"; done
 (this_system && started_at $$ && echo "$$ $since $host $boot $space" >"$job/process")
-signalled= stopping= expired= step_kind= patience=
+signalled= reached= stopping= expired= step_kind= patience=
 
 # Beats while the job lives, counts its time, and stops its steps when asked to.
 (

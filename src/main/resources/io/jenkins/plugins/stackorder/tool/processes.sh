@@ -97,7 +97,11 @@ signal_once() {
 # many seconds it may still go on.
 stop_step() {
   read -r pid kind patience <"$job/pid" || pid=
-  if [ "$pid" != "$stopping" ]; then stopping=$pid seconds=0 idle=0 reached=; fi
+  if [ "$pid" != "$stopping" ]; then
+    stopping=$pid seconds=0 idle=0
+    # Terragrunt's wrapper names the tool, and then its own step again. That step needs its time to end.
+    case "$reached $kind" in "tool tool" | "tool ") ;; *) reached= ;; esac
+  fi
   [ -n "$pid" ] || { signal_once $(find_processes tools); return; }
   seconds=$((seconds + 1))
   [ "$seconds" -gt "${patience:-0}" ] || return 0

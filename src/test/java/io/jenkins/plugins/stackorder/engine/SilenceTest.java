@@ -1,15 +1,16 @@
 package io.jenkins.plugins.stackorder.engine;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jenkins.plugins.stackorder.tool.Liveness;
+import io.jenkins.plugins.stackorder.tool.Patience;
 import java.time.Duration;
 import java.util.List;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.jenkins.plugins.stackorder.tool.Patience;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.Size;
+import org.junit.jupiter.api.Test;
 
 class SilenceTest {
     private long now;

@@ -1,14 +1,15 @@
 package io.jenkins.plugins.stackorder.engine;
 
+import static io.jenkins.plugins.stackorder.testing.Repo.resource;
+import static io.jenkins.plugins.stackorder.testing.Repo.running;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.testing.Shell;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.jenkins.plugins.stackorder.testing.Repo.resource;
-import static io.jenkins.plugins.stackorder.testing.Repo.running;
 
 class StopTest extends WorkerTestBase {
     private boolean runs(String pidFile) {
@@ -27,11 +28,17 @@ class StopTest extends WorkerTestBase {
                 "#!/bin/sh\n\"$TEST/renamed\" \"$@\"; exit"
             })
     void theToolGetsOneSignalBehindAWrapperAndNothingOutlivesTheLock(String wrapper) throws Exception {
-        open().stack("a", resource("early", "1"),
-                        running("slow", ": ${terraform_data.early.id}; (sleep 300 >/dev/null 2>&1 & echo $! >$TEST/child); " + HOLD))
+        open().stack(
+                        "a",
+                        resource("early", "1"),
+                        running(
+                                "slow",
+                                ": ${terraform_data.early.id}; (sleep 300 >/dev/null 2>&1 & echo $! >$TEST/child); "
+                                        + HOLD))
                 .executable("../bin/terraform", wrapper + "\n");
         Shell.run(temp, environment, List.of("sh", "-c", "ln -s \"$(command -v terraform)\" renamed"));
-        environment.put("STACKORDER_TERRAFORM_BIN", temp.resolve("bin/terraform").toString());
+        environment.put(
+                "STACKORDER_TERRAFORM_BIN", temp.resolve("bin/terraform").toString());
         Worker worker = applyUntilHeld();
 
         worker.interrupt();
@@ -49,7 +56,9 @@ class StopTest extends WorkerTestBase {
                 .stack("a", resource("r", "1"))
                 .stack("b", resource("r", "1"))
                 .write("stacks/b/.stackorder.yaml", "timeouts: {plan: 0}\n")
-                .hook("pre-plan", "[ $STACKORDER_STACK = stacks/a ] || exit 0; sh -c 'echo $$ >$TEST/child; sleep 300; true'; true");
+                .hook(
+                        "pre-plan",
+                        "[ $STACKORDER_STACK = stacks/a ] || exit 0; sh -c 'echo $$ >$TEST/child; sleep 300; true'; true");
 
         RunRecord run = complete(plan());
 

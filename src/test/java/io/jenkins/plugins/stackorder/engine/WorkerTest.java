@@ -1,5 +1,10 @@
 package io.jenkins.plugins.stackorder.engine;
 
+import static io.jenkins.plugins.stackorder.testing.Repo.output;
+import static io.jenkins.plugins.stackorder.testing.Repo.resource;
+import static io.jenkins.plugins.stackorder.testing.Repo.running;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jenkins.plugins.stackorder.control.ApplyRequest;
 import io.jenkins.plugins.stackorder.control.Clearance;
 import io.jenkins.plugins.stackorder.run.Checkpoint;
@@ -8,6 +13,8 @@ import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.store.Artifacts;
 import io.jenkins.plugins.stackorder.testing.Shell;
 import io.jenkins.plugins.stackorder.tool.Folders;
+import io.jenkins.plugins.stackorder.tool.Secrets;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -17,17 +24,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.jenkins.plugins.stackorder.testing.Repo.output;
-import static io.jenkins.plugins.stackorder.testing.Repo.resource;
-import static io.jenkins.plugins.stackorder.testing.Repo.running;
-
-import io.jenkins.plugins.stackorder.tool.Secrets;
-import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 
 class WorkerTest extends WorkerTestBase {
     private final CompletableFuture<Boolean> unblocked = new CompletableFuture<>();
@@ -63,7 +63,8 @@ class WorkerTest extends WorkerTestBase {
 
     private void recover() throws Exception {
         LeftJobs jobs = LeftJobs.of(records()).get(0);
-        LeftJobs.collect(jobs.takeUp(site(), new Console(log::append, log::append), "", Sharing.NONE).orElseThrow());
+        LeftJobs.collect(jobs.takeUp(site(), new Console(log::append, log::append), "", Sharing.NONE)
+                .orElseThrow());
     }
 
     private void signalJob(String signal) throws IOException {
@@ -86,7 +87,9 @@ class WorkerTest extends WorkerTestBase {
         tickUntil(worker, () -> locks().isEmpty());
 
         assertThat(statuses(records().runs().get(worker.run().id()))).containsExactly("a failed");
-        assertThat(worker.run().status().isOver()).as("with output still to be shown").isFalse();
+        assertThat(worker.run().status().isOver())
+                .as("with output still to be shown")
+                .isFalse();
         unblock();
         assertThat(complete(worker).stack("stacks/a").message()).contains("was interrupted");
     }
@@ -110,7 +113,9 @@ class WorkerTest extends WorkerTestBase {
 
     @Test
     void aFrozenJobIsLostOnlyIfItCannotBeSeenAndItsLateResultStillCounts() throws Exception {
-        open().stack("a", running("slow", HOLD + "; echo $CLOUD")).stack("b", resource("r", "1")).dependsOn("b", "a");
+        open().stack("a", running("slow", HOLD + "; echo $CLOUD"))
+                .stack("b", resource("r", "1"))
+                .dependsOn("b", "a");
         issueCredentials(() -> {});
         Worker worker = applyUntilHeld();
         signalJob("STOP");
@@ -118,12 +123,17 @@ class WorkerTest extends WorkerTestBase {
         String process = Files.readString(identity);
         try {
             AtomicInteger looks = new AtomicInteger();
-            tickUntil(worker, () -> skipped.addAndGet(Duration.ofSeconds(1).toNanos()) > 0 && looks.incrementAndGet() > 100);
+            tickUntil(
+                    worker,
+                    () -> skipped.addAndGet(Duration.ofSeconds(1).toNanos()) > 0 && looks.incrementAndGet() > 100);
             assertThat(statuses(worker.run())).contains("a applying");
 
             // As in a container of its own.
             Files.writeString(identity, process.replace("pid:", "other:"));
-            tickUntil(worker, () -> skipped.addAndGet(Duration.ofSeconds(2).toNanos()) > 0 && worker.run().status().isOver());
+            tickUntil(
+                    worker,
+                    () -> skipped.addAndGet(Duration.ofSeconds(2).toNanos()) > 0
+                            && worker.run().status().isOver());
         } finally {
             signalJob("CONT");
         }
@@ -187,7 +197,8 @@ class WorkerTest extends WorkerTestBase {
 
         unreadable = "";
         recover();
-        assertThat(records().artifacts().has(run.id(), "stacks/a", Artifacts.Sealed.RESCUED_STATE)).isTrue();
+        assertThat(records().artifacts().has(run.id(), "stacks/a", Artifacts.Sealed.RESCUED_STATE))
+                .isTrue();
         assertThat(records().runs().get(run.id()).stack("stacks/a").message()).contains("was rescued");
         assertThat(locks()).containsExactly("stacks/a");
     }

@@ -1,31 +1,31 @@
 package io.jenkins.plugins.stackorder.engine;
 
 import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.run.Origin;
 import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.scan.Selection;
+import io.jenkins.plugins.stackorder.store.Lock;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.Store;
 import io.jenkins.plugins.stackorder.testing.Repo;
 import io.jenkins.plugins.stackorder.testing.Shell;
 import io.jenkins.plugins.stackorder.tool.Folders;
+import io.jenkins.plugins.stackorder.tool.Patience;
 import io.jenkins.plugins.stackorder.tool.Worksite;
+import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
-import io.jenkins.plugins.stackorder.config.Tool;
-import io.jenkins.plugins.stackorder.run.Origin;
-import io.jenkins.plugins.stackorder.scan.Selection;
-import io.jenkins.plugins.stackorder.store.Lock;
-import io.jenkins.plugins.stackorder.tool.Patience;
-import java.io.IOException;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** A worker with the real tool, on a site whose clock and whose failures the test controls. */
 abstract class WorkerTestBase {
@@ -60,11 +60,13 @@ abstract class WorkerTestBase {
     }
 
     protected Worksite site() {
-        Patience patience = new Patience(() -> System.nanoTime() + skipped.get(), Duration.ofSeconds(60), Duration.ZERO);
+        Patience patience =
+                new Patience(() -> System.nanoTime() + skipped.get(), Duration.ofSeconds(60), Duration.ZERO);
         Worksite real = new LocalSite(repo.root(), temp.resolve("scratch"), environment, patience);
         return (Worksite) Proxy.newProxyInstance(
                 getClass().getClassLoader(), new Class<?>[] {Worksite.class}, (proxy, method, arguments) -> {
-                    if (method.getName().equals("read") && arguments[0].toString().matches(unreadable)) {
+                    if (method.getName().equals("read")
+                            && arguments[0].toString().matches(unreadable)) {
                         throw new IOException(arguments[0] + ": Input/output error");
                     }
                     try {
@@ -119,7 +121,8 @@ abstract class WorkerTestBase {
     }
 
     protected Path jobDirectory() throws IOException {
-        return temp.resolve("scratch").resolve(Folders.names(temp.resolve("scratch")).get(0));
+        return temp.resolve("scratch")
+                .resolve(Folders.names(temp.resolve("scratch")).get(0));
     }
 
     protected List<String> locks() throws IOException {

@@ -89,7 +89,8 @@ class SoakBench {
         SoakRound.STACKS.forEach(name -> estate.stack(name, SoakRound.code(name)));
         SoakRound.link(estate.repo());
         if (fault == Fault.STORE_DISK_FULL) {
-            round.mountDisk(jenkins.jenkins.getRootDir().toPath().resolve("stackorder/repos/" + Slug.of(estate.name())));
+            round.mountDisk(
+                    jenkins.jenkins.getRootDir().toPath().resolve("stackorder/repos/" + Slug.of(estate.name())));
         }
         StackorderConfiguration.get().setAgentTimeoutSeconds(fault == Fault.AGENT_RETURNS_LATE ? 1 : 10);
         String wrapper = "env.STACKORDER_" + tool.name() + "_BIN = '" + round.wrapper(tool.toString()) + "'\n";
@@ -110,8 +111,11 @@ class SoakBench {
         ExtensionList.lookupSingleton(Recovery.class).execute(TaskListener.NULL);
         estate.awaitIdle();
         RunRecord last = Estate.newestRun(build);
-        Shell.await("recovery has ended", () -> last.stacks().stream()
-                .noneMatch(stack -> stack.attempt() != null && Roster.get().has(stack.job().worker())));
+        Shell.await(
+                "recovery has ended",
+                () -> last.stacks().stream()
+                        .noneMatch(stack -> stack.attempt() != null
+                                && Roster.get().has(stack.job().worker())));
         ExtensionList.lookupSingleton(Recovery.class).execute(TaskListener.NULL);
         estate.awaitCleanUp();
         RunRecord run = Estate.newestRun(build);

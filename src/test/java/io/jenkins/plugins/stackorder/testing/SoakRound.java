@@ -1,8 +1,15 @@
 package io.jenkins.plugins.stackorder.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.jenkins.plugins.stackorder.tool.Json;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -13,20 +20,13 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.jenkins.plugins.stackorder.tool.Json;
-import java.io.IOException;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.concurrent.ScheduledExecutorService;
-import java.io.RandomAccessFile;
-import java.io.UncheckedIOException;
 
 /**
  * One apply of the fault soak, seen from outside. A resource writes to a file outside Terraform when it is created, and
@@ -60,8 +60,10 @@ public final class SoakRound implements AutoCloseable {
     /** A chain of resources. They find the round's directory in {@code $SOAK}. */
     public static String[] code(String stack) {
         return IntStream.range(0, RESOURCES)
-                .mapToObj(i -> "resource \"terraform_data\" \"r%d\" {\n  input = %s\n".formatted(i, i == 0 ? "0" : "terraform_data.r" + (i - 1) + ".id")
-                        + "  provisioner \"local-exec\" {\n    command = \"echo %s r%d >>$SOAK/created; sleep 0.15;".formatted(stack, i)
+                .mapToObj(i -> "resource \"terraform_data\" \"r%d\" {\n  input = %s\n"
+                                .formatted(i, i == 0 ? "0" : "terraform_data.r" + (i - 1) + ".id")
+                        + "  provisioner \"local-exec\" {\n    command = \"echo %s r%d >>$SOAK/created; sleep 0.15;"
+                                .formatted(stack, i)
                         + " while [ -e $SOAK/hold ]; do sleep 1; done\"\n  }\n}\n")
                 .toArray(String[]::new);
     }
@@ -118,7 +120,14 @@ public final class SoakRound implements AutoCloseable {
 
     /** Puts a small disk of its own there. The bench runs in a private mount namespace. */
     public Path mountDisk(Path place) throws IOException {
-        run("mount", "-t", "tmpfs", "-o", "size=8m", "none", Files.createDirectories(place).toString());
+        run(
+                "mount",
+                "-t",
+                "tmpfs",
+                "-o",
+                "size=8m",
+                "none",
+                Files.createDirectories(place).toString());
         disks.add(place);
         return place;
     }
@@ -175,8 +184,14 @@ public final class SoakRound implements AutoCloseable {
 
     public void signal(String signal, List<ProcessHandle> processes) {
         if (!processes.isEmpty()) {
-            run("bash", "-c", "kill -" + signal + " "
-                    + processes.stream().map(process -> String.valueOf(process.pid())).collect(Collectors.joining(" ")) + " || true");
+            run(
+                    "bash",
+                    "-c",
+                    "kill -" + signal + " "
+                            + processes.stream()
+                                    .map(process -> String.valueOf(process.pid()))
+                                    .collect(Collectors.joining(" "))
+                            + " || true");
         }
     }
 
@@ -200,7 +215,8 @@ public final class SoakRound implements AutoCloseable {
      * @param state the text of its state
      * @param resultsKept false if the fault itself takes results away
      */
-    public void examine(UnaryOperator<String> status, UnaryOperator<String> state, List<String> locks, boolean resultsKept)
+    public void examine(
+            UnaryOperator<String> status, UnaryOperator<String> state, List<String> locks, boolean resultsKept)
             throws IOException {
         statuses = STACKS.stream().map(status).toList();
         created = created().size();
@@ -212,10 +228,16 @@ public final class SoakRound implements AutoCloseable {
                     .map(line -> line.split(" ")[1])
                     .toList();
             require(unknown == locks.contains("stacks/" + name), is + ", and the locks are " + locks);
-            require(unknown || resources(state.apply(name)).containsAll(made), is + ", and its state lacks some of " + made);
+            require(
+                    unknown || resources(state.apply(name)).containsAll(made),
+                    is + ", and its state lacks some of " + made);
             require(!status.apply(name).equals("applied") || made.size() == RESOURCES, is + " with only " + made);
             String exit = exit(name);
-            require(!resultsKept || !exit.startsWith("done") || status.apply(name).equals("applied"), is + ", and its job said " + exit);
+            require(
+                    !resultsKept
+                            || !exit.startsWith("done")
+                            || status.apply(name).equals("applied"),
+                    is + ", and its job said " + exit);
             // A tool that was killed, or that failed on a full disk, leaves no evidence of what it did.
             require(
                     !resultsKept || !unknown || exit.isEmpty() || !disks.isEmpty() || exit.matches("apply 1(25|37)"),
@@ -274,7 +296,8 @@ public final class SoakRound implements AutoCloseable {
         for (String job : Objects.requireNonNullElse(scratch.toFile().list(), new String[0])) {
             for (String stack : STACKS) {
                 if (job.matches(".*-stacks-" + stack + "-.*-apply")) {
-                    exits.computeIfAbsent(stack, name -> open(scratch.resolve(job).resolve("exit.new")));
+                    exits.computeIfAbsent(
+                            stack, name -> open(scratch.resolve(job).resolve("exit.new")));
                 }
             }
         }
@@ -290,7 +313,11 @@ public final class SoakRound implements AutoCloseable {
 
     private String exit(String stack) throws IOException {
         RandomAccessFile file = exits.get(stack);
-        require(file != null || !disks.isEmpty() || !statuses.get(STACKS.indexOf(stack)).equals("applied"), "the soak did not see the job of " + stack);
+        require(
+                file != null
+                        || !disks.isEmpty()
+                        || !statuses.get(STACKS.indexOf(stack)).equals("applied"),
+                "the soak did not see the job of " + stack);
         return file == null ? "" : Objects.toString(file.readLine(), "").strip();
     }
 

@@ -1,12 +1,12 @@
 package io.jenkins.plugins.stackorder.testing;
 
+import io.jenkins.plugins.stackorder.engine.Table;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import io.jenkins.plugins.stackorder.engine.Table;
 
 /** The sums of the soak's rounds, for each kind of fault. */
 public final class SoakTable {

@@ -1,11 +1,13 @@
 package io.jenkins.plugins.stackorder.cli;
 
 import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.engine.Console;
 import io.jenkins.plugins.stackorder.engine.Engine;
 import io.jenkins.plugins.stackorder.engine.LocalSite;
 import io.jenkins.plugins.stackorder.engine.Station;
 import io.jenkins.plugins.stackorder.engine.WorkLoop;
 import io.jenkins.plugins.stackorder.engine.Worker;
+import io.jenkins.plugins.stackorder.run.Origin;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.store.Store;
 import io.jenkins.plugins.stackorder.testing.Repo;
@@ -13,10 +15,12 @@ import io.jenkins.plugins.stackorder.testing.Shell;
 import io.jenkins.plugins.stackorder.testing.SoakRound;
 import io.jenkins.plugins.stackorder.testing.SoakTable;
 import io.jenkins.plugins.stackorder.tool.Folders;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,10 +34,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import io.jenkins.plugins.stackorder.engine.Console;
-import io.jenkins.plugins.stackorder.run.Origin;
-import java.io.IOException;
-import java.util.EnumSet;
 
 /** {@code bin/bench soak}: injects one seeded fault at a random moment into each of many real applies. */
 final class Soak {
@@ -160,7 +160,10 @@ final class Soak {
         switch (fault) {
             case SIGINT, SIGTERM, WRAPPER_STOPPED -> {
                 String signal = fault == Fault.SIGINT ? "INT" : "TERM";
-                Shell.run(temp, cli.environment(), List.of("bash", "-c", "kill -" + signal + " -- -" + command.pid() + " || true"));
+                Shell.run(
+                        temp,
+                        cli.environment(),
+                        List.of("bash", "-c", "kill -" + signal + " -- -" + command.pid() + " || true"));
                 command.waitFor(3, TimeUnit.MINUTES);
                 round.requireStoppedOnce(read("log"));
             }
@@ -217,11 +220,16 @@ final class Soak {
         restart.set(true);
         work.get();
         Thread.sleep(round.random().nextInt(1500));
-        WorkLoop.drive(engines.get().join(first.run().terms().source().repo(), first.run().id()), () -> false);
+        WorkLoop.drive(
+                engines.get()
+                        .join(first.run().terms().source().repo(), first.run().id()),
+                () -> false);
     }
 
     private void examine() throws IOException {
-        Cli.Result run = cli.json("runs", cli.json("runs").exits(0).json().at("/runs/0/id").asText())
+        Cli.Result run = cli.json(
+                        "runs",
+                        cli.json("runs").exits(0).json().at("/runs/0/id").asText())
                 .exits(0);
         Files.writeString(temp.resolve("run.json"), run.out());
         round.examine(
