@@ -263,8 +263,9 @@ public final class Gate {
             return Optional.of("has a stale plan: run " + history.run() + " applied it after the plan was made.");
         }
         return repo.artifacts().has(plan.run(), stack.key(), Artifacts.Sealed.CHANGES)
+                        && !Artifacts.isExpired(plan.begunAt(), Instant.now())
                 ? Optional.empty()
-                : Optional.of("has a plan that has expired.");
+                : Optional.of("has a plan that has expired, as plans do after 30 days.");
     }
 
     /** A stack is planned again first if somebody has changed the gates, or an upstream that it was judged against. */
@@ -289,9 +290,16 @@ public final class Gate {
         return outdated
                         || moved
                         || (plan != null
-                                && (!policy.fromPlan() || !gatesOf(plan).equals(policy.gates())))
+                                && (!policy.fromPlan()
+                                        || !isSealed(stack, plan)
+                                        || !gatesOf(plan).equals(policy.gates())))
                 ? admitted.withStanding(Standing.TO_CONFIRM)
                 : admitted;
+    }
+
+    /** Nobody knows what a plan without a seal depends on. */
+    private boolean isSealed(StackRecord stack, Plan plan) {
+        return repo.artifacts().has(plan.run(), stack.key(), Artifacts.Sealed.SEAL);
     }
 
     private Gates gatesOf(Plan plan) throws IOException {

@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.run.Outcome;
 import io.jenkins.plugins.stackorder.run.Plan;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.seal.SharedCheckout;
 import io.jenkins.plugins.stackorder.store.Artifacts;
 import io.jenkins.plugins.stackorder.store.Artifacts.Sealed;
 import io.jenkins.plugins.stackorder.store.RepoStore;
@@ -15,6 +16,7 @@ import io.jenkins.plugins.stackorder.tool.Job;
 import io.jenkins.plugins.stackorder.tool.JobFile;
 import io.jenkins.plugins.stackorder.tool.JobResult;
 import io.jenkins.plugins.stackorder.tool.Phase;
+import io.jenkins.plugins.stackorder.tool.PlanErrors;
 import io.jenkins.plugins.stackorder.tool.PlanFacts;
 import io.jenkins.plugins.stackorder.tool.ProviderCache;
 import io.jenkins.plugins.stackorder.tool.Redactor;
@@ -42,6 +44,8 @@ final class Assignment {
     private final Job job;
     private final Assessment assessment;
     private final Keeping keeping;
+    private final JobSeal seal;
+    private boolean delivered;
 
     @CheckForNull
     private final Staging staging;
@@ -64,6 +68,7 @@ final class Assignment {
 
         this.token = sharing.token(run, stack);
         this.inheritance = new Inheritance(repo, run, stack, target);
+        this.seal = new JobSeal(repo, station, run, stack, target);
         this.job = prepared == null ? describe(station, target) : prepared;
         this.assessment = new Assessment(repo, site, run, job);
         this.keeping = new Keeping(repo, site, run.id(), job);
@@ -116,13 +121,14 @@ final class Assignment {
                 settings,
                 programs.program(settings.tool(), settings.toolVersion()),
                 ProviderCache.locate(environment, site.scratch()),
-                programs.backendConfig(),
+                seal.backendConfig(programs.backendConfig()),
                 target.backend(),
                 target.recipe(),
                 variables,
                 secrets,
                 station.verbose(),
-                stack.subject().destroyFrom());
+                stack.subject().destroyFrom(),
+                seal.environment(settings, secrets));
     }
 
     Job job() {
@@ -134,8 +140,25 @@ final class Assignment {
         return staging == null || staging.isJudged();
     }
 
-    /** Sets the job's directory up afresh. */
-    void prepare() throws IOException, InterruptedException {
+    /** Sets the job's directory up afresh, and gives the job its files. While it is waiting, ask again. */
+    Preparation prepare() throws IOException, InterruptedException {
+        if (!delivered) {
+            deliver();
+        }
+        Preparation preparation = seal.begin(job);
+        delivered = preparation == Preparation.WAITING;
+        if (preparation == Preparation.READY) {
+            assessment.prepare();
+            if (staging != null) {
+                staging.prepare();
+            }
+            site.run(new SharedReads.Equip(job.directory(), Kit.jar(), token));
+            site.run(new JobErrands.Prepare(job, inheritance.lookAhead(sharing), seal.review()));
+        }
+        return preparation;
+    }
+
+    private void deliver() throws IOException, InterruptedException {
         site.run(new JobErrands.Reset(job.directory()));
         Plan plan = stack.plan();
         if (plan != null) {
@@ -144,24 +167,31 @@ final class Assignment {
                 artifacts.copy(plan.run(), stack.key(), applying ? Sealed.PLAN : Sealed.CHANGES, out);
             }
         }
-        assessment.prepare();
-        if (staging != null) {
-            staging.prepare();
-        }
-        site.run(new SharedReads.Equip(job.directory(), Kit.jar(), token));
-        site.run(new JobErrands.Prepare(job, inheritance.lookAhead(sharing)));
+        seal.deliver(job);
     }
 
     /** Stores what the ended job left, and says how it went. Safe to repeat. */
     Outcome collect() throws IOException, InterruptedException {
         JobErrands.Report report =
                 site.run(new JobErrands.Collect(job, inheritance.secrets(), inheritance.lookAhead()));
+        Outcome outcome;
+        if (job.phase() == Phase.APPLY) {
+            outcome = outcome(report);
+        } else {
+            SharedCheckout.Ending ending = seal.endPlan(job);
+            outcome = ending.repeat() ? new Outcome.Repeated() : seal.keep(job, ending, outcome(report));
+        }
+        seal.release(job);
+        return outcome;
+    }
+
+    private Outcome outcome(JobErrands.Report report) throws IOException, InterruptedException {
         JobResult result = report.result();
         keeping.keep(
                 result, report.mocked().isEmpty() && stack.job().lookAhead().isEmpty());
         if ((job.phase() == Phase.APPLY || job.phase() == Phase.DRIFT)
                 && Set.of("done", "apply", "post-apply").contains(result.step())) {
-            String workspace = site.environment().getOrDefault("TF_WORKSPACE", "");
+            String workspace = job.toolEnvironment().get("TF_WORKSPACE");
             sharing.locate(
                     run,
                     stack.key(),
@@ -199,19 +229,25 @@ final class Assignment {
         if (!inheritance.mocks().isEmpty() && report.error().contains("Unable to find remote state")) {
             return new Outcome.Stateless(inheritance.mocks());
         }
-        return report.deferral().isEmpty()
-                ? new Outcome.Failed(report.error())
-                : new Outcome.Deferred(report.deferral());
+        if (!report.deferral().isEmpty()) {
+            return new Outcome.Deferred(report.deferral());
+        }
+        boolean unmet = job.phase() == Phase.PLAN
+                && report.result().step().equals("plan")
+                && PlanErrors.mayComeFromOutside(report.error());
+        return unmet ? new Outcome.Unmet(report.error()) : new Outcome.Failed(report.error());
     }
 
     Optional<String> versionWarning(Outcome outcome) {
-        String wanted = job.stack().toolVersion().replaceFirst("^v", "");
         return outcome instanceof Outcome.Planned planned
-                        && !wanted.isEmpty()
-                        && !planned.facts().toolVersion().isEmpty()
-                        && !wanted.equals(planned.facts().toolVersion())
-                ? Optional.of("tool_version asks for " + job.stack().tool() + " " + wanted + ", but version "
-                        + planned.facts().toolVersion() + " ran.")
+                ? ToolVersions.unwanted(
+                                job.stack().tool(),
+                                job.stack().toolVersion(),
+                                planned.facts().toolVersion())
+                        .map(warning ->
+                                job.phase() == Phase.PLAN && stack.subject().stage() == null
+                                        ? warning + " Such a plan is not applied."
+                                        : warning)
                 : Optional.empty();
     }
 }

@@ -169,7 +169,7 @@ public final class Engine {
             warnings.add(
                     "The build changed or added files before it planned, so the plans include code that is not in the commit.");
         }
-        List<Target> targets = targets(brief.source(), brief.policy(), wanted);
+        List<Target> targets = targets(brief.source(), brief.policy(), wanted, false);
         Programs programs = new Programs(station.site());
         Proposal proposal = new Briefing(brief, records).propose(targets, programs, station.sharing(), warnings);
         programs.require(proposal.subjects().stream().map(StackRecord::pending).toList(), targets);
@@ -227,8 +227,7 @@ public final class Engine {
     public Worker apply(ApplyRequest request, @CheckForNull Clearance shown, Set<String> approved)
             throws IOException, InterruptedException {
         Clearance clearance = shown != null ? shown : preview(request);
-        List<Target> targets =
-                targets(request.source(), clearance.basis().terms().policy(), clearance.selected());
+        List<Target> targets = targets(request.source(), clearance.basis(), clearance.selected());
         new Programs(station.site()).require(clearance.selected(), targets);
         RepoStore records = store.repo(request.source().repo());
         StageGates gates = new StageGates(request, clearance);
@@ -248,7 +247,7 @@ public final class Engine {
                 .filter(stack ->
                         stack.status() == StackStatus.PENDING || stack.status().isRunning())
                 .toList();
-        List<Target> targets = targets(run.terms().source(), run.terms().policy(), open);
+        List<Target> targets = targets(run.terms().source(), run, open);
         if (!run.workers().contains(station.worker())) {
             new Programs(station.site()).require(open, targets);
             run = new Lifecycle(records)
@@ -259,18 +258,25 @@ public final class Engine {
         return new Worker(records, station, run, targets);
     }
 
-    private List<Target> targets(Source source, RunPolicy policy, List<StackRecord> stacks)
+    private List<Target> targets(Source source, RunRecord run, List<StackRecord> stacks)
             throws IOException, InterruptedException {
+        boolean editedSince = !source.uncommitted().isEmpty()
+                && JobSeal.isOfCleanCommit(
+                        store.repo(source.repo()).runs().get(run.terms().planRun()));
         return targets(
                 source,
-                policy,
+                run.terms().policy(),
                 stacks.stream()
                         .collect(Collectors.toMap(
-                                StackRecord::key, stack -> stack.subject().destroyFrom())));
+                                StackRecord::key, stack -> stack.subject().destroyFrom())),
+                editedSince);
     }
 
-    /** @param stacks for each key, the commit to destroy it from, or empty */
-    private List<Target> targets(Source source, RunPolicy policy, Map<String, String> stacks)
+    /**
+     * @param stacks for each key, the commit to destroy it from, or empty
+     * @param editedSince whether the checkout has changes that were made after the plans, and do not count
+     */
+    private List<Target> targets(Source source, RunPolicy policy, Map<String, String> stacks, boolean editedSince)
             throws IOException, InterruptedException {
         if (!stacks.isEmpty()) {
             Verification.require(station.site(), source);
@@ -280,25 +286,24 @@ public final class Engine {
                 .collect(Collectors.groupingBy(stacks::get, TreeMap::new, Collectors.toList()));
         List<Target> targets = new ArrayList<>();
         for (Map.Entry<String, List<String>> group : byCommit.entrySet()) {
-            targets.addAll(
-                    group.getKey().isEmpty()
-                            ? station.site()
-                                    .run(new Inspection(
-                                            source.repo(),
-                                            new Selection.Named(group.getValue()),
-                                            station.site().environment(),
-                                            false,
-                                            policy.authoring().managed(),
-                                            null,
-                                            LastApplied.NOTHING))
-                                    .targets()
-                            : station.site()
-                                    .run(new Retrospection(
-                                            source.repo(),
-                                            group.getKey(),
-                                            group.getValue(),
-                                            station.site().environment()))
-                                    .targets());
+            Map<String, String> environment = station.site().environment();
+            if (group.getKey().isEmpty()) {
+                Inspection scan = new Inspection(
+                        source.repo(),
+                        new Selection.Named(group.getValue()),
+                        environment,
+                        false,
+                        policy.authoring().managed(),
+                        null,
+                        LastApplied.NOTHING);
+                targets.addAll(station.site()
+                        .run(editedSince ? new SealTasks.AsCommitted(scan) : scan)
+                        .targets());
+            } else {
+                targets.addAll(station.site()
+                        .run(new Retrospection(source.repo(), group.getKey(), group.getValue(), environment))
+                        .targets());
+            }
         }
         return targets;
     }

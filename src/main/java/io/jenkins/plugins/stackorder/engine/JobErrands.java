@@ -8,6 +8,10 @@ import io.jenkins.plugins.stackorder.gates.Screening;
 import io.jenkins.plugins.stackorder.lookahead.Foresight;
 import io.jenkins.plugins.stackorder.lookahead.LookAhead;
 import io.jenkins.plugins.stackorder.run.Cause;
+import io.jenkins.plugins.stackorder.seal.AbsolutePaths;
+import io.jenkins.plugins.stackorder.seal.PrivateFiles;
+import io.jenkins.plugins.stackorder.seal.ReviewedInputs;
+import io.jenkins.plugins.stackorder.seal.SharedCheckout;
 import io.jenkins.plugins.stackorder.store.RunIds;
 import io.jenkins.plugins.stackorder.tool.Divergence;
 import io.jenkins.plugins.stackorder.tool.Driver;
@@ -64,18 +68,18 @@ final class JobErrands {
         }
     }
 
-    record Prepare(Job job, @CheckForNull LookAhead lookAhead) implements Chore {
+    record Prepare(Job job, @CheckForNull LookAhead lookAhead, ReviewedInputs review) implements Chore {
         @Override
         public void perform(Path root) throws IOException {
-            if (!job.destroyFrom().isEmpty()) {
-                new CheckOut(job.destroyFrom(), code(root, job).toString()).perform(root);
-            }
+
             Driver driver = Drivers.of(job.recipe());
             Job settled = driver.settle(job);
             if (lookAhead != null && driver instanceof Foresight own) {
                 own.offer(lookAhead, root, job);
             }
             driver.prepare(code(root, job), settled);
+            PrivateFiles.unpack(code(root, job), settled, driver.dataDirectory(settled), review);
+            AbsolutePaths.relocate(code(root, job), job, review);
             Shadow shadow = lookAhead == null || driver instanceof Foresight ? null : lookAhead.build(root, settled);
             new JobDirectory(job.directory()).prepare(code(root, job), settled, driver, shadow);
         }
@@ -127,7 +131,11 @@ final class JobErrands {
     record Remove(String directory) implements Chore {
         @Override
         public void perform(Path root) throws IOException {
-            Folders.delete(Path.of(directory));
+            try {
+                SharedCheckout.release(directory);
+            } finally {
+                Folders.delete(Path.of(directory));
+            }
         }
     }
 

@@ -175,7 +175,10 @@ final class JobWork {
                     return Next.WAIT;
                 }
                 repo.jobs().write(record().name(), record());
-                assignment().prepare();
+                Preparation preparation = assignment().prepare();
+                if (preparation != Preparation.READY) {
+                    return preparation == Preparation.WAITING ? Next.WAIT : cancel(new Outcome.Misplaced());
+                }
             }
             supply().issue(updates);
             if (updates.stopping()) {

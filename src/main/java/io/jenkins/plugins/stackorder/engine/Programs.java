@@ -5,6 +5,7 @@ import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.tool.Hook;
 import io.jenkins.plugins.stackorder.tool.Worksite;
 import java.io.IOException;
 import java.util.HashMap;
@@ -13,10 +14,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds the tools, and the overrides that the environment holds for them. */
 final class Programs {
+    private static final int NO_BASH = 3;
+    private static final String HOOKS_CAN_RUN = "command -v bash >/dev/null && exit; for hook in "
+            + Stream.of(Hook.values()).map(Hook::file).collect(Collectors.joining(" "))
+            + "; do [ ! -f $hook ] || exit " + NO_BASH + "; done";
+
     private final Worksite site;
     private final Map<String, String> environment;
 
@@ -61,10 +68,16 @@ final class Programs {
         Map<String, Target> byKey = new HashMap<>();
         targets.forEach(target -> byKey.put(target.key(), target));
         Set<String> seen = new HashSet<>();
+        ToolVersions versions = new ToolVersions(site);
+        if (!stacks.isEmpty() && site.execute(List.of("sh", "-c", HOOKS_CAN_RUN)) == NO_BASH) {
+            throw new DiagnosticException(
+                    "bash was not found on PATH, and the hooks in " + Hook.DIRECTORY + " need it. Install it.");
+        }
         for (StackRecord stack : stacks) {
             Tool tool = stack.subject().tool();
             Target target = byKey.get(stack.key());
-            String own = program(tool, target == null ? "" : version(target.settings()));
+            String wanted = target == null ? "" : version(target.settings());
+            String own = program(tool, wanted);
             for (String program :
                     Drivers.of(target == null ? Recipe.PLAIN : target.recipe()).programs(own)) {
                 if (seen.add(program) && !exists(program)) {
@@ -74,6 +87,9 @@ final class Programs {
                                     : program + " was not found on PATH, and " + stack.key()
                                             + " needs it. Install it.");
                 }
+            }
+            if (target != null) {
+                versions.require(stack, wanted, own, target.settings().path());
             }
         }
     }

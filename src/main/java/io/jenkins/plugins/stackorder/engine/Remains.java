@@ -93,7 +93,7 @@ final class Remains {
     /** Removes plans, and credentials if asked to, from a directory in which a result may still turn up. */
     record Strip(String directory, boolean credentials) implements JobErrands.Chore {
         private static final Pattern PLANS =
-                Pattern.compile("plan\\..*|sealed(\\.zip)?|(changes|reviewed|diff|outputs)\\.json");
+                Pattern.compile("plan\\..*|(sealed|reviewed)(\\.zip)?|(changes|reviewed|diff|outputs)\\.json");
         private static final Pattern CREDENTIALS = Pattern.compile("secrets|provider|job\\.sh|unit\\.env");
 
         @Override

@@ -143,11 +143,13 @@ public final class RunText {
         return switch (stack.status()) {
             case PLANNING -> stack.subject().unreviewed() ? "previewing" : planning(stack.job());
             case PENDING ->
-                stack.subject().unreviewed()
-                        ? "previewed" + took + ": " + changes(stack)
-                        : stack.standing() == Standing.UNPLANNED
-                                ? "it cannot be planned; waiting for the plans of the stacks that it depends on"
-                                : "the new plan is within the reviewed one";
+                stack.standing() == Standing.TO_CONFIRM
+                        ? "its saved plan holds the path of another checkout"
+                        : stack.subject().unreviewed()
+                                ? "previewed" + took + ": " + changes(stack)
+                                : stack.standing() == Standing.UNPLANNED
+                                        ? "it cannot be planned; waiting for the plans of the stacks that it depends on"
+                                        : "the new plan is within the reviewed one";
             case APPLYING -> "applying: " + changes(stack);
             case PLANNED, APPLIED -> stack.status() + took + ": " + changes(stack);
             case BLOCKED -> note(stack);

@@ -29,6 +29,12 @@ public sealed interface Outcome {
     /** A look-ahead plan met a value that is not known yet, where the tool needs a known one. */
     record Deferred(String reason) implements Outcome {}
 
+    /** It cannot be told which files the plan saw, so the same worker makes it again. */
+    record Repeated() implements Outcome {}
+
+    /** The saved plan cannot be applied in this checkout. Nothing was run; the stack is planned again and compared. */
+    record Misplaced() implements Outcome {}
+
     record Applied() implements Outcome {}
 
     /** A stage that is not to run, such as one that is not enabled. */

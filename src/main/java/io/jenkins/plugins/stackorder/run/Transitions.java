@@ -35,12 +35,28 @@ public final class Transitions {
             return run;
         }
         if (outcome instanceof Outcome.Stateless stateless) {
-            Attempt job = running.job();
-            List<Cause> causes = Stream.concat(job.lookAhead().stream(), stateless.mocks().stream())
-                    .toList();
-            return run.with(running.withAttempt(new Attempt(job.phase(), job.worker(), causes, false, now, null)));
+            return run.with(again(running, stateless.mocks(), now));
         }
-        StackRecord stack = running.withAttempt(running.job().finish(now));
+        if (outcome instanceof Outcome.Repeated) {
+            return run.with(again(running, List.of(), now));
+        }
+        return end(run, running.withAttempt(running.job().finish(now)), outcome);
+    }
+
+    /** The same worker makes the plan once more. */
+    private static StackRecord again(StackRecord stack, List<Cause> mocks, Instant now) {
+        Attempt job = stack.job();
+        List<Cause> causes =
+                Stream.concat(job.lookAhead().stream(), mocks.stream()).toList();
+        return stack.withAttempt(new Attempt(job.phase(), job.worker(), causes, false, now, null));
+    }
+
+    private static RunRecord end(RunRecord run, StackRecord stack, Outcome outcome) {
+        String key = stack.key();
+
+        if (outcome instanceof Outcome.Misplaced) {
+            return run.with(stack.with(StackStatus.PENDING, "").withStanding(Standing.TO_CONFIRM));
+        }
         if (outcome instanceof Outcome.Planned planned) {
             return run.with(planned(run, stack, planned));
         }

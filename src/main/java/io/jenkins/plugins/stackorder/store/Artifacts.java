@@ -30,6 +30,10 @@ public final class Artifacts {
 
     public enum Sealed {
         PLAN("plans"),
+        /** What the apply of a plan depends on, beside the commit. */
+        SEAL("plans"),
+        /** The content of the files that a seal lists. */
+        FILES("plans"),
         /** The values of a plan, to hold a later plan against. */
         CHANGES("plans"),
         PLANNED_OUTPUTS("plans"),
@@ -129,6 +133,11 @@ public final class Artifacts {
     /** The runs that rescued a state, oldest first. */
     public List<String> rescuingRuns() throws IOException {
         return Folders.names(directory.resolve(Sealed.RESCUED_STATE.folder));
+    }
+
+    /** Whether a plan is too old to be applied, though its files may still be here. */
+    public static boolean isExpired(Instant plannedAt, Instant now) {
+        return !plannedAt.plus(RETENTION).isAfter(now);
     }
 
     /** Deletes the plans and plan text of runs that began more than 30 days ago. */

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
+import edu.umd.cs.findbugs.annotations.SuppressFBWarnings;
 import io.jenkins.plugins.stackorder.config.RepoPath;
 import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
@@ -22,12 +23,16 @@ import io.jenkins.plugins.stackorder.tool.JobScript;
 import io.jenkins.plugins.stackorder.tool.Json;
 import io.jenkins.plugins.stackorder.tool.Phase;
 import io.jenkins.plugins.stackorder.tool.Placeholders;
+import io.jenkins.plugins.stackorder.tool.WorkingDirectory;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -66,13 +71,50 @@ public final class UnitDriver implements Driver, Foresight {
                                 "unit=" + JobScript.quote(place),
                                 "data=" + JobScript.quote(place.resolve(job.dataDirectory())),
                                 "program=" + JobScript.quote(job.program()),
+                                "tool=" + job.stack().tool(),
+                                "phase=" + job.phase(),
+                                "cache_name=" + JobScript.quote(cacheName(place)),
                                 "state_in_cache=" + JobScript.quote(STATE_IN_CACHE))
                         .collect(Collectors.joining("\n", "", "\n"));
         Path script = file(job, SCRIPT);
         try (InputStream body = Objects.requireNonNull(UnitDriver.class.getResourceAsStream(SCRIPT))) {
-            FileOutput.writeString(script, head + new String(body.readAllBytes(), UTF_8));
+            FileOutput.writeString(script, head + JobScript.SEAL_FUNCTIONS + new String(body.readAllBytes(), UTF_8));
         }
         Files.setPosixFilePermissions(script, PosixFilePermissions.fromString("rwx------"));
+    }
+
+    /** Terragrunt's name for the unit's part of its cache, where a reviewed source is put so that it downloads none. */
+    @SuppressFBWarnings(value = "WEAK_MESSAGE_DIGEST_SHA1", justification = "Terragrunt names a directory by it")
+    private static String cacheName(Path unit) {
+        try {
+            byte[] digest = MessageDigest.getInstance("SHA-1")
+                    .digest(Utf8Path.text(unit).getBytes(UTF_8));
+            return Base64.getUrlEncoder().withoutPadding().encodeToString(digest);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every Java runtime has SHA-1", e);
+        }
+    }
+
+    @Override
+    public boolean initialisesItself() {
+        return true;
+    }
+
+    @Override
+    public String dataDirectory(Job job) {
+        return ".terraform";
+    }
+
+    @Override
+    public WorkingDirectory workingDirectory(Path root, Job job) throws IOException {
+        Path note = file(job, "unit.directories");
+        List<String> directoryAndCopy = Files.exists(note) ? Files.readAllLines(note) : List.of();
+        if (directoryAndCopy.size() != 2) {
+            return new WorkingDirectory(job.place(root), dataDirectory(job), null, false);
+        }
+        Path copy = Utf8Path.of(directoryAndCopy.get(1));
+
+        return new WorkingDirectory(Utf8Path.of(directoryAndCopy.get(0)), dataDirectory(job), copy, true);
     }
 
     @Override

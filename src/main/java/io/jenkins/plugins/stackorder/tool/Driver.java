@@ -41,6 +41,21 @@ public interface Driver {
         return Map.of();
     }
 
+    /** The tool's data directory, from where it runs. */
+    default String dataDirectory(Job job) {
+        return job.dataDirectory();
+    }
+
+    /** Where the tool ran for the ended job. */
+    default WorkingDirectory workingDirectory(Path root, Job job) throws IOException {
+        return WorkingDirectory.of(root, job);
+    }
+
+    /** Whether its command runs the tool's {@code init} only later, and then puts the reviewed modules in place itself. */
+    default boolean initialisesItself() {
+        return false;
+    }
+
     /** Says what came of the ended job. */
     default JobResult read(JobReader reader, Path root, Job job) throws IOException {
         return reader.read(root);

@@ -20,6 +20,8 @@ public enum Hook {
     PRE_APPLY,
     POST_APPLY;
 
+    public static final String DIRECTORY = ".stackorder/hooks";
+
     /** The hooks that the checkout has. One that cannot be run as it is saved is an error. */
     public static Set<Hook> present(Path root) throws IOException {
         Set<Hook> present = EnumSet.noneOf(Hook.class);
@@ -54,8 +56,8 @@ public enum Hook {
         return !(start.endsWith("\r") || start.startsWith("\u00ef\u00bb\u00bf") || start.contains("\0"));
     }
 
-    String file() {
-        return ".stackorder/hooks/" + this + ".sh";
+    public String file() {
+        return DIRECTORY + "/" + this + ".sh";
     }
 
     @Override

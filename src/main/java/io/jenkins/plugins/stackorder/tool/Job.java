@@ -33,7 +33,8 @@ public record Job(
         Map<String, String> variables,
         List<String> secrets,
         boolean verbose,
-        String destroyFrom) {
+        String destroyFrom,
+        ToolEnvironment toolEnvironment) {
 
     /** The directory that the tool runs in. */
     public Path place(Path root) {
@@ -67,7 +68,12 @@ public record Job(
                 variables,
                 secrets,
                 verbose,
-                destroyFrom);
+                destroyFrom,
+                toolEnvironment);
+    }
+
+    public String run() {
+        return variables.getOrDefault("STACKORDER_RUN_ID", "");
     }
 
     public Map<String, String> env() {

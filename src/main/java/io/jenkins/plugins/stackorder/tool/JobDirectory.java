@@ -9,7 +9,6 @@ import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -41,7 +40,7 @@ public final class JobDirectory {
 
         Path stack = job.place(root);
         if (job.phase() == Phase.APPLY) {
-            restoreLockFile(stack);
+            extractLockFile();
         } else {
             for (String file : job.stack().varFiles()) {
                 if (!Files.isRegularFile(job.varFile(root, file))) {
@@ -53,25 +52,26 @@ public final class JobDirectory {
             }
         }
         new ProviderCache(root, job).supply();
+        Path ignore = stack.resolve(job.dataDirectory()).resolveSibling(".gitignore");
+        if (!Files.exists(ignore)) {
+            FileOutput.writeString(ignore, "*\n");
+        }
         Path draft = path.resolve("job.new");
         FileOutput.writeString(draft, JobScript.of(job, driver, root, Hook.present(root), shadow));
         Files.move(draft, JobFile.SCRIPT.in(path), StandardCopyOption.ATOMIC_MOVE);
     }
 
-    /** Without a committed lock file, a fresh checkout could pick other providers than the plan was made with. */
-    private void restoreLockFile(Path stack) throws IOException {
+    /** The script reads in it whether the plan needs the stackorder provider. */
+    private void extractLockFile() throws IOException {
         if (!isZip(JobFile.PLAN.in(path))) {
             return;
         }
         try (ZipFile plan = new ZipFile(JobFile.PLAN.in(path).toFile())) {
             ZipEntry entry = plan.getEntry(ProviderCache.LOCK_FILE);
             if (entry != null) {
-                byte[] content = plan.getInputStream(entry).readAllBytes();
-                FileOutput.write(JobFile.PLANNED_LOCKS.in(path), content);
-                if (!Files.exists(stack.resolve(ProviderCache.LOCK_FILE), LinkOption.NOFOLLOW_LINKS)
-                        && new String(content, UTF_8).contains("provider ")) {
-                    FileOutput.write(stack.resolve(ProviderCache.LOCK_FILE), content);
-                }
+                FileOutput.write(
+                        JobFile.PLANNED_LOCKS.in(path),
+                        plan.getInputStream(entry).readAllBytes());
             }
         }
     }

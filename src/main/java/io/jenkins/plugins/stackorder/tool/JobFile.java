@@ -25,6 +25,13 @@ public enum JobFile {
     DIFF("diff.json"),
     CHANGES("changes.json"),
     REVIEWED("reviewed.json"),
+    /** The archive of the reviewed plan's seal, and the directory in which a part of it is unpacked. */
+    REVIEWED_FILES("reviewed.zip"),
+    SEALED("sealed"),
+    /** The archive of the seal of a plan that this job made. */
+    SEALED_FILES("sealed.zip"),
+    /** Written when {@code init} has ended. */
+    INITIALISED("initialised"),
     OUTPUTS("outputs.json"),
     STATE("state.json"),
     SECRETS("secrets"),

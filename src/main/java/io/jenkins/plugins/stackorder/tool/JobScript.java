@@ -2,7 +2,6 @@ package io.jenkins.plugins.stackorder.tool;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.PlanOutput;
 import io.jenkins.plugins.stackorder.config.Tool;
@@ -24,20 +23,27 @@ import java.util.stream.Stream;
 
 /** Writes a job as one POSIX shell script, so that it needs nobody between its steps. */
 public final class JobScript {
-    private static final Map<String, String> AUTOMATION =
-            Map.of("TF_IN_AUTOMATION", "1", "TF_INPUT", "0", "CHECKPOINT_DISABLE", "1");
-    private static final List<String> PLAIN = List.of("-input=false", "-no-color");
+    /** The timeout lets a plan wait out another plan of the same state instead of failing at once. */
+    static final List<String> UNATTENDED = List.of("-input=false", "-no-color", "-lock-timeout=30s");
 
-    /** Lets a plan wait out another plan of the same state instead of failing at once. */
-    private static final String LOCK_TIMEOUT = "-lock-timeout=30s";
+    public static final String SEAL_FUNCTIONS = resource("seal.sh");
+    private static final String REMOTE_EXECUTION =
+            "This workspace of the remote backend runs plans on its server, and cannot save"
+                    + " one for review. Set its execution mode to Local in the workspace's settings.";
+    /** What {@code plan} prints before the plan itself, whose secrets are known only later. */
+    private static final String PROGRESS =
+            "sed -E '/^((Terraform|OpenTofu) (used the selected|will perform|planned the)"
+                    + "|Note: Objects|Changes to Outputs:|No changes\\. |Warnings?:|\\{)/,$d' ";
 
-    private static final String FRAME = resource("processes.sh") + resource("job.sh") + resource("provider.sh");
+    private static final String FRAME =
+            resource("processes.sh") + resource("job.sh") + resource("provider.sh") + SEAL_FUNCTIONS;
 
     private final StringBuilder script = new StringBuilder();
     private final Job job;
     private final Path root;
     private final Set<Hook> hooks;
     private final Driver driver;
+    private final Invocation invocation;
 
     @CheckForNull
     private final Shadow shadow;
@@ -48,6 +54,7 @@ public final class JobScript {
         this.job = job;
         this.root = root;
         this.hooks = hooks;
+        this.invocation = new Invocation(job, driver, root);
     }
 
     static String of(Job job, Driver driver, Path root, Set<Hook> hooks, @CheckForNull Shadow shadow) {
@@ -113,11 +120,8 @@ public final class JobScript {
         }
         initialise();
         List<String> place = shadow == null ? List.of() : List.of("-chdir=" + Utf8Path.text(shadow.stack()));
-        List<String> plan = words(
-                place,
-                List.of("plan"),
-                PLAIN,
-                List.of(LOCK_TIMEOUT, "-detailed-exitcode", "-out=" + JobFile.PLAN.in(job.directory())));
+        List<String> plan =
+                words(UNATTENDED, List.of("-detailed-exitcode", "-out=" + JobFile.PLAN.in(job.directory())));
         if (!job.destroyFrom().isEmpty()) {
             plan.add("-destroy");
         }
@@ -125,10 +129,11 @@ public final class JobScript {
             // It writes nothing, and must not keep an apply waiting.
             plan.add("-lock=false");
         }
-        job.stack().varFiles().forEach(name -> plan.add("-var-file=" + Utf8Path.text(job.varFile(root, name))));
+        if (holdsVariablesToPlan()) {
+            line("checksum_variables");
+        }
         boolean withText = job.stack().planOutput() == PlanOutput.FULL;
-        String command = tool(plan, true) + " >" + file(JobFile.PLAN_PRINTED)
-                + (job.verbose() && withText ? "; cat " + file(JobFile.PLAN_PRINTED) : "");
+        String command = tool(Invocation.Command.of("plan", plan).in(place), " >" + file(JobFile.PLAN_PRINTED));
         Runnable attempt = () -> {
             if (shadow != null) {
                 shadow.mirrors().forEach((from, to) -> line("mirror " + quote(from) + " " + quote(to)));
@@ -146,10 +151,18 @@ public final class JobScript {
             line(": >" + quote(shadow.unmarked()) + "; begin plan; " + command);
             line("fi");
         }
+        if (invocation.isRemote()) {
+            line("if [ \"$code\" = 1 ] && grep -q 'Saving a generated plan is currently not supported' "
+                    + file(JobFile.ERRORS) + "; then echo " + quote(REMOTE_EXECUTION) + " >" + file(JobFile.ERRORS)
+                    + "; fi");
+        }
         line("require 2");
         line("echo \"$code\" >" + file(JobFile.PLAN_CODE));
         line(ProviderTargets.noteEnvironment(job));
         show(place, "-json", JobFile.PLAN_JSON);
+        if (job.verbose() && withText) {
+            line(PROGRESS + file(JobFile.PLAN_PRINTED));
+        }
         if (withText) {
             planText(place);
         }
@@ -164,7 +177,7 @@ public final class JobScript {
         // Terragrunt's hooks print there too.
         if (job.verbose()
                 || job.recipe().kind() == Recipe.Kind.TERRAGRUNT
-                || job.env().containsKey("TF_CLI_ARGS_plan")) {
+                || !job.toolEnvironment().get("TF_CLI_ARGS_plan").isEmpty()) {
             show(place, "-no-color", JobFile.PLAN_TEXT);
         } else {
             line("if ! printed_plan " + file(JobFile.PLAN_PRINTED) + " >" + file(JobFile.PLAN_TEXT) + "; then");
@@ -183,7 +196,10 @@ public final class JobScript {
         }
         hook(Hook.PRE_APPLY);
         line("begin apply");
-        line(tool(words(List.of("apply"), PLAIN, List.of(LOCK_TIMEOUT, JobFile.PLAN.in(job.directory()))), true));
+        line(invocation.line(
+                Invocation.Command.of("apply", UNATTENDED, JobFile.PLAN.in(job.directory())),
+                words -> "attempt " + (holdsVariablesToPlan() ? "as_planned " : "") + words + " 2>"
+                        + file(JobFile.ERRORS)));
         line("if [ \"$code\" != 0 ]; then");
         line("keep_unsaved_state");
         // A failure that gives no reason is clean only if the state can still be read.
@@ -200,76 +216,35 @@ public final class JobScript {
     private void provideForEncryptedPlan() {
         line("if [ ! -f " + file(JobFile.PLANNED_LOCKS) + " ]; then");
         line("begin show");
-        line(tool(List.of("show", "-no-color", JobFile.PLAN.in(job.directory())), true) + " >/dev/null");
+        line(tool(
+                Invocation.Command.of("show", List.of("-no-color"), JobFile.PLAN.in(job.directory())), " >/dev/null"));
         line("provider_was_missing");
         line("fi");
     }
 
-    private void initialise() {
-        List<String> init = words(List.of("init"), PLAIN, List.of(LOCK_TIMEOUT));
-        List<String> values = words(job.stack().backendConfig(), job.backendConfig());
-        values.forEach(value -> init.add(
-                "-backend-config=" + (value.contains("=") ? value : Utf8Path.text(root.resolve(Utf8Path.of(value))))));
-        String workspace = job.stack().workspace();
-        // The workspace that an earlier job selected may be gone, or no longer wanted.
-        line("[ ! -e \"$TF_DATA_DIR/environment\" ] || rm -f \"$TF_DATA_DIR/environment\"");
-        if (!workspace.isEmpty()) {
-            line("unset TF_WORKSPACE");
-        }
-        // HCP Terraform and its like refuse -reconfigure.
-        boolean reconfigure = !job.backend().type().equals("remote") || !values.isEmpty();
-        String quiet = job.verbose() ? "" : " >/dev/null";
-        line("before_init");
-        line("begin init");
-        line(tool(words(init, reconfigure ? List.of("-reconfigure") : List.of()), false) + quiet);
-        adoptLocalWorkspaces(tool(init, false) + quiet);
-        line("require");
-        line("after_init " + (job.stack().tool() == Tool.TOFU ? "registry.opentofu.org " : "registry.terraform.io ")
-                + file(JobFile.PLANNED_LOCKS));
-        if (!workspace.isEmpty()) {
-            step(
-                    "workspace",
-                    tool(List.of("workspace", "select", "-no-color", "-or-create", workspace), false) + " >/dev/null");
-        }
-        driver.initialised(this, job);
+    private boolean holdsVariablesToPlan() {
+        return job.stack().tool() == Tool.TOFU && !driver.initialisesItself();
     }
 
-    /**
-     * A first {@code init} of the local backend takes its own workspaces for states to migrate, and fails as it cannot
-     * ask. Once the backend is on record there is nothing to migrate, and {@code init} refuses a record that is wrong.
-     */
-    private void adoptLocalWorkspaces(String init) {
-        Map<String, String> settings = job.backend().settings();
-        if (!job.backend().type().equals("local") || settings.containsKey("workspace_dir")) {
-            return;
-        }
-        ObjectNode record = Json.MAPPER.createObjectNode().put("version", 3);
-        record.putObject("backend")
-                .put("type", "local")
-                .put("hash", 0)
-                .putObject("config")
-                .put("path", settings.get("path"))
-                .putNull("workspace_dir");
-        // A state left at the default path by a stack that now names another does need migrating.
-        String nothingLeft = settings.containsKey("path") ? " && [ ! -s terraform.tfstate ]" : "";
-        line("if [ \"$code\" = 1 ] && [ -d terraform.tfstate.d ]" + nothingLeft + " && grep -q 'state migration' "
-                + file(JobFile.ERRORS) + "; then");
-        line("mkdir -p \"$TF_DATA_DIR\"; printf '%s' " + quote(record) + " >\"$TF_DATA_DIR/terraform.tfstate\"");
-        line("begin init; " + init);
-        line("fi");
+    private void initialise() {
+        new InitSteps(this, job, driver, invocation).write();
     }
 
     private void show(List<String> place, String format, JobFile into) {
         step(
                 "show",
-                tool(words(place, List.of("show", format, JobFile.PLAN.in(job.directory()))), true) + " >"
-                        + file(into));
+                tool(
+                        Invocation.Command.of("show", List.of(format), JobFile.PLAN.in(job.directory()))
+                                .in(place),
+                        " >" + file(into)));
     }
 
     /** Nothing depends on it, so it does not fail the job. */
     private void pullState() {
-        line("attempt_anyway " + command(List.of("state", "pull"), true) + " >" + file(JobFile.STATE)
-                + " 2>/dev/null || rm -f " + file(JobFile.STATE));
+        line(invocation.line(
+                Invocation.Command.of("state pull", List.of()),
+                words -> "attempt_anyway " + words + " >" + file(JobFile.STATE) + " 2>/dev/null || rm -f "
+                        + file(JobFile.STATE)));
     }
 
     private void gates() {
@@ -299,22 +274,10 @@ public final class JobScript {
         line("require");
     }
 
-    private String tool(List<String> arguments, boolean inWorkspace) {
-        return (arguments.get(0).equals("apply") ? "attempt " : "attempt_quickly ") + command(arguments, inWorkspace)
-                + " 2>" + file(JobFile.ERRORS);
-    }
-
-    private String command(List<String> arguments, boolean inWorkspace) {
-        Map<String, String> variables = new TreeMap<>(AUTOMATION);
-        variables.putAll(job.env());
-        variables.putAll(driver.variables(root, job));
-        variables.put(
-                "TF_PLUGIN_CACHE_DIR",
-                Utf8Path.text(job.place(root).resolve(job.dataDirectory()).resolve(ProviderCache.DOWNLOADS)));
-        if (inWorkspace && !job.stack().workspace().isEmpty()) {
-            variables.put("TF_WORKSPACE", job.stack().workspace());
-        }
-        return withVariables(variables, driver.command(job, arguments));
+    /** The line for any command but {@code apply}. */
+    String tool(Invocation.Command command, String redirection) {
+        return invocation.line(
+                command, words -> "attempt_quickly " + words + " 2>" + file(JobFile.ERRORS) + redirection);
     }
 
     /** Variables are set for the one command, so that none of the repository's can disturb the frame. */

@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.tool;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.diagnostic.Sha256;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -41,7 +42,7 @@ public final class ProviderCache {
     /** Where a stack's downloads go, whatever cache the user's settings name. */
     static final String DOWNLOADS = "downloads";
 
-    static final String LOCK_FILE = ".terraform.lock.hcl";
+    public static final String LOCK_FILE = ".terraform.lock.hcl";
 
     private static final Duration RETENTION = Duration.ofDays(30);
     private static final Pattern LOCKED = Pattern.compile(
@@ -51,15 +52,27 @@ public final class ProviderCache {
     /** Host, namespace, type, version and platform. */
     private static final int PACKAGE_DEPTH = 5;
 
+    private final Path shared;
+    /** The same, or else a part of it that is copied to the checkout's file system, where links can reach it. */
     private final Path cache;
+
     private final Path data;
     private final Path lockFile;
 
-    ProviderCache(Path root, Job job) {
+    ProviderCache(Path root, Job job) throws IOException {
         Path stack = job.place(root);
-        this.cache = Path.of(job.providerCache());
+        this.shared = Path.of(job.providerCache());
+        this.cache = device(shared).equals(device(stack)) ? shared : root.resolve(".terraform/stackorder/.providers");
         this.data = stack.resolve(job.dataDirectory());
         this.lockFile = stack.resolve(LOCK_FILE);
+    }
+
+    private static Object device(Path path) throws IOException {
+        Path existing = Stream.iterate(path.toAbsolutePath(), Objects::nonNull, Path::getParent)
+                .filter(Files::exists)
+                .findFirst()
+                .orElse(path);
+        return Files.getAttribute(existing, "unix:dev");
     }
 
     /** Where the cache of a machine with this environment is. */
@@ -77,6 +90,7 @@ public final class ProviderCache {
     /** Before {@code init}: gives the stack the cached providers that its lock file names. */
     void supply() throws IOException {
         Files.createDirectories(data.resolve(DOWNLOADS));
+        optionally(this::copyNearby);
         Map<Path, Path> wanted = new HashMap<>();
         for (Map.Entry<String, Set<String>> provider : locked().entrySet()) {
             for (String hash : provider.getValue()) {
@@ -106,6 +120,20 @@ public final class ProviderCache {
         }));
     }
 
+    private void copyNearby() throws IOException {
+        if (cache.equals(shared)) {
+            return;
+        }
+        for (String hash : locked().values().stream().flatMap(Set::stream).toList()) {
+            if (Files.isDirectory(shared.resolve(hash))) {
+                Files.setLastModifiedTime(shared.resolve(hash), FileTime.from(Instant.now()));
+                if (!Files.exists(cache.resolve(hash))) {
+                    admit(shared.resolve(hash), cache, hash, "");
+                }
+            }
+        }
+    }
+
     /** After {@code init}: takes in what the stack downloaded, and drops entries that nobody has used for 30 days. */
     void harvest() {
         optionally(() -> {
@@ -113,10 +141,7 @@ public final class ProviderCache {
                 Path version = data.resolve(DOWNLOADS).resolve(provider.getKey());
                 for (String platform : Folders.names(version)) {
                     Path download = version.resolve(platform);
-                    if (Files.isDirectory(download, LinkOption.NOFOLLOW_LINKS)
-                            && provider.getValue().stream()
-                                    .noneMatch(hash ->
-                                            Files.exists(cache.resolve(hash).resolve(platform)))) {
+                    if (Files.isDirectory(download, LinkOption.NOFOLLOW_LINKS) && !isShared(download)) {
                         take(download, platform, provider.getValue());
                     }
                 }
@@ -129,7 +154,27 @@ public final class ProviderCache {
         if (!hashes.contains(hash)) {
             return;
         }
-        publish(download, cache.resolve(hash), platform);
+        Path entry = cache.resolve(hash).resolve(platform);
+        if (!Files.exists(entry)) {
+            admit(download, cache, hash, platform);
+            if (!Files.exists(shared.resolve(hash))) {
+                admit(download, shared, hash, platform);
+            }
+            return;
+        }
+        // Several stacks have downloaded it at once.
+        for (Path file : files(download)) {
+            Path link = Files.createLink(
+                    data.resolve(".draft-" + UUID.randomUUID()), entry.resolve(download.relativize(file)));
+            Files.move(link, file, StandardCopyOption.ATOMIC_MOVE);
+        }
+    }
+
+    private static void admit(Path source, Path cache, String hash, String platform) throws IOException {
+        publish(source, cache.resolve(hash), platform);
+        if (!Files.exists(cache.resolve(".gitignore"))) {
+            FileOutput.writeString(cache.resolve(".gitignore"), "*\n");
+        }
         for (String name : Folders.names(cache)) {
             if (name.matches("[0-9a-f]{64}|\\.draft-.*")
                     && Files.getLastModifiedTime(cache.resolve(name))

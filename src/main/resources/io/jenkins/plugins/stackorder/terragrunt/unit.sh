@@ -1,4 +1,4 @@
-# Stands on both sides of Terragrunt. UnitDriver sets $job, $unit, $data, $program and $state_in_cache above.
+# Stands on both sides of Terragrunt. UnitDriver sets its variables, and the functions of seal.sh, above.
 #   unit.sh --job ARGS    the job calls it in place of the tool
 #   unit.sh --auth        Terragrunt's auth provider, by which each call below knows its unit
 #   unit.sh ARGS          Terragrunt calls it in place of the tool
@@ -27,11 +27,47 @@ refuse() {
   exit 1
 }
 
+# with_plan_variables COMMAND ARGS...: leaves them in $arguments, with the -var and -var-file options that the plan had.
+# Terragrunt gives its extra_arguments to few commands, and none of these to the apply of a saved plan.
+with_plan_variables() {
+  local options=() option words=1
+  arguments=("$@")
+  for file in "$job/unit.variables" "$job/sealed/job/unit.variables"; do
+    [ -s "$file" ] && [ ${#options[@]} = 0 ] || continue
+    while IFS= read -r -d '' option; do
+      case $option in -var-file=*) [ -f "${option#*=}" ] || continue ;; esac
+      options+=("$option")
+    done <"$file"
+  done
+  if [ "$1" = state ]; then words=2; fi
+  if [ ${#options[@]} != 0 ] && takes_variables "$1" "$program"; then
+    arguments=("${@:1:words}" "${options[@]}" "${@:words+1}")
+  fi
+}
+
+# note_plan_options ARGS...: keeps the variables for later commands, and leaves each -out in $outs.
+note_plan_options() {
+  outs=()
+  while [ $# != 0 ]; do
+    case ${1/#--/-} in
+      -var=* | -var-file=*) printf '%s\0' "${1/#--/-}" ;;
+      -var | -var-file) printf '%s\0' "${1/#--/-}=$2" && shift ;;
+      -out=*) outs+=("${1#*=}") ;;
+      -out) outs+=("$2") && shift ;;
+    esac
+    shift
+  done >"$job/unit.variables"
+}
+
 for_job() {
   # Terragrunt initialises the unit as a part of its first command. An init of its own would not get the mock outputs
-  # that are allowed for plan only. Without providers it is sure to do so.
+  # that are allowed for plan only. With an empty cache it is sure to do so, and finds what a fresh clone would.
+  cd "$unit" || exit
   if [ "$1" = init ]; then
-    find "$data/terragrunt" -path '*/.terraform/providers' -prune -exec rm -rf {} + 2>/dev/null
+    rm -rf "$data/terragrunt" || exit
+    if [ -d "$job/sealed/source" ]; then
+      mkdir -p "$data/terragrunt/$cache_name" && cp -RPp "$job/sealed/source/." "$data/terragrunt/$cache_name" || exit
+    fi
     printf '%s' "$TF_REATTACH_PROVIDERS" >"$job/unit.passed-over"
     exit 0
   fi
@@ -41,7 +77,8 @@ for_job() {
   # What only looks at the result runs where the tool ran, with the variables that it had.
   if [ "$1" != plan ] && [ "$1" != apply ] && [ -f "$job/unit.env" ]; then
     . "$job/unit.env" 2>/dev/null
-    exec "$program" "$@"
+    with_plan_variables "$@"
+    exec "$program" "${arguments[@]}"
   fi
 
   rm -f "$job/unit.code" "$job/unit.errors" "$job/unit.out"
@@ -96,14 +133,15 @@ for_upstream() {
     if [ -f "$exchange/planned.json" ]; then cat "$exchange/planned.json"; else "$program" "$@"; fi >"$exchange/fetched.json" || exit
     exec cat "$exchange/fetched.json"
   fi
-  if [ -f "$exchange/planned.json" ]; then exit 0; fi
+  # Where Terragrunt works in the dependency's own code, that one's hooks may call the tool.
+  if [ -f "$exchange/planned.json" ] && ! compgen -G 'terragrunt.hcl*' >/dev/null; then exit 0; fi
   rm -f .terraform/terraform.tfstate
   # Several dependencies are initialised at once, which a plugin cache does not stand.
   if command -v flock >/dev/null && mkdir -p "$data/upstream-downloads"; then
-    TF_PLUGIN_CACHE_DIR=$data/upstream-downloads exec flock "$data/upstream-downloads" "$program" "$@"
-  fi
-  unset TF_PLUGIN_CACHE_DIR
-  exec "$program" "$@"
+    TF_PLUGIN_CACHE_DIR=$data/upstream-downloads flock "$data/upstream-downloads" "$program" "$@"
+  else
+    env -u TF_PLUGIN_CACHE_DIR "$program" "$@"
+  fi || [ -f "$exchange/planned.json" ]
 }
 
 keeps_its_state() {
@@ -111,7 +149,23 @@ keeps_its_state() {
   [ -f "$record" ] && { ! grep -q '"type": "local"' "$record" || grep -q '"path": "/' "$record"; }
 }
 
+# use_reviewed_code: before init, in Terragrunt's cache. It leaves the top of the unit's copy there in $copy.
+use_reviewed_code() {
+  local here below
+  here=$(pwd -P)
+  below=${here#"$data/terragrunt/"*/*/}
+  copy=${here%/"$below"}
+  case $here in "$data/terragrunt/"*) printf '%s\n%s\n' "$here" "$copy" >"$job/unit.directories" ;; esac
+  if [ "$phase" = apply ] && [ -d "$job/sealed/source" ] &&
+    { [ "${copy%/*}" != "$data/terragrunt/$cache_name" ] || [ ! -d "$job/sealed/source/${copy##*/}" ]; }; then
+    refuse "Terragrunt did not take the source that was reviewed, so nothing was changed. Plan again."
+  fi
+  go_back_to "$copy" "$job/sealed/source-commit"
+  reviewed_modules .terraform env TF_CLI_ARGS= "$program" || refuse "The reviewed modules cannot be put in place."
+}
+
 for_unit() {
+  local arguments=("$@") outs=() out copy
   if [ "$1" = apply ]; then
     # An attempt uses the plan up, whatever Terragrunt is told to retry.
     if [ -d "$job/unit.applying" ]; then exit 1; fi
@@ -119,6 +173,10 @@ for_unit() {
     mkdir -p .terraform "$data/providers"
     rm -rf .terraform/terraform.tfstate .terraform/providers
     ln -s "$data/providers" .terraform/providers
+    [ -e "$job/initialised" ] || use_reviewed_code
+  elif [ "$1" = plan ]; then
+    note_plan_options "$@"
+    if [ "$tool" = tofu ]; then checksum_variables; fi
   fi
   if [ -e "$job/stop" ]; then refuse "The run was interrupted."; fi
   if [ "$1" != init ]; then
@@ -136,9 +194,18 @@ for_unit() {
   outer=$(cat "$job/pid")
   if [ "$1" = show ] || [ "$1" = state ]; then
     supervise "$program" "$@" >"$job/unit.out" 2>"$job/unit.errors"
+  elif [ "$1" = apply ]; then
+    with_plan_variables "$@"
+    if [ "$tool" = tofu ]; then set -- apply as_planned; else set -- apply; fi
+    supervise "${@:2}" "$program" "${arguments[@]}" 2>"$job/unit.errors"
   else
     supervise "$program" "$@" 2>"$job/unit.errors"
   fi
+  if [ "$1 $code" = "init 0" ] && [ -n "$copy" ]; then initialised "$copy"; fi
+  # The last -out wins, and the unit's hooks expect the file of its own.
+  for out in "${outs[@]}"; do
+    if [ "$out" != "$job/plan.tfplan" ] && [ -f "$job/plan.tfplan" ]; then cp "$job/plan.tfplan" "$out"; fi
+  done
   echo "$outer" >"$job/pid"
   if [ "$1" = apply ] && [ -f errored.tfstate ]; then mv errored.tfstate "$job/errored.tfstate"; fi
   cat "$job/unit.errors" >&2

@@ -4,20 +4,15 @@ import io.jenkins.plugins.stackorder.config.Entry;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.config.Setting;
 import io.jenkins.plugins.stackorder.config.StackInstance;
+import io.jenkins.plugins.stackorder.config.ToolArguments;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** The options that {@code TF_CLI_ARGS} and {@code TF_CLI_ARGS_<command>} of a stack's {@code env} add. */
 final class ExtraArguments {
-    private static final Pattern WORD = Pattern.compile("(?:[^\\s'\"]++|'[^']*+'|\"[^\"]*+\")++");
-    private static final Pattern QUOTED = Pattern.compile("'([^']*+)'|\"([^\"]*+)\"");
-    private static final Pattern OPTION = Pattern.compile("--?(var|var-file|backend-config)(?:=(.*))?", Pattern.DOTALL);
 
     /** @param name without its dash */
     record Argument(String name, Entry entry) {}
@@ -32,17 +27,9 @@ final class ExtraArguments {
             if (text == null) {
                 continue;
             }
-            Iterator<String> words = WORD.matcher(text)
-                    .results()
-                    .map(word -> QUOTED.matcher(word.group()).replaceAll("$1$2"))
-                    .iterator();
-            while (words.hasNext()) {
-                Matcher option = OPTION.matcher(words.next());
-                if (option.matches() && (option.group(2) != null || words.hasNext())) {
-                    String value = option.group(2) != null ? option.group(2) : words.next();
-                    arguments.add(new Argument(option.group(1), new Entry(value, location(stack, variable))));
-                }
-            }
+            ToolArguments.parse(text)
+                    .forEach(option -> arguments.add(
+                            new Argument(option.name(), new Entry(option.value(), location(stack, variable)))));
         }
         return arguments;
     }

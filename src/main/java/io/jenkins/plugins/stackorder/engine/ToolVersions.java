@@ -1,0 +1,95 @@
+package io.jenkins.plugins.stackorder.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.control.Refusal;
+import io.jenkins.plugins.stackorder.run.Plan;
+import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.tool.Worksite;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Pattern;
+
+/** Makes sure that an apply has the version of the tool that made its plans, before it uses any of them up. */
+final class ToolVersions {
+    private static final Pattern VERSION = Pattern.compile("(?m)^(?:Terraform|OpenTofu) v(\\S+)");
+    private static final int LONGEST_ANSWER = 64 * 1024;
+
+    private final Worksite site;
+    private final Map<String, String> found = new HashMap<>();
+
+    ToolVersions(Worksite site) {
+        this.site = site;
+    }
+
+    /** The version that made the stack's plan, or empty. A stage's is chosen by its deployment. */
+    static String planned(StackRecord stack) {
+        Plan plan = stack.plan();
+        return plan == null || stack.subject().stage() != null
+                ? ""
+                : plan.facts().toolVersion();
+    }
+
+    /** Why the plan cannot be applied where {@code tool_version} asks for this, if it cannot. */
+    static Optional<String> unwanted(Tool tool, String wanted, String planned) {
+        String plain = wanted.replaceFirst("^v", "");
+        return plain.isEmpty() || planned.isEmpty() || plain.equals(planned)
+                ? Optional.empty()
+                : Optional.of("tool_version asks for " + tool + " " + plain + ", but version " + planned + " ran.");
+    }
+
+    /** @throws Refusal unless this machine can apply the stack's plan, if it has one */
+    void require(StackRecord stack, String wanted, String program, String directory)
+            throws IOException, InterruptedException {
+        String planned = planned(stack);
+        Tool tool = stack.subject().tool();
+        Optional<String> unwanted = unwanted(tool, wanted, planned);
+        if (unwanted.isPresent()) {
+            throw new Refusal("Nothing was applied: for the plan of " + stack.key() + ", " + unwanted.get()
+                    + " Install that version or change tool_version, and plan again.");
+        }
+        // A version manager may choose by directory, so only a version that differs is asked for again.
+        String key = program + " " + planned;
+        if (!planned.isEmpty() && !planned.equals(found.get(key))) {
+            String actual = ask(program, directory).orElse(planned);
+            if (!actual.equals(planned)) {
+                throw new Refusal("Nothing was applied: " + mismatch(stack, actual));
+            }
+            found.put(key, actual);
+        }
+    }
+
+    static String mismatch(StackRecord stack, String actual) {
+        return stack.key() + " was planned with " + stack.subject().tool() + " " + planned(stack)
+                + ", and this machine has " + actual + ". Apply with " + planned(stack) + ", or plan again.";
+    }
+
+    private Optional<String> ask(String program, String directory) throws IOException, InterruptedException {
+        String file = site.scratch() + "/version-" + UUID.randomUUID();
+        site.run(new JobErrands.Reset(file));
+        try {
+            site.execute(List.of(
+                    "sh",
+                    "-c",
+                    "exec >\"$3/answer\"; [ ! -d \"./$2\" ] || cd \"./$2\"; TF_CLI_ARGS= CHECKPOINT_DISABLE=1 exec \"$1\" version",
+                    "sh",
+                    program,
+                    directory,
+                    file));
+            try (InputStream in = site.read(file + "/answer")) {
+                return VERSION.matcher(new String(in.readNBytes(LONGEST_ANSWER), UTF_8))
+                        .results()
+                        .findFirst()
+                        .map(version -> version.group(1));
+            }
+        } finally {
+            site.run(new JobErrands.Remove(file));
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package io.jenkins.plugins.stackorder.scan.git;
+
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** What git says of the files in a checkout. Paths are relative to its root, which may lie below git's own. */
+public final class WorkTree {
+    private static final int PATHS_AT_ONCE = 200;
+    private static final int STATUS_COLUMNS = 3;
+
+    private final Git git;
+
+    /** @param mode as git writes it, such as {@code 100755} */
+    public record Blob(String mode, String id) {}
+
+    public WorkTree(Path root) {
+        git = new Git("git", root);
+    }
+
+    /** The git directory of this work tree alone. */
+    public Path gitDirectory() throws IOException {
+        return Utf8Path.of(git.require("rev-parse", "--absolute-git-dir"));
+    }
+
+    /** The files and links of HEAD. A submodule's files are not among them. */
+    public Map<String, Blob> committed() throws IOException {
+        Map<String, Blob> blobs = new TreeMap<>();
+        for (String entry : git.fields("ls-tree", "-r", "-z", "HEAD")) {
+            int tab = entry.indexOf('\t');
+            String[] modeTypeObject = entry.substring(0, tab).split(" ");
+            if (modeTypeObject[1].equals("blob")) {
+                blobs.put(entry.substring(tab + 1), new Blob(modeTypeObject[0], modeTypeObject[2]));
+            }
+        }
+        return blobs;
+    }
+
+    public String treeId() throws IOException {
+        return git.require("rev-parse", "HEAD^{tree}");
+    }
+
+    /** The paths that differ from HEAD, staged or not, but for untracked ones. */
+    public Set<String> modified() throws IOException {
+        // Unlike diff, status takes no lock that the user's own git would run into.
+        int start = STATUS_COLUMNS + git.require("rev-parse", "--show-prefix").length();
+        return git
+                .fields(
+                        "status",
+                        "--porcelain",
+                        "-z",
+                        "--no-renames",
+                        "--untracked-files=no",
+                        "--ignore-submodules=all",
+                        "--",
+                        ".")
+                .stream()
+                .map(entry -> entry.substring(Math.min(entry.length(), start)))
+                .collect(Collectors.toSet());
+    }
+
+    /** The files in these directories that git neither tracks nor ignores. An empty name is the whole checkout. */
+    public Set<String> untracked(Collection<String> directories) throws IOException {
+        Set<String> found = new HashSet<>();
+        List<String> names = directories.stream()
+                .map(directory -> directory.isEmpty() ? "." : directory)
+                .toList();
+        for (int i = 0; i < names.size(); i += PATHS_AT_ONCE) {
+            List<String> arguments = new ArrayList<>(
+                    List.of("--literal-pathspecs", "ls-files", "-z", "--others", "--exclude-standard", "--"));
+            arguments.addAll(names.subList(i, Math.min(names.size(), i + PATHS_AT_ONCE)));
+            found.addAll(git.fields(arguments.toArray(String[]::new)));
+        }
+        return found;
+    }
+
+    /** Writes a file of HEAD to a new place, as a checkout would: with its mode, line ends and filters. */
+    public void export(String path, Blob blob, Path target) throws IOException {
+        if (blob.mode().equals("120000")) {
+            Files.createSymbolicLink(target, Utf8Path.of(git.require("cat-file", "blob", blob.id())));
+            return;
+        }
+        Process process = git.start(ProcessBuilder.Redirect.DISCARD, "cat-file", "--filters", "HEAD:./" + path);
+        try (InputStream content = process.getInputStream()) {
+            Files.copy(content, target);
+            if (process.onExit().join().exitValue() != 0) {
+                throw new DiagnosticException(
+                        "git cannot give " + path + " as it is committed. Undo your change to it, and try again.");
+            }
+        } finally {
+            process.destroy();
+        }
+        Files.setPosixFilePermissions(
+                target, PosixFilePermissions.fromString(blob.mode().equals("100755") ? "rwxr-xr-x" : "rw-r--r--"));
+    }
+}

@@ -1,0 +1,91 @@
+package io.jenkins.plugins.stackorder.seal;
+
+import io.jenkins.plugins.stackorder.store.Mutex;
+import io.jenkins.plugins.stackorder.tool.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/**
+ * What the jobs in one checkout know of each other and of its files. It is kept in a file, so that it outlasts a
+ * killed command.
+ *
+ * @param jobs those that have begun and are not collected, by directory
+ * @param replaced the files that stand aside for those jobs, by path
+ * @param leftovers the files that plans created, by path
+ * @param applied the signature of each file that an apply wrote, by path
+ * @param moved path and signature of each file that was put in place while the present jobs ran
+ * @param contested the areas into which plans write, so that they take turns there
+ * @param repeats for a job that is to be repeated, the areas that it needs to itself
+ */
+record CheckoutState(
+        Map<String, RunningJob> jobs,
+        Map<String, Replaced> replaced,
+        Map<String, Leftover> leftovers,
+        Map<String, String> applied,
+        Set<String> moved,
+        Set<String> contested,
+        Map<String, Set<String>> repeats) {
+
+    /**
+     * @param copy the name under which the file that was there is kept; empty if there was none
+     * @param placed the signature of what took its place; empty for nothing
+     * @param precious whether somebody's own work would be lost with it
+     */
+    record Replaced(String copy, String placed, boolean precious) {}
+
+    /** @param hidden whether it is certain enough not to be somebody's own file that later plans do not see it */
+    record Leftover(String signature, boolean hidden) {}
+
+    interface Change<T> {
+        T on(CheckoutState state) throws IOException;
+    }
+
+    /** Reads it, lets the caller change it and writes it, with other threads and processes kept out. */
+    static <T> T change(Path directory, Change<T> change) throws IOException {
+        return new Mutex(directory).hold(() -> {
+            Path file = directory.resolve("jobs.json");
+            CheckoutState state = Files.exists(file) && Files.size(file) > 0
+                    ? Json.MAPPER.readValue(file.toFile(), CheckoutState.class)
+                    : new CheckoutState(
+                            new TreeMap<>(),
+                            new TreeMap<>(),
+                            new TreeMap<>(),
+                            new TreeMap<>(),
+                            new TreeSet<>(),
+                            new TreeSet<>(),
+                            new TreeMap<>());
+            try {
+                return change.on(state);
+            } finally {
+                state.save(directory);
+            }
+        });
+    }
+
+    void save(Path directory) throws IOException {
+        Path draft = Files.write(directory.resolve("jobs.new"), Json.MAPPER.writeValueAsBytes(this));
+        Files.move(draft, directory.resolve("jobs.json"), StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    boolean isLeftover(String path, FileState file) {
+        return leftovers.containsKey(path) && leftovers.get(path).signature().equals(file.signature());
+    }
+
+    boolean isApplied(String path, FileState file) {
+        return file.signature().equals(applied.get(path));
+    }
+
+    boolean isMoved(String path, FileState file) {
+        return moved.contains(path + " " + file.signature());
+    }
+
+    boolean isClaimed(String path) {
+        return jobs.values().stream().anyMatch(job -> job.claims().containsKey(path));
+    }
+}

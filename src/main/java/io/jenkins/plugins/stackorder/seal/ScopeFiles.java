@@ -1,0 +1,143 @@
+package io.jenkins.plugins.stackorder.seal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.jenkins.plugins.stackorder.config.RepoPath;
+import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
+import io.jenkins.plugins.stackorder.scan.tree.FileNames;
+import io.jenkins.plugins.stackorder.scan.tree.Tree;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** Lists the files of a job's scope, without those that never travel with a plan. */
+final class ScopeFiles {
+    private static final Set<String> CACHES = Set.of(".git", ".terraform", ".terragrunt-cache", ".infracost");
+    /** Too large to look through for every job, unless its stack has or names them. */
+    private static final Set<String> DEPENDENCIES = Set.of("node_modules", ".venv", "venv", ".gradle", ".m2", ".cache");
+
+    private static final Pattern CREDENTIALS = Pattern.compile(
+            "(?i)(.*[._-])?(credentials?|creds|kubeconfig|token|netrc|npmrc|terraformrc|tfrc)(\\.(json|ya?ml|txt))?"
+                    + "|id_(rsa|ed25519|ecdsa)");
+    private static final Pattern STATE = Pattern.compile("(?s)\\s*\\{(?=.*\"serial\"\\s*:)(?=.*\"lineage\"\\s*:).*");
+    private static final int STATE_HEAD = 512;
+
+    private final Path root;
+    private final JobScope scope;
+    private final CommittedFiles commit;
+    private final Set<String> foreign = new HashSet<>();
+    private final Set<String> above = new HashSet<>();
+    private boolean passedOverDependencies;
+
+    ScopeFiles(Path root, JobScope scope, CommittedFiles commit) throws IOException {
+        this.root = root;
+        this.scope = scope;
+        this.commit = commit;
+        for (String text : scope.foreign()) {
+            Path path = Utf8Path.of(text);
+            if (Files.exists(path) && path.toRealPath().startsWith(root)) {
+                foreign.add(Utf8Path.text(root.relativize(path.toRealPath())));
+            }
+        }
+        for (String directory : scope.directories()) {
+            for (String way = directory; !way.isEmpty(); way = RepoPath.parent(way)) {
+                above.add(way);
+            }
+        }
+    }
+
+    Path file(String path) {
+        return root.resolve(Utf8Path.of(path));
+    }
+
+    /** Those in the directories of the stack and its modules. */
+    Map<String, FileState> own() throws IOException {
+        Map<String, FileState> files = new TreeMap<>();
+        for (String directory : scope.directories()) {
+            FileState.walk(
+                    root,
+                    directory,
+                    path -> isSkipped(path) || (directory.isEmpty() && path.contains("/")) || isOthers(path),
+                    files);
+        }
+        return files;
+    }
+
+    /** Those, and the files of the common area. */
+    Map<String, FileState> all() throws IOException {
+        Map<String, FileState> files = new TreeMap<>();
+        FileState.walk(root, "", path -> isOthers(path) || isSkipped(path) || isDependencies(path), files);
+        return files;
+    }
+
+    private boolean isDependencies(String path) {
+        boolean found = DEPENDENCIES.contains(RepoPath.name(path)) && !scope.owns(path);
+        passedOverDependencies |= found;
+        return found;
+    }
+
+    /** Whether {@link #all} has left out installed packages. */
+    boolean passedOverDependencies() {
+        return passedOverDependencies;
+    }
+
+    /** A file, or all that is below a directory. */
+    Map<String, FileState> at(String path) throws IOException {
+        Map<String, FileState> files = new TreeMap<>();
+        Optional<FileState> state = isSkipped(path) || isOthers(path) ? Optional.empty() : FileState.of(file(path));
+        if (state.isPresent() && state.get().isDirectory()) {
+            FileState.walk(root, path, below -> isSkipped(below) || isOthers(below), files);
+        } else {
+            state.ifPresent(found -> files.put(path, found));
+        }
+        return files;
+    }
+
+    private boolean isOthers(String path) {
+        return commit.hasCodeIn(path) && !above.contains(path);
+    }
+
+    /** Whether its name or place says that it never travels. Jenkins keeps bound credentials in {@code @tmp}. */
+    boolean isSkipped(String path) {
+        String name = RepoPath.name(path);
+        if (CACHES.contains(name) || FileNames.isWrittenByTool(path) || name.startsWith(Tree.WORK_COPY)) {
+            return true;
+        }
+        return !commit.has(path)
+                && !commit.hasDirectory(path)
+                && (foreign.contains(path)
+                        || name.endsWith(".log")
+                        || name.endsWith("@tmp")
+                        || name.endsWith(Replacements.SAVED)
+                        || name.startsWith(".terraform.lock.hcl")
+                        || (isNearCommitted(path)
+                                && CREDENTIALS.matcher(name).matches()
+                                && !Files.isDirectory(file(path))));
+    }
+
+    /** Whether it is no deeper than the top of a directory that was built or installed. */
+    boolean isNearCommitted(String path) {
+        return commit.hasDirectory(RepoPath.parent(RepoPath.parent(path)));
+    }
+
+    /** A local state may have any name. */
+    boolean isState(String path) throws IOException {
+        if (!Files.isRegularFile(file(path), LinkOption.NOFOLLOW_LINKS) || !Files.isReadable(file(path))) {
+            return false;
+        }
+        try (InputStream in = Files.newInputStream(file(path))) {
+            return STATE.matcher(new String(in.readNBytes(STATE_HEAD), UTF_8)).matches();
+        } catch (NoSuchFileException gone) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,28 @@
+package io.jenkins.plugins.stackorder.seal;
+
+import java.util.List;
+
+/** All that the apply of one plan depends on, beside the commit and the plan's own file. It is stored encrypted. */
+public record Seal(CallerSettings caller, Contents contents) {
+    /**
+     * What the plan's job found where it ran.
+     *
+     * @param root the absolute path of its checkout
+     * @param namesRoot whether the saved plan holds that path, and so cannot be applied in another checkout
+     * @param tree git's id of the commit's files
+     * @param variables the root module's
+     */
+    public record Contents(
+            String root,
+            boolean namesRoot,
+            String tree,
+            List<SealedFile> files,
+            List<ModuleVersion> modules,
+            RootVariables variables) {
+
+        /** Whether an archive of files goes with it. */
+        public boolean hasArchive() {
+            return files.stream().anyMatch(file -> file.kind() == SealedFile.Kind.FILE);
+        }
+    }
+}

@@ -1,0 +1,267 @@
+package io.jenkins.plugins.stackorder.seal;
+
+import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
+import io.jenkins.plugins.stackorder.scan.StackSource;
+import io.jenkins.plugins.stackorder.scan.git.WorkTree;
+import io.jenkins.plugins.stackorder.scan.tree.FileNames;
+import io.jenkins.plugins.stackorder.store.Mutex;
+import io.jenkins.plugins.stackorder.tool.Job;
+import io.jenkins.plugins.stackorder.tool.JobDirectory;
+import io.jenkins.plugins.stackorder.tool.JobFile;
+import io.jenkins.plugins.stackorder.tool.Json;
+import io.jenkins.plugins.stackorder.tool.Phase;
+import io.jenkins.plugins.stackorder.tool.WorkingDirectory;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/**
+ * A checkout in which several jobs run at once, each of which must see the files of its own plan.
+ *
+ * <p>Jobs run in the checkout itself, so that relative states and absolute paths stay what they are. A job begins only
+ * when no running one needs other files at the same paths. Nobody knows beforehand what a plan writes, so one that
+ * wrote where another job was running is repeated with that area to itself.
+ */
+public final class SharedCheckout {
+    private static final String NOTE = "checkout.json";
+
+    private final Path root;
+    private final CommittedFiles commit;
+
+    /**
+     * @param waitsFor the heartbeat of each job that is in the way, by directory; empty if the job may start
+     * @param notices for the job's log
+     */
+    public record Admission(Map<String, Long> waitsFor, List<String> notices) {}
+
+    /**
+     * @param contents null where no plan is kept
+     * @param repeat whether the plan cannot be used, as the files that it saw are not known
+     */
+    public record Ending(@CheckForNull Seal.Contents contents, boolean repeat) {}
+
+    /** What a job's directory says of its checkout, so that whoever removes it can put the files back. */
+    private record Place(String root, String stateDirectory, String run) {}
+
+    public SharedCheckout(Path root, String run) throws IOException {
+        this.root = root.toRealPath();
+        this.commit = CommittedFiles.of(this.root, run);
+    }
+
+    /**
+     * Gives the job its files, unless another is in its way.
+     *
+     * @param abandoned the directories of jobs that have shown no sign of life
+     */
+    public Admission begin(Job job, JobScope scope, ReviewedInputs review, Set<String> abandoned) throws IOException {
+        return CheckoutState.change(commit.stateDirectory(), state -> {
+            state.jobs().keySet().removeAll(abandoned);
+            state.jobs().remove(scope.job());
+            List<String> notices = new ArrayList<>(tidy(root, commit.stateDirectory(), state, scope.run()));
+            try (SealArchive archive = new SealArchive(JobFile.REVIEWED_FILES.in(Path.of(job.directory())))) {
+                WantedFiles wanted = new WantedFiles(root, scope, job, review, commit, state, archive);
+                Set<String> exclusive = exclusive(job, scope, state);
+                RunningJob draft = wanted.job(exclusive, 0);
+                Map<String, Long> waitsFor = new TreeMap<>();
+                state.jobs().forEach((directory, other) -> {
+                    if (draft.conflictsWith(other)) {
+                        waitsFor.put(
+                                directory,
+                                JobFile.HEARTBEAT
+                                        .in(Path.of(directory))
+                                        .toFile()
+                                        .lastModified());
+                    }
+                });
+                if (waitsFor.isEmpty()) {
+                    Json.MAPPER.writeValue(
+                            Path.of(scope.job(), NOTE).toFile(),
+                            new Place(Utf8Path.text(root), Utf8Path.text(commit.stateDirectory()), scope.run()));
+                    List<String> aside = wanted.putInPlace();
+                    enter(wanted.job(exclusive, commit.now()), state);
+                    if (!aside.isEmpty()) {
+                        notices.add("Set aside while this job runs, as they are not what was reviewed: " + some(aside)
+                                + ".");
+                    }
+                }
+                return new Admission(waitsFor, notices);
+            }
+        });
+    }
+
+    private static Set<String> exclusive(Job job, JobScope scope, CheckoutState state) {
+        Set<String> areas = new TreeSet<>(state.repeats().getOrDefault(scope.job(), Set.of()));
+        if (job.phase() != Phase.APPLY) {
+            scope.areas().stream().filter(state.contested()::contains).forEach(areas::add);
+        }
+        return areas;
+    }
+
+    private static void enter(RunningJob job, CheckoutState state) {
+        for (RunningJob other : state.jobs().values()) {
+            other.runsBeside(job);
+            job.runsBeside(other);
+        }
+        state.jobs().put(job.scope().job(), job);
+    }
+
+    /** Seals what an ended plan depends on. It is safe to repeat until the job is {@linkplain #release released}. */
+    public Ending endPlan(Job job, WorkingDirectory work, ReviewedInputs review) throws IOException {
+        Path directory = Path.of(job.directory());
+        return CheckoutState.change(commit.stateDirectory(), state -> {
+            RunningJob own = state.jobs().get(job.directory());
+            if (own == null) {
+                return new Ending(null, true);
+            }
+            WrittenFiles written = new WrittenFiles(root, job, own, commit, state);
+            written.noteLeftovers();
+            Set<String> contested = written.contested();
+            long ended = FileState.of(JobFile.EXIT.in(directory))
+                    .map(FileState::changed)
+                    .orElse(Long.MAX_VALUE);
+            if (!contested.isEmpty()
+                    || (!state.repeats().containsKey(job.directory()) && written.changedAfter(ended))) {
+                state.contested().addAll(contested);
+                contested.addAll(own.exclusive());
+                state.repeats().put(job.directory(), contested);
+                return new Ending(null, true);
+            }
+            state.repeats().remove(job.directory());
+            Set<String> writtenAreas = written.writtenAreas();
+            own.exclusive().stream()
+                    .filter(area -> !writtenAreas.contains(area))
+                    .forEach(state.contested()::remove);
+            return new Ending(job.phase() == Phase.DRIFT ? null : seal(job, work, review, written), false);
+        });
+    }
+
+    private Seal.Contents seal(Job job, WorkingDirectory work, ReviewedInputs review, WrittenFiles written)
+            throws IOException {
+        Path directory = Path.of(job.directory());
+        RootVariables variables = RootVariables.of(work.directory(), job.stack().tool());
+        PrivateFiles others = new PrivateFiles(directory, work, written.hasCode());
+        List<ModuleVersion> modules = others.versions(review);
+        List<SealArchive.Candidate> candidates = written.candidates(new Credentials(job.secrets(), variables));
+        candidates.addAll(others.candidates(modules));
+        return new Seal.Contents(
+                Utf8Path.text(root),
+                AbsolutePaths.areUsed(root, directory),
+                commit.tree(),
+                SealArchive.write(
+                        candidates,
+                        JobFile.SEALED_FILES.in(directory),
+                        job.stack().key()),
+                modules,
+                variables);
+    }
+
+    /**
+     * Notes what an ended apply wrote, which later stacks then read as it is.
+     *
+     * @param dependents the directories of the stacks that come after it
+     */
+    public void endApply(Job job, Collection<String> dependents) throws IOException {
+        CheckoutState.change(commit.stateDirectory(), state -> {
+            RunningJob own = state.jobs().get(job.directory());
+            if (own == null) {
+                return state;
+            }
+            Map<String, FileState> written = new ScopeFiles(root, own.scope().including(dependents), commit).all();
+            written.entrySet()
+                    .removeIf(each -> each.getValue().changed() < own.startedAt()
+                            || state.isMoved(each.getKey(), each.getValue()));
+            NamedPaths managed = new NamedPaths(root, own.scope().directories());
+            if (written.keySet().stream().anyMatch(commit::has)) {
+                managed.readPlan(JobFile.STATE.in(Path.of(job.directory())));
+            }
+            // A change to a committed file is somebody's edit, unless the state names the file.
+            written.keySet()
+                    .removeIf(path -> commit.has(path) && !managed.innermost().contains(path));
+            written.forEach((path, file) -> state.applied().put(path, file.signature()));
+            return state;
+        });
+    }
+
+    /**
+     * Puts back the files that only this job needed replaced. It does nothing for a job that replaced none.
+     *
+     * @return notices for its log
+     */
+    public static List<String> release(String jobDirectory) throws IOException {
+        Path note = Path.of(jobDirectory, NOTE);
+        if (!Files.exists(note)) {
+            return List.of();
+        }
+        Place place = Json.MAPPER.readValue(note.toFile(), Place.class);
+        Path directory = Utf8Path.of(place.stateDirectory());
+        List<String> notices = !Files.isDirectory(directory)
+                ? List.of()
+                : CheckoutState.change(directory, state -> {
+                    state.jobs().remove(jobDirectory);
+                    return tidy(Utf8Path.of(place.root()), directory, state, place.run());
+                });
+        Files.delete(note);
+        return notices;
+    }
+
+    /** Forgets the jobs that nobody will collect, and puts back what they had replaced. */
+    private static List<String> tidy(Path root, Path directory, CheckoutState state, String run) throws IOException {
+        state.jobs()
+                .values()
+                .removeIf(job -> !Files.isDirectory(Path.of(job.scope().job()))
+                        || (!job.scope().run().equals(run)
+                                && new JobDirectory(job.scope().job()).hasExited()));
+        List<String> saved = new Replacements(root, directory, state).putBack();
+        if (state.jobs().isEmpty()) {
+            state.moved().clear();
+            state.repeats().keySet().removeIf(job -> !job.contains(run));
+        }
+        return saved.isEmpty()
+                ? List.of()
+                : List.of("Written while your own version stood aside: " + some(saved)
+                        + ". Yours is beside each, with the ending " + Replacements.SAVED + ".");
+    }
+
+    /** Runs a scan with uncommitted changes to its files set aside, unless jobs are running. */
+    public <T> T asCommitted(Mutex.Section<T> scan) throws IOException {
+        return CheckoutState.change(commit.stateDirectory(), state -> {
+            Replacements replacements = new Replacements(root, commit.stateDirectory(), state);
+            replacements.putBack();
+            Map<String, Replacements.Replacement> changes = new TreeMap<>();
+            Set<String> paths = new TreeSet<>(commit.modified());
+            paths.addAll(commit.git().untracked(List.of("")));
+            for (String path : paths) {
+                Optional<WorkTree.Blob> blob = commit.blob(path);
+                if (!FileNames.isWrittenByTool(path)
+                        && (StackSource.isInput(path) || path.matches(".*\\.(hcl|ya?ml|j2|py)"))
+                        && (blob.isPresent() || StackSource.isInput(path))) {
+                    Replacements.Content content = blob.isPresent()
+                            ? target -> commit.git().export(path, blob.get(), target)
+                            : Replacements.Content.NOTHING;
+                    changes.put(path, new Replacements.Replacement(content, true));
+                }
+            }
+            try {
+                replacements.replace(state.jobs().isEmpty() ? changes : Map.of());
+                return scan.run();
+            } finally {
+                replacements.putBack();
+            }
+        });
+    }
+
+    private static String some(List<String> paths) {
+        int shown = Math.min(paths.size(), 5);
+        return String.join(", ", paths.subList(0, shown))
+                + (shown < paths.size() ? " and " + (paths.size() - shown) + " more" : "");
+    }
+}

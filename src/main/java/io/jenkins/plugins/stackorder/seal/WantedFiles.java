@@ -1,0 +1,282 @@
+package io.jenkins.plugins.stackorder.seal;
+
+import io.jenkins.plugins.stackorder.config.RepoPath;
+import io.jenkins.plugins.stackorder.scan.git.WorkTree;
+import io.jenkins.plugins.stackorder.scan.tree.FileNames;
+import io.jenkins.plugins.stackorder.tool.Hook;
+import io.jenkins.plugins.stackorder.tool.Job;
+import io.jenkins.plugins.stackorder.tool.Phase;
+import io.jenkins.plugins.stackorder.tool.ProviderCache;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** Works out which files of the checkout one job needs to be otherwise than they are, and what it claims. */
+final class WantedFiles {
+    private final JobScope scope;
+    private final Phase phase;
+    private final ReviewedInputs review;
+    private final CommittedFiles commit;
+    private final CheckoutState state;
+    private final ScopeFiles files;
+    private final Replacements replacements;
+    private final SealArchive archive;
+    private final Credentials credentials;
+
+    private final Map<String, String> claims = new TreeMap<>();
+    private final Set<String> planFiles = new TreeSet<>();
+    private final Map<String, Replacements.Replacement> changes = new TreeMap<>();
+    private final Set<String> present = new TreeSet<>();
+    private final Set<String> directories = new TreeSet<>();
+
+    WantedFiles(
+            Path root,
+            JobScope scope,
+            Job job,
+            ReviewedInputs review,
+            CommittedFiles commit,
+            CheckoutState state,
+            SealArchive archive)
+            throws IOException {
+        this.scope = scope;
+        this.phase = job.phase();
+        this.review = review;
+        this.commit = commit;
+        this.state = state;
+        this.archive = archive;
+        this.files = new ScopeFiles(root, scope, commit);
+        this.replacements = new Replacements(root, commit.stateDirectory(), state);
+        Seal.Contents seal = review.seal();
+        this.credentials = new Credentials(job.secrets(), seal == null ? RootVariables.NONE : seal.variables());
+
+        for (SealedFile file : review.files()) {
+            if (file.origin().isInCheckout()) {
+                Replacements.inside(root, file.path());
+                sealed(file);
+            }
+        }
+        if (review.committed()) {
+            uncommittedEdits();
+        }
+        Map<String, FileState> own = files.own();
+        own.keySet().removeIf(commit::has);
+        present.addAll(own.keySet());
+        strays(own);
+        for (String lockFile : scope.lockFiles()) {
+            if (!claims.containsKey(lockFile)) {
+                lockFile(lockFile);
+            }
+        }
+    }
+
+    RunningJob job(Set<String> exclusive, long now) {
+        boolean unforeseen = phase != Phase.APPLY && (review.seal() == null || review.lookAhead());
+        return new RunningJob(scope, now, claims, planFiles, unforeseen, exclusive, new TreeMap<>(), present);
+    }
+
+    /** @return the uncommitted work that stands aside now */
+    List<String> putInPlace() throws IOException {
+        List<String> aside = changes.keySet().stream()
+                .filter(path ->
+                        changes.get(path).precious() && !state.replaced().containsKey(path))
+                .toList();
+        replacements.replace(changes);
+        for (String directory : directories) {
+            Files.createDirectories(files.file(directory));
+        }
+        return aside;
+    }
+
+    private void sealed(SealedFile file) throws IOException {
+        String path = file.path();
+        if (file.origin() == SealedFile.Origin.PLAN && phase == Phase.REPLAN) {
+            // The new plan writes it again.
+            claims.put(path, RunningJob.writtenBy(scope));
+            planFiles.add(path);
+            return;
+        }
+        // A lock file only chooses among published providers.
+        boolean trusted = review.trusted() || (file.origin() == SealedFile.Origin.LOCK_FILE && !commit.has(path));
+        if (!trusted || !file.blob().equals(commit.id(path)) || files.isState(path)) {
+            return;
+        }
+        Optional<FileState> found = FileState.of(files.file(path));
+        if (file.kind() == SealedFile.Kind.EMPTY_DIRECTORY) {
+            directories.addAll(found.isEmpty() ? Set.of(path) : Set.of());
+            return;
+        }
+        if (found.isPresent() && file.origin() == SealedFile.Origin.BUILD && isNewer(path, found.get())) {
+            return;
+        }
+        restore(file, found);
+    }
+
+    private void restore(SealedFile file, Optional<FileState> found) throws IOException {
+        String path = file.path();
+        claims.put(path, file.kind() == SealedFile.Kind.DELETED ? RunningJob.ABSENT : file.identity());
+        if (file.origin() == SealedFile.Origin.PLAN) {
+            planFiles.add(path);
+        }
+        boolean right = found.isEmpty()
+                ? file.kind() == SealedFile.Kind.DELETED
+                : found.get()
+                        .sealed(file.origin(), path, files.file(path), file.blob())
+                        .equals(file);
+        if (!right || file.origin() == SealedFile.Origin.LOCK_FILE) {
+            change(path, target -> archive.extract(file, target), found.isPresent() && isPrecious(path, found.get()));
+        }
+    }
+
+    /** What an upstream's apply wrote is a part of the world, and what a later commit built is a part of that commit. */
+    private boolean isNewer(String path, FileState file) {
+        if (state.isApplied(path, file)) {
+            return true;
+        }
+        Seal.Contents seal = review.seal();
+        return phase == Phase.REPLAN
+                && seal != null
+                && !seal.tree().equals(commit.tree())
+                && !state.isLeftover(path, file)
+                && !state.replaced().containsKey(path);
+    }
+
+    private boolean isPrecious(String path, FileState file) throws IOException {
+        boolean lockFile = RepoPath.name(path).equals(ProviderCache.LOCK_FILE);
+        return !lockFile && !state.isLeftover(path, file) && (!commit.has(path) || isModified(path));
+    }
+
+    private boolean isModified(String path) throws IOException {
+        return commit.modified(
+                        FileState.of(files.file(path)).map(FileState::changed).orElse(Long.MAX_VALUE))
+                .contains(path);
+    }
+
+    private void uncommittedEdits() throws IOException {
+        Set<String> edited = new TreeSet<>(commit.modified());
+        state.replaced().keySet().stream()
+                .filter(path -> state.jobs().values().stream()
+                        .anyMatch(
+                                job -> RunningJob.COMMITTED.equals(job.claims().get(path))))
+                .forEach(edited::add);
+        for (String path : edited) {
+            Optional<FileState> found = FileState.of(files.file(path));
+            boolean lockFile = scope.lockFiles().contains(path);
+            boolean left = claims.containsKey(path)
+                    || (files.isSkipped(path) && !lockFile)
+                    || (!scope.owns(path)
+                            && (path.endsWith(".md")
+                                    || found.filter(file -> state.isLeftover(path, file))
+                                            .isPresent()))
+                    || (found.isPresent() && (state.isApplied(path, found.get()) || files.isState(path)));
+            Optional<WorkTree.Blob> blob = commit.blob(path);
+            if (!left && blob.isPresent()) {
+                claims.put(path, RunningJob.COMMITTED);
+                change(
+                        path,
+                        target -> commit.git().export(path, blob.get(), target),
+                        !lockFile
+                                && found.filter(file -> state.isLeftover(path, file))
+                                        .isEmpty());
+            }
+        }
+    }
+
+    /** Files that are neither committed nor sealed: what earlier plans left, and what was added after the review. */
+    private void strays(Map<String, FileState> own) throws IOException {
+        Map<String, FileState> strays = new TreeMap<>(own);
+        if (review.committed()) {
+            strays.putAll(files.at(Hook.DIRECTORY));
+        }
+        strays.entrySet().removeIf(each -> each.getValue().isDirectory() || commit.has(each.getKey()));
+        Set<String> sealed = review.files().stream()
+                .filter(file -> file.origin() == SealedFile.Origin.BUILD)
+                .map(SealedFile::path)
+                .collect(Collectors.toSet());
+        Set<String> added = new HashSet<>();
+        if (review.committed() && !sealed.containsAll(strays.keySet())) {
+            added.addAll(commit.git()
+                    .untracked(scope.including(List.of(Hook.DIRECTORY)).directories()));
+            added.addAll(commit.modified(0));
+        }
+        for (Map.Entry<String, FileState> each : strays.entrySet()) {
+            String path = each.getKey();
+            boolean rewritten = RunningJob.writtenBy(scope).equals(claims.get(path));
+            if ((rewritten || !claims.containsKey(path)) && !sealed.contains(path)) {
+                stray(path, each.getValue(), added.contains(path), rewritten);
+            }
+        }
+        // What another job has put aside must stay there for as long as this one runs.
+        state.jobs().values().stream()
+                .flatMap(job -> job.claims().entrySet().stream())
+                .filter(claim -> claim.getValue().equals(RunningJob.ABSENT) && scope.owns(claim.getKey()))
+                .filter(claim -> !commit.has(claim.getKey()) && !sealed.contains(claim.getKey()))
+                .forEach(claim -> claims.putIfAbsent(claim.getKey(), RunningJob.ABSENT));
+    }
+
+    private void stray(String path, FileState file, boolean added, boolean rewritten) throws IOException {
+        boolean loaded = FileNames.isInput(path);
+        boolean leftover = state.isLeftover(path, file);
+        boolean hide;
+        if (state.isClaimed(path) && !rewritten) {
+            hide = loaded;
+        } else if (leftover) {
+            hide = (phase != Phase.APPLY && state.leftovers().get(path).hidden()) || (loaded && review.committed());
+        } else {
+
+            hide = review.committed()
+                    && (review.seal() == null ? added && (loaded || path.startsWith(Hook.DIRECTORY)) : added || loaded)
+                    && !state.isApplied(path, file)
+                    && !files.isState(path)
+                    && !credentials.areIn(files.file(path));
+        }
+        if (hide) {
+            claims.putIfAbsent(path, RunningJob.ABSENT);
+            present.remove(path);
+            change(path, Replacements.Content.NOTHING, !leftover);
+        }
+    }
+
+    /** The job works on a copy of a lock file that the commit or the build gives, and without one that an init left. */
+    private void lockFile(String path) throws IOException {
+        claims.put(path, RunningJob.ANY_LOCKS);
+        Optional<FileState> found = FileState.of(files.file(path));
+        if (found.isEmpty() || state.replaced().containsKey(path)) {
+            change(path, Replacements.Content.NOTHING, false);
+            return;
+        }
+        Path data = files.file(RepoPath.parent(path)).resolve(".terraform");
+        boolean fromInit = state.isLeftover(path, found.get())
+                || Files.exists(data.resolve("providers"))
+                || (Files.exists(data.resolve("stackorder")) && !Files.exists(data.resolve("stackorder/.gitignore")));
+        if (!commit.has(path) && (fromInit || (review.seal() != null && review.trusted()))) {
+            if (fromInit) {
+                state.leftovers()
+                        .put(path, new CheckoutState.Leftover(found.get().signature(), true));
+            }
+            change(path, Replacements.Content.NOTHING, false);
+        } else {
+            change(
+                    path,
+                    target -> Files.copy(
+                            replacements.original(path),
+                            target,
+                            LinkOption.NOFOLLOW_LINKS,
+                            StandardCopyOption.COPY_ATTRIBUTES),
+                    false);
+        }
+    }
+
+    private void change(String path, Replacements.Content content, boolean precious) {
+        changes.put(path, new Replacements.Replacement(content, precious));
+    }
+}

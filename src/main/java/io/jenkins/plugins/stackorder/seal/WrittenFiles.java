@@ -1,0 +1,231 @@
+package io.jenkins.plugins.stackorder.seal;
+
+import io.jenkins.plugins.stackorder.config.RepoPath;
+import io.jenkins.plugins.stackorder.scan.tree.FileNames;
+import io.jenkins.plugins.stackorder.tool.Hook;
+import io.jenkins.plugins.stackorder.tool.Job;
+import io.jenkins.plugins.stackorder.tool.JobFile;
+import io.jenkins.plugins.stackorder.tool.Phase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What a plan that has ended found in the checkout beyond the commit, and what it wrote there. */
+final class WrittenFiles {
+    private final Path root;
+    private final Job job;
+    private final RunningJob own;
+    private final JobScope scope;
+    private final CommittedFiles commit;
+    private final CheckoutState state;
+    private final ScopeFiles files;
+    private final boolean hooked;
+
+    private final Map<String, FileState> found;
+    private final Set<String> modified;
+    private final Set<String> named = new HashSet<>();
+
+    WrittenFiles(Path root, Job job, RunningJob own, CommittedFiles commit, CheckoutState state) throws IOException {
+        this.root = root;
+        this.job = job;
+        this.own = own;
+        this.scope = own.scope();
+        this.commit = commit;
+        this.state = state;
+        this.files = new ScopeFiles(root, scope, commit);
+        this.hooked = job.phase() != Phase.DRIFT && Files.exists(root.resolve(Hook.PRE_PLAN.file()));
+        this.found = files.all();
+        this.modified = modified();
+        findNamed();
+        found.keySet().removeIf(path -> commit.has(path) && !modified.contains(path) && !isRecent(path));
+        for (String path : List.copyOf(found.keySet())) {
+            boolean anothers = state.replaced().containsKey(path)
+                    && !own.claims().containsKey(path)
+                    && state.isMoved(path, found.get(path));
+            if (anothers || ((isUsed(path) || isRecent(path)) && files.isState(path))) {
+                found.remove(path);
+            }
+        }
+    }
+
+    private Set<String> modified() throws IOException {
+        Set<String> known = commit.modified(found.keySet().stream()
+                .filter(commit::has)
+                .mapToLong(path -> found.get(path).changed())
+                .max()
+                .orElse(0));
+        Set<String> directories = found.keySet().stream().map(RepoPath::parent).collect(Collectors.toSet());
+        boolean deleted = commit.in(directories)
+                .anyMatch(path -> !found.containsKey(path) && !known.contains(path) && !files.isSkipped(path));
+        return deleted ? commit.modified() : known;
+    }
+
+    /** Outside its own directories, a stack depends only on the files that it names. */
+    private void findNamed() throws IOException {
+        List<String> paths = new ArrayList<>(List.of(Hook.DIRECTORY));
+        job.stack()
+                .varFiles()
+                .forEach(file -> paths.add(RepoPath.clean(job.stack().path() + "/" + file)));
+        job.stack().backendConfig().stream()
+                .filter(value -> !value.contains("="))
+                .forEach(paths::add);
+        List<String> common = found.keySet().stream()
+                .filter(path -> !scope.owns(path) && (!commit.has(path) || isRecent(path)))
+                .toList();
+        if (!common.isEmpty() || files.passedOverDependencies()) {
+            NamedPaths names = new NamedPaths(root, scope.directories());
+            names.readPlan(JobFile.PLAN_JSON.in(Path.of(job.directory())));
+            job.env().values().forEach(names::read);
+            names.readFiles(Stream.concat(
+                            found.keySet().stream().filter(path -> scope.owns(path) && files.isNearCommitted(path)),
+                            Stream.of(Hook.PRE_PLAN, Hook.PRE_APPLY, Hook.POST_APPLY)
+                                    .map(Hook::file))
+                    .toList());
+            paths.addAll(names.innermost());
+            common.stream()
+                    .filter(path -> files.isNearCommitted(path) && names.hasName(path))
+                    .forEach(named::add);
+        }
+        for (String path : paths) {
+            if (!RepoPath.leaves(path) && !scope.owns(path) && isPlain(path)) {
+                Map<String, FileState> below = files.at(path);
+                found.putAll(below);
+                named.addAll(below.keySet());
+            }
+        }
+    }
+
+    /** Whether the way to it leads through no link and no skipped directory. */
+    private boolean isPlain(String path) {
+        return Stream.iterate(RepoPath.parent(path), way -> !way.isEmpty(), RepoPath::parent)
+                .noneMatch(way -> Files.isSymbolicLink(files.file(way)) || files.isSkipped(way));
+    }
+
+    private boolean isUsed(String path) {
+        return scope.owns(path) || named.contains(path);
+    }
+
+    private boolean isWritten(String path) {
+        FileState file = found.get(path);
+        return file.changed() >= own.startedAt() && !state.isMoved(path, file);
+    }
+
+    private boolean isRecent(String path) {
+        return isWritten(path) || isAmbiguous(path);
+    }
+
+    /** Whether another job may have written it, in this one's place or before its eyes. */
+    private boolean isAmbiguous(String path) {
+        FileState file = found.get(path);
+        Long since = own.sharedSince().get(scope.areaOf(path));
+        if (since == null || file.isDirectory() || state.isMoved(path, file)) {
+            return false;
+        }
+        return file.changed() >= own.startedAt()
+                || (file.changed() >= since && !state.isLeftover(path, file) && !state.isApplied(path, file));
+    }
+
+    /** Whether the stack's Terraform code is in the checkout. */
+    boolean hasCode() {
+        return commit.in(scope.directories()).anyMatch(FileNames::isCode);
+    }
+
+    /** The areas in which it cannot be told whose files the plan saw. */
+    Set<String> contested() {
+        return areasOf(this::isAmbiguous);
+    }
+
+    /** The areas in which it wrote what it uses. */
+    Set<String> writtenAreas() {
+        return areasOf(path -> isWritten(path) && !found.get(path).isDirectory());
+    }
+
+    private Set<String> areasOf(Predicate<String> which) {
+        return found.keySet().stream()
+                .filter(path -> (isUsed(path) || hooked) && which.test(path))
+                .map(scope::areaOf)
+                .collect(Collectors.toSet());
+    }
+
+    /** Whether something that it used was changed after it had ended, as when it is collected late. */
+    boolean changedAfter(long ended) {
+        return found.keySet().stream()
+                .anyMatch(path ->
+                        isUsed(path) && isWritten(path) && found.get(path).changed() > ended);
+    }
+
+    /** Notes what it created, so that later plans do not take it for a file of the build. */
+    void noteLeftovers() throws IOException {
+        List<String> written = found.keySet().stream()
+                .filter(path -> isWritten(path) && !found.get(path).isDirectory())
+                .filter(path ->
+                        !own.present().contains(path) || state.leftovers().containsKey(path))
+                .toList();
+        state.leftovers()
+                .keySet()
+                .removeIf(path -> scope.owns(path)
+                        && !state.replaced().containsKey(path)
+                        && !Files.exists(files.file(path), LinkOption.NOFOLLOW_LINKS));
+        Set<String> visible =
+                written.stream().anyMatch(scope::owns) ? commit.git().untracked(scope.directories()) : Set.of();
+        long initialised = PrivateFiles.initialisedAt(Path.of(job.directory()));
+        for (String path : written) {
+            // Somebody may be working in the checkout. What git shows as new is theirs, unless it came with the hook.
+            boolean generated = visible.contains(path)
+                    ? hooked && found.get(path).changed() <= initialised
+                    : hooked || !FileNames.isInput(path);
+            boolean tracked = commit.has(path);
+            if (!tracked || hooked) {
+                state.applied().remove(path);
+                state.leftovers()
+                        .put(
+                                path,
+                                new CheckoutState.Leftover(
+                                        found.get(path).signature(), generated && !tracked && scope.owns(path)));
+            }
+        }
+    }
+
+    List<SealArchive.Candidate> candidates(Credentials credentials) throws IOException {
+        List<SealArchive.Candidate> candidates = new ArrayList<>();
+        for (String path : found.keySet()) {
+            boolean written = isWritten(path) && (isUsed(path) || !isAmbiguous(path));
+            if (commit.has(path)
+                    ? modified.contains(path)
+                    : written || (isUsed(path) && !credentials.areIn(files.file(path)))) {
+                candidates.add(
+                        candidate(written ? SealedFile.Origin.PLAN : SealedFile.Origin.BUILD, path, found.get(path)));
+            }
+        }
+        FileState deleted = new FileState(SealedFile.Kind.DELETED, 0, 0, 0, 0);
+        for (String path : modified) {
+            if (commit.has(path) && !found.containsKey(path) && !files.isSkipped(path) && !files.isState(path)) {
+                FileState file = FileState.of(files.file(path)).orElse(deleted);
+                if (!state.isLeftover(path, file) && !file.isDirectory()) {
+                    candidates.add(candidate(SealedFile.Origin.BUILD, path, file));
+                }
+            }
+        }
+        for (String path : scope.lockFiles()) {
+            Optional<FileState> file = FileState.of(files.file(path));
+            if (file.isPresent()) {
+                candidates.add(candidate(SealedFile.Origin.LOCK_FILE, path, file.get()));
+            }
+        }
+        return candidates;
+    }
+
+    private SealArchive.Candidate candidate(SealedFile.Origin origin, String path, FileState file) {
+        return new SealArchive.Candidate(origin, path, files.file(path), file, commit.id(path));
+    }
+}
