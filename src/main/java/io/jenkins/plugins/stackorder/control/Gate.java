@@ -70,22 +70,30 @@ public final class Gate {
             if (pull().isEmpty() || !e.objections().isEmpty()) {
                 throw e;
             }
-            object(Layer.PLANS, e.getMessage());
+            object(Layer.PLANS, Remedy.Kind.PLAN, e.getMessage());
             throw new Refusal(failures);
         }
     }
 
-    private void object(Layer layer, String reason) {
-        failures.add(new Objection(layer, List.of(), reason));
+    private void object(Layer layer, Remedy.Kind remedy, String reason) {
+        failures.add(new Objection(layer, List.of(), reason, remedy.byAnybody()));
+    }
+
+    /** For a reason that leaves no stack to examine, and that a new plan does not meet. */
+    private Refusal stop(Remedy.Kind remedy, String reason) {
+        object(Layer.PLANS, remedy, reason);
+        return pull().isPresent() ? new Refusal(failures) : new Refusal(reason);
     }
 
     private Clearance clear() throws IOException {
         RunRecord plans = planRun();
         RunRecord basis = repo.runs().newestOf(plans);
         if (!basis.status().isOver()) {
-            throw new Refusal("Run " + basis.id() + " of " + basis.terms().origin() + " is still " + basis.status()
-                    + (basis.mode() == Mode.APPLY ? " these plans, and has their stacks locked" : "")
-                    + ". Wait until it ends.");
+            throw stop(
+                    Remedy.Kind.AWAIT_RUN,
+                    "Run " + basis.id() + " of " + basis.terms().origin() + " is still " + basis.status()
+                            + (basis.mode() == Mode.APPLY ? " these plans, and has their stacks locked" : "")
+                            + ". Wait until it ends.");
         }
         Map<String, StackRecord> stacks = basis.byKey();
         for (StackRecord planned : plans.stacks()) {
@@ -100,7 +108,7 @@ public final class Gate {
                         .map(planned -> stacks.get(planned.key()))
                         .toList(),
                 selected::contains);
-        removals.conflicts(selected::contains).forEach(conflict -> object(Layer.PLANS, conflict));
+        removals.conflicts(selected::contains).forEach(conflict -> object(Layer.PLANS, Remedy.Kind.PUSH, conflict));
         StateChecks states = new StateChecks(repo.artifacts(), histories, stacks.values());
         List<Lock> locks = repo.locks();
         Map<String, SortedSet<String>> unapplied = new HashMap<>();
@@ -110,7 +118,7 @@ public final class Gate {
             stack.subject().upstreams().forEach(upstream -> before.addAll(unapplied.get(upstream)));
             if (selected.contains(stack.key())) {
                 examine(stack, before, locks);
-                states.problem(stack).ifPresent(problem -> object(Layer.PLANS, problem));
+                states.problem(stack).ifPresent(problem -> object(Layer.PLANS, Remedy.Kind.PUSH, problem));
                 cleared.add(admit(stack, plans));
                 before.clear();
             } else {
@@ -174,6 +182,7 @@ public final class Gate {
                     .filter(key -> !stacks.containsKey(key))
                     .forEach(key -> object(
                             Layer.PLANS,
+                            Remedy.Kind.PLAN,
                             key + " is not in plan run " + basis.terms().planRun() + ". Plan it first."));
             return Set.copyOf(request.keys());
         }
@@ -182,21 +191,25 @@ public final class Gate {
                 .map(StackRecord::key)
                 .collect(Collectors.toSet());
         if (left.isEmpty() && !stacks.isEmpty()) {
-            throw new Refusal("The plans of commit " + request.source().shortSha() + " are used up: run " + basis.id()
-                    + " applied them. Plan again.");
+            throw stop(
+                    Remedy.Kind.MERGE,
+                    "The plans of commit " + request.source().shortSha() + " are used up: run " + basis.id()
+                            + " applied them. Plan again.");
         }
         if (left.isEmpty() && pull().isPresent()) {
-            throw new Refusal("No stack is affected, so there is nothing to apply.");
+            throw stop(Remedy.Kind.MERGE, "No stack is affected, so there is nothing to apply.");
         }
         return left;
     }
 
     private void examine(StackRecord stack, Set<String> unappliedUpstreams, List<Lock> locks) {
         String key = stack.key();
-        planProblem(stack).ifPresent(problem -> object(Layer.PLANS, key + " " + problem + " Plan again."));
+        planProblem(stack)
+                .ifPresent(problem -> object(Layer.PLANS, Remedy.Kind.PLAN, key + " " + problem + " Plan again."));
         if (!stack.failedChecks().isEmpty()) {
             object(
                     Layer.CHECKS,
+                    Remedy.Kind.FIX_CHECK,
                     key + " fails the check " + String.join(", ", stack.failedChecks())
                             + ". Fix what it found, and plan again.");
         }
@@ -205,12 +218,14 @@ public final class Gate {
         if (!missing.isEmpty()) {
             object(
                     Layer.CHECKS,
+                    Remedy.Kind.AWAIT_CHECK,
                     key + " lacks the required check " + String.join(", ", missing)
                             + ". Wait for it, or have the Jenkinsfile record it with stackorderCheck.");
         }
         if (!unappliedUpstreams.isEmpty()) {
             object(
                     Layer.PLANS,
+                    Remedy.Kind.APPLY_UPSTREAM,
                     key + " comes after " + String.join(", ", unappliedUpstreams)
                             + ", with changes that are not applied. Apply that first, or in the same run.");
         }
@@ -222,11 +237,14 @@ public final class Gate {
     }
 
     private static Objection locked(String key, Lock lock) {
+        Remedy remedy = (lock.kept() == Lock.Kept.UNKNOWN ? Remedy.Kind.CHECK_STATE : Remedy.Kind.AWAIT_LOCK)
+                .by(List.of(lock.holder()));
         if (lock.pull() == 0) {
             return new Objection(
                     Layer.LOCKS,
                     List.of(),
-                    Locks.describe(key, lock) + " Wait for that run, or unlock " + lock.stackKey() + ".");
+                    Locks.describe(key, lock) + " Wait for that run, or unlock " + lock.stackKey() + ".",
+                    remedy);
         }
         return new Objection(
                 Layer.LOCKS,
@@ -236,7 +254,11 @@ public final class Gate {
                         + (lock.kept() == Lock.Kept.UNKNOWN
                                 ? ", as " + lock.reason() + ". Check the state, then"
                                 : ". Wait until it is merged, or")
-                        + " comment \"stackorder unlock\" there.");
+                        + " comment \"stackorder unlock\" there"
+                        + (lock.kept() == Lock.Kept.MERGE
+                                ? ", which lets this apply undo what that one applied."
+                                : "."),
+                remedy);
     }
 
     private boolean isOvertaken(StackRecord stack) {

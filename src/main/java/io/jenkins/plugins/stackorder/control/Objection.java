@@ -8,7 +8,7 @@ import java.util.Locale;
  *
  * @param stacks those that it is about, unless the reason names them or holds for all
  */
-public record Objection(Layer layer, List<String> stacks, String reason) {
+public record Objection(Layer layer, List<String> stacks, String reason, Remedy remedy) {
     public enum Layer {
         AUTHORIZATION,
         APPROVALS,

@@ -21,7 +21,7 @@ public final class Refusal extends DiagnosticException {
         this.objections = List.of();
     }
 
-    Refusal(List<Objection> objections) {
+    public Refusal(List<Objection> objections) {
         super(objections.stream()
                 .map(Objection::toString)
                 .collect(Collectors.joining("\n- ", "Nothing was applied:\n- ", "")));

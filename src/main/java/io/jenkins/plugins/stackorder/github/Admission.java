@@ -3,8 +3,11 @@ package io.jenkins.plugins.stackorder.github;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.StackSettings;
 import io.jenkins.plugins.stackorder.control.ApplyRequest;
+import io.jenkins.plugins.stackorder.control.Gate;
 import io.jenkins.plugins.stackorder.control.Objection;
 import io.jenkins.plugins.stackorder.control.PullTerms;
+import io.jenkins.plugins.stackorder.control.Refusal;
+import io.jenkins.plugins.stackorder.control.Remedy;
 import io.jenkins.plugins.stackorder.github.api.Client;
 import io.jenkins.plugins.stackorder.github.api.Pull;
 import io.jenkins.plugins.stackorder.github.command.Verb;
@@ -22,6 +25,7 @@ import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.Source;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.Standing;
+import io.jenkins.plugins.stackorder.run.Trigger;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +36,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Gathers what GitHub has to say about an apply, and hands it to the gate as a request. */
+/** Gathers what GitHub has to say about an apply, and hands it to the gate as a request. Each is used once. */
 final class Admission {
     private final Office office;
     private final Client client;
@@ -40,6 +44,8 @@ final class Admission {
     private final Pull pull;
     private final Policy policy;
     private final List<Objection> objections = new ArrayList<>();
+    private List<List<String>> teams = List.of();
+    private List<String> barred = List.of();
 
     Admission(Office office, Client client, Situation situation, Policy policy) {
         this.office = office;
@@ -49,8 +55,53 @@ final class Admission {
         this.policy = policy;
     }
 
-    void object(Objection.Layer layer, String reason) {
-        objections.add(new Objection(layer, List.of(), reason));
+    void object(Objection.Layer layer, String reason, Remedy.Kind remedy) {
+        objections.add(new Objection(layer, List.of(), reason, remedy.byAnybody()));
+    }
+
+    /**
+     * Whether this may be applied now, and if not, what must happen next. It grants nothing.
+     *
+     * @param asked null to ask what would come of {@code stackorder apply} by somebody who is entitled to it
+     * @throws IOException if GitHub cannot be read, which allows nothing
+     */
+    ApplyDecision decide(@CheckForNull Order asked) throws IOException {
+        boolean merged = followsMerge(situation, policy);
+        Order order = asked != null
+                ? asked
+                : office.order(Verb.APPLY, Trigger.COMMENT, "", pull, List.of(), 0)
+                        .granting("", merged ? client.tip(policy.branch()) : "");
+        Pull.Mergeable mergeable = pull.open() ? client.mergeable(pull) : Pull.Mergeable.YES;
+        if (mergeable == Pull.Mergeable.UNKNOWN) {
+            object(
+                    Objection.Layer.APPROVALS,
+                    "GitHub does not know yet whether the pull request has conflicts. Ask again in a moment.",
+                    Remedy.Kind.ASK_AGAIN);
+        } else if (mergeable != pull.mergeable()) {
+            examineConflicts(mergeable);
+        }
+        Source source = new Source(office.repo().name(), order.commit().isEmpty() ? pull.head() : order.commit(), "");
+        try {
+            Gate.clear(office.repo(), request(order, asked != null, source, ""));
+            return new ApplyDecision.Allowed(teams, barred);
+        } catch (Refusal e) {
+            return new ApplyDecision.Refused(e.objections());
+        }
+    }
+
+    /** Once an apply is granted, only a known conflict stops it: GitHub works this out anew whenever the base moves. */
+    private void examineConflicts(Pull.Mergeable mergeable) {
+        if (mergeable == Pull.Mergeable.NO) {
+            object(
+                    Objection.Layer.APPROVALS,
+                    "The pull request has conflicts with " + pull.baseRef() + ". Resolve them.",
+                    Remedy.Kind.RESOLVE_CONFLICTS);
+        }
+    }
+
+    private Approvals approvals() throws IOException {
+        return new Approvals(
+                office.commits(client), policy, pull, office.histories().note(situation));
     }
 
     /** Whether this is the apply that follows a merge. */
@@ -64,6 +115,10 @@ final class Admission {
 
     /** @param source the code that the apply will run on */
     ApplyRequest request(Order order, Source source, String build) throws IOException {
+        return request(order, true, source, build);
+    }
+
+    private ApplyRequest request(Order order, boolean asked, Source source, String build) throws IOException {
         boolean merged = followsMerge(situation, policy);
         Commits commits = office.commits(client);
         RunRecord plans = situation.plans();
@@ -78,16 +133,17 @@ final class Admission {
 
         Map<String, List<StackSettings>> governing = new TreeMap<>();
         stacks.forEach(stack -> governing.put(stack.key(), policy.governing(stack.key(), stateIds(stack, delta))));
-        objections.addAll(Authorization.examine(client, order.actor(), governing));
-        Set<String> outdated = Set.of();
-        if (!merged) {
-            objections.addAll(new Approvals(commits, policy, pull).examine(order.actor(), delta, keys));
-            if (policy.config().gate().applyOnMerge()) {
-                object(
-                        Objection.Layer.APPROVALS,
-                        "apply.mode is on_merge, so a comment applies nothing. Merge the pull request to apply it.");
-            }
+        teams = governing.values().stream()
+                .flatMap(List::stream)
+                .map(StackSettings::allowedTeams)
+                .filter(some -> !some.isEmpty())
+                .distinct()
+                .toList();
+        if (asked) {
+            objections.addAll(Authorization.examine(client, order.actor(), governing));
         }
+        examineReviews(order, asked, delta, keys);
+        Set<String> outdated = Set.of();
         if (round != null && merged) {
             outdated = delta.differentAt(source.sha());
         } else if (round != null && pull.open()) {
@@ -97,7 +153,10 @@ final class Admission {
                 || situation.dossier().orders().stream()
                         .anyMatch(other ->
                                 other.verb() == Verb.APPLY && !other.id().equals(order.id()))) {
-            object(Objection.Layer.LOCKS, "Another apply of this pull request is under way. Wait until it ends.");
+            object(
+                    Objection.Layer.LOCKS,
+                    "Another apply of this pull request is under way. Wait until it ends.",
+                    Remedy.Kind.AWAIT_RUN);
         }
         PullTerms terms = new PullTerms(
                 pull.head(),
@@ -116,6 +175,37 @@ final class Admission {
                 order.keys(),
                 0,
                 terms);
+    }
+
+    private void examineReviews(Order order, boolean asked, @CheckForNull Delta delta, List<String> keys)
+            throws IOException {
+        Approvals approvals = approvals();
+        if (order.force() && approvals.areRequired()) {
+            object(
+                    Objection.Layer.APPROVALS,
+                    "--force would apply a plan that nobody has approved. Apply without it; if a plan changes, review it and apply again.",
+                    Remedy.Kind.ASK_AGAIN);
+        }
+
+        if (followsMerge(situation, policy)) {
+            List<Objection> grown =
+                    approvals.examineMerged(order.trigger() == Trigger.COMMENT ? order.actor() : "", delta, keys);
+            if (asked) {
+                objections.addAll(grown);
+            } else if (!grown.isEmpty()) {
+                barred = approvals.authorAndPusher();
+            }
+        } else {
+            barred = approvals.barred();
+            examineConflicts(pull.mergeable());
+            objections.addAll(approvals.examine(asked ? order.actor() : null, delta, keys));
+            if (policy.config().gate().applyOnMerge()) {
+                object(
+                        Objection.Layer.APPROVALS,
+                        "apply.mode is on_merge, so a comment applies nothing. Merge the pull request to apply it.",
+                        Remedy.Kind.MERGE);
+            }
+        }
     }
 
     /** The layers of the gate that can change while an apply waits, and where the default branch puts its stacks. */
@@ -137,12 +227,13 @@ final class Admission {
         }
         objections.addAll(Authorization.examine(client, actor, governing));
         if (!followsMerge(situation, policy)) {
-            objections.addAll(
-                    new Approvals(office.commits(client), policy, pull).examine(actor, delta, governing.keySet()));
+            examineConflicts(pull.mergeable());
+            objections.addAll(approvals().examine(actor, delta, governing.keySet()));
             if (!pull.head().equals(source.sha())) {
                 object(
                         Objection.Layer.PLANS,
-                        "The apply was granted for commit " + source.shortSha() + ", and the branch has moved since.");
+                        "The apply was granted for commit " + source.shortSha() + ", and the branch has moved since.",
+                        Remedy.Kind.PLAN);
             }
         }
         return new Testimony(
@@ -171,7 +262,8 @@ final class Admission {
                     "The plan is stale: " + pull.baseRef() + " has changes to this code that the plan lacks. "
                             + (round.merging()
                                     ? "Plan again."
-                                    : "Merge " + pull.baseRef() + " into this branch, or rebase it.")));
+                                    : "Merge " + pull.baseRef() + " into this branch, or rebase it."),
+                    (round.merging() ? Remedy.Kind.PLAN : Remedy.Kind.UPDATE_BRANCH).byAnybody()));
         }
     }
 }

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.github;
 import io.jenkins.plugins.stackorder.control.ApplyRequest;
 import io.jenkins.plugins.stackorder.control.Objection;
 import io.jenkins.plugins.stackorder.control.Refusal;
+import io.jenkins.plugins.stackorder.control.Remedy;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.engine.Engine;
 import io.jenkins.plugins.stackorder.engine.Station;
@@ -49,7 +50,8 @@ final class Applying {
             if (!situation.basis().map(RunRecord::id).orElse("").equals(order.basis())) {
                 admission.object(
                         Objection.Layer.PLANS,
-                        "The plans were replaced after the apply was granted. Review the new ones, then ask again.");
+                        "The plans were replaced after the apply was granted. Review the new ones, then ask again.",
+                        Remedy.Kind.ASK_AGAIN);
             }
             ApplyRequest request =
                     admission.request(order, new Source(office.repo().name(), commit, "", build.merged()), build.id());

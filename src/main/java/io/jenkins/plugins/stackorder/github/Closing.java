@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.github;
 
 import io.jenkins.plugins.stackorder.control.Locks;
+import io.jenkins.plugins.stackorder.control.Unmerged;
 import io.jenkins.plugins.stackorder.github.api.CheckRun;
 import io.jenkins.plugins.stackorder.github.api.Client;
 import io.jenkins.plugins.stackorder.github.api.Pen;
@@ -92,11 +93,13 @@ final class Closing {
             if (!lost.isEmpty()) {
                 office.say(
                         number,
-                        Replies.about(
+                        Replies.unlocked(
                                 UUID.randomUUID().toString(),
                                 "Somebody freed this pull request's locks in Jenkins:",
                                 lost,
-                                "Other pull requests can now apply these stacks, and would undo what this one applied."));
+                                lost.stream()
+                                        .map(key -> Unmerged.warning(number, key, situation.applies()))
+                                        .toList()));
             }
             boolean busy =
                     situation.applying() || dossier.orders().stream().anyMatch(order -> order.verb() == Verb.APPLY);

@@ -14,6 +14,7 @@ import io.jenkins.plugins.stackorder.github.api.Trouble;
 import io.jenkins.plugins.stackorder.github.command.Verb;
 import io.jenkins.plugins.stackorder.github.ledger.Ledger;
 import io.jenkins.plugins.stackorder.github.ledger.Order;
+import io.jenkins.plugins.stackorder.github.ledger.PlanHistories;
 import io.jenkins.plugins.stackorder.github.ledger.Situation;
 import io.jenkins.plugins.stackorder.github.outbox.Letter;
 import io.jenkins.plugins.stackorder.github.outbox.Outbox;
@@ -83,9 +84,11 @@ public final class Desk {
             Clock clock)
             throws IOException {
         Shelf shelf = repo.shelf(server);
+        Ledger ledger = new Ledger(repo, shelf, clock.instant());
         this.office = new Office(
                 repo,
-                new Ledger(repo, shelf, clock.instant()),
+                ledger,
+                new PlanHistories(repo, shelf, ledger, clock),
                 new Outbox(repo, shelf, pace, clock),
                 new Library(),
                 neighbours,
@@ -209,7 +212,9 @@ public final class Desk {
             try {
                 if (office.ledger().find(number).isPresent()) {
                     new Closing(office, number).tendLocks();
-                    situations.add(office.situation(number));
+                    Situation situation = office.situation(number);
+                    office.histories().note(situation);
+                    situations.add(situation);
                 }
             } catch (DiagnosticException e) {
                 LOGGER.log(
@@ -292,6 +297,14 @@ public final class Desk {
             BuildFacts build, Trigger trigger, List<String> typed, Store store, Station station)
             throws IOException, InterruptedException {
         return reception.checkDrift(build, trigger, typed, store, station);
+    }
+
+    /** What would come of {@code stackorder apply} on a pull request that is known, by somebody who is entitled to it. */
+    ApplyDecision decide(int number) throws IOException {
+        try (Client client = new Client(connection, office.repo().name())) {
+            office.refresh(client, number);
+            return new Admission(office, client, office.situation(number), office.policy(client)).decide(null);
+        }
     }
 
     /** Asks GitHub afresh about the apply of a pull request that has passed the gate. */

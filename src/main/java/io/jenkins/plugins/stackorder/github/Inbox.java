@@ -2,10 +2,11 @@ package io.jenkins.plugins.stackorder.github;
 
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.config.ProjectsFile;
-import io.jenkins.plugins.stackorder.control.Gate;
 import io.jenkins.plugins.stackorder.control.Locks;
 import io.jenkins.plugins.stackorder.control.Objection;
 import io.jenkins.plugins.stackorder.control.Refusal;
+import io.jenkins.plugins.stackorder.control.Remedy;
+import io.jenkins.plugins.stackorder.control.Unmerged;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.github.api.CheckRun;
 import io.jenkins.plugins.stackorder.github.api.Client;
@@ -23,7 +24,6 @@ import io.jenkins.plugins.stackorder.github.policy.Policy;
 import io.jenkins.plugins.stackorder.github.report.Replies;
 import io.jenkins.plugins.stackorder.metrics.Metric;
 import io.jenkins.plugins.stackorder.run.RunRecord;
-import io.jenkins.plugins.stackorder.run.Source;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.Trigger;
 import io.jenkins.plugins.stackorder.store.Lock;
@@ -219,21 +219,21 @@ final class Inbox {
                 .isPresent()) {
             admission.object(
                     Objection.Layer.PLANS,
-                    "The comment is older than the plan, so it cannot be about it. Review the plan, then comment again.");
+                    "The comment is older than the plan, so it cannot be about it. Review the plan, then comment again.",
+                    Remedy.Kind.ASK_AGAIN);
         }
         String commit = Admission.followsMerge(situation, policy) ? client.tip(policy.branch()) : "";
         Order order = office.order(Verb.APPLY, Trigger.COMMENT, remark.author(), pull, keys, remark.id())
                 .granting(basis.map(RunRecord::id).orElse(""), commit)
                 .forcing(instruction.force());
-        Gate.clear(
-                office.repo(),
-                admission.request(
-                        order, new Source(office.repo().name(), commit.isEmpty() ? pull.head() : commit, ""), ""));
+        if (admission.decide(order) instanceof ApplyDecision.Refused refused) {
+            throw new Refusal(refused.objections());
+        }
         office.ledger().update(number, dossier -> dossier.with(order));
     }
 
     private void unlock(Remark remark, Instruction instruction) throws IOException {
-        List<String> freed = office.repo().exclusively(() -> {
+        List<Lock> freed = office.repo().exclusively(() -> {
             Situation situation = office.situation(number);
             if (situation.applying()) {
                 throw new Refusal(
@@ -250,17 +250,16 @@ final class Inbox {
                             dossier -> dossier.locking(dossier.locked().stream()
                                     .filter(key -> !keys.contains(key))
                                     .toList()));
-            new Locks(office.repo()).unlock(keys, remark.author(), "a comment on PR #" + number, false);
-            return keys;
+            return new Locks(office.repo()).unlock(keys, remark.author(), "a comment on PR #" + number, false);
         });
         office.say(
                 number,
                 freed.isEmpty()
                         ? Replies.plain(id(remark), "Nothing to unlock.", "This pull request holds no locks.")
-                        : Replies.about(
+                        : Replies.unlocked(
                                 id(remark),
                                 "Unlocked " + freed.size() + (freed.size() == 1 ? " stack:" : " stacks:"),
-                                freed,
-                                "Other pull requests can now apply these stacks."));
+                                freed.stream().map(Lock::stackKey).toList(),
+                                Unmerged.warnings(office.repo(), freed)));
     }
 }

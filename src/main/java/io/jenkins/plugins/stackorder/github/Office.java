@@ -9,6 +9,7 @@ import io.jenkins.plugins.stackorder.github.command.Verb;
 import io.jenkins.plugins.stackorder.github.ledger.Dossier;
 import io.jenkins.plugins.stackorder.github.ledger.Ledger;
 import io.jenkins.plugins.stackorder.github.ledger.Order;
+import io.jenkins.plugins.stackorder.github.ledger.PlanHistories;
 import io.jenkins.plugins.stackorder.github.ledger.Round;
 import io.jenkins.plugins.stackorder.github.ledger.Situation;
 import io.jenkins.plugins.stackorder.github.outbox.Letter;
@@ -31,7 +32,14 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 
 /** What all the work on one repository's pull requests shares. */
-record Office(RepoStore repo, Ledger ledger, Outbox outbox, Library library, Neighbours neighbours, Clock clock) {
+record Office(
+        RepoStore repo,
+        Ledger ledger,
+        PlanHistories histories,
+        Outbox outbox,
+        Library library,
+        Neighbours neighbours,
+        Clock clock) {
     private static final Logger LOGGER = Logger.getLogger(Office.class.getName());
 
     /** Reads a pull request afresh. A plan of an earlier head is superseded, and so is one that a close cuts short. */
@@ -44,6 +52,7 @@ record Office(RepoStore repo, Ledger ledger, Outbox outbox, Library library, Nei
                     && (!round.isOf(dossier.pull()) || isCutShort(dossier, round))) {
                 new Lifecycle(repo).supersede(round.run());
             }
+            histories.note(Situation.read(repo, dossier));
             return dossier;
         }
     }

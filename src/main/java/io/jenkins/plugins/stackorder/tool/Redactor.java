@@ -44,7 +44,10 @@ public final class Redactor {
                     "secret",
                     "((?i:secret[_-]?access[_-]?key)\"?[ \\t]*+=[ \\t]*+" + QUOTED + " -> )" + QUOTED,
                     "$1\"***\""),
-            new Shape("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", "(?:gh[pousr]_|github_pat_)\\w{30,}+", MASK),
+            new Shape(
+                    "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_",
+                    "ghs_\\d++_[\\w-]++(?:\\.[\\w-]++){2}|(?:gh[pousr]_|github_pat_)\\w{30,}+",
+                    MASK),
             new Shape("key= sig=", "((?:AccountKey|SharedAccessKey)=|[?&]sig=)[A-Za-z0-9/+=%]{16,}+", "$1" + MASK),
             new Shape("xox", "xox[abprs]-[A-Za-z0-9-]{10,}+", MASK),
             new Shape(SECRET_WORDS, "(" + SECRET_FIELD + ")" + QUOTED, "$1\"***\""),

@@ -38,7 +38,11 @@ class PullGateTest extends RigTestBase {
 
         pull.approve(scene.cat);
         pull.review(scene.cat, "COMMENTED");
-        pull.requestChanges(scene.bob);
+        FakeReview changes = pull.requestChanges(scene.bob);
+        pull.requestChanges(scene.eve);
+        assertThat(ask(pull)).contains("bob asked for changes").doesNotContain("required approvals");
+
+        changes.dismiss(scene.cat);
         assertThat(ask(pull)).isEmpty();
         assertThat(rig.queue).hasSize(1);
     }

@@ -35,6 +35,8 @@ import io.jenkins.plugins.stackorder.tool.Summaries;
 import io.jenkins.plugins.stackorder.tool.Summary;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.HttpURLConnection;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -290,6 +292,18 @@ final class Rig implements Connection, Builds, Neighbours, AutoCloseable {
                 .withEndpoint(github.apiUrl())
                 .withAppInstallationToken(scene.app.token(scene.org))
                 .build();
+    }
+
+    @Override
+    public String apiUrl() {
+        return github.apiUrl();
+    }
+
+    @Override
+    public HttpURLConnection request(URI url) throws IOException {
+        HttpURLConnection request = (HttpURLConnection) url.toURL().openConnection();
+        request.setRequestProperty("Authorization", "Bearer " + scene.app.token(scene.org));
+        return request;
     }
 
     @Override

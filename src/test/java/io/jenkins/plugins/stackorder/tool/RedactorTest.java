@@ -50,6 +50,7 @@ class RedactorTest {
                         "a;AccountKey=***;b ?sv=1&sig=***&se=2"),
                 Arguments.of("id AKIA" + "X".repeat(16) + ".", "id ***."),
                 Arguments.of("aws_secret_access_key = " + "a/+9".repeat(10), "aws_secret_access_key = ***"),
+                Arguments.of("ghs_12_eyJhbGciOiJFUzI1NiIsInR5cCI6IkpXVCJ9.eyJqdGkiOjF9.c2ln-bmVk x", "*** x"),
                 Arguments.of("ghs_" + "a".repeat(36) + " ghs_short xoxb-1234-567890", "*** ghs_short ***"),
                 Arguments.of("~ admin_Password = \"old \\\" one\" -> \"new\"", "~ admin_Password = \"***\" -> \"***\""),
                 Arguments.of(

@@ -57,6 +57,10 @@ public final class Client implements AutoCloseable {
         return people;
     }
 
+    public Branches branches() {
+        return new Branches(this, new JsonApi(connection));
+    }
+
     boolean isApp() {
         return connection.isApp();
     }
@@ -123,7 +127,9 @@ public final class Client implements AutoCloseable {
                 merged ? Objects.toString(pull.getMergeCommitSha(), "") : "",
                 merged ? login(pull.getMergedBy()) : "",
                 open || closedAt == null ? Instant.EPOCH : closedAt.toInstant(),
-                pull.getUpdatedAt().toInstant());
+                pull.getUpdatedAt().toInstant(),
+                pull.getHead().getRef(),
+                pull.isDraft());
     }
 
     public boolean hasPull(int number) throws IOException {
@@ -207,7 +213,10 @@ public final class Client implements AutoCloseable {
                         user.getLogin(),
                         Objects.toString(user.getEmail(), ""),
                         verdict.get(),
-                        Objects.toString(review.getCommitId(), "")));
+                        Objects.toString(review.getCommitId(), ""),
+                        Optional.ofNullable(review.getSubmittedAt())
+                                .map(Date::toInstant)
+                                .orElse(Instant.EPOCH)));
             }
         }
         return reviews;

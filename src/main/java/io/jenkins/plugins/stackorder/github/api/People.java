@@ -70,6 +70,14 @@ public final class People {
         return teams.get(full).contains(login.toLowerCase(Locale.ROOT));
     }
 
+    /** As {@code org/slug}, for a team of the repository's organization. */
+    public String teamName(long id) throws IOException {
+        return qualified(client.github()
+                .getOrganization(client.name().split("/")[0])
+                .getTeam(id)
+                .getSlug());
+    }
+
     public String qualified(String team) {
         String bare = team.startsWith("@") ? team.substring(1) : team;
         return bare.contains("/") ? bare : client.name().split("/")[0] + "/" + bare;

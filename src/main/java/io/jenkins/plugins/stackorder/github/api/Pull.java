@@ -1,6 +1,8 @@
 package io.jenkins.plugins.stackorder.github.api;
 
+import io.jenkins.plugins.stackorder.tool.MayBeAbsent;
 import java.time.Instant;
+import java.util.Objects;
 
 /**
  * A pull request, as the API gave it.
@@ -21,7 +23,14 @@ public record Pull(
         String mergeCommit,
         String mergedBy,
         Instant closedAt,
-        Instant updatedAt) {
+        Instant updatedAt,
+        @MayBeAbsent String headRef,
+        @MayBeAbsent boolean draft) {
+
+    public Pull {
+        headRef = Objects.requireNonNullElse(headRef, "");
+    }
+
     public enum State {
         OPEN,
         MERGED,

@@ -2,206 +2,202 @@ package io.jenkins.plugins.stackorder.github.policy;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.RootConfig;
-import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.control.Objection;
+import io.jenkins.plugins.stackorder.control.Remedy;
+import io.jenkins.plugins.stackorder.github.api.BranchRules;
 import io.jenkins.plugins.stackorder.github.api.Client;
 import io.jenkins.plugins.stackorder.github.api.Pull;
-import io.jenkins.plugins.stackorder.github.api.Review;
-import io.jenkins.plugins.stackorder.graph.Reason;
+import io.jenkins.plugins.stackorder.github.api.Push;
+import io.jenkins.plugins.stackorder.github.ledger.PlanHistory;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
-import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** The gate's second layer: the state of the pull request, and its reviews. */
+/**
+ * The gate's second layer: the state of the pull request, and its reviews. It asks for all that the base branch's rules
+ * ask of a merge, and for what the configuration adds.
+ */
 public final class Approvals {
     private final Commits commits;
     private final Client client;
     private final Policy policy;
     private final Pull pull;
+    private final PlanHistory history;
+    private final RootConfig.Gate config;
+    private final BranchRules rules;
+    private final Optional<Push> push;
+    private final boolean barsPusher;
     private final List<Objection> objections = new ArrayList<>();
 
-    public Approvals(Commits commits, Policy policy, Pull pull) {
+    public Approvals(Commits commits, Policy policy, Pull pull, PlanHistory history) throws IOException {
         this.commits = commits;
         this.client = commits.client();
         this.policy = policy;
         this.pull = pull;
+        this.history = history;
+        this.config = policy.config().gate();
+        this.rules = client.branches().rules(pull);
+        this.push = client.branches().pushOfHead(pull);
+        // On a bot's branch, whoever pushes is the author in all but name.
+        this.barsPusher =
+                rules.lastPush() || config.fourEyes() || client.people().isMachine(pull.author());
     }
 
-    /** @param delta null when there is no plan, and so no stacks either */
-    public List<Objection> examine(String requester, @CheckForNull Delta delta, Collection<String> stacks)
+    /** Whether any approval is needed, so that only a plan which somebody has seen may be applied. */
+    public boolean areRequired() {
+        return required() > 0
+                || config.requireCodeownerReview()
+                || rules.codeOwners()
+                || !rules.teams().isEmpty();
+    }
+
+    private int required() {
+        return Math.max(config.requireApprovals(), Math.max(rules.approvals(), rules.lastPush() ? 1 : 0));
+    }
+
+    private String pusher() {
+        return push.map(Push::person).orElse("");
+    }
+
+    /** Those who may not ask for the apply. */
+    public List<String> barred() {
+        return config.fourEyes() ? authorAndPusher() : List.of();
+    }
+
+    public List<String> authorAndPusher() {
+        return Stream.of(pull.author(), pusher())
+                .filter(login -> !login.isEmpty())
+                .distinct()
+                .toList();
+    }
+
+    /**
+     * @param requester null if nobody has asked yet
+     * @param delta null when there is no plan, and so no stacks either
+     */
+    public List<Objection> examine(@CheckForNull String requester, @CheckForNull Delta delta, Collection<String> stacks)
             throws IOException {
-        RootConfig.Gate rules = policy.config().gate();
         examineState();
-        if (rules.fourEyes() && requester.equalsIgnoreCase(pull.author())) {
+        if (requester != null && barred().stream().anyMatch(requester::equalsIgnoreCase)) {
             object(
-                    List.of(),
                     "apply.four_eyes is on, and " + requester
-                            + " is the author. Somebody else must ask for the apply.");
+                            + (requester.equalsIgnoreCase(pull.author()) ? " is the author" : " pushed last")
+                            + ". Somebody else must ask for the apply.",
+                    Remedy.Kind.OTHER_REQUESTER.byAnybody());
         }
-        if (rules.requireApprovals() > 0 || rules.requireCodeownerReview()) {
-            List<Review> approvals = approvals();
-            if (approvals.size() < rules.requireApprovals()) {
-                object(
-                        List.of(),
-                        "Commit " + pull.head().substring(0, 7) + " has " + approvals.size() + " of "
-                                + rules.requireApprovals()
-                                + " required approvals. Ask somebody with write access, other than the author, to approve this commit.");
-            }
-            if (rules.requireCodeownerReview() && delta != null) {
-                examineOwners(approvals, delta, stacks);
-            }
+        if (push.isEmpty() && pull.open() && !pull.fork() && (config.fourEyes() || (barsPusher && areRequired()))) {
+            object(
+                    "GitHub does not list who pushed this commit. Ask again in a moment; if that does not help, push a new commit.",
+                    Remedy.Kind.PUSH.byAnybody());
         }
+        Reviews reviews = reviews(stacks);
+        int before = objections.size();
+        examineReviews(reviews);
         if (delta != null) {
-            examineStewards(delta, stacks);
+            objections.addAll(new OwnerReviews(commits, policy, pull, reviews, delta, stacks).examine(rules));
+        }
+        if (objections.size() == before) {
+            examineDecision();
         }
         return objections;
     }
 
-    /** Whatever the settings, as the managed config holds the rules that every authored stack has to keep. */
-    private void examineStewards(Delta delta, Collection<String> stacks) throws IOException {
-        Map<String, SortedSet<String>> changes = new Stewardship(commits, policy, pull.head()).changes(delta);
-        changes.values().removeIf(users -> Collections.disjoint(users, stacks));
-        if (changes.isEmpty()) {
-            return;
-        }
-        List<Review> approvals = approvals();
-        Optional<CodeOwners> file = policy.codeOwners(commits);
-        Map<List<String>, SortedSet<String>> groups = new LinkedHashMap<>();
-        changes.forEach((path, users) -> users.stream()
-                .filter(stacks::contains)
-                .forEach(groups.computeIfAbsent(
-                        file.map(owners -> owners.of(path)).orElse(List.of()), same -> new TreeSet<>())::add));
-        if (groups.containsKey(List.of()) && approvals.isEmpty()) {
+    /**
+     * GitHub has judged the reviews of a merged pull request, but not whether its plan grew after them. It takes no
+     * approval any more, so a comment by a reviewer stands for one.
+     *
+     * @param commenter who asked for the apply in a comment; empty if the merge itself did
+     */
+    public List<Objection> examineMerged(String commenter, @CheckForNull Delta delta, Collection<String> stacks)
+            throws IOException {
+        Reviews reviews = reviews(stacks);
+        boolean lacking = reviews.approvals().size() < required()
+                || (delta != null
+                        && !new OwnerReviews(commits, policy, pull, reviews, delta, stacks)
+                                .examine(rules)
+                                .isEmpty());
+        if (lacking
+                && !reviews.outgrown().isEmpty()
+                && (commenter.isEmpty() || authorAndPusher().stream().anyMatch(commenter::equalsIgnoreCase))) {
             object(
-                    List.copyOf(groups.get(List.of())),
-                    "This changes the managed config, which has no code owner. Ask somebody with write access, other than the author, to approve this commit.");
+                    reviews.whyNot().strip() + " Somebody with write access other than "
+                            + String.join(" and ", authorAndPusher())
+                            + " must review the plan and comment \"stackorder apply\".",
+                    Remedy.Kind.OTHER_REQUESTER.by(reviews.outgrown()));
         }
-        requireOwners(
-                groups,
-                approvals,
-                "This changes the managed config, and none of its code owners has approved this commit.");
+        return objections;
     }
 
-    private void examineState() throws IOException {
-        if (!pull.open()) {
-            object(
-                    List.of(),
-                    "The pull request is "
-                            + (pull.state() == Pull.State.MERGED ? "merged. Open a new one." : "closed. Reopen it."));
+    private Reviews reviews(Collection<String> stacks) throws IOException {
+        return new Reviews(
+                client,
+                pull,
+                push.map(Push::at).orElse(history.seenAt()),
+                barsPusher ? pusher() : "",
+                history,
+                history.latest().only(Set.copyOf(stacks)));
+    }
+
+    private void examineState() {
+        if (pull.state() == Pull.State.MERGED) {
+            object("The pull request is merged. Open a new one.", Remedy.Kind.OPEN_ANOTHER.byAnybody());
             return;
+        }
+        if (!pull.open()) {
+            object("The pull request is closed. Reopen it.", Remedy.Kind.REOPEN.byAnybody());
+            return;
+        }
+        if (pull.draft()) {
+            object("The pull request is a draft. Mark it as ready for review.", Remedy.Kind.MARK_READY.byAnybody());
         }
         if (!pull.baseRef().equals(policy.branch())) {
             object(
-                    List.of(),
                     "The pull request is into " + pull.baseRef() + ", and only one into " + policy.branch()
-                            + " is applied. Change its base.");
+                            + " is applied. Change its base.",
+                    Remedy.Kind.CHANGE_BASE.byAnybody());
         }
-        Pull.Mergeable mergeable = client.mergeable(pull);
-        if (mergeable == Pull.Mergeable.NO) {
-            object(List.of(), "The pull request has conflicts with " + pull.baseRef() + ". Resolve them.");
-        } else if (mergeable == Pull.Mergeable.UNKNOWN) {
+    }
+
+    private void examineReviews(Reviews reviews) {
+        if (!reviews.blockers().isEmpty()) {
             object(
-                    List.of(),
-                    "GitHub does not know yet whether the pull request has conflicts. Ask again in a moment.");
+                    String.join(" and ", reviews.blockers())
+                            + " asked for changes. Get their approval, or have that review dismissed.",
+                    Remedy.Kind.SATISFY_REVIEWERS.by(reviews.blockers()));
         }
-    }
-
-    /** The list of reviews is a history, and only each person's last verdict counts. */
-    private List<Review> approvals() throws IOException {
-        Map<String, Review> last = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        client.reviews(pull.number()).forEach(review -> last.put(review.author(), review));
-        last.remove(pull.author());
-        List<Review> approvals = new ArrayList<>();
-        for (Review review : last.values()) {
-            if (review.verdict() == Review.Verdict.APPROVED
-                    && review.commit().equals(pull.head())
-                    && !client.people().isMachine(review.author())
-                    && client.people().canWrite(review.author())) {
-                approvals.add(review);
-            }
-        }
-        return approvals;
-    }
-
-    private void examineOwners(List<Review> approvals, Delta delta, Collection<String> stacks) throws IOException {
-        Optional<CodeOwners> file = policy.codeOwners(commits);
-        if (file.isEmpty()) {
+        if (reviews.approvals().size() < required()) {
             object(
-                    List.of(),
-                    "apply.require_codeowner_review is on, and " + policy.branch()
-                            + " has no CODEOWNERS file under 3 MB. Add one there.");
-            return;
-        }
-        requireOwners(byOwners(file.get(), delta, stacks), approvals, "No code owner has approved this commit.");
-    }
-
-    /** @param groups the stacks that need one of these owners */
-    private void requireOwners(Map<List<String>, SortedSet<String>> groups, List<Review> approvals, String lack)
-            throws IOException {
-        for (Map.Entry<List<String>, SortedSet<String>> group : groups.entrySet()) {
-            List<String> owners = group.getKey();
-            if (owners.isEmpty()
-                    || group.getValue().isEmpty()
-                    || approvals.stream().anyMatch(review -> isNamed(review, owners))) {
-                continue;
-            }
-            Membership membership = Membership.of(
-                    client,
-                    owners.stream()
-                            .filter(owner -> owner.startsWith("@") && owner.contains("/"))
-                            .toList(),
-                    approvals.stream().map(Review::author).toList());
-            if (!membership.found()) {
-                object(
-                        List.copyOf(group.getValue()),
-                        lack + " Ask " + String.join(" or ", owners) + " to review it." + membership.doubt());
-            }
+                    "Commit " + pull.head().substring(0, 7) + " has "
+                            + reviews.approvals().size() + " of " + required()
+                            + " required approvals"
+                            + (required() > config.requireApprovals() ? ", by the rules of " + pull.baseRef() : "")
+                            + "."
+                            + reviews.whyNot() + " Ask somebody with write access, other than the author"
+                            + (barsPusher && authorAndPusher().size() > 1 ? " and " + pusher() : "")
+                            + ", to approve this commit.",
+                    Remedy.Kind.APPROVE.by(reviews.outgrown()));
         }
     }
 
-    /** A stack needs the owners of its directory, and those of every changed file that it holds or uses. */
-    private static Map<List<String>, SortedSet<String>> byOwners(
-            CodeOwners file, Delta delta, Collection<String> stacks) {
-        Map<List<String>, SortedSet<String>> groups = new LinkedHashMap<>();
-        Function<List<String>, Set<String>> group = owners -> groups.computeIfAbsent(owners, same -> new TreeSet<>());
-        stacks.forEach(key ->
-                group.apply(file.of(StackKey.parse(key).path() + "/main.tf")).add(key));
-        delta.paths().stream()
-                .collect(Collectors.groupingBy(file::of, LinkedHashMap::new, Collectors.toList()))
-                .forEach((owners, paths) ->
-                        stacks.stream().filter(delta.holders(paths)::contains).forEach(group.apply(owners)::add));
-        delta.resolution().affected().stream()
-                .filter(stack -> stack.reasons().contains(Reason.CONFIG) && stacks.contains(stack.key()))
-                .forEach(stack -> {
-                    List<String> inputs = delta.graph().stack(stack.key()).recipe().inputs().stream()
-                            .filter(delta.paths()::contains)
-                            .toList();
-                    inputs.forEach(path -> group.apply(file.of(path)).add(stack.key()));
-                    if (inputs.isEmpty() || delta.paths().contains(RootConfig.FILE_NAME)) {
-                        group.apply(file.of(RootConfig.FILE_NAME)).add(stack.key());
-                    }
-                });
-        return groups;
+    /** GitHub knows rules that it does not show. */
+    private void examineDecision() {
+        if (rules.decision() == BranchRules.Decision.CHANGES_REQUESTED) {
+            object(
+                    "GitHub says that a reviewer asked for changes. Get their approval, or have that review dismissed.",
+                    Remedy.Kind.SATISFY_REVIEWERS.byAnybody());
+        } else if (rules.decision() == BranchRules.Decision.REVIEW_REQUIRED) {
+            object(
+                    "The rules of " + pull.baseRef()
+                            + " want a further review, such as one of the last push. Get the approval that GitHub's merge box asks for.",
+                    Remedy.Kind.APPROVE.byAnybody());
+        }
     }
 
-    private static boolean isNamed(Review review, List<String> owners) {
-        return owners.stream()
-                .anyMatch(owner ->
-                        owner.equalsIgnoreCase("@" + review.author()) || owner.equalsIgnoreCase(review.email()));
-    }
-
-    private void object(List<String> stacks, String reason) {
-        objections.add(new Objection(Objection.Layer.APPROVALS, stacks, reason));
+    private void object(String reason, Remedy remedy) {
+        objections.add(new Objection(Objection.Layer.APPROVALS, List.of(), reason, remedy));
     }
 }

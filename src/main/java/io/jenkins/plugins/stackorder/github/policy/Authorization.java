@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.github.policy;
 
 import io.jenkins.plugins.stackorder.config.StackSettings;
 import io.jenkins.plugins.stackorder.control.Objection;
+import io.jenkins.plugins.stackorder.control.Remedy;
 import io.jenkins.plugins.stackorder.github.api.Client;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -25,7 +26,8 @@ public final class Authorization {
                     (requester.isEmpty()
                                     ? "The requester is unknown"
                                     : requester + " is not a person with write access")
-                            + ". Somebody with write access must ask for the apply."));
+                            + ". Somebody with write access must ask for the apply.",
+                    List.of()));
         }
         Map<List<String>, SortedSet<String>> byTeams = new LinkedHashMap<>();
         stacks.forEach((key, governing) -> governing.stream()
@@ -42,13 +44,14 @@ public final class Authorization {
                 objections.add(objection(
                         List.copyOf(group.getValue()),
                         requester + " is not a member of " + teams + ". A member must ask for the apply."
-                                + membership.doubt()));
+                                + membership.doubt(),
+                        group.getKey().stream().map(client.people()::qualified).toList()));
             }
         }
         return objections;
     }
 
-    private static Objection objection(List<String> stacks, String reason) {
-        return new Objection(Objection.Layer.AUTHORIZATION, stacks, reason);
+    private static Objection objection(List<String> stacks, String reason, List<String> teams) {
+        return new Objection(Objection.Layer.AUTHORIZATION, stacks, reason, Remedy.Kind.OTHER_REQUESTER.by(teams));
     }
 }

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -40,6 +41,18 @@ final class CodeOwners {
                 .orElse(List.of());
     }
 
+    /** For a ruleset's patterns: the last that matches decides, {@code !} excludes, and one that is not valid takes in every file. */
+    static Predicate<String> matcher(List<String> patterns) {
+        Predicate<String> matcher = path -> patterns.isEmpty();
+        for (String pattern : patterns) {
+            boolean excludes = pattern.startsWith("!");
+            Optional<Predicate<String>> own =
+                    compile(pattern.substring(excludes ? 1 : 0)).map(glob -> glob::matches);
+            matcher = excludes ? matcher.and(own.orElse(path -> false).negate()) : matcher.or(own.orElse(path -> true));
+        }
+        return matcher;
+    }
+
     private static Optional<Rule> rule(String line) {
         if (line.isEmpty() || line.startsWith("#") || line.startsWith("!") || line.startsWith("\\#")) {
             return Optional.empty();
@@ -52,8 +65,12 @@ final class CodeOwners {
         if (!owners.stream().allMatch(owner -> OWNER.matcher(owner).matches())) {
             return Optional.empty();
         }
+        return compile(words[0]).map(glob -> new Rule(glob, owners));
+    }
+
+    private static Optional<Glob> compile(String pattern) {
         try {
-            return glob(words[0]).map(Glob::compile).map(glob -> new Rule(glob, owners));
+            return glob(pattern).map(Glob::compile);
         } catch (IllegalArgumentException e) {
             return Optional.empty();
         }

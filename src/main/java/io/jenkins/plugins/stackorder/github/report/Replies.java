@@ -43,6 +43,20 @@ public final class Replies {
         return note(id, "**" + lead + "** " + Markdown.codes(stacks) + "\n\n" + advice + "\n");
     }
 
+    /** @param warnings what others can now undo */
+    public static Letter.Note unlocked(String id, String lead, Collection<String> stacks, List<String> warnings) {
+        List<String> items = warnings.stream()
+                .map(warning -> Markdown.text(CheckRun.cut(warning, 1500)))
+                .toList();
+        return about(
+                id,
+                lead,
+                stacks,
+                ("Other pull requests can now apply these stacks.\n\n"
+                                + Markdown.bullets(items, Markdown.MOST_ITEMS, ROOM / 2))
+                        .strip());
+    }
+
     /** Every reason why the gate refused, by layer. */
     public static Letter.Note refusal(String id, List<Objection> objections) {
         Map<Objection.Layer, List<String>> byLayer = new EnumMap<>(Objection.Layer.class);

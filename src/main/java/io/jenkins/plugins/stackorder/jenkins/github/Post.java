@@ -1,6 +1,8 @@
 package io.jenkins.plugins.stackorder.jenkins.github;
 
 import com.cloudbees.plugins.credentials.common.StandardCredentials;
+import com.cloudbees.plugins.credentials.common.StandardUsernamePasswordCredentials;
+import hudson.ProxyConfiguration;
 import hudson.model.Computer;
 import hudson.security.ACL;
 import hudson.security.ACLContext;
@@ -20,6 +22,8 @@ import io.jenkins.plugins.stackorder.jenkins.StackorderConfiguration;
 import io.jenkins.plugins.stackorder.jenkins.trust.TrustConfiguration;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import java.io.IOException;
+import java.net.HttpURLConnection;
+import java.net.URI;
 import java.security.GeneralSecurityException;
 import java.time.Clock;
 import java.time.Duration;
@@ -137,12 +141,32 @@ final class Post implements Connection, Builds, Neighbours {
 
     @Override
     public GitHub open() throws IOException {
+        return Connector.connect(apiUrl(), credentials());
+    }
+
+    @Override
+    public String apiUrl() {
+        return project.source().getApiUri();
+    }
+
+    @Override
+    public HttpURLConnection request(URI url) throws IOException {
+        if (!(credentials() instanceof StandardUsernamePasswordCredentials login)) {
+            throw new IOException("The credentials of " + project.repo() + " are neither a GitHub App nor a token");
+        }
+        HttpURLConnection request = (HttpURLConnection) ProxyConfiguration.open(url.toURL());
+        request.setRequestProperty(
+                "Authorization", "Bearer " + login.getPassword().getPlainText());
+        return request;
+    }
+
+    private StandardCredentials credentials() {
         StandardCredentials credentials = project.credentials();
         if (credentials == null) {
             throw new DiagnosticException("The GitHub source of "
                     + project.owner().getFullName() + " has no credentials. Give it a GitHub App or a token.");
         }
-        return Connector.connect(project.source().getApiUri(), credentials);
+        return credentials;
     }
 
     @Override

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.jenkins.plugins.stackorder.control.DriftEntry;
 import io.jenkins.plugins.stackorder.control.DriftLog;
 import io.jenkins.plugins.stackorder.control.Refusal;
+import io.jenkins.plugins.stackorder.control.Unmerged;
 import io.jenkins.plugins.stackorder.portal.Atlas;
 import io.jenkins.plugins.stackorder.portal.Audit;
 import io.jenkins.plugins.stackorder.portal.Deeds;
@@ -28,6 +29,7 @@ import java.io.Writer;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Finds the page that a path names, and reads what it shows. */
@@ -203,6 +205,10 @@ public final class Pages {
                 query.text("run"),
                 query.text("reason"),
                 false);
-        return key + (freed.isEmpty() ? " was not locked." : " is unlocked.");
+        return key
+                + (freed.isEmpty() ? " was not locked." : " is unlocked.")
+                + Unmerged.warnings(portal.repo(query.text("repo")), freed).stream()
+                        .map(" "::concat)
+                        .collect(Collectors.joining());
     }
 }

@@ -10,6 +10,7 @@ import hudson.security.ACL;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.control.Locks;
 import io.jenkins.plugins.stackorder.control.Refusal;
+import io.jenkins.plugins.stackorder.control.Unmerged;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Suggestions;
 import io.jenkins.plugins.stackorder.jenkins.RunLink;
@@ -90,6 +91,9 @@ public final class UnlockStep extends StacksStep {
                     freed.contains(key)
                             ? key + " is unlocked."
                             : key + " was not locked in " + records.name() + "." + Suggestions.didYouMean(key, held));
+        }
+        for (String warning : Unmerged.warnings(records, released)) {
+            scope.print(warning);
         }
         return Map.of("released", released);
     }

@@ -100,6 +100,15 @@ public final class FakeRepo {
         return this;
     }
 
+    public FakeRepo dropRules() {
+        site.run(() -> {
+            protections.clear();
+            rulesets.clear();
+            freePlan = false;
+        });
+        return this;
+    }
+
     /** Puts it on a plan without rules for private repositories: asking for them is answered with 403. */
     public FakeRepo onFreePlan() {
         freePlan = true;

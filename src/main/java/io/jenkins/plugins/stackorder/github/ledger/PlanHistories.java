@@ -1,0 +1,27 @@
+package io.jenkins.plugins.stackorder.github.ledger;
+
+import io.jenkins.plugins.stackorder.store.RepoStore;
+import io.jenkins.plugins.stackorder.store.Shelf;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.Optional;
+
+/** Keeps the {@link PlanHistory} of each pull request of one repository. */
+public record PlanHistories(RepoStore repo, Shelf shelf, Ledger ledger, Clock clock) {
+    /** Takes in the present head and plans. It must be called before they are reported, and before they are replaced. */
+    public PlanHistory note(Situation situation) throws IOException {
+        int number = situation.pull().number();
+        String name = "plans-" + number;
+        return repo.exclusively(() -> {
+            Optional<PlanHistory> known = shelf.read(name, PlanHistory.class);
+            PlanHistory next = known.map(history -> history.after(situation, clock.instant()))
+                    .orElseGet(() -> PlanHistory.begin(situation, clock.instant()));
+            // Another thread may have seen a newer head since the situation was read.
+            if (!known.equals(Optional.of(next))
+                    && ledger.get(number).pull().head().equals(next.head())) {
+                shelf.write(name, next);
+            }
+            return next;
+        });
+    }
+}
