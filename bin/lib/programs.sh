@@ -69,6 +69,16 @@ need_test_providers() {
   export STACKORDER_TEST_PROVIDERS=$cache/test-providers/plugins
 }
 
+# Sets STACKORDER_TEST_OLD_TERRAFORM to the oldest Terraform that the tests cover.
+need_old_terraform() {
+  [ -z "${STACKORDER_TEST_OLD_TERRAFORM:-}" ] || return 0
+  conda_install terraform-1.5 terraform=1.5 || {
+    echo "Error: the tests need Terraform 1.5. Install micromamba, or set STACKORDER_TEST_OLD_TERRAFORM to that program." >&2
+    return 1
+  }
+  export STACKORDER_TEST_OLD_TERRAFORM=$cache/terraform-1.5/bin/terraform
+}
+
 # github_description PACKAGE VERSION FILE: writes GitHub's OpenAPI description from npm, less its prose and examples.
 github_description() (
   set -o pipefail
