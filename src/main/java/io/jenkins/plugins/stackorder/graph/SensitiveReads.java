@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.graph;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import java.util.List;
 import java.util.Set;
@@ -23,6 +24,7 @@ public record SensitiveReads(List<Read> reads, Set<String> elsewhere) {
             Set<String> secret,
             @CheckForNull List<String> declared) {}
 
+    @JsonIgnore
     public boolean isEmpty() {
         return elsewhere.isEmpty()
                 && reads.stream().allMatch(read -> read.secret().isEmpty());

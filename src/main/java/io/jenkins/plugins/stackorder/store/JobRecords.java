@@ -1,6 +1,8 @@
 package io.jenkins.plugins.stackorder.store;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectReader;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
 import io.jenkins.plugins.stackorder.tool.Folders;
 import io.jenkins.plugins.stackorder.tool.Json;
@@ -16,6 +18,10 @@ import java.util.Optional;
 /** A record for each job that has a directory somewhere. They are encrypted, as they hold the values to redact. */
 public final class JobRecords {
     private static final String SUFFIX = ".enc";
+
+    /** A job may outlive the release that launched it, and its result matters more than a field that is no longer known. */
+    private static final ObjectReader READER =
+            Json.MAPPER.reader().without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
     private final Path directory;
     private final Vault vault;
@@ -40,7 +46,7 @@ public final class JobRecords {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try {
             vault.get(file(name), label(name), bytes);
-            return Optional.of(Json.MAPPER.readValue(bytes.toByteArray(), type));
+            return Optional.of(READER.readValue(bytes.toByteArray(), type));
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (JsonProcessingException e) {
