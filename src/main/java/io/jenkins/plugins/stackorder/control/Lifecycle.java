@@ -353,6 +353,7 @@ public final class Lifecycle {
                 Plan plan = stack.plan();
                 if (plan != null && !stack.standing().isUsable()) {
                     repo.artifacts().delete(plan.run(), stack.key(), Artifacts.Sealed.PLAN);
+                    repo.artifacts().delete(plan.run(), stack.key(), Artifacts.Sealed.FILES);
                 }
             }
         }

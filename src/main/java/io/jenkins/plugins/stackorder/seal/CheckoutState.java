@@ -21,6 +21,7 @@ import java.util.TreeSet;
  * @param applied the signature of each file that an apply wrote, by path
  * @param moved path and signature of each file that was put in place while the present jobs ran
  * @param contested the areas into which plans write, so that they take turns there
+ * @param unwritten run and directory, where an apply of that run has written nothing into that directory
  * @param repeats for a job that is to be repeated, the areas that it needs to itself
  */
 record CheckoutState(
@@ -30,6 +31,7 @@ record CheckoutState(
         Map<String, String> applied,
         Set<String> moved,
         Set<String> contested,
+        Set<String> unwritten,
         Map<String, Set<String>> repeats) {
 
     /**
@@ -57,6 +59,7 @@ record CheckoutState(
                             new TreeMap<>(),
                             new TreeMap<>(),
                             new TreeMap<>(),
+                            new TreeSet<>(),
                             new TreeSet<>(),
                             new TreeSet<>(),
                             new TreeMap<>());

@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.seal;
 
 import java.util.List;
+import java.util.Set;
 
 /** All that the apply of one plan depends on, beside the commit and the plan's own file. It is stored encrypted. */
 public record Seal(CallerSettings caller, Contents contents) {
@@ -10,6 +11,7 @@ public record Seal(CallerSettings caller, Contents contents) {
      * @param root the absolute path of its checkout
      * @param namesRoot whether the saved plan holds that path, and so cannot be applied in another checkout
      * @param tree git's id of the commit's files
+     * @param writes the paths that the plan says its apply will write
      * @param variables the root module's
      */
     public record Contents(
@@ -18,6 +20,7 @@ public record Seal(CallerSettings caller, Contents contents) {
             String tree,
             List<SealedFile> files,
             List<ModuleVersion> modules,
+            Set<String> writes,
             RootVariables variables) {
 
         /** Whether an archive of files goes with it. */

@@ -6,6 +6,7 @@ import io.jenkins.plugins.stackorder.scan.StackSource;
 import io.jenkins.plugins.stackorder.scan.git.WorkTree;
 import io.jenkins.plugins.stackorder.scan.tree.FileNames;
 import io.jenkins.plugins.stackorder.store.Mutex;
+import io.jenkins.plugins.stackorder.tool.Hook;
 import io.jenkins.plugins.stackorder.tool.Job;
 import io.jenkins.plugins.stackorder.tool.JobDirectory;
 import io.jenkins.plugins.stackorder.tool.JobFile;
@@ -98,10 +99,15 @@ public final class SharedCheckout {
         });
     }
 
-    private static Set<String> exclusive(Job job, JobScope scope, CheckoutState state) {
+    private Set<String> exclusive(Job job, JobScope scope, CheckoutState state) {
         Set<String> areas = new TreeSet<>(state.repeats().getOrDefault(scope.job(), Set.of()));
         if (job.phase() != Phase.APPLY) {
             scope.areas().stream().filter(state.contested()::contains).forEach(areas::add);
+        } else if (Files.exists(root.resolve(Hook.PRE_APPLY.file()))
+                && !state.unwritten().contains(scope.run() + " " + job.stack().path())) {
+            // An apply cannot be repeated, so instances take turns until one has shown that the hook writes nothing
+            // there.
+            scope.directories().stream().filter(job.stack().path()::equals).forEach(areas::add);
         }
         return areas;
     }
@@ -161,6 +167,7 @@ public final class SharedCheckout {
                         JobFile.SEALED_FILES.in(directory),
                         job.stack().key()),
                 modules,
+                PlannedWrites.of(root, work.directory(), JobFile.PLAN_JSON.in(directory)),
                 variables);
     }
 
@@ -179,6 +186,10 @@ public final class SharedCheckout {
             written.entrySet()
                     .removeIf(each -> each.getValue().changed() < own.startedAt()
                             || state.isMoved(each.getKey(), each.getValue()));
+            if (written.keySet().stream().noneMatch(own.scope()::owns)) {
+                own.exclusive()
+                        .forEach(area -> state.unwritten().add(own.scope().run() + " " + area));
+            }
             NamedPaths managed = new NamedPaths(root, own.scope().directories());
             if (written.keySet().stream().anyMatch(commit::has)) {
                 managed.readPlan(JobFile.STATE.in(Path.of(job.directory())));
@@ -224,6 +235,7 @@ public final class SharedCheckout {
         if (state.jobs().isEmpty()) {
             state.moved().clear();
             state.repeats().keySet().removeIf(job -> !job.contains(run));
+            state.unwritten().removeIf(entry -> !entry.startsWith(run));
         }
         return saved.isEmpty()
                 ? List.of()

@@ -77,6 +77,10 @@ final class WantedFiles {
                 lockFile(lockFile);
             }
         }
+        if (seal != null && phase == Phase.APPLY) {
+            seal.writes().forEach(path -> claims.put(path, RunningJob.writtenBy(scope)));
+            planFiles.addAll(seal.writes());
+        }
     }
 
     RunningJob job(Set<String> exclusive, long now) {

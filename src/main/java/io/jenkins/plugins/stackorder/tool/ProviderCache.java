@@ -170,18 +170,18 @@ public final class ProviderCache {
         }
     }
 
-    private static void admit(Path source, Path cache, String hash, String platform) throws IOException {
-        publish(source, cache.resolve(hash), platform);
-        if (!Files.exists(cache.resolve(".gitignore"))) {
-            FileOutput.writeString(cache.resolve(".gitignore"), "*\n");
+    private void admit(Path source, Path into, String hash, String platform) throws IOException {
+        publish(source, into.resolve(hash), platform);
+        if (!into.equals(shared) && !Files.exists(into.resolve(".gitignore"))) {
+            FileOutput.writeString(into.resolve(".gitignore"), "*\n");
         }
-        for (String name : Folders.names(cache)) {
+        for (String name : Folders.names(into)) {
             if (name.matches("[0-9a-f]{64}|\\.draft-.*")
-                    && Files.getLastModifiedTime(cache.resolve(name))
+                    && Files.getLastModifiedTime(into.resolve(name))
                             .toInstant()
                             .plus(RETENTION)
                             .isBefore(Instant.now())) {
-                Folders.delete(Files.move(cache.resolve(name), cache.resolve(".draft-" + UUID.randomUUID())));
+                Folders.delete(Files.move(into.resolve(name), into.resolve(".draft-" + UUID.randomUUID())));
             }
         }
     }

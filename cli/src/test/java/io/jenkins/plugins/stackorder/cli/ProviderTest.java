@@ -12,10 +12,13 @@ import io.jenkins.plugins.stackorder.tool.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -101,6 +104,38 @@ class ProviderTest extends CliTestBase {
     }
 
     @Test
+    void stacksShareOneCopyWhereTheCacheIsOnAnotherFileSystem() throws IOException {
+        Path memory = Path.of("/dev/shm");
+        Assumptions.assumeTrue(
+                Files.isWritable(memory) && !Files.getFileStore(memory).equals(Files.getFileStore(temp)));
+        openWithMirror(Tool.TERRAFORM);
+        IntStream.range(0, 3).forEach(i -> repo.stack("s" + i, KEY));
+        repo.commit();
+        Path cache = Files.createTempDirectory(memory, "providers");
+        try {
+            cli.with("STACKORDER_PROVIDER_CACHE", cache.toString()).planAll();
+            assertThat(copiesOfTheProvider()).isEqualTo(1);
+
+            repo.git("clean", "-qffdx");
+            assertThat(cli.run("apply", "--yes", "-v").exits(0).err()).doesNotContain("Installing");
+            assertThat(copiesOfTheProvider()).isEqualTo(1);
+        } finally {
+            Folders.delete(cache);
+        }
+    }
+
+    private int copiesOfTheProvider() throws IOException {
+        Set<Object> copies = new HashSet<>();
+        try (Stream<Path> files = Files.walk(repo.root())) {
+            for (Path file : files.filter(path -> path.getFileName().toString().startsWith("terraform-provider-tls"))
+                    .toList()) {
+                copies.add(Files.getAttribute(file, "unix:ino"));
+            }
+        }
+        return copies.size();
+    }
+
+    @Test
     void aNewDownloadNeverWritesIntoTheCache() throws IOException {
         openWithMirror(Tool.TERRAFORM);
         repo.stack("a", KEY).commit();
@@ -110,7 +145,6 @@ class ProviderTest extends CliTestBase {
             cached = files.filter(Files::isRegularFile).findFirst().orElseThrow();
         }
         Object written = Files.getLastModifiedTime(cached);
-        Files.delete(repo.root().resolve("stacks/a/.terraform.lock.hcl"));
 
         assertThat(cli.run("plan", "--all", "-v").exits(0).err()).contains("Installing");
         assertThat(Files.getLastModifiedTime(cached)).isEqualTo(written);

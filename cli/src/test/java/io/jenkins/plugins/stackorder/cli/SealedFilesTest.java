@@ -39,6 +39,31 @@ class SealedFilesTest extends SealTestBase {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void instancesThatWriteOnePathWhileTheyApplyTakeTurns(boolean byHook) throws IOException {
+        openSealed(Tool.TERRAFORM);
+        String upload = deploys(
+                "${var.stage}", "sleep 1; cat " + (byHook ? "build/fn" : "${data.archive_file.code.output_path}"));
+        if (byHook) {
+            stack("fn", upload)
+                    .hook("pre-apply", "mkdir -p stacks/fn/build; echo $STACKORDER_INSTANCE >stacks/fn/build/fn");
+        } else {
+            stack(
+                    "fn",
+                    Repo.resource("build", "1"),
+                    archive("terraform_data.build.id == \"\" ? \"\" : var.stage", "build/fn.zip"),
+                    upload);
+        }
+        instances("fn").commit();
+
+        cli.deployAll();
+
+        for (String stage : List.of("dev", "prod")) {
+            assertThat(byHook ? deployed(stage) : deployedZip(stage)).isEqualTo(stage);
+        }
+    }
+
     @Test
     void aPlanSeesNoFileThatAnEarlierOneLeft() throws IOException {
         openSealed(Tool.TOFU);
