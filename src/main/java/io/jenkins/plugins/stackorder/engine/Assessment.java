@@ -59,7 +59,10 @@ final class Assessment {
     private Drift drift(StackRecord stack, PlanFacts facts) throws IOException, InterruptedException {
         return facts.hasChanges()
                 ? new DriftLog(repo)
-                        .judge(run, stack.subject(), site.run(new JobErrands.Explain(job.directory(), facts.summary())))
+                        .judge(
+                                run,
+                                stack.subject(),
+                                site.run(new JobErrands.Explain(job.directory(), job.secrets(), facts.summary())))
                 : Drift.of(Drift.Kind.CLEAN);
     }
 }

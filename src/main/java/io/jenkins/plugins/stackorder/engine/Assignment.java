@@ -172,8 +172,8 @@ final class Assignment {
 
     /** Stores what the ended job left, and says how it went. Safe to repeat. */
     Outcome collect() throws IOException, InterruptedException {
-        JobErrands.Report report =
-                site.run(new JobErrands.Collect(job, inheritance.secrets(), inheritance.lookAhead()));
+        JobErrands.Report report = site.run(new JobErrands.Collect(
+                job, inheritance.masks(), inheritance.sensitiveReads(), inheritance.lookAhead()));
         Outcome outcome;
         if (job.phase() == Phase.APPLY) {
             outcome = outcome(report);

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.engine;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.graph.Recipe;
+import io.jenkins.plugins.stackorder.graph.SensitiveReads;
 import io.jenkins.plugins.stackorder.lookahead.LookAhead;
 import io.jenkins.plugins.stackorder.lookahead.SharedUpstream;
 import io.jenkins.plugins.stackorder.lookahead.Upstream;
@@ -14,6 +15,7 @@ import io.jenkins.plugins.stackorder.store.Artifacts;
 import io.jenkins.plugins.stackorder.store.Artifacts.Sealed;
 import io.jenkins.plugins.stackorder.store.History;
 import io.jenkins.plugins.stackorder.store.RepoStore;
+import io.jenkins.plugins.stackorder.tool.JobScript;
 import io.jenkins.plugins.stackorder.tool.Outputs;
 import io.jenkins.plugins.stackorder.tool.Phase;
 import java.io.IOException;
@@ -32,6 +34,7 @@ final class Inheritance {
     private final Artifacts artifacts;
     private final Set<String> producers;
     private final List<String> secrets;
+    private final SensitiveReads sensitiveReads;
     private final List<Upstream> upstreams;
     private final List<Cause> mocks = new ArrayList<>();
 
@@ -46,6 +49,7 @@ final class Inheritance {
         Map<String, History> histories =
                 stack.subject().reads().isEmpty() && target.mocks().isEmpty() ? Map.of() : repo.histories();
         this.secrets = upstreamSecrets(histories);
+        this.sensitiveReads = target.sensitiveReads();
         this.upstreams = causes().isEmpty() ? List.of() : upstreams(target);
         this.lookAhead = upstreams.isEmpty()
                 ? null
@@ -63,8 +67,18 @@ final class Inheritance {
                 .forEach(key -> mocks.add(new Cause(key, List.of(), true)));
     }
 
+    /** Those that the store has seen. The job's plan tells the rest. */
     List<String> secrets() {
         return secrets;
+    }
+
+    /** The same, and for an apply also those that were found in its plan. */
+    List<String> masks() throws IOException {
+        return stack.job().phase() == Phase.APPLY ? JobScript.words(secrets, artifacts.masks(stack)) : secrets;
+    }
+
+    SensitiveReads sensitiveReads() {
+        return sensitiveReads;
     }
 
     /** The upstreams that were never applied, and for which the stack has mock outputs. */

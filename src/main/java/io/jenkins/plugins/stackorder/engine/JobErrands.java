@@ -5,6 +5,7 @@ import io.jenkins.plugins.stackorder.config.Gates;
 import io.jenkins.plugins.stackorder.gates.GateFiles;
 import io.jenkins.plugins.stackorder.gates.Scope;
 import io.jenkins.plugins.stackorder.gates.Screening;
+import io.jenkins.plugins.stackorder.graph.SensitiveReads;
 import io.jenkins.plugins.stackorder.lookahead.Foresight;
 import io.jenkins.plugins.stackorder.lookahead.LookAhead;
 import io.jenkins.plugins.stackorder.run.Cause;
@@ -23,6 +24,9 @@ import io.jenkins.plugins.stackorder.tool.JobDirectory;
 import io.jenkins.plugins.stackorder.tool.JobFile;
 import io.jenkins.plugins.stackorder.tool.JobReader;
 import io.jenkins.plugins.stackorder.tool.JobResult;
+import io.jenkins.plugins.stackorder.tool.JobScript;
+import io.jenkins.plugins.stackorder.tool.PlanSecrets;
+import io.jenkins.plugins.stackorder.tool.Redactor;
 import io.jenkins.plugins.stackorder.tool.Shadow;
 import io.jenkins.plugins.stackorder.tool.Summary;
 import java.io.IOException;
@@ -106,11 +110,14 @@ final class JobErrands {
         }
     }
 
-    record Explain(String directory, Summary summary) implements Errand<Divergence> {
+    record Explain(String directory, List<String> secrets, Summary summary) implements Errand<Divergence> {
         @Override
         public Divergence run(Path root) throws IOException {
             Path plan = JobFile.PLAN_JSON.in(Path.of(directory));
-            return Files.exists(plan) ? Divergence.read(plan) : Divergence.unexplained(summary);
+            List<String> masks = JobScript.words(secrets, PlanSecrets.masksIn(directory));
+            return Files.exists(plan)
+                    ? Divergence.read(plan).redacted(new Redactor(masks))
+                    : Divergence.unexplained(summary);
         }
 
         @Override
@@ -193,12 +200,18 @@ final class JobErrands {
     record Collect(
             Job job,
             List<String> inheritedSecrets,
+            SensitiveReads reads,
             @CheckForNull LookAhead lookAhead) implements Errand<Report> {
         @Override
         public Report run(Path root) throws IOException {
             Driver driver = Drivers.of(job.recipe());
             Job settled = driver.settle(job);
-            JobResult result = driver.read(new JobReader(settled, inheritedSecrets), code(root, job), settled);
+            JobReader reader = new JobReader(
+                    settled, inheritedSecrets, new PlanSecrets.Sources(reads, driver.fetchedOutputs(job)));
+            if (lookAhead != null && !(driver instanceof Foresight)) {
+                reader.withWording(lookAhead.wording(root, job));
+            }
+            JobResult result = driver.read(reader, code(root, job), settled);
             if (driver instanceof Foresight own) {
                 List<Cause> mocked = new ArrayList<>();
                 if (result.plan() != null) {
@@ -212,7 +225,7 @@ final class JobErrands {
             if (lookAhead == null || !result.step().equals("plan")) {
                 return new Report(result, result.error(), "");
             }
-            String error = lookAhead.restore(result.error(), root, job);
+            String error = lookAhead.wording(root, job).apply(result.error());
             return new Report(result, error, lookAhead.deferral(error).orElse(""));
         }
 

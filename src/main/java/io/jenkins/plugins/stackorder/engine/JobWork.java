@@ -4,6 +4,7 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.control.Refusal;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Failures;
+import io.jenkins.plugins.stackorder.graph.SensitiveReads;
 import io.jenkins.plugins.stackorder.run.Attempt;
 import io.jenkins.plugins.stackorder.run.LateResult;
 import io.jenkins.plugins.stackorder.run.Outcome;
@@ -281,7 +282,9 @@ final class JobWork {
     /** The error of an apply whose files prove that it failed cleanly. */
     private Optional<String> cleanFailure() throws InterruptedException {
         try {
-            JobErrands.Report report = site.run(new JobErrands.Collect(record().job(), List.of(), null));
+            List<String> masks = repo.artifacts().masks(updates.run().stack(key));
+            JobErrands.Report report =
+                    site.run(new JobErrands.Collect(record().job(), masks, SensitiveReads.NONE, null));
             return Optional.of(report.error()).filter(error -> report.result().ending() == JobResult.Ending.FAILED);
         } catch (IOException | RuntimeException unreadable) {
             return Optional.empty();

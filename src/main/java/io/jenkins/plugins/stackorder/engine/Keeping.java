@@ -54,6 +54,7 @@ final class Keeping {
             switch (file) {
                 case PLAN -> artifacts.put(run, key, Sealed.PLAN, in);
                 case CHANGES -> artifacts.put(run, key, Sealed.CHANGES, in);
+                case MASKS -> artifacts.put(run, key, Sealed.MASKS, in);
                 case OUTPUTS ->
                     artifacts.put(
                             run, key, job.phase() == Phase.APPLY ? Sealed.APPLIED_OUTPUTS : Sealed.PLANNED_OUTPUTS, in);

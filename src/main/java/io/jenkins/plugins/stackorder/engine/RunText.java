@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A run in words, for a terminal or a build log. */
 public final class RunText {
@@ -75,7 +76,8 @@ public final class RunText {
         return lead + " (" + counts + ")."
                 + (rejected > 0 && run.status() == RunStatus.PLANNED
                         ? " A check fails on " + stacks(rejected) + "."
-                        : "");
+                        : "")
+                + WarningText.ofRun(run.stacks());
     }
 
     /** A plan under a heading. With no text, as under {@code plan_output: summary}, it lists the addresses. */
@@ -92,33 +94,40 @@ public final class RunText {
         return block.append('\n').toString();
     }
 
-    /** Each check that has found something or has a cost, under a heading. */
+    /** The tool's warnings, and each check that has found something or has a cost, under headings. */
     public static List<String> findings(StackRecord stack) {
+        return Stream.concat(
+                        Stream.of(WarningText.block(stack.key(), stack.partial(), stack.warnings()))
+                                .filter(block -> !block.isEmpty()),
+                        checks(stack))
+                .toList();
+    }
+
+    private static Stream<String> checks(StackRecord stack) {
         return stack.checks().stream()
                 .filter(check -> check.status() != Check.Verdict.PASS || check.cost() != null)
                 .map(check -> "--- " + stack.key() + ": " + check.name() + " (" + check.status() + "): "
                         + check.summary().strip() + "\n"
                         + (check.details().isBlank()
                                 ? ""
-                                : check.details().stripTrailing().indent(4)))
-                .toList();
+                                : check.details().stripTrailing().indent(4)));
     }
 
     /** What a plan touches, an address to a line. */
     public static String addresses(Summary summary) {
-        StringBuilder block = new StringBuilder();
-        summary.added().forEach(address -> block.append("  + ").append(address).append('\n'));
-        summary.changed()
-                .forEach(address -> block.append("  ~ ").append(address).append('\n'));
-        summary.replaced()
-                .forEach(address -> block.append("-/+ ").append(address).append('\n'));
-        summary.destroyed()
-                .forEach(address -> block.append("  - ").append(address).append('\n'));
-        return block.toString();
+        return summary.items().stream()
+                .map(item -> "%3s %s".formatted(item.symbol(), item.text()) + "\n")
+                .collect(Collectors.joining());
     }
 
-    /** What a stack's status means, in a few words. */
+    /** What a stack's status means, and what the tool warned of, in a few words. */
     public static String note(StackRecord stack) {
+        return Stream.of(meaning(stack), stack.status().isSetback() ? "" : WarningText.counts(stack.warnings()))
+                .filter(part -> !part.isEmpty())
+                .collect(Collectors.joining("; "));
+    }
+
+    private static String meaning(StackRecord stack) {
         if (stack.status() == StackStatus.BLOCKED) {
             return "blocked by " + String.join(", ", stack.blockedBy());
         }
@@ -167,10 +176,11 @@ public final class RunText {
     }
 
     public static String changes(StackRecord stack) {
-        // Forgetting a resource is a change that no count covers.
-        return stack.hasChanges() && stack.summary().equals(Summary.EMPTY)
+        // Such as a new mark of sensitivity, or anything that a refresh-only plan has found.
+        String counts = stack.hasChanges() && stack.summary().equals(Summary.EMPTY)
                 ? "changes only its state"
                 : stack.summary().counts();
+        return counts + (stack.partial() ? " (partial plan)" : "");
     }
 
     static String stacks(long count) {

@@ -8,7 +8,6 @@ import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.tool.JobStatus;
 import io.jenkins.plugins.stackorder.tool.Liveness;
 import io.jenkins.plugins.stackorder.tool.Patience;
-import io.jenkins.plugins.stackorder.tool.Redactor;
 import io.jenkins.plugins.stackorder.tool.Worksite;
 import java.io.IOException;
 import java.time.Duration;
@@ -18,7 +17,7 @@ import java.util.concurrent.Future;
 
 /**
  * What a worker remembers of a job between two looks at it, and what it does next. Only the worker's own thread calls
- * it, and nothing here waits. Losing it loses nothing.
+ * it, and nothing here waits longer than a look does. Losing it loses nothing.
  *
  * <p>A step that fails is tried again each second, for as long as the site's patience lasts. The job then ends with
  * the error, and no other job is touched.
@@ -51,7 +50,7 @@ final class Watch {
     private JobStatus status;
 
     @CheckForNull
-    private Redactor redactor;
+    private LogRedactor redactor;
 
     /** The error with which the job is to end, as trying again has not helped. */
     @CheckForNull
@@ -138,7 +137,9 @@ final class Watch {
     }
 
     /** Takes a status in, and gives its new lines, redacted. */
-    String take(JobStatus next) {
+    String take(JobStatus next) throws IOException, InterruptedException {
+        // First, so that the lines are asked for again if this fails.
+        String lines = next.log().isEmpty() || work.record().stripped() ? "" : redacted(next.log());
         JobStatus last = status;
         status = next;
         if (!started && next.stage() != JobStatus.Stage.ABSENT && next.stage() != JobStatus.Stage.PREPARED) {
@@ -149,12 +150,13 @@ final class Watch {
         seenAlive |= beats;
         // The log is no sign of life: a tool that has outlived its script still writes to it.
         silence.looked(beats || hasExited() || !(launched || started));
-        if (next.log().isEmpty() || work.record().stripped()) {
-            return "";
-        }
-        Redactor known = redactor == null ? new Redactor(work.record().job().secrets()) : redactor;
+        return lines;
+    }
+
+    private String redacted(String lines) throws IOException, InterruptedException {
+        LogRedactor known = redactor == null ? new LogRedactor(context, work.record()) : redactor;
         redactor = known;
-        return known.redact(next.log());
+        return known.redact(lines);
     }
 
     /**

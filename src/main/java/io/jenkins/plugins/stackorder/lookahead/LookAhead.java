@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -96,10 +97,14 @@ public record LookAhead(
         return typeInDoubt || UNKNOWN.matcher(error).find();
     }
 
-    /** The tool's message in terms of the user's own files. */
-    public String restore(String message, Path root, Job job) throws IOException {
-        String text = Rewriter.restore(message)
-                .replace(ShadowWriter.shadowOf(root.toRealPath(), job).toString(), root.toString());
+    /** Puts a message of the tool in terms of the user's own files. */
+    public UnaryOperator<String> wording(Path root, Job job) throws IOException {
+        String shadow = ShadowWriter.shadowOf(root.toRealPath(), job).toString();
+        return message -> restore(Rewriter.restore(message).replace(shadow, root.toString()));
+    }
+
+    private String restore(String message) {
+        String text = message;
         for (StateRead read : reads) {
             String generated = "on [^\\n]*" + Pattern.quote(Names.overrideFile(read.name()))
                     + " line \\d+([^\\n]*)(?:\\n +\\d+:[^\\n]*)*";

@@ -36,6 +36,8 @@ public final class Artifacts {
         FILES("plans"),
         /** The values of a plan, to hold a later plan against. */
         CHANGES("plans"),
+        /** The secrets that were found in a plan, which the log of its apply must not show. */
+        MASKS("plans"),
         PLANNED_OUTPUTS("plans"),
         APPLIED_OUTPUTS("plans"),
         /** A state that the backend refused. It may be the only copy, so it never expires. */
@@ -71,12 +73,26 @@ public final class Artifacts {
     }
 
     public Optional<Outputs> outputs(String run, String key, Sealed kind) throws IOException {
+        return read(run, key, kind, Outputs.class);
+    }
+
+    /** Empty if the stack has no plan, or none was found in it. */
+    public List<String> masks(StackRecord stack) throws IOException {
+        Plan plan = stack.plan();
+        return plan == null
+                ? List.of()
+                : read(plan.run(), stack.key(), Sealed.MASKS, String[].class)
+                        .map(List::of)
+                        .orElse(List.of());
+    }
+
+    private <T> Optional<T> read(String run, String key, Sealed kind, Class<T> type) throws IOException {
         if (!has(run, key, kind)) {
             return Optional.empty();
         }
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         copy(run, key, kind, bytes);
-        return Optional.of(Json.MAPPER.readValue(bytes.toByteArray(), Outputs.class));
+        return Optional.of(Json.MAPPER.readValue(bytes.toByteArray(), type));
     }
 
     /** What a stage's last apply output. Later stages need it for as long as they exist, so it never expires. */

@@ -3,7 +3,6 @@ package io.jenkins.plugins.stackorder.tool;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import io.jenkins.plugins.stackorder.config.PlanOutput;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -12,7 +11,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** The values of a plan that must not be repeated by whatever reads its JSON, where all of them stand in the clear. */
 public final class Confidences {
@@ -42,24 +40,13 @@ public final class Confidences {
                         variable.getValue().path("value"),
                         found.declarations.path(variable.getKey()).path("sensitive")));
         // Addresses are shown anyway, and must stay readable.
-        found.ordinary.removeIf(String.join("\n", found.names)::contains);
+        found.ordinary.removeAll(SecretFinder.occurring(found.ordinary, found.names));
         List<String> secrets = new ArrayList<>(known);
         secrets.addAll(Secrets.masksOf(jobDirectory));
-        Stream.concat(found.sensitive.stream(), found.ordinary.stream()).forEach(value -> {
-            secrets.add(value);
-            if (value.matches("(?s).*[<>&].*")) {
-                secrets.add(asGoWritesIt(value));
-            }
-        });
+        secrets.addAll(PlanSecrets.masksIn(jobDirectory));
+        secrets.addAll(found.sensitive);
+        secrets.addAll(found.ordinary);
         return new Redactor(secrets, found.sensitive);
-    }
-
-    private static String asGoWritesIt(String value) {
-        String quoted = TextNode.valueOf(value).toString();
-        return quoted.substring(1, quoted.length() - 1)
-                .replace("<", "\\u003c")
-                .replace(">", "\\u003e")
-                .replace("&", "\\u0026");
     }
 
     private void field(String name, JsonParser parser) throws IOException {

@@ -34,6 +34,7 @@ final class Differ {
     /** A provider may copy a sensitive value to an attribute that it does not mark. */
     private final Set<JsonNode> sensitive = new HashSet<>();
 
+    private final PlanSecrets secrets;
     private final Redactor redactor;
     private final Redactor copies;
     private final boolean withValues;
@@ -90,8 +91,9 @@ final class Differ {
         }
     }
 
-    private Differ(List<Entry> entries, Redactor redactor, boolean withValues) {
-        this.redactor = redactor;
+    private Differ(List<Entry> entries, PlanSecrets secrets, boolean withValues) {
+        this.secrets = secrets;
+        this.redactor = secrets.redactor();
         this.withValues = withValues;
         for (Entry entry : entries) {
             collect(entry.before().value(), entry.before().sensitive());
@@ -104,8 +106,8 @@ final class Differ {
     }
 
     /** @param withValues false to give addresses and actions alone */
-    static Diff of(List<Entry> entries, Redactor redactor, boolean withValues) {
-        Differ differ = new Differ(entries, redactor, withValues);
+    static Diff of(List<Entry> entries, PlanSecrets secrets, boolean withValues) {
+        Differ differ = new Differ(entries, secrets, withValues);
         return new Diff(entries.stream()
                 .filter(entry -> entry.change().doesSomething())
                 .sorted(Comparator.comparing((Entry entry) -> entry.owner().isMissingNode())
@@ -296,12 +298,12 @@ final class Differ {
     }
 
     private boolean isHidden(Side side) {
-        return side.sensitive().booleanValue() || sensitive.contains(side.value());
+        return side.sensitive().booleanValue() || sensitive.contains(side.value()) || secrets.hides(side.value());
     }
 
     private boolean holdsHidden(Side side) {
         return Flags.any(side.sensitive())
-                || sensitive.contains(side.value())
+                || isHidden(side)
                 || side.value().valueStream().anyMatch(child -> holdsHidden(Side.plain(child)));
     }
 

@@ -28,6 +28,13 @@ public record Divergence(List<String> outside, List<String> unapplied) {
         return reading.sort();
     }
 
+    /** The key in an address can be a secret. */
+    public Divergence redacted(Redactor redactor) {
+        return new Divergence(
+                outside.stream().map(redactor::redactKeys).toList(),
+                unapplied.stream().map(redactor::redactKeys).toList());
+    }
+
     /** For a tool that does not say what it found changed. */
     public static Divergence unexplained(Summary summary) {
         return new Divergence(

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.tool;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.jenkins.plugins.stackorder.graph.Recipe;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -54,6 +55,11 @@ public interface Driver {
     /** Whether its command runs the tool's {@code init} only later, and then puts the reviewed modules in place itself. */
     default boolean initialisesItself() {
         return false;
+    }
+
+    /** What {@code output -json} has printed so far for each stack whose outputs a wrapper of the tool fetched. */
+    default List<JsonNode> fetchedOutputs(Job job) throws IOException {
+        return List.of();
     }
 
     /** Says what came of the ended job. */

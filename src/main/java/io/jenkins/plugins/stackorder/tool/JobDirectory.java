@@ -14,7 +14,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -121,12 +120,16 @@ public final class JobDirectory {
                         : JobFile.LOG.in(path).toFile().length() <= cursor.offset());
         int length = ended ? bytes.length : wholeLines(bytes);
         String text = new String(bytes, 0, length, UTF_8);
-        Optional<String> visible = cursor.inKey() ? Redactor.afterKeyBody(text) : Optional.of(text);
-        JobStatus.Cursor next = new JobStatus.Cursor(
-                cursor.offset() + length, visible.map(Redactor::endsInsideKey).orElse(true));
+        PrivateKeys keys = new PrivateKeys();
+        if (cursor.inKey() && length > 0) {
+            keys.next(logBefore(cursor.offset()));
+        }
+        String visible = keys.next(text);
+        JobStatus.Cursor next =
+                new JobStatus.Cursor(cursor.offset() + length, length > 0 ? keys.isOpen() : cursor.inKey());
         return new JobStatus(
                 ended ? JobStatus.Stage.ENDED : exited ? JobStatus.Stage.EXITED : JobStatus.Stage.RUNNING,
-                masked(visible.orElse("")),
+                masked(visible),
                 next,
                 JobFile.HEARTBEAT.in(path).toFile().lastModified());
     }
@@ -151,6 +154,13 @@ public final class JobDirectory {
         } catch (IOException e) {
             return seen == null ? start : seen;
         }
+    }
+
+    /** Enough to hold the beginning of a private key that goes on at the offset. */
+    private String logBefore(long offset) throws IOException {
+        long start = Math.max(0, offset - LOG_CHUNK);
+        byte[] bytes = logFrom(start);
+        return new String(bytes, 0, (int) Math.min(bytes.length, offset - start), UTF_8);
     }
 
     private byte[] logFrom(long offset) throws IOException {

@@ -33,6 +33,7 @@ public enum JobFile {
     /** Written when {@code init} has ended. */
     INITIALISED("initialised"),
     OUTPUTS("outputs.json"),
+    MASKS("plan.masks.json"),
     STATE("state.json"),
     SECRETS("secrets"),
     GATES("gates"),

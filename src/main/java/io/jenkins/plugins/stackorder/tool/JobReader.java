@@ -14,7 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.UnaryOperator;
 
 /** Turns what an ended job left in its directory into a result, and into the files that are worth keeping. */
 public final class JobReader {
@@ -28,16 +28,21 @@ public final class JobReader {
     private final Path directory;
     private final List<String> inheritedSecrets;
     private final List<JobFile> files = new ArrayList<>();
-    private final Redactor redactor;
+    private final PlanSecrets.Sources sources;
     private Placeholders placeholders = Placeholders.NONE;
+    private UnaryOperator<String> wording = UnaryOperator.identity();
 
-    /** @param inheritedSecrets those of the job's secrets that come from the outputs of its upstreams */
-    public JobReader(Job job, List<String> inheritedSecrets) throws IOException {
+    /** @param inheritedSecrets those that come from the outputs of its upstreams, and for an apply from its plan */
+    public JobReader(Job job, List<String> inheritedSecrets, PlanSecrets.Sources sources) {
         this.job = job;
         this.directory = Path.of(job.directory());
         this.inheritedSecrets = inheritedSecrets;
-        this.redactor = new Redactor(Stream.concat(job.secrets().stream(), Secrets.masksOf(job.directory()).stream())
-                .toList());
+        this.sources = sources;
+    }
+
+    /** @param given rewrites the tool's warnings */
+    public void withWording(UnaryOperator<String> given) {
+        wording = given;
     }
 
     public JobReader withPlaceholders(Placeholders given) {
@@ -49,14 +54,16 @@ public final class JobReader {
         new ProviderCache(root, job).harvest();
         JobExit exit = JobExit.read(directory);
         String step = exit.step();
+        PlanSecrets secrets = secrets(root);
+        Redactor redactor = secrets.strictRedactor();
         if (!exit.done()) {
-            return failure(exit);
+            return failure(exit, redactor);
         }
         if (job.phase() != Phase.APPLY
                 && (exit.diskFull() || text(JobFile.PLAN_CODE).isBlank())) {
             throw new DiagnosticException(JobExit.fullDisk(job) + " Then plan again.");
         }
-        Inventory resources = inventory();
+        Inventory resources = inventory(redactor);
         if (job.phase() == Phase.APPLY) {
             return new JobResult(JobResult.Ending.DONE, step, "", null, List.of(), resources, files);
         }
@@ -67,33 +74,55 @@ public final class JobReader {
         PlanJson plan = PlanJson.read(JobFile.PLAN_JSON.in(directory)).given(placeholders);
         Changes changes = plan.changes();
         PlanContext context = job.phase() == Phase.DRIFT ? PlanContext.NONE : PlanContext.read(job, root, placeholders);
+        Json.write(JobFile.MASKS.in(directory), secrets.masks());
         if (job.phase() != Phase.DRIFT) {
             files.add(JobFile.PLAN);
             keep(JobFile.CHANGES, Review.of(changes.shown(), context));
-            keep(JobFile.OUTPUTS, plan.outputs(inheritedSecrets));
+            keep(JobFile.OUTPUTS, plan.outputs(JobScript.words(inheritedSecrets, secrets.passedOn())));
+            if (!secrets.masks().isEmpty()) {
+                files.add(JobFile.MASKS);
+            }
         }
         boolean hasChanges = text(JobFile.PLAN_CODE).strip().equals("2");
         if (hasChanges) {
-            keep(JobFile.DIFF, plan.diff(redactor, job.stack().planOutput() == PlanOutput.FULL));
+            keep(JobFile.DIFF, plan.diff(secrets, job.stack().planOutput() == PlanOutput.FULL));
         }
-        PrintedWarnings printed = PrintedWarnings.read(JobFile.PLAN_PRINTED.in(directory));
+        PrintedWarnings printed = printed();
         printed.addChecks(plan.checks());
         PlanFacts facts = new PlanFacts(
                 hasChanges,
-                Summary.of(changes, redactor::redact),
+                Summary.of(changes, redactor::redactKeys),
                 changes.changedOutputs(),
                 plan.startsFromNothing(),
                 plan.toolVersion(),
-                keepText(),
+                keepText(secrets),
                 plan.sensitiveOutputs(JobFile.PLAN.in(directory)),
                 plan.isIncomplete() || printed.saysPartial(),
-                warnings(printed));
+                warnings(printed, redactor));
         return new JobResult(
-                JobResult.Ending.DONE, step, "", facts, differences(Review.of(changes, context)), resources, files);
+                JobResult.Ending.DONE,
+                step,
+                "",
+                facts,
+                differences(Review.of(changes, context), secrets),
+                resources,
+                files);
+    }
+
+    private PlanSecrets secrets(Path root) throws IOException {
+        if (job.phase() == Phase.APPLY) {
+            return PlanSecrets.given(JobScript.words(PlanSecrets.known(job), inheritedSecrets));
+        }
+        Optional<PlanSecrets> found = PlanSecrets.read(root, job, sources);
+        return found.isPresent() ? found.get() : PlanSecrets.ofFailure(root, job, sources);
+    }
+
+    private PrintedWarnings printed() throws IOException {
+        return PrintedWarnings.read(JobFile.PLAN_PRINTED.in(directory), wording);
     }
 
     /** A message can quote any value of the plan. */
-    private List<ToolWarning> warnings(PrintedWarnings printed) throws IOException {
+    private List<ToolWarning> warnings(PrintedWarnings printed, Redactor redactor) throws IOException {
         return printed.isEmpty()
                 ? List.of()
                 : printed.shown(
@@ -102,28 +131,29 @@ public final class JobReader {
                         job.stack().planOutput() == PlanOutput.FULL);
     }
 
-    private List<String> differences(Review actual) throws IOException {
+    private List<String> differences(Review actual, PlanSecrets secrets) throws IOException {
         if (job.phase() != Phase.REPLAN) {
             return List.of();
         }
         Path file = JobFile.REVIEWED.in(directory);
         Review reviewed = Files.exists(file) ? Json.MAPPER.readValue(file.toFile(), Review.class) : Review.NONE;
-        return Refinement.differences(reviewed, actual, redactor, job.stack().planOutput() == PlanOutput.FULL);
+        return Refinement.differences(
+                reviewed, actual, secrets.valueRedactor(), job.stack().planOutput() == PlanOutput.FULL);
     }
 
     /** @return whether the text was cut */
-    private boolean keepText() throws IOException {
+    private boolean keepText(PlanSecrets secrets) throws IOException {
         if (!Files.exists(JobFile.PLAN_TEXT.in(directory))) {
             return false;
         }
-        Excerpt text = Excerpt.of(redactor.redact(text(JobFile.PLAN_TEXT)), TEXT_LIMIT);
+        Excerpt text = Excerpt.of(secrets.redactPlan(text(JobFile.PLAN_TEXT)), TEXT_LIMIT);
         FileOutput.writeString(JobFile.REDACTED_TEXT.in(directory), text.text());
         files.add(JobFile.REDACTED_TEXT);
         return text.truncated();
     }
 
     @CheckForNull
-    private Inventory inventory() throws IOException {
+    private Inventory inventory(Redactor redactor) throws IOException {
         if (!Files.exists(JobFile.STATE.in(directory))) {
             return null;
         }
@@ -138,12 +168,12 @@ public final class JobReader {
         }
     }
 
-    private JobResult failure(JobExit exit) throws IOException {
+    private JobResult failure(JobExit exit, Redactor redactor) throws IOException {
         String step = exit.step();
         int code = exit.code();
         boolean stopped = Files.exists(JobFile.STOP.in(directory));
         String details = UnsavedState.without(LogTail.readEnds(JobFile.ERRORS.in(directory), 2 * TEXT_LIMIT));
-        Inventory resources = inventory();
+        Inventory resources = inventory(redactor);
         JobResult.Ending ending = JobResult.Ending.FAILED;
         String lead = job.stack().tool() + " " + step
                 + (stopped ? " was interrupted." : " failed with exit code " + code + ".");
@@ -156,7 +186,7 @@ public final class JobReader {
                 files.add(JobFile.ERRORED_STATE);
             }
         } else if (step.equals("plan")) {
-            details = PrintedWarnings.read(JobFile.PLAN_PRINTED.in(directory)).titles() + details;
+            details = printed().titles() + details;
         } else if (step.equals("stopped")) {
             lead = "The run was interrupted before " + job.stack().tool() + " had changed anything.";
             details = "";

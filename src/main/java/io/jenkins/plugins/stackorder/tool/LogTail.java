@@ -37,9 +37,7 @@ public final class LogTail {
     private static String afterCut(String text) {
         int lineEnd = text.indexOf('\n');
         String whole = lineEnd >= 0 && lineEnd < WINDOW / 8 ? text.substring(lineEnd + 1) : text;
-        return Redactor.afterKeyBody(whole)
-                .filter(rest -> !Redactor.endsInsideKey(whole.substring(0, whole.length() - rest.length())))
-                .orElse(whole);
+        return PrivateKeys.withoutCutKey(whole);
     }
 
     /** The start of a file and its end, or all of it if it has at most {@code head} bytes. */

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -37,11 +38,19 @@ public record Outputs(Map<String, Output> values, List<String> secrets) {
     static Outputs of(Map<String, Output> values, List<JsonNode> formerSecrets, List<String> inherited) {
         Set<String> secrets = new TreeSet<>();
         Set<String> exposed = new HashSet<>();
-        formerSecrets.forEach(value -> collectText(value, secrets));
-        values.values().forEach(output -> collectText(output.value(), output.sensitive() ? secrets : exposed));
-        inherited.stream()
-                .filter(secret -> exposed.stream().anyMatch(text -> text.contains(secret)))
-                .forEach(secrets::add);
+        List<JsonNode> sensitive = new ArrayList<>(formerSecrets);
+        for (Output output : values.values()) {
+            if (output.sensitive()) {
+                sensitive.add(output.value());
+            } else {
+                collectText(output.value(), exposed);
+            }
+        }
+        sensitive.forEach(value -> collectText(value, secrets));
+        // A member that is an open output too, such as the host of a login, is no secret.
+        secrets.removeAll(exposed);
+        sensitive.stream().filter(JsonNode::isTextual).forEach(value -> secrets.add(value.asText()));
+        secrets.addAll(SecretFinder.occurring(inherited, exposed));
         return new Outputs(values, List.copyOf(secrets));
     }
 

@@ -81,11 +81,11 @@ final class PlanJson {
     }
 
     /** @param withValues false to give addresses and actions alone */
-    Diff diff(Redactor redactor, boolean withValues) {
+    Diff diff(PlanSecrets secrets, boolean withValues) {
         Stream<Differ.Entry> outputs = changes().outputs().stream()
                 .map(output ->
                         new Differ.Entry(output, MissingNode.getInstance(), outputChanges.path(output.address())));
-        return Differ.of(Stream.concat(entries.stream(), outputs).toList(), redactor, withValues);
+        return Differ.of(Stream.concat(entries.stream(), outputs).toList(), secrets, withValues);
     }
 
     private static JsonNode outputsOf(JsonParser values) throws IOException {

@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -47,14 +48,17 @@ final class PrintedWarnings {
 
     private final Set<ToolWarning> found = new LinkedHashSet<>();
     private final List<String> open = new ArrayList<>();
+    private final UnaryOperator<String> wording;
     private boolean compact;
     private boolean refreshOnly;
 
-    private PrintedWarnings() {}
+    private PrintedWarnings(UnaryOperator<String> wording) {
+        this.wording = wording;
+    }
 
-    /** None if there is no such file. */
-    static PrintedWarnings read(Path printed) throws IOException {
-        PrintedWarnings warnings = new PrintedWarnings();
+    /** @param wording rewrites each warning; there are none if there is no such file */
+    static PrintedWarnings read(Path printed, UnaryOperator<String> wording) throws IOException {
+        PrintedWarnings warnings = new PrintedWarnings(wording);
         if (Files.exists(printed)) {
             try (BufferedReader lines =
                     new BufferedReader(new InputStreamReader(Files.newInputStream(printed), UTF_8))) {
@@ -104,17 +108,18 @@ final class PrintedWarnings {
         if (open.isEmpty()) {
             return;
         }
+        List<String> lines = List.of(wording.apply(String.join("\n", open)).split("\n", -1));
         List<String> places = new ArrayList<>();
         int next = 1;
-        for (; next < open.size(); next++) {
-            Matcher place = PLACE.matcher(open.get(next));
+        for (; next < lines.size(); next++) {
+            Matcher place = PLACE.matcher(lines.get(next));
             if (place.matches()) {
                 places.add(place.group(place.group(1) == null ? 2 : 1));
-            } else if (!open.get(next).isEmpty()) {
+            } else if (!lines.get(next).isEmpty()) {
                 break;
             }
         }
-        add(open.get(0), String.join(", ", places), String.join("\n", open.subList(next, open.size())));
+        add(lines.get(0), String.join(", ", places), String.join("\n", lines.subList(next, lines.size())));
         open.clear();
     }
 

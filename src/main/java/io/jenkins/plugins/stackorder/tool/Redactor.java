@@ -4,12 +4,10 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import io.jenkins.plugins.stackorder.config.SecretNames;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -17,12 +15,19 @@ import java.util.stream.Stream;
 
 /** Writes {@code ***} over known secret values and over text that has the shape of a secret. Idempotent. */
 public final class Redactor {
-    private static final String MASK = "***";
+    static final String MASK = "***";
     private static final int SHORTEST_SECRET = 4;
+
+    /** A longer secret of several lines is looked for by its lines alone. */
+    static final int LONGEST_WHOLE = 1024;
+
     private static final Pattern HARMLESS = Pattern.compile("(?i)true|false|[-+]?\\d{1,5}+(?:\\.\\d++)?");
-    private static final Pattern KEY_BEGIN = Pattern.compile("-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----");
-    private static final Pattern KEY_END = Pattern.compile("-----END [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----");
-    private static final String QUOTED = "\"(?:[^\"\\\\\\n]++|\\\\.)*+\"";
+    private static final String QUOTED = QuotedText.PATTERN;
+
+    /** Where a name such as "token=" ends a string, the next quote closes that string and opens none. */
+    private static final String OPENING = "(?!\"(?: -> | += |, |: |\\]))";
+
+    private static final Pattern KEY = Pattern.compile(QUOTED);
     private static final String SECRET_WORDS = "passw secret token";
     private static final String SECRET_FIELD = "(?i:password|passwd|secret|token)\"?[ \\t]*+[=:][ \\t]*+";
 
@@ -34,6 +39,8 @@ public final class Redactor {
     }
 
     private static final List<Shape> SHAPES = List.of(
+            // An installation token holds its app's id and a JSON Web Token.
+            new Shape("_eyj", "gh[pousr]_[A-Za-z0-9]++_eyJ[\\w-]*+(?:\\.[\\w-]++){0,2}+", MASK),
             new Shape("eyj", "(?<![\\w-])eyJ[\\w-]{5,}+\\.[\\w-]{5,}+\\.[\\w-]*+", MASK),
             new Shape("akia asia", "(?:AKIA|ASIA)[A-Z0-9]{16}", MASK),
             new Shape(
@@ -50,7 +57,7 @@ public final class Redactor {
                     MASK),
             new Shape("key= sig=", "((?:AccountKey|SharedAccessKey)=|[?&]sig=)[A-Za-z0-9/+=%]{16,}+", "$1" + MASK),
             new Shape("xox", "xox[abprs]-[A-Za-z0-9-]{10,}+", MASK),
-            new Shape(SECRET_WORDS, "(" + SECRET_FIELD + ")" + QUOTED, "$1\"***\""),
+            new Shape(SECRET_WORDS, "(" + SECRET_FIELD + ")" + OPENING + QUOTED, "$1\"***\""),
             new Shape(SECRET_WORDS, "(" + SECRET_FIELD + "(?:" + QUOTED + "|null) -> )" + QUOTED, "$1\"***\""),
             new Shape(SECRET_WORDS, "(" + SECRET_FIELD + ")'[^'\\n]*+'", "$1'***'"),
             new Shape(SECRET_WORDS, "((?:PASSWORD|PASSWD|SECRET|TOKEN)=)[^\\s\"']++", "$1" + MASK),
@@ -66,8 +73,8 @@ public final class Redactor {
             HINTS.stream().mapToInt(String::length).max().orElseThrow();
     private static final int PIECE = 4096;
 
-    private final List<String> forms;
-    private final List<Pattern> words;
+    private final SecretFinder forms;
+    private final SecretFinder words;
 
     /** @param secrets values to hide wherever they appear */
     public Redactor(Collection<String> secrets) {
@@ -76,25 +83,38 @@ public final class Redactor {
 
     /** @param certain secrets to hide even if they are short or numbers, wherever they stand as a word */
     public Redactor(Collection<String> secrets, Collection<String> certain) {
-        words = certain.stream()
-                .filter(word -> word.length() < SHORTEST_SECRET
-                        || HARMLESS.matcher(word).matches())
-                .filter(word -> word.codePoints().anyMatch(Character::isLetterOrDigit))
-                .map(word -> Pattern.compile("(?<!\\w)" + Pattern.quote(word) + "(?!\\w)"))
-                .toList();
-        forms = secrets.stream()
-                .flatMap(secret -> Stream.concat(
-                        Stream.of(
-                                secret,
-                                escaped(secret),
-                                escaped(secret).replace("${", "$${").replace("%{", "%%{")),
-                        secret.lines().map(String::strip)))
-                .filter(form -> form.length() >= SHORTEST_SECRET
-                        && !HARMLESS.matcher(form).matches()
-                        && !form.chars().allMatch(c -> c == '*'))
+        words = new SecretFinder(certain.stream()
+                .filter(word -> !isTelling(word) && word.codePoints().anyMatch(Character::isLetterOrDigit))
+                .toList());
+        forms = new SecretFinder(secrets.stream()
                 .distinct()
-                .sorted(Comparator.comparingInt(String::length).reversed())
-                .toList();
+                .flatMap(secret -> Stream.concat(
+                        Stream.of(secret).filter(whole -> whole.length() <= LONGEST_WHOLE),
+                        secret.lines().map(String::strip).filter(line -> !isArmour(line))))
+                .filter(Redactor::isTelling)
+                .flatMap(Redactor::spellings)
+                .toList());
+    }
+
+    /** Whether a text is unlikely to be there by chance, so that masking it hides nothing else. */
+    static boolean isTelling(String secret) {
+        String text = secret.strip();
+        return text.length() >= SHORTEST_SECRET
+                && !HARMLESS.matcher(text).matches()
+                && !text.chars().allMatch(c -> c == '*');
+    }
+
+    /** The first or last line of any key or certificate. */
+    private static boolean isArmour(String line) {
+        return line.matches("-----(?:BEGIN|END) [A-Z0-9 ]++-----");
+    }
+
+    /** A text as it is, and inside a string of JSON, of HCL, and of JSON that is itself in a string. */
+    static Stream<String> spellings(String text) {
+        String quoted = escaped(text);
+        String go = quoted.replace("<", "\\u003c").replace(">", "\\u003e").replace("&", "\\u0026");
+        return Stream.of(text, quoted, quoted.replace("${", "$${").replace("%{", "%%{"), go, escaped(go))
+                .distinct();
     }
 
     /** The values of those variables whose names say that they are secret. */
@@ -106,13 +126,13 @@ public final class Redactor {
     }
 
     public String redact(String text) {
-        String result = withoutKeys(text);
-        for (String form : forms) {
-            result = result.replace(form, MASK);
-        }
-        for (Pattern word : words) {
-            result = word.matcher(result).replaceAll(MASK);
-        }
+        String keyless = PrivateKeys.mask(text);
+        String known = masked(keyless, forms.in(keyless));
+        String result = masked(
+                known,
+                words.in(known).stream()
+                        .filter(span -> !isInWord(known, span.start() - 1) && !isInWord(known, span.end()))
+                        .toList());
         Set<String> hints = hintsIn(result);
         for (Shape shape : SHAPES) {
             if (!Collections.disjoint(hints, shape.hints())) {
@@ -120,6 +140,30 @@ public final class Redactor {
             }
         }
         return result;
+    }
+
+    /** An address, of which only the keys can be secrets. */
+    String redactKeys(String address) {
+        return address.indexOf('"') < 0
+                ? address
+                : KEY.matcher(address).replaceAll(key -> Matcher.quoteReplacement(redact(key.group())));
+    }
+
+    private static boolean isInWord(String text, int at) {
+        return at >= 0 && at < text.length() && (Character.isLetterOrDigit(text.charAt(at)) || text.charAt(at) == '_');
+    }
+
+    private static String masked(String text, List<SecretFinder.Span> spans) {
+        if (spans.isEmpty()) {
+            return text;
+        }
+        StringBuilder result = new StringBuilder();
+        int from = 0;
+        for (SecretFinder.Span span : spans) {
+            result.append(text, from, span.start()).append(MASK);
+            from = span.end();
+        }
+        return result.append(text, from, text.length()).toString();
     }
 
     /** Piece by piece, so that a long text is not copied whole. */
@@ -136,38 +180,6 @@ public final class Redactor {
     /** Whether it would hide anything in the text. */
     public boolean finds(String text) {
         return !redact(text).equals(text);
-    }
-
-    /** Whether a private key begins in the text and does not end, so that what follows is its body. */
-    public static boolean endsInsideKey(String text) {
-        int afterBegin = KEY_BEGIN
-                .matcher(text)
-                .results()
-                .mapToInt(begin -> begin.end())
-                .max()
-                .orElse(-1);
-        return afterBegin >= 0 && !KEY_END.matcher(text).find(afterBegin);
-    }
-
-    /** What is left of a text that starts in the body of a private key; nothing if the body goes on past it. */
-    public static Optional<String> afterKeyBody(String text) {
-        Matcher end = KEY_END.matcher(text);
-        return end.find() ? Optional.of(text.substring(end.start())) : Optional.empty();
-    }
-
-    private static String withoutKeys(String text) {
-        if (!text.contains("PRIVATE KEY")) {
-            return text;
-        }
-        StringBuilder result = new StringBuilder();
-        Matcher begin = KEY_BEGIN.matcher(text);
-        Matcher end = KEY_END.matcher(text);
-        int from = 0;
-        while (begin.find(from)) {
-            result.append(text, from, begin.end()).append(MASK);
-            from = end.find(begin.end()) ? end.start() : text.length();
-        }
-        return result.append(text, from, text.length()).toString();
     }
 
     private static String escaped(String secret) {

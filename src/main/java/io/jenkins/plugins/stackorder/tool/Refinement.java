@@ -223,11 +223,9 @@ final class Refinement {
                 ? change.movedFrom().isEmpty() ? "" : "moved from " + change.movedFrom()
                 : "imported";
         if (extra.isEmpty()) {
-            return change.action().words();
+            return change.actionWords();
         }
-        return change.action() == Action.NONE
-                ? extra
-                : extra + " and " + change.action().words();
+        return change.action() == Action.NONE ? extra : extra + " and " + change.actionWords();
     }
 
     /** A value with its flags. The JSON leaves an unknown attribute out of the value. */

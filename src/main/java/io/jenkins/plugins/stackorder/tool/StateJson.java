@@ -67,9 +67,9 @@ final class StateJson {
             if (++total <= MOST_ITEMS) {
                 String key = instance.has("index_key") ? "[" + instance.get("index_key") + "]" : "";
                 items.add(new Inventory.Item(
-                        redactor.redact(address + key),
+                        redactor.redactKeys(address + key),
                         type,
-                        redactor.redact(module),
+                        redactor.redactKeys(module),
                         provider,
                         instance.path("status").asText().equals("tainted"),
                         instance.has("deposed")));

@@ -1,7 +1,5 @@
 package io.jenkins.plugins.stackorder.tool;
 
-import java.util.function.UnaryOperator;
-
 /**
  * A warning that the tool gave with a plan.
  *
@@ -23,9 +21,5 @@ public record ToolWarning(String summary, String location, String detail, boolea
 
     public ToolWarning withoutDetail() {
         return new ToolWarning(summary, location, "", failedCheck);
-    }
-
-    public ToolWarning map(UnaryOperator<String> change) {
-        return new ToolWarning(change.apply(summary), change.apply(location), change.apply(detail), failedCheck);
     }
 }

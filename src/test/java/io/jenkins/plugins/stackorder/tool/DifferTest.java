@@ -23,7 +23,7 @@ class DifferTest {
         Path file = Files.writeString(
                 directory.resolve("plan.json"),
                 ("{'format_version':'1.2','resource_changes':[" + entries + "]}").replace('\'', '"'));
-        return PlanJson.read(file).diff(new Redactor(List.of("from-the-job")), withValues);
+        return PlanJson.read(file).diff(PlanSecrets.given(List.of("from-the-job")), withValues);
     }
 
     private List<String> lines(String... changes) throws IOException {

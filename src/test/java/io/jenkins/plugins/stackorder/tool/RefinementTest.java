@@ -33,6 +33,8 @@ class RefinementTest {
             update {'a':2}                       | delete,create {'a':2}              | r was to be updated and is now replaced
             create,delete {}                     | delete,create {}                   | r was to be replaced, the new one first and is now replaced
             transmute {}                         | transmute {}                       |
+            transmute {}                         | dissolve {}                        | r was to be given the action "transmute" and is now given the action "dissolve"
+            create,forget {}                     | create,delete {}                   | r was to be replaced, the old one forgotten and is now replaced, the new one first
             forget null                          | delete null                        | r was to be forgotten and is now destroyed
             delete null                          | no-op {'a':1}                      |
             delete null                          | -                                  |

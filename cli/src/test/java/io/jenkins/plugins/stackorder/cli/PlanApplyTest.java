@@ -139,7 +139,9 @@ class PlanApplyTest extends CliTestBase {
                         .replace("terraform_data.", "")
                         .replace("\"", ""))
                 .isEqualTo(
-                        "{adds:1,changes:1,destroys:1,replaces:1,imports:1,moves:1,output_changes:1,added:[fresh],changed:[edit],destroyed:[gone],replaced:[swap]}");
+                        "{adds:1,changes:1,destroys:1,replaces:1,imports:1,moves:1,forgets:1,invocations:0,unknown_actions:0,output_changes:1,"
+                                + "added:[fresh],changed:[edit],destroyed:[gone],replaced:[swap],imported:[adopted],"
+                                + "moved:[{from:old_name,to:new_name}],forgotten:[forgotten],invoked:[],unknown:[]}");
         String id = cli.apply().exits(0).json().path("id").asText();
         assertThat(cli.json("runs", id)
                         .stack("a")

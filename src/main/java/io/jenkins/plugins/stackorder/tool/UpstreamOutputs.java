@@ -1,0 +1,205 @@
+package io.jenkins.plugins.stackorder.tool;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.jenkins.plugins.stackorder.config.SecretNames;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.graph.SensitiveReads;
+import io.jenkins.plugins.stackorder.graph.StateRead;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipException;
+import java.util.zip.ZipFile;
+
+/** Sorts the outputs that a plan has read of other stacks, now and at its last apply, into secret and open ones. */
+final class UpstreamOutputs {
+    private static final String REMOTE_STATE = "terraform_remote_state";
+
+    private final SensitiveReads known;
+    private final Map<String, List<SensitiveReads.Read>> byName;
+    private final Path place;
+    private final Map<Path, Map<String, Boolean>> localMarks = new HashMap<>();
+    private final Set<JsonNode> secret = new HashSet<>();
+    private final Set<JsonNode> open = new HashSet<>();
+    private final Set<JsonNode> doubtful = new HashSet<>();
+
+    /** @param place the directory that the tool ran in */
+    UpstreamOutputs(SensitiveReads known, Path place) {
+        this.known = known;
+        this.byName = known.reads().stream()
+                .collect(Collectors.groupingBy(read -> read.block().name()));
+        this.place = place;
+    }
+
+    Set<JsonNode> secret() {
+        return secret;
+    }
+
+    Set<JsonNode> open() {
+        return open;
+    }
+
+    /** Those of which no code says anything any more, as the output or the block that read it is gone. */
+    Set<JsonNode> doubtful() {
+        return doubtful;
+    }
+
+    /** @param outputs as {@code output -json} prints them */
+    void addMarked(JsonNode outputs) {
+        outputs.forEach(output -> (output.path("sensitive").asBoolean() ? secret : open).add(output.path("value")));
+    }
+
+    /** @param resource of the prior state in a plan's JSON */
+    void addResource(JsonNode resource) {
+        if (isReader(resource)) {
+            add(resource.path("name").asText(), resource.path("values"), false);
+        }
+    }
+
+    /**
+     * A saved plan holds two states, even if it failed.
+     *
+     * @param former whether to take the state that the plan began from, or the one in which it has read everything anew
+     */
+    void addSaved(Path plan, boolean former) throws IOException {
+        if (!Files.isRegularFile(plan) || !JobDirectory.isZip(plan)) {
+            return;
+        }
+        try (ZipFile zip = new ZipFile(plan.toFile())) {
+            ZipEntry state = zip.getEntry(former ? "tfstate-prev" : "tfstate");
+            if (state == null) {
+                return;
+            }
+            try (JsonParser parser = Json.MAPPER.createParser(zip.getInputStream(state))) {
+                parser.nextToken();
+                JsonFields.ofObject(parser, (name, value) -> {
+                    if (name.equals("resources")) {
+                        JsonFields.ofArray(value, resource -> addStored(resource, former));
+                    }
+                });
+            }
+        } catch (ZipException | JsonProcessingException unfinished) {
+            // The tool was stopped while it wrote the file.
+        }
+    }
+
+    private void addStored(JsonNode resource, boolean former) {
+        if (isReader(resource)) {
+            for (JsonNode instance : resource.path("instances")) {
+                ObjectNode values = Json.MAPPER.createObjectNode();
+                // A state writes a value of any type together with that type.
+                instance.path("attributes")
+                        .forEachEntry(
+                                (name, value) -> values.set(name, value.has("type") ? value.path("value") : value));
+                add(resource.path("name").asText(), values, former);
+            }
+        }
+    }
+
+    private static boolean isReader(JsonNode resource) {
+        return resource.path("mode").asText().equals("data")
+                && List.of(REMOTE_STATE, StateRead.SHARED)
+                        .contains(resource.path("type").asText());
+    }
+
+    private void add(String block, JsonNode values, boolean former) {
+        List<SensitiveReads.Read> reads = readsOf(block, values);
+        Set<String> marked = new HashSet<>(reads.isEmpty() ? known.elsewhere() : Set.of());
+        Set<String> declared = new HashSet<>();
+        boolean inDoubt = reads.isEmpty() ? former && !byName.containsKey(block) : true;
+        for (SensitiveReads.Read read : reads) {
+            List<String> names = read.declared();
+            marked.addAll(read.secret());
+            inDoubt &= names != null;
+            declared.addAll(names == null ? List.of() : names);
+        }
+        boolean shared = !values.has("outputs");
+        Map<String, Boolean> marks = marksOf(values);
+        for (Map.Entry<String, JsonNode> output :
+                values.path(shared ? "values" : "outputs").properties()) {
+            String name = output.getKey();
+            Boolean mark =
+                    shared ? Boolean.valueOf(!values.path("nonsensitive_values").has(name)) : marks.get(name);
+            if (marked.contains(name) || Boolean.TRUE.equals(mark)) {
+                secret.add(output.getValue());
+            } else if (mark != null
+                    || declared.contains(name)
+                    || values.path("defaults").has(name)) {
+                open.add(output.getValue());
+            } else if (SecretNames.match(name)) {
+                secret.add(output.getValue());
+            } else {
+                (inDoubt ? doubtful : open).add(output.getValue());
+            }
+        }
+    }
+
+    /** A block with several instances reads several stacks. A look-ahead plan gives it other settings. */
+    private List<SensitiveReads.Read> readsOf(String block, JsonNode values) {
+        List<SensitiveReads.Read> named = byName.getOrDefault(block, List.of());
+        List<SensitiveReads.Read> exact = (named.isEmpty() ? known.reads() : named)
+                .stream().filter(read -> isOf(read.block(), values)).toList();
+        return exact.isEmpty() ? named : exact;
+    }
+
+    private static boolean isOf(StateRead read, JsonNode values) {
+        JsonNode settings = read.shared() ? values : values.path("config");
+        return (read.shared()
+                        || (read.backend().equals(values.path("backend").asText())
+                                && read.workspace().equals(workspace(values))))
+                && read.config().entrySet().stream()
+                        .allMatch(setting -> settings.at("/" + setting.getKey().replace('.', '/'))
+                                .asText()
+                                .equals(setting.getValue()));
+    }
+
+    private static String workspace(JsonNode values) {
+        return values.path("workspace").isTextual() ? values.path("workspace").asText() : "default";
+    }
+
+    /** A state on this machine says itself which of its outputs are sensitive. */
+    private Map<String, Boolean> marksOf(JsonNode values) {
+        if (!values.path("backend").asText().equals("local")) {
+            return Map.of();
+        }
+        JsonNode config = values.path("config");
+        String file = workspace(values).equals("default")
+                ? config.path("path").asText("terraform.tfstate")
+                : config.path("workspace_dir").asText("terraform.tfstate.d") + "/" + workspace(values)
+                        + "/terraform.tfstate";
+        try {
+            return localMarks.computeIfAbsent(place.resolve(file), UpstreamOutputs::marksIn);
+        } catch (InvalidPathException e) {
+            return Map.of();
+        }
+    }
+
+    private static Map<String, Boolean> marksIn(Path state) {
+        Map<String, Boolean> marks = new HashMap<>();
+        try {
+            if (Files.isRegularFile(state)) {
+                JsonFields.ofFile(state, "state pull", (name, parser) -> {
+                    if (name.equals("outputs")) {
+                        parser.<JsonNode>readValueAsTree()
+                                .forEachEntry((output, value) -> marks.put(
+                                        output, value.path("sensitive").asBoolean()));
+                    }
+                });
+            }
+            return marks;
+        } catch (IOException | DiagnosticException unreadable) {
+            return Map.of();
+        }
+    }
+}
