@@ -59,7 +59,8 @@ public final class AppliedRelations {
         Map<String, StackRecord> earlier = before.byKey();
         List<StackRecord> moved = after.stacks().stream()
                 .filter(stack -> stack.standing() != earlier.get(stack.key()).standing())
-                .filter(stack -> stack.standing() == Standing.SPENT || stack.standing() == Standing.SETTLED)
+                .filter(stack ->
+                        stack.standing() == Standing.SPENT || stack.standing().isDone())
                 .toList();
         if (!moved.isEmpty()) {
             AppliedRelations applied = new AppliedRelations(repo);
@@ -71,7 +72,7 @@ public final class AppliedRelations {
     private void enter(StackRecord stack, String sha) {
         Subject subject = stack.subject();
         StackState state = subject.relations().state();
-        boolean done = stack.standing() == Standing.SETTLED;
+        boolean done = stack.standing().isDone();
         if (subject.destroys() || state.equals(StackState.NONE)) {
             if (done) {
                 entries.remove(stack.key());

@@ -277,7 +277,7 @@ public final class Gate {
                         default -> "has no plan: planning it did not succeed.";
                     });
         }
-        if (plan == null) {
+        if (plan == null || stack.standing() == Standing.TO_VERIFY) {
             return Optional.empty();
         }
         History history = histories.getOrDefault(stack.key(), History.NONE);
@@ -292,6 +292,9 @@ public final class Gate {
 
     /** A stack is planned again first if somebody has changed the gates, or an upstream that it was judged against. */
     private StackRecord admit(StackRecord stack, RunRecord plans) throws IOException {
+        if (stack.standing() == Standing.TO_VERIFY) {
+            return stack.carriedOver(StackStatus.PENDING, "");
+        }
         Plan plan = stack.plan();
         Instant judgedAt = plan == null ? plans.terms().createdAt() : plan.begunAt();
         boolean outdated = stack.subject().reads().stream()

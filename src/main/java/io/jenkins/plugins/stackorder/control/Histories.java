@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.control;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.graph.Fingerprint;
 import io.jenkins.plugins.stackorder.run.Plan;
 import io.jenkins.plugins.stackorder.run.RunRecord;
@@ -26,29 +27,62 @@ final class Histories {
         List<StackRecord> moved = after.stacks().stream()
                 .filter(stack -> moved(earlier.get(stack.key()), stack))
                 .toList();
-        if (moved.isEmpty()) {
+        boolean ended = after.mode() == Mode.APPLY
+                && after.status().isOver()
+                && !before.status().isOver();
+        if (moved.isEmpty() && !ended) {
             return;
         }
-        Map<String, History> histories = new HashMap<>(repo.histories());
-        moved.forEach(stack ->
-                histories.put(stack.key(), next(histories.getOrDefault(stack.key(), History.NONE), after, stack, now)));
-        repo.saveHistories(histories);
+        Map<String, History> stored = repo.histories();
+        Map<String, History> histories = new HashMap<>(stored);
+        for (StackRecord stack : moved) {
+            History old = histories.getOrDefault(stack.key(), History.NONE);
+            boolean idle = stack.status() == StackStatus.NOOP
+                    || earlier.get(stack.key()).standing().isDone();
+            histories.put(stack.key(), idle ? confirmed(old, after, stack, now) : attempted(old, after, stack, now));
+        }
+        if (ended) {
+            confirmEarlyReaders(histories, after, now);
+        }
+        if (!histories.equals(stored)) {
+            repo.saveHistories(histories);
+        }
     }
 
     private static boolean moved(StackRecord before, StackRecord after) {
-        boolean attempted = after.standing() == Standing.SPENT || after.standing() == Standing.SETTLED;
+        if (before.standing().isDone()) {
+            return before.status().isRunning()
+                    && (after.status() == StackStatus.APPLIED || after.status() == StackStatus.NOOP);
+        }
+        boolean attempted =
+                after.standing() == Standing.SPENT || after.standing().isDone();
         return attempted && (after.standing() != before.standing() || after.status() != before.status());
     }
 
-    private static History next(History old, RunRecord run, StackRecord stack, Instant now) {
-        if (stack.status() == StackStatus.NOOP) {
-            // Nothing has looked at a stack that was pruned. A stage that is turned off goes by the diff.
-            LastApply last = stack.subject().stage() != null
-                    ? null
-                    : stack.plan() == null ? old.last() : lastApply(run, stack, true);
-            return new History(old.run(), old.changedAt(), old.outputsChangedAt(), now, old.millis(), last);
+    /** A reader that went first and is still settled uses none of the outputs that changed after it. */
+    private static void confirmEarlyReaders(Map<String, History> histories, RunRecord run, Instant now) {
+        for (StackRecord stack : run.stacks()) {
+            History own = histories.getOrDefault(stack.key(), History.NONE);
+            boolean early = stack.subject().reads().stream()
+                    .map(read -> histories.getOrDefault(read.key(), History.NONE))
+                    .anyMatch(upstream -> upstream.run().equals(run.id())
+                            && upstream.outputsChangedAt().isAfter(own.settledAt()));
+            if (early && stack.standing() == Standing.SETTLED && stack.status() != StackStatus.SKIPPED) {
+                histories.put(stack.key(), confirmed(own, run, stack, now));
+            }
         }
-        boolean applied = stack.status() == StackStatus.APPLIED;
+    }
+
+    private static History confirmed(History old, RunRecord run, StackRecord stack, Instant now) {
+        // Nothing has looked at a stack that was pruned. A stage that is turned off goes by the diff.
+        LastApply last = stack.subject().stage() != null && stack.status() == StackStatus.NOOP
+                ? null
+                : stack.plan() == null ? old.last() : lastApply(run, stack, true);
+        return new History(old.run(), old.changedAt(), old.outputsChangedAt(), now, old.millis(), last);
+    }
+
+    private static History attempted(History old, RunRecord run, StackRecord stack, Instant now) {
+        boolean applied = stack.standing().isDone();
         return new History(
                 run.id(),
                 stack.hasChanges() ? now : old.changedAt(),

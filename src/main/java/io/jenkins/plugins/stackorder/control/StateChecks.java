@@ -62,9 +62,7 @@ final class StateChecks {
 
     private boolean createsAgain(StackRecord stack, StackState former) throws IOException {
         Plan plan = stack.plan();
-        if (plan == null
-                || stack.standing() == Standing.SETTLED
-                || stack.summary().adds() == 0) {
+        if (plan == null || stack.standing().isDone() || stack.summary().adds() == 0) {
             return false;
         }
         String run = histories.getOrDefault(former.key(), History.NONE).run();

@@ -104,7 +104,8 @@ final class Briefing {
                     && Objects.equals(old.subject().stateId(), subject.stateId());
             if (usable
                     && !brief.named().contains(subject.key())
-                    && subject.upstreamReads().stream().allMatch(read -> kept.containsKey(read.key()))) {
+                    && subject.upstreamReads().stream().allMatch(read -> kept.containsKey(read.key()))
+                    && (old.standing() != Standing.SETTLED || kept.keySet().containsAll(subject.upstreams()))) {
                 kept.put(
                         subject.key(),
                         new StackRecord(

@@ -77,10 +77,7 @@ public record LastApplied(Map<String, History> stacks) {
         Set<String> dependsOn = Set.copyOf(graph.dependsOn(key));
         for (Edge edge : graph.edgesFrom(Node.stack(key))) {
             History upstream = stacks.get(edge.to().key());
-            // A run that applied both has chosen their order.
-            if (upstream != null
-                    && edge.type() != Edge.Type.USES_MODULE
-                    && !upstream.run().equals(own.run())) {
+            if (upstream != null && edge.type() != Edge.Type.USES_MODULE) {
                 Instant changed =
                         dependsOn.contains(edge.to().key()) ? upstream.changedAt() : upstream.outputsChangedAt();
                 if (changed.isAfter(own.settledAt())) {

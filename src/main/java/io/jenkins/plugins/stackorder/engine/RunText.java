@@ -9,7 +9,6 @@ import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
-import io.jenkins.plugins.stackorder.run.Standing;
 import io.jenkins.plugins.stackorder.tool.Phase;
 import io.jenkins.plugins.stackorder.tool.Summary;
 import java.time.Duration;
@@ -151,18 +150,23 @@ public final class RunText {
         String took = attempt == null ? "" : " in " + duration(attempt.duration());
         return switch (stack.status()) {
             case PLANNING -> stack.subject().unreviewed() ? "previewing" : planning(stack.job());
-            case PENDING ->
-                stack.standing() == Standing.TO_CONFIRM
-                        ? "its saved plan holds the path of another checkout"
-                        : stack.subject().unreviewed()
-                                ? "previewed" + took + ": " + changes(stack)
-                                : stack.standing() == Standing.UNPLANNED
-                                        ? "it cannot be planned; waiting for the plans of the stacks that it depends on"
-                                        : "the new plan is within the reviewed one";
+            case PENDING -> pending(stack, took);
             case APPLYING -> "applying: " + changes(stack);
             case PLANNED, APPLIED -> stack.status() + took + ": " + changes(stack);
             case BLOCKED -> note(stack);
             default -> stack.status() + ": " + stack.message();
+        };
+    }
+
+    private static String pending(StackRecord stack, String took) {
+        return switch (stack.standing()) {
+            case TO_CONFIRM -> "its saved plan holds the path of another checkout";
+            case TO_VERIFY -> "to be planned once more, as a stack that it reads or depends on has changed since";
+            case UNPLANNED -> "it cannot be planned; waiting for the plans of the stacks that it depends on";
+            default ->
+                stack.subject().unreviewed()
+                        ? "previewed" + took + ": " + changes(stack)
+                        : "the new plan is within the reviewed one";
         };
     }
 

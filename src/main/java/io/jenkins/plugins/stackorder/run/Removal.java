@@ -55,7 +55,7 @@ final class Removal {
     }
 
     private static Summary pending(StackRecord stack) {
-        return stack.standing() == Standing.SETTLED ? Summary.EMPTY : stack.summary();
+        return stack.standing().isDone() ? Summary.EMPTY : stack.summary();
     }
 
     /** What speaks for the upstream to go first. */
@@ -101,7 +101,7 @@ final class Removal {
     }
 
     private boolean needsOutputs() {
-        if (upstream.standing() == Standing.SETTLED) {
+        if (upstream.standing().isDone()) {
             return false;
         }
         Plan plan = upstream.plan();

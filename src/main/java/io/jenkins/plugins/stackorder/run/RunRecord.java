@@ -82,7 +82,7 @@ public record RunRecord(
     public boolean leavesNothingToApply() {
         return stacks.stream()
                 .noneMatch(stack -> stack.hasUnappliedChanges()
-                        || (mode() == Mode.APPLY && stack.standing() == Standing.TO_CONFIRM));
+                        || (mode() == Mode.APPLY && stack.standing().isToPlanAgain()));
     }
 
     /** The sum of its stacks' estimates, for each currency. */

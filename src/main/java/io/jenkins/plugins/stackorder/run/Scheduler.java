@@ -77,6 +77,9 @@ public final class Scheduler {
         RunRecord ended = settled.withStacks(settled.stacks().stream()
                 .map(stack -> stack.status() == StackStatus.PENDING ? stack.with(StackStatus.SKIPPED, reason) : stack)
                 .toList());
+        if (run.mode() == Mode.APPLY) {
+            ended = EarlyDependents.handOn(ended);
+        }
         if (run.superseded()) {
             return ended.finish(RunStatus.SUPERSEDED, now);
         }
@@ -296,7 +299,7 @@ public final class Scheduler {
     }
 
     private StackRecord decideApply(StackRecord stack) {
-        if (stack.standing() == Standing.TO_CONFIRM || stack.standing() == Standing.TO_VERIFY) {
+        if (stack.standing().isToPlanAgain() || EarlyDependents.isOutrun(stack, stacks)) {
             return start(stack, Phase.REPLAN, List.of());
         }
         if (!stack.failedChecks().isEmpty()) {

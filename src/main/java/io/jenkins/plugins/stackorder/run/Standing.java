@@ -16,8 +16,17 @@ public enum Standing {
     SPENT,
     /** It was applied, or had nothing to do. */
     SETTLED,
-    /** It was applied before a stack that it depends on. It is planned once more, and that plan has to be empty. */
+    /** It was done before a stack that it reads or depends on. It is planned once more, and that plan has to be empty. */
     TO_VERIFY;
+
+    /** Whether its plan was applied, or it had nothing to do. */
+    public boolean isDone() {
+        return this == SETTLED || this == TO_VERIFY;
+    }
+
+    public boolean isToPlanAgain() {
+        return this == TO_CONFIRM || this == TO_VERIFY;
+    }
 
     public boolean isUsable() {
         return this == EXACT || this == TO_CONFIRM || this == PRUNED || this == TO_VERIFY;

@@ -83,7 +83,7 @@ public final class Transitions {
         }
         StackRecord applied = stack.with(StackStatus.APPLIED, "").withStanding(Standing.SETTLED);
         Set<String> dependents = applied.hasChanges() ? dependents(run, key) : Set.of();
-        RunRecord next = applied.hasChanges() ? EarlyDependents.reopen(run.with(applied), key) : run.with(applied);
+        RunRecord next = EarlyDependents.reopen(run.with(applied), applied);
         return next.withStacks(next.stacks().stream()
                 .map(other -> outdatedBy(applied, other)
                                 || (dependents.contains(other.key())
@@ -111,7 +111,7 @@ public final class Transitions {
 
     private static StackRecord planned(RunRecord run, StackRecord stack, Outcome.Planned outcome) {
         if (stack.standing() == Standing.TO_VERIFY && !outcome.facts().hasChanges()) {
-            return stack.with(StackStatus.APPLIED, "").withStanding(Standing.SETTLED);
+            return EarlyDependents.verified(stack);
         }
         Attempt job = stack.job();
         StackRecord next =
@@ -130,7 +130,7 @@ public final class Transitions {
         if (stack.standing() == Standing.TO_VERIFY) {
             return next.with(
                             StackStatus.CHANGED,
-                            "It was applied before a stack that it depends on, and has more to do now. Review the new plan, then apply again.")
+                            "It was done before a stack that it reads or depends on, and has more to do now. Review the new plan, then apply again.")
                     .withStanding(Standing.EXACT);
         }
         Relations relations = stack.subject().relations();

@@ -1,17 +1,17 @@
 package io.jenkins.plugins.stackorder.cli;
 
-import static io.jenkins.plugins.stackorder.testing.Repo.from;
-import static io.jenkins.plugins.stackorder.testing.Repo.output;
-import static io.jenkins.plugins.stackorder.testing.Repo.reads;
-import static io.jenkins.plugins.stackorder.testing.Repo.resource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.testing.Repo;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -19,119 +19,199 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Random graphs and edits, planned and applied by the real tools. The states are the witness, not our own records. */
+/** Random graphs and events, planned and applied by the real tools. The states are the witness, not our own records. */
 class ConvergenceTest extends CliTestBase {
     private static final int STACKS = 5;
-    private static final int EDITS = 3;
-    private static final List<String> OUTPUTS = List.of("id", "label", "pair[0]", "pair[1]");
 
-    /** @param uses references to outputs of earlier stacks */
-    private record Code(int version, int label, int count, List<String> upstreams, List<String> uses) {
-        String text() {
-            StringBuilder text = new StringBuilder(resource("own", String.valueOf(version)));
-            upstreams.forEach(upstream -> text.append(reads(upstream)));
-            IntStream.range(0, uses.size()).forEach(i -> text.append(resource("use" + i, uses.get(i))));
-            return text + "resource \"terraform_data\" \"many\" {\n  count = " + count + "\n}\n"
-                    + output("id", uses.isEmpty() ? "terraform_data.own.id" : "terraform_data.use0.id")
-                    + output("label", "\"l" + label + (uses.size() > 1 ? "${" + uses.get(1) + "}" : "") + "\"")
-                    + output("pair", "[\"fixed\", terraform_data.own.id]");
-        }
+    private enum Event {
+        EDIT,
+        REMOVAL,
+        REVERT_AFTER_FAILURE,
+        CHANGE_OUTSIDE
     }
 
+    private final List<RandomStack> stacks = new ArrayList<>();
+
+    /** By stack, the addresses in the last plan of it that was put up for review. */
+    private final Map<String, Set<String>> shown = new HashMap<>();
+
+    /** What each run did, for the message of a failure. */
+    private final StringBuilder story = new StringBuilder();
+
+    private Random random;
+
     static IntStream seeds() {
-        return IntStream.rangeClosed(1, Integer.getInteger("stackorder.seeds", 4));
+        return IntStream.rangeClosed(1, Integer.getInteger("stackorder.seeds", 3));
     }
 
     @ParameterizedTest(name = "seed {0}")
     @MethodSource("seeds")
     void whatIsShownIsWhatHappensAndNothingIsLeftStale(int seed) throws IOException {
-        Random random = new Random(seed * 7919L);
+        random = new Random(seed * 7919L);
         open(Tool.values()[seed % 2]);
-        List<Code> stacks = new ArrayList<>();
-        IntStream.range(0, STACKS).forEach(i -> stacks.add(wired(new Code(0, 0, 1, List.of(), List.of()), i, random)));
-        save(stacks);
-        cli.deployAll();
+        int owner = random.nextInt(STACKS - 2);
+        for (int i = 0; i < STACKS; i++) {
+            boolean holds = i > owner && (i == STACKS - 1 || random.nextBoolean());
+            stacks.add(new RandomStack(
+                    i, 0, 0, 1, RandomStack.Wiring.draw(i, random), i == owner, holds ? RandomStack.name(owner) : ""));
+        }
+        save();
+        plan("--all");
+        assertThat(applyWithReviews().code()).isZero();
 
-        for (int edit = 0; edit < EDITS; edit++) {
-            int index = random.nextInt(STACKS - 2);
-            stacks.set(index, edited(stacks.get(index), index, random));
-            save(stacks);
-            Map<String, Map<String, String>> before = ids();
-
-            Cli.Result plan = cli.planLastCommit().exits(0);
-            cli.apply().exits(0);
-
-            Map<String, Map<String, String>> after = ids();
-            List<String> planned = plan.json().path("stacks").findValuesAsText("key");
-            before.forEach((name, old) -> {
-                Set<String> touched = new TreeSet<>(old.keySet());
-                touched.addAll(after.get(name).keySet());
-                touched.removeIf(address ->
-                        Objects.equals(old.get(address), after.get(name).get(address)));
-                List<String> shown = planned.contains("stacks/" + name)
-                        ? Stream.of("added", "replaced", "destroyed")
-                                .flatMap(list -> plan.addresses(name, list).stream())
-                                .toList()
-                        : List.of();
-                assertThat(shown).as("what was shown of %s", name).containsAll(touched);
-            });
+        List<Event> events = new ArrayList<>(List.of(Event.values()));
+        Collections.shuffle(events, random);
+        for (Event event : events) {
+            Cli.Result last =
+                    switch (event) {
+                        case EDIT -> edit();
+                        case REMOVAL -> remove();
+                        case REVERT_AFTER_FAILURE -> failAndRevert();
+                        case CHANGE_OUTSIDE -> changeOutside();
+                    };
+            assertThat(last.code()).as("%s: %s", event, last.all()).isZero();
             // A pruned stack was not run, so an empty plan now means that it would have had an empty one.
-            cli.run("drift").exits(0);
+            Cli.Result drift = cli.run("drift");
+            assertThat(drift.code())
+                    .as("%s%nafter %s: %s", story, event, drift.out())
+                    .isZero();
+            assertThat(cli.run("affected").out())
+                    .as("%s%nafter %s", story, event)
+                    .isEqualTo("No stack is affected.\n");
         }
     }
 
-    private static Code wired(Code code, int index, Random random) {
-        List<String> upstreams = IntStream.range(0, index)
-                .filter(other -> random.nextInt(3) > 0)
-                .mapToObj(other -> "s" + other)
-                .collect(Collectors.toList());
-        Collections.shuffle(upstreams, random);
-        return new Code(
-                code.version(),
-                code.label(),
-                code.count(),
-                upstreams,
-                upstreams.stream()
-                        .map(upstream -> from(upstream, OUTPUTS.get(random.nextInt(OUTPUTS.size()))))
-                        .toList());
+    private Cli.Result edit() throws IOException {
+        int index = random.nextInt(STACKS - 2);
+        stacks.set(index, stacks.get(index).edited(random));
+        save();
+        plan("--base", "HEAD~1");
+        return applyWithReviews();
     }
 
-    private static Code edited(Code code, int index, Random random) {
-        return switch (random.nextInt(5)) {
-            case 0, 1 -> new Code(code.version() + 1, code.label(), code.count(), code.upstreams(), code.uses());
-            case 2 -> new Code(code.version(), code.label() + 1, code.count(), code.upstreams(), code.uses());
-            case 3 -> new Code(code.version(), code.label(), (code.count() + 1) % 3, code.upstreams(), code.uses());
-            default -> wired(code, index, random);
-        };
+    private Cli.Result remove() throws IOException {
+        stacks.replaceAll(RandomStack::withoutPools);
+        save();
+        plan("--base", "HEAD~1");
+        return applyWithReviews();
     }
 
-    private void save(List<Code> stacks) {
-        IntStream.range(0, STACKS)
-                .forEach(i -> repo.stack("s" + i, stacks.get(i).text()));
+    /** No diff is left after the revert. */
+    private Cli.Result failAndRevert() throws IOException {
+        int index = random.nextInt(STACKS - 2);
+        stacks.get(index).nextVersion().edited(random).writeTo(repo);
+        String broken = RandomStack.name(index + random.nextInt(STACKS - index));
+        repo.write("stacks/" + broken + "/broken.tf", Repo.running("broken", "exit 1"))
+                .commit();
+        plan("--base", "HEAD~1");
+        assertThat(applyWithReviews().stack(broken).path("status").asText()).isEqualTo("failed");
+
+        repo.git("revert", "--no-edit", "HEAD");
+        plan();
+        return applyWithReviews();
+    }
+
+    /** Somebody sets by hand what a reviewed plan is about to set. Only a plan made after that may undo it. */
+    private Cli.Result changeOutside() throws IOException {
+        stacks.set(0, stacks.get(0).nextVersion());
+        stacks.set(2, stacks.get(2).nextVersion());
+        save();
+        plan("--base", "HEAD~1");
+        List<String> changing = stacks.stream()
+                .map(RandomStack::name)
+                .filter(name -> shown.getOrDefault(name, Set.of()).contains("terraform_data.setting"))
+                .toList();
+        String name = changing.get(random.nextInt(changing.size()));
+        ObjectNode state = (ObjectNode) Json.MAPPER.readTree(repo.state(name));
+        state.put("serial", state.path("serial").asInt() + 1);
+        for (JsonNode resource : state.path("resources")) {
+            if (resource.path("name").asText().equals("setting")) {
+                resource.withObject("/instances/0/attributes/input").put("value", "by hand");
+                resource.withObject("/instances/0/attributes/output").put("value", "by hand");
+            }
+        }
+        repo.write("stacks/" + name + "/terraform.tfstate", state.toString());
+        shown.remove(name);
+
+        Cli.Result result = applyWithReviews();
+        if (result.code() == 0) {
+            return result;
+        }
+        assertThat(result.error(name)).as(result.all()).contains("stale");
+        plan();
+        return applyWithReviews();
+    }
+
+    private void save() {
+        stacks.forEach(stack -> stack.writeTo(repo));
         repo.commit();
     }
 
-    private Map<String, Map<String, String>> ids() throws IOException {
-        Map<String, Map<String, String>> ids = new TreeMap<>();
-        for (int i = 0; i < STACKS; i++) {
-            Map<String, String> own = new TreeMap<>();
-            for (JsonNode resource : Json.MAPPER.readTree(repo.state("s" + i)).path("resources")) {
+    private void plan(String... arguments) {
+        shown.clear();
+        review(
+                cli.json(Stream.concat(Stream.of("plan"), Stream.of(arguments)).toArray(String[]::new))
+                        .exits(0),
+                "planned");
+    }
+
+    private void review(Cli.Result run, String status) {
+        story.append(run.err());
+        for (JsonNode stack : run.json().path("stacks")) {
+            String name = stack.path("key").asText().replace("stacks/", "");
+            if (stack.path("status").asText().equals(status)) {
+                Set<String> addresses = new HashSet<>();
+                Stream.of("added", "changed", "replaced", "destroyed")
+                        .forEach(list -> addresses.addAll(run.addresses(name, list)));
+                shown.put(name, addresses);
+            }
+        }
+    }
+
+    /** Applies again for as long as a run only stops for review. */
+    private Cli.Result applyWithReviews() throws IOException {
+        for (int round = 0; round <= STACKS; round++) {
+            Map<String, Map<String, JsonNode>> before = resources();
+            Cli.Result result = cli.apply();
+            assertThat(result.out()).as(result.err()).isNotEmpty();
+            resources().forEach((name, now) -> {
+                Set<String> touched = new TreeSet<>(before.get(name).keySet());
+                touched.addAll(now.keySet());
+                touched.removeIf(address -> Objects.equals(before.get(name).get(address), now.get(address)));
+                assertThat(shown.getOrDefault(name, Set.of()))
+                        .as("what was shown of %s before %s", name, result.all())
+                        .containsAll(touched);
+            });
+            review(result, "changed");
+            if (!result.json().path("needs_review").asBoolean()) {
+                return result;
+            }
+        }
+        throw new AssertionError("The reviews do not end");
+    }
+
+    /** By stack, the attributes at each address. */
+    private Map<String, Map<String, JsonNode>> resources() throws IOException {
+        Map<String, Map<String, JsonNode>> all = new TreeMap<>();
+        for (RandomStack stack : stacks) {
+            Map<String, JsonNode> own = new TreeMap<>();
+            for (JsonNode resource :
+                    Json.MAPPER.readTree(repo.state(stack.name())).path("resources")) {
                 if (resource.path("mode").asText().equals("managed")) {
                     resource.path("instances")
                             .forEach(instance -> own.put(
                                     "terraform_data." + resource.path("name").asText()
                                             + (instance.has("index_key") ? "[" + instance.get("index_key") + "]" : ""),
-                                    instance.at("/attributes/id").asText()));
+                                    instance.path("attributes")));
                 }
             }
-            ids.put("s" + i, own);
+            all.put(stack.name(), own);
         }
-        return ids;
+        return all;
     }
 }

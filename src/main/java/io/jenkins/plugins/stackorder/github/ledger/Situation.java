@@ -6,7 +6,6 @@ import io.jenkins.plugins.stackorder.run.Plan;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
-import io.jenkins.plugins.stackorder.run.Standing;
 import io.jenkins.plugins.stackorder.store.History;
 import io.jenkins.plugins.stackorder.store.Lock;
 import io.jenkins.plugins.stackorder.store.RepoStore;
@@ -52,7 +51,7 @@ public record Situation(
         Map<String, History> histories = repo.histories();
         Set<String> own = applies.stream().map(RunRecord::id).collect(Collectors.toSet());
         Set<String> overwritten = situation.stacks().stream()
-                .filter(stack -> dossier.pull().open() && stack.standing() == Standing.SETTLED && stack.hasChanges())
+                .filter(stack -> dossier.pull().open() && stack.standing().isDone() && stack.hasChanges())
                 .filter(stack -> {
                     History history = histories.getOrDefault(stack.key(), History.NONE);
                     return !own.contains(history.run()) && history.changedAt().isAfter(appliedAt(applies, stack));
@@ -132,7 +131,7 @@ public record Situation(
         if (plan == null) {
             return plans.terms().createdAt();
         }
-        return stack.standing() == Standing.SETTLED ? Instant.MAX : plan.begunAt();
+        return stack.standing().isDone() ? Instant.MAX : plan.begunAt();
     }
 
     public boolean applying() {

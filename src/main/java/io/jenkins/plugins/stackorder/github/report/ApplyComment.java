@@ -5,7 +5,6 @@ import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
-import io.jenkins.plugins.stackorder.run.Standing;
 import java.io.IOException;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -63,9 +62,7 @@ final class ApplyComment {
 
     static String title(RunRecord run) {
         List<StackRecord> stacks = involved(run);
-        long done = stacks.stream()
-                .filter(stack -> stack.standing() == Standing.SETTLED)
-                .count();
+        long done = stacks.stream().filter(stack -> stack.standing().isDone()).count();
         String progress =
                 done + " of " + Markdown.count(stacks.size(), "stack") + " done" + PlanWarnings.suffix(stacks);
         if (!run.status().isOver()) {

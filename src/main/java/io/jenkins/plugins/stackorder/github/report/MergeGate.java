@@ -124,7 +124,7 @@ public record MergeGate(CheckRun.Result result, String title, List<String> detai
 
     /** A stack that has to be planned again may turn out to have changes. */
     public static boolean isLeft(StackRecord stack) {
-        return stack.hasUnappliedChanges() || stack.standing() == Standing.TO_CONFIRM;
+        return stack.hasUnappliedChanges() || stack.standing().isToPlanAgain();
     }
 
     private static List<String> keys(List<StackRecord> stacks, Predicate<StackRecord> wanted) {
