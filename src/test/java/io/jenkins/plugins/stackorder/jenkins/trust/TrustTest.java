@@ -363,6 +363,9 @@ class TrustTest extends TrustTestBase {
                         scene.thing("moved"),
                         "stacks/prod/moved/.stackorder.yaml",
                         "environment: dev",
+                        // The owner gives its state up, as one that is shared is never applied.
+                        "stacks/prod/owner/backend.tf",
+                        "",
                         "stacks/dev/cuckoo/main.tf",
                         scene.backend("prod/owner") + scene.thing("cuckoo"))));
 
