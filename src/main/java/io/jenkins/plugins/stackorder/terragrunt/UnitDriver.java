@@ -187,7 +187,7 @@ public final class UnitDriver implements Driver, Foresight {
         for (Path file : fetchedFiles(job)) {
             fetched.put(RepoPath.parent(Utf8Path.text(base.relativize(file))), outputs(file));
         }
-        return UnitRecipe.of(job).mocksInUse(fetched);
+        return new UsedMocks(root, job, fetched).find();
     }
 
     @Override

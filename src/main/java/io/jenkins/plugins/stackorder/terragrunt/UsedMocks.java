@@ -39,7 +39,7 @@ final class UsedMocks {
     /** By unit and output. */
     Map<String, Map<String, JsonNode>> find() throws IOException {
         for (Map.Entry<Path, PlanLog.Evaluated> entry :
-                PlanLog.read(job.resolve("unit.plan-log"), unit).entrySet()) {
+                PlanLog.read(job.resolve("plan.terragrunt-log"), unit).entrySet()) {
             PlanLog.Evaluated evaluated = entry.getValue();
             List<Mocks> unscanned = unscanned(entry.getKey(), evaluated);
             for (Mocks own : unscanned) {

@@ -59,6 +59,25 @@ note_plan_options() {
   done >"$job/unit.variables"
 }
 
+# logged_plan ARGS...: only Terragrunt's debug log says where it used mocks, so that is kept for PlanLog. It holds
+# secrets; unit.log gets the levels that were asked for, and whatever else was printed.
+logged_plan() {
+  local hidden=" stderr stdout error warn info debug trace "
+  hidden=" ${hidden#* "$TG_LOG_LEVEL" }"
+  [ "$TG_LOG_LEVEL" = trace ] || TG_LOG_LEVEL=debug
+  unset TG_LOG_DISABLE TG_LOG_FORMAT TERRAGRUNT_LOG_DISABLE TERRAGRUNT_LOG_FORMAT TERRAGRUNT_LOG_LEVEL
+  TG_LOG_CUSTOM_FORMAT=$'\001%level\037%prefix\037%msg\002'
+  supervise terragrunt run -- "$@" 2>"$job/plan.terragrunt-log"
+  LC_ALL=C awk -v hidden="$hidden" '
+    match($0, /\001[a-z]+\037[^\037]*\037/) {
+      if (RSTART > 1 && !quiet) print substr($0, 1, RSTART - 1)
+      level = substr($0, RSTART + 1)
+      $0 = substr($0, RSTART + RLENGTH)
+      quiet = index(hidden, " " substr(level, 1, index(level, "\037") - 1) " ")
+    }
+    { ended = sub(/\002$/, ""); if (!quiet) print; if (ended) quiet = 0 }' "$job/plan.terragrunt-log" >"$job/unit.log"
+}
+
 for_job() {
   # Terragrunt initialises the unit as a part of its first command. An init of its own would not get the mock outputs
   # that are allowed for plan only. With an empty cache it is sure to do so, and finds what a fresh clone would.
@@ -95,6 +114,8 @@ for_job() {
   if [ "$1" = show ] || [ "$1" = state ]; then
     supervise terragrunt run -- "$@" >/dev/null 2>"$job/unit.log"
     cat "$job/unit.out" 2>/dev/null
+  elif [ "$1" = plan ]; then
+    logged_plan "$@"
   else
     supervise terragrunt run -- "$@" 2>"$job/unit.log"
   fi

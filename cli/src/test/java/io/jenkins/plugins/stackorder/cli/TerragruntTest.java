@@ -10,6 +10,7 @@ import io.jenkins.plugins.stackorder.testing.Repo;
 import io.jenkins.plugins.stackorder.testing.Shell;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -154,6 +155,60 @@ class TerragruntTest extends CliTestBase {
                 .containsPattern("=== stacks/b.*\n.*made on the mock outputs of stacks/a")
                 .containsPattern("=== stacks/c.*\n.*made on the mock outputs of stacks/a");
         assertThat(storeFiles()).noneMatch(file -> file.toString().endsWith(".plan.enc"));
+    }
+
+    @Test
+    void noMockIsAppliedHoweverItGotIntoThePlan() throws IOException {
+        openUnits(Tool.TERRAFORM);
+        unit("a");
+        repo.commit();
+        cli.deployAll();
+        String mocks = "mock_outputs = { id = \"mock-id\", zone = \"mock-zone\" }";
+        String merged = needs("a", mocks, "mock_outputs_merge_strategy_with_state = \"shallow\"");
+        String uses = "inputs = { up-stream = dependency.a.outputs.%s }\n";
+        repo.write("shared/zone.hcl", merged.replace("../a", "../stacks/a"), uses.formatted("zone"))
+                .write("shared/merged.hcl", merged);
+        String chosen =
+                "include \"more\" { path = run_cmd(\"--terragrunt-quiet\", \"echo\", \"../../shared/merged.hcl\") }";
+        unit("skipped", needs("a", mocks, "skip_outputs = get_terraform_command() == \"plan\""), uses.formatted("id"));
+        unit(
+                "switched",
+                needs("a", "mock_outputs = { id = 7 }", "enabled = get_terraform_command() != \"plan\""),
+                uses.formatted("id"));
+        unit("disabled", needs("a", mocks, "enabled = false"), uses.formatted("id"));
+        unit(
+                "read",
+                "inputs = read_terragrunt_config(run_cmd(\"--terragrunt-quiet\", \"echo\", \"../../shared/zone.hcl\")).inputs");
+        unit("included", chosen, uses.formatted("zone"));
+        unit("real", chosen, uses.formatted("id"));
+        unit(
+                "guarded",
+                needs("a", mocks, "enabled = false"),
+                "inputs = { up-stream = false ? dependency.a.outputs.id : \"none\" }");
+        unit("ordered", needs("a", mocks, "skip_outputs = true"));
+        repo.commit();
+
+        Cli.Result plan = cli.planLastCommit().exits(0);
+
+        assertThat(Stream.of("skipped", "switched", "disabled", "read", "included", "real", "guarded", "ordered")
+                        .filter(name -> !plan.stack(name).path("look_ahead").asBoolean()))
+                .containsExactly("real", "guarded", "ordered");
+        assertThat(cli.apply("--stack", "stacks/included").exits(1).error("included"))
+                .contains("still rests on the mock outputs of stacks/a (mocked: zone)");
+        assertThat(repo.read("../states/included.tfstate")).doesNotContain("mock");
+    }
+
+    @Test
+    void terragruntsOwnErrorIsShownWithoutItsDebugLog() {
+        openUnits(Tool.TERRAFORM);
+        unit(
+                "a",
+                "inputs = { up-stream = run_cmd(\"--terragrunt-quiet\", \"echo\", \"fine\"), label = local.nowhere }");
+        repo.commit();
+
+        assertThat(cli.json("plan", "--all").exits(1).error("a"))
+                .contains("nowhere")
+                .doesNotContain("Running command", "Terragrunt Version", "\u0001", "\u0002", "\u001f");
     }
 
     @Test
