@@ -96,7 +96,7 @@ final class Custody {
         }
         long patience = deployment.locking().waitSeconds();
         if (System.nanoTime() - began >= TimeUnit.SECONDS.toNanos(patience)) {
-            throw new Refusal(StageTerms.LOCKED_OUT + " by " + answer.note() + ", and was not released within "
+            throw new Refusal("The deployment is locked by " + answer.note() + ", and was not released within "
                     + patience + " s. Try again later, or see \"stackorder deploy lock status -f " + access.file()
                     + "\".");
         }

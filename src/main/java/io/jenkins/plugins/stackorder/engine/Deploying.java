@@ -157,7 +157,8 @@ public final class Deploying {
                 new Selection.Named(keys),
                 TagFilter.NONE,
                 warning -> warning.contains(request.file()),
-                proposal -> shape(proposal, unreviewed));
+                proposal -> shape(proposal, unreviewed),
+                !unreviewed);
     }
 
     private Proposal shape(Proposal found, boolean unreviewed) {

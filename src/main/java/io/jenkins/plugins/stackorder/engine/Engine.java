@@ -65,7 +65,7 @@ public final class Engine {
     }
 
     public Worker plan(Mode mode, Selection selection, TagFilter tags) throws IOException, InterruptedException {
-        return plan(mode, selection, tags, warning -> true, UnaryOperator.identity());
+        return plan(mode, selection, tags, warning -> true, UnaryOperator.identity(), true);
     }
 
     /** @throws DiagnosticException if the deployment cannot be run as asked */
@@ -78,9 +78,17 @@ public final class Engine {
                 request);
     }
 
-    /** @param relevant tells which of the scan's warnings concern the run */
+    /**
+     * @param relevant tells which of the scan's warnings concern the run
+     * @param reviewed false if the run only leads to its apply
+     */
     Worker plan(
-            Mode mode, Selection selection, TagFilter tags, Predicate<String> relevant, UnaryOperator<Proposal> shape)
+            Mode mode,
+            Selection selection,
+            TagFilter tags,
+            Predicate<String> relevant,
+            UnaryOperator<Proposal> shape,
+            boolean reviewed)
             throws IOException, InterruptedException {
         Inspection.Result found = station.site()
                 .run(new Inspection(
@@ -97,7 +105,7 @@ public final class Engine {
 
         List<String> warnings =
                 new ArrayList<>(found.warnings().stream().filter(relevant).toList());
-        if (mode == Mode.PLAN && !found.source().uncommitted().isEmpty() && !keys.isEmpty()) {
+        if (mode == Mode.PLAN && reviewed && !found.source().uncommitted().isEmpty() && !keys.isEmpty()) {
             warnings.add(UNCOMMITTED);
         }
         if (mode == Mode.PLAN && origin.trigger() == Trigger.MANUAL) {
@@ -316,9 +324,7 @@ public final class Engine {
         if (run.mode() == Mode.PLAN
                 && run.stacks().stream().anyMatch(stack -> stack.subject().unreviewed())) {
             // It plans nothing, and only leads to its apply.
-            run.warnings().stream()
-                    .filter(warning -> !warning.equals(UNCOMMITTED))
-                    .forEach(warning -> station.progress().notice("Warning: " + warning));
+            run.warnings().forEach(warning -> station.progress().notice("Warning: " + warning));
         } else {
             station.progress().began(run);
         }

@@ -226,7 +226,7 @@ final class JobErrands {
                 return new Report(result, result.error(), "");
             }
             String error = lookAhead.wording(root, job).apply(result.error());
-            return new Report(result, error, lookAhead.deferral(error).orElse(""));
+            return new Report(result, error, lookAhead.deferral(error, job).orElse(""));
         }
 
         @Override

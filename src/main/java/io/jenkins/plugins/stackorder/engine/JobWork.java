@@ -172,8 +172,12 @@ final class JobWork {
                     throw new Refusal(INTERRUPTED);
                 }
                 RunRecord run = updates.run();
-                if (!custody.covers(run, run.stack(key))) {
-                    return Next.WAIT;
+                try {
+                    if (!custody.covers(run, run.stack(key))) {
+                        return Next.WAIT;
+                    }
+                } catch (Refusal locked) {
+                    return cancel(new Outcome.LockedOut(locked.getMessage()));
                 }
                 repo.jobs().write(record().name(), record());
                 Preparation preparation = assignment().prepare();

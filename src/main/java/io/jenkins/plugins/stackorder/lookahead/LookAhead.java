@@ -2,8 +2,10 @@ package io.jenkins.plugins.stackorder.lookahead;
 
 import io.jenkins.plugins.stackorder.graph.StateRead;
 import io.jenkins.plugins.stackorder.tool.Job;
+import io.jenkins.plugins.stackorder.tool.JobFile;
 import io.jenkins.plugins.stackorder.tool.Shadow;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -42,14 +44,14 @@ public record LookAhead(
     }
 
     /** Why the plan has to wait for the upstream's apply, if all of its errors come from values not yet known. */
-    public Optional<String> deferral(String error) {
+    public Optional<String> deferral(String error, Job job) {
         List<String> errors = ERROR.splitAsStream(error)
                 .skip(1)
                 .map(text -> text.replaceAll("\\s+", " "))
                 .toList();
         String keys = upstreams.stream().map(Upstream::key).collect(Collectors.joining(", "));
         String ending = " It is planned after " + keys + " is applied, and then waits for review.";
-        if (error.contains(Shadow.OUTDATED)) {
+        if (Files.exists(JobFile.SHADOW_OUTDATED.in(Path.of(job.directory())))) {
             return Optional.of(Shadow.OUTDATED + ending);
         }
         // OpenTofu follows its refusal of the stand-in state with an error for each block that could not read it.

@@ -42,6 +42,9 @@ public sealed interface Outcome {
 
     record Failed(String error) implements Outcome {}
 
+    /** A stage whose deployment somebody else has kept locked. */
+    record LockedOut(String error) implements Outcome {}
+
     /** A first plan failed with an error that the apply of a stack under {@code depends_on} may take away. */
     record Unmet(String error) implements Outcome {}
 

@@ -75,7 +75,9 @@ public final class Scheduler {
                 ? "Not started: the run was interrupted."
                 : "Not started: another stack failed, and apply.on_failure is stop.";
         RunRecord ended = settled.withStacks(settled.stacks().stream()
-                .map(stack -> stack.status() == StackStatus.PENDING ? stack.with(StackStatus.SKIPPED, reason) : stack)
+                .map(stack -> stack.status() == StackStatus.PENDING
+                        ? stack.halted(StackRecord.Halt.NOT_STARTED, reason)
+                        : stack)
                 .toList());
         if (run.mode() == Mode.APPLY) {
             ended = EarlyDependents.handOn(ended);

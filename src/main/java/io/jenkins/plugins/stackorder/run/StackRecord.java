@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.tool.ToolWarning;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -27,7 +28,45 @@ public record StackRecord(
         @CheckForNull @MayBeAbsent Attempt attempt,
         List<String> blockedBy,
         String message,
-        List<Check> checks) {
+        List<Check> checks,
+        @MayBeAbsent Halt halt) {
+    /** Why its job never began, where its status does not tell. */
+    public enum Halt {
+        NONE,
+        /** It is a stage that did not get its deployment's lock. */
+        LOCKED_OUT,
+        /** The run stopped before its turn. */
+        NOT_STARTED;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public StackRecord {
+        halt = halt == null ? haltInFirstRelease(status, message) : halt;
+    }
+
+    public StackRecord(
+            Subject subject,
+            StackStatus status,
+            Standing standing,
+            @CheckForNull Plan plan,
+            @CheckForNull Attempt attempt,
+            List<String> blockedBy,
+            String message,
+            List<Check> checks) {
+        this(subject, status, standing, plan, attempt, blockedBy, message, checks, Halt.NONE);
+    }
+
+    /** Its records have only the message, whose words can no longer change. */
+    private static Halt haltInFirstRelease(StackStatus status, String message) {
+        if (status == StackStatus.FAILED && message.startsWith("The deployment is locked")) {
+            return Halt.LOCKED_OUT;
+        }
+        return status == StackStatus.SKIPPED && message.startsWith("Not started") ? Halt.NOT_STARTED : Halt.NONE;
+    }
 
     public static StackRecord pending(Subject subject) {
         return new StackRecord(subject, StackStatus.PENDING, Standing.UNPLANNED, null, null, List.of(), "", List.of());
@@ -39,7 +78,7 @@ public record StackRecord(
 
     /** Whether it is a stage that did not get its deployment's lock. */
     public boolean lockedOut() {
-        return status == StackStatus.FAILED && message.startsWith(StageTerms.LOCKED_OUT);
+        return halt == Halt.LOCKED_OUT;
     }
 
     /** Whether it is a stage that has failed, and lets the stages go on that do not need it. */
@@ -121,11 +160,11 @@ public record StackRecord(
     }
 
     public StackRecord as(Subject other) {
-        return new StackRecord(other, status, standing, plan, attempt, blockedBy, message, checks);
+        return new StackRecord(other, status, standing, plan, attempt, blockedBy, message, checks, halt);
     }
 
     public StackRecord withStanding(Standing next) {
-        return new StackRecord(subject, status, next, plan, attempt, blockedBy, message, checks);
+        return new StackRecord(subject, status, next, plan, attempt, blockedBy, message, checks, halt);
     }
 
     public StackRecord withCheck(Check check) {
@@ -133,7 +172,7 @@ public record StackRecord(
                         checks.stream().filter(old -> !old.name().equals(check.name())), Stream.of(check))
                 .sorted(Comparator.comparing(Check::name))
                 .toList();
-        return new StackRecord(subject, status, standing, plan, attempt, blockedBy, message, next);
+        return new StackRecord(subject, status, standing, plan, attempt, blockedBy, message, next, halt);
     }
 
     /** With those checks of an earlier run that it has no verdict of its own for. */
@@ -151,12 +190,17 @@ public record StackRecord(
         return new StackRecord(subject, next, standing, plan, attempt, blockedBy, reason, checks);
     }
 
+    StackRecord halted(Halt why, String reason) {
+        StackStatus next = why == Halt.NOT_STARTED ? StackStatus.SKIPPED : StackStatus.FAILED;
+        return new StackRecord(subject, next, standing, plan, attempt, blockedBy, reason, checks, why);
+    }
+
     StackRecord withPlan(Plan next) {
-        return new StackRecord(subject, status, standing, next, attempt, blockedBy, message, checks);
+        return new StackRecord(subject, status, standing, next, attempt, blockedBy, message, checks, halt);
     }
 
     StackRecord withAttempt(Attempt next) {
-        return new StackRecord(subject, status, standing, plan, next, blockedBy, message, checks);
+        return new StackRecord(subject, status, standing, plan, next, blockedBy, message, checks, halt);
     }
 
     StackRecord blocked(Collection<String> causes) {

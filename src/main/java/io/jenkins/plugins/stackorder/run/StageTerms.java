@@ -28,9 +28,6 @@ public record StageTerms(
         boolean destroy,
         boolean unreviewed) {
 
-    /** How the message of a stage begins that did not get its deployment's lock. */
-    public static final String LOCKED_OUT = "The deployment is locked";
-
     /**
      * A gate of the deployment.
      *

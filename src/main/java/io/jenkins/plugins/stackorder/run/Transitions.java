@@ -69,6 +69,9 @@ public final class Transitions {
         if (outcome instanceof Outcome.Skipped skipped) {
             return run.with(stack.with(StackStatus.NOOP, skipped.reason()).withStanding(Standing.SETTLED));
         }
+        if (outcome instanceof Outcome.LockedOut locked) {
+            return run.with(stack.halted(StackRecord.Halt.LOCKED_OUT, locked.error()));
+        }
         if (outcome instanceof Outcome.Failed failed) {
             return run.with(stack.with(StackStatus.FAILED, failed.error()));
         }

@@ -83,6 +83,6 @@ public final class AbsolutePaths {
                 fields.set("after", Json.MAPPER.readTree(after));
             }
         }
-        Json.MAPPER.writeValue(file.toFile(), reviewed);
+        Json.write(file, reviewed);
     }
 }

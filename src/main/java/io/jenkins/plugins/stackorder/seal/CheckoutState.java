@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.seal;
 
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.store.Mutex;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
@@ -72,7 +73,7 @@ record CheckoutState(
     }
 
     void save(Path directory) throws IOException {
-        Path draft = Files.write(directory.resolve("jobs.new"), Json.MAPPER.writeValueAsBytes(this));
+        Path draft = FileOutput.write(directory.resolve("jobs.new"), Json.MAPPER.writeValueAsBytes(this));
         Files.move(draft, directory.resolve("jobs.json"), StandardCopyOption.ATOMIC_MOVE);
     }
 

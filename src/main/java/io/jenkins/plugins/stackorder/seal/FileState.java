@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.seal;
 
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.diagnostic.Sha256;
 import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.tool.Folders;
@@ -61,7 +62,7 @@ record FileState(SealedFile.Kind kind, long size, long modified, long changed, i
 
     /** The time by the clock of the file system that holds this file, which is written for the purpose. */
     static long now(Path file) throws IOException {
-        Files.write(file, new byte[1]);
+        FileOutput.write(file, new byte[1]);
         return of(file).orElseThrow(() -> new NoSuchFileException(file.toString())).changed;
     }
 

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.config.RepoPath;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.diagnostic.Sha256;
 import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.scan.git.Repository;
@@ -91,7 +92,7 @@ final class InstalledModules {
             String parent = directories.get(
                     module.key().substring(0, Math.max(0, module.key().lastIndexOf('.'))));
             if (module.key().equals(ModuleVersion.SOURCE)) {
-                Files.writeString(sealed.resolve("source-commit"), commit);
+                FileOutput.writeString(sealed.resolve("source-commit"), commit);
             } else if (KEY.matcher(module.key()).matches()
                     && parent != null
                     && module.directory().equals(directory(module, parent, data))) {
@@ -112,11 +113,7 @@ final class InstalledModules {
             }
         }
         if (!records.isEmpty()) {
-            Json.MAPPER.writeValue(
-                    Files.createDirectories(sealed.resolve("modules"))
-                            .resolve(RECORD)
-                            .toFile(),
-                    Map.of("Modules", records));
+            Json.write(Files.createDirectories(sealed.resolve("modules")).resolve(RECORD), Map.of("Modules", records));
         }
     }
 
@@ -139,7 +136,7 @@ final class InstalledModules {
         if (!module.version().isEmpty()) {
             call.put("version", module.version());
         }
-        Json.MAPPER.writeValue(directory.resolve("main.tf.json").toFile(), code);
-        Files.writeString(directory.resolve("commit"), commit);
+        Json.write(directory.resolve("main.tf.json"), code);
+        FileOutput.writeString(directory.resolve("commit"), commit);
     }
 }

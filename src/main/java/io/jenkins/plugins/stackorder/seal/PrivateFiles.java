@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.seal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jenkins.plugins.stackorder.config.RepoPath;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.scan.tree.FileNames;
 import io.jenkins.plugins.stackorder.tool.Job;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** The part of a seal that is not in the checkout: downloaded code, and files written into a private copy of the code. */
 public final class PrivateFiles {
@@ -156,11 +158,11 @@ public final class PrivateFiles {
         if (!review.trusted()) {
             InstalledModules.pin(seal.modules(), data, sealed);
         }
-        Files.write(
+        FileOutput.writeString(
                 sealed.resolve("ordinary-variables"),
                 seal.variables().ordinary().stream()
-                        .map(name -> "TF_VAR_" + name)
-                        .toList());
+                        .map(name -> "TF_VAR_" + name + "\n")
+                        .collect(Collectors.joining()));
     }
 
     private static boolean isUsed(SealedFile file, Phase phase, boolean trusted, boolean ownLocks) {

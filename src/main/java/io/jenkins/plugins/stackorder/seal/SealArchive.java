@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.seal;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.diagnostic.Sha256;
 import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import java.io.BufferedOutputStream;
@@ -47,7 +48,7 @@ final class SealArchive implements Closeable {
             }
         }
         if (!contents.isEmpty()) {
-            try (ZipOutputStream out = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(archive)))) {
+            try (ZipOutputStream out = new ZipOutputStream(new BufferedOutputStream(FileOutput.open(archive)))) {
                 out.setLevel(1);
                 for (Map.Entry<String, Path> content : contents.entrySet()) {
                     out.putNextEntry(new ZipEntry(content.getKey()));

@@ -84,8 +84,8 @@ public final class SharedCheckout {
                     }
                 });
                 if (waitsFor.isEmpty()) {
-                    Json.MAPPER.writeValue(
-                            Path.of(scope.job(), NOTE).toFile(),
+                    Json.write(
+                            Path.of(scope.job(), NOTE),
                             new Place(Utf8Path.text(root), Utf8Path.text(commit.stateDirectory()), scope.run()));
                     List<String> aside = wanted.putInPlace();
                     enter(wanted.job(exclusive, commit.now()), state);

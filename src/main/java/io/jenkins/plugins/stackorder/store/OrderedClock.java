@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.store;
 
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,7 +42,7 @@ final class OrderedClock {
             byte[] padded = Arrays.copyOf(json, WIDTH);
             Arrays.fill(padded, json.length, WIDTH, (byte) ' ');
             if (Files.exists(file)) {
-                Files.write(file, padded, StandardOpenOption.WRITE);
+                FileOutput.write(file, padded, StandardOpenOption.WRITE);
             } else {
                 Documents.write(file, new Last(next));
             }

@@ -32,6 +32,8 @@ public enum JobFile {
     SEALED_FILES("sealed.zip"),
     /** Written when {@code init} has ended. */
     INITIALISED("initialised"),
+    /** Written when the pre-plan hook has changed code that the shadow stands for. */
+    SHADOW_OUTDATED("shadow-outdated"),
     OUTPUTS("outputs.json"),
     MASKS("plan.masks.json"),
     STATE("state.json"),

@@ -114,7 +114,7 @@ public final class JobScript {
             line("before=" + sum);
             hook(Hook.PRE_PLAN);
             line("[ \"$before\" = " + sum + " ] || { echo " + quote(Shadow.OUTDATED) + " >" + file(JobFile.ERRORS)
-                    + "; finish plan 1; }");
+                    + "; : >" + file(JobFile.SHADOW_OUTDATED) + "; finish plan 1; }");
         } else {
             hook(Hook.PRE_PLAN);
         }

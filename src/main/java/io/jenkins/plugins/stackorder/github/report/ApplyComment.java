@@ -18,8 +18,7 @@ final class ApplyComment {
 
     static List<StackRecord> involved(RunRecord run) {
         return run.stacks().stream()
-                .filter(stack ->
-                        stack.status() != StackStatus.SKIPPED || stack.message().startsWith("Not started"))
+                .filter(stack -> stack.status() != StackStatus.SKIPPED || stack.halt() == StackRecord.Halt.NOT_STARTED)
                 .toList();
     }
 

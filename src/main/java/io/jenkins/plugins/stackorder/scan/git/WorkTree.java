@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.scan.git;
 
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import java.io.IOException;
 import java.io.InputStream;
@@ -94,8 +95,11 @@ public final class WorkTree {
         }
         Process process = git.start(ProcessBuilder.Redirect.DISCARD, "cat-file", "--filters", "HEAD:./" + path);
         try (InputStream content = process.getInputStream()) {
-            Files.copy(content, target);
-            if (process.onExit().join().exitValue() != 0) {
+            int exit = git.within(process, "cat-file", () -> {
+                FileOutput.to(target, () -> Files.copy(content, target));
+                return process.waitFor();
+            });
+            if (exit != 0) {
                 throw new DiagnosticException(
                         "git cannot give " + path + " as it is committed. Undo your change to it, and try again.");
             }

@@ -1,0 +1,45 @@
+package io.jenkins.plugins.stackorder.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.config.RunPolicy;
+import io.jenkins.plugins.stackorder.tool.Json;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class HaltTest {
+    private static RunRecord ended(Outcome outcome) {
+        RunRecord run = Runs.run(Mode.APPLY, RunPolicy.DEFAULT, List.of(Runs.planned("a")));
+        return Runs.finish(Runs.startAll(Scheduler.settle(run, Runs.NOW)), "a", outcome);
+    }
+
+    private static StackRecord stored(StackRecord stack, String... withoutFields) throws IOException {
+        ObjectNode json = Json.STRICT.valueToTree(stack);
+        return Json.STRICT.treeToValue(json.remove(List.of(withoutFields)), StackRecord.class);
+    }
+
+    @Test
+    void theWordsOfAnErrorDecideNothing() throws IOException {
+        assertThat(stored(ended(new Outcome.LockedOut("Busy.")).stack("a")).lockedOut())
+                .isTrue();
+        assertThat(stored(ended(new Outcome.Failed("The deployment is locked, said a script."))
+                                .stack("a"))
+                        .lockedOut())
+                .isFalse();
+    }
+
+    @Test
+    void aRecordOfTheFirstReleaseKeepsItsMeaning() throws IOException {
+        StackRecord locked =
+                ended(new Outcome.LockedOut("The deployment is locked by ann.")).stack("a");
+        StackRecord unstarted = locked.halted(StackRecord.Halt.NOT_STARTED, "Not started: the run was interrupted.");
+
+        assertThat(stored(locked, "halt")).isEqualTo(locked);
+        assertThat(stored(unstarted, "halt")).isEqualTo(unstarted);
+        assertThat(stored(ended(new Outcome.Failed("No.")).stack("a"), "halt").halt())
+                .isEqualTo(StackRecord.Halt.NONE);
+    }
+}
