@@ -59,7 +59,7 @@ record UnitRecipe(
         fetched.forEach((unit, outputs) -> {
             boolean foreseen = mocks.stream().anyMatch(own -> own.unit().equals(unit));
             if (outputs.isEmpty() && (doubtful || (guessed && !foreseen))) {
-                inUse.putIfAbsent(unit, Map.of());
+                inUse.putIfAbsent(unit, new TreeMap<>());
             }
         });
         return inUse;
