@@ -35,9 +35,6 @@ signalled= reached= stopping= expired= step_kind= patience=
   done
 ) >/dev/null 2>&1 &
 
-# at_exit: runs before the result is written. A later part of the script may redefine it.
-at_exit() { :; }
-
 # check_room: notes a full disk, on which the tool's errors or its state may have been lost without a word.
 full=
 check_room() {
@@ -49,7 +46,6 @@ check_room() {
 finish() {
   check_room
   [ ! -e "$job/stop" ] || end_leftovers
-  at_exit
   echo "$1 $2$full" 1<>"$job/exit.new" && mv "$job/exit.new" "$job/exit"
   exit 0
 }
