@@ -33,7 +33,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** What the job of a deployment's stage gets and leaves beyond any other: the outputs of stages, and credentials. */
@@ -44,6 +46,8 @@ final class Staging {
     private final StackRecord stack;
     private final StageTerms terms;
     private final Job job;
+
+    private OptionalLong firstHealthCheck = OptionalLong.empty();
 
     Staging(Artifacts artifacts, Station station, RunRecord run, StackRecord stack, Job job) {
         this.artifacts = artifacts;
@@ -162,7 +166,13 @@ final class Staging {
 
     /** Whether the ended job can be collected: its health checks have passed, or have had their time. */
     boolean isJudged() throws IOException, InterruptedException {
-        return job.phase() != Phase.APPLY || station.site().run(new Health(job.directory()));
+        if (job.phase() != Phase.APPLY) {
+            return true;
+        }
+        long first = firstHealthCheck.orElseGet(System::nanoTime);
+        firstHealthCheck = OptionalLong.of(first);
+        return station.site()
+                .run(new Health(job.directory(), TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - first)));
     }
 
     /** Keeps the stage's outputs for later stages and later runs, and gives an outcome that only a stage can have. */

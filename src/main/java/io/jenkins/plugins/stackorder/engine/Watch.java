@@ -191,8 +191,12 @@ final class Watch {
         return true;
     }
 
-    /** Begins whatever is due. If the job has a {@link #query}, that has just been answered. */
-    void advance() {
+    /**
+     * Begins whatever is due. If the job has a {@link #query}, that has just been answered.
+     *
+     * @param room false while the reader is far behind; a plan then waits on its disk, and not in memory
+     */
+    void advance(boolean room) {
         if (step != null || done) {
             return;
         }
@@ -204,7 +208,7 @@ final class Watch {
         if (isRunning()) {
             attend();
         }
-        if (now() - notBefore >= 0) {
+        if (now() - notBefore >= 0 && (room || work.applies() || !hasExited())) {
             step = next();
         }
     }

@@ -110,7 +110,7 @@ public final class Worker {
         active |= catchUp();
         adopt();
         active |= look();
-        watches.values().forEach(Watch::advance);
+        watches.values().forEach(watch -> watch.advance(progress.hasRoom()));
         refreshIfDue();
         RunRecord latest = updates.run();
         narrator.idle(latest);

@@ -29,9 +29,9 @@ import java.util.function.Function;
 
 /**
  * Tries the health checks of an applied stage once, and says whether there is a verdict. Each has until its timeout,
- * counted from the job's end, to pass. Nothing waits here, so the worker goes on with its other jobs.
+ * counted from the first try, to pass. Nothing waits here, so the worker goes on with its other jobs.
  */
-public record Health(String jobDirectory) implements Errand<Boolean> {
+public record Health(String jobDirectory, long waitedMillis) implements Errand<Boolean> {
     /** A line for each check that has failed. */
     static final String VERDICT = "health";
 
@@ -57,12 +57,10 @@ public record Health(String jobDirectory) implements Errand<Boolean> {
             // StageReader fails the stage for it.
             return true;
         }
-        long waited = System.currentTimeMillis()
-                - Files.getLastModifiedTime(JobFile.EXIT.in(job)).toMillis();
         StringBuilder verdict = new StringBuilder();
         for (HealthCheck check : order.healthChecks()) {
             Optional<String> problem;
-            boolean last = waited > check.timeoutSeconds() * 1000L || Files.exists(JobFile.STOP.in(job));
+            boolean last = waitedMillis > check.timeoutSeconds() * 1000L || Files.exists(JobFile.STOP.in(job));
             try {
                 problem = problem(check, values);
             } catch (IllegalArgumentException e) {

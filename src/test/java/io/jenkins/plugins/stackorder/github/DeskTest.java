@@ -12,6 +12,7 @@ import io.jenkins.plugins.stackorder.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.github.standin.FakeRequest;
 import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.metrics.Exposition;
+import io.jenkins.plugins.stackorder.run.Outcome;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.Scheduler;
@@ -280,23 +281,49 @@ class DeskTest extends RigTestBase {
                 .objections();
     }
 
-    @Test
-    void aLostApplyKeepsItsLockThroughAMergeUntilSomebodyUnlocks() throws Exception {
-        rig.main().push();
-        FakePull pull = rig.planned("feature", stack("a"));
+    private RunRecord launchApply(FakePull pull) throws Exception {
         ask(pull);
         RunRecord run = rig.begin(pull);
         Lifecycle lifecycle = new Lifecycle(rig.records);
         lifecycle.update(
                 run.id(),
                 current -> Transitions.start(current, Scheduler.next(current, 1).get(0), "worker", Instant.now()));
-        lifecycle.commit(run.id(), "stacks/a", "worker");
+        return lifecycle.commit(run.id(), "stacks/a", "worker");
+    }
+
+    @Test
+    void aLateResultTurnsTheLockOfAnUnknownStackIntoOneThatTheMergeFrees() throws Exception {
+        rig.main().push();
+        FakePull pull = rig.planned("feature", stack("a"));
+        RunRecord run = launchApply(pull);
+        Lifecycle lifecycle = new Lifecycle(rig.records);
+        lifecycle.recover(worker -> false);
+        rig.settle();
+
+        RunRecord revised =
+                lifecycle.resolve(run.id(), "stacks/a", run.stack("stacks/a").job(), new Outcome.Applied());
+
+        assertThat(revised.status()).isEqualTo(RunStatus.APPLIED);
+        assertThat(rig.records.locks()).extracting(Lock::kept).containsExactly(Lock.Kept.MERGE);
+        rig.settle();
+        assertThat(Scene.comment(pull, "<!-- stackorder")).doesNotContain("unknown");
+        pull.merge(scene.ann);
+        rig.desk.hint(pull.number());
+        rig.settle();
+        assertThat(rig.records.locks()).isEmpty();
+    }
+
+    @Test
+    void aLostApplyKeepsItsLockThroughAMergeUntilSomebodyUnlocks() throws Exception {
+        rig.main().push();
+        FakePull pull = rig.planned("feature", stack("a"));
+        launchApply(pull);
         pull.merge(scene.ann);
         rig.desk.hint(pull.number());
         rig.tick();
         assertThat(rig.records.locks()).hasSize(1);
 
-        lifecycle.recover(worker -> false);
+        new Lifecycle(rig.records).recover(worker -> false);
         rig.settle();
         assertThat(Scene.comment(pull, "<!-- stackorder:reply")).contains("The result of their apply is unknown");
         assertThat(rig.command(pull, scene.bob, "/unlock stacks/a")).contains("Unlocked");

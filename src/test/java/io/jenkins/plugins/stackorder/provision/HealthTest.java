@@ -50,7 +50,7 @@ class HealthTest {
                         false));
         Files.writeString(JobFile.EXIT.in(job), "done 0\n");
         Files.writeString(JobFile.STATE.in(job), state);
-        assertThat(new Health(job.toString()).run(job)).isTrue();
+        assertThat(new Health(job.toString(), 0).run(job)).isTrue();
         return Files.readString(job.resolve(Health.VERDICT));
     }
 
