@@ -803,9 +803,10 @@ components:
       description: The locks that were held.
       type: object
       additionalProperties: false
-      required: [released]
+      required: [released, warnings]
       properties:
         released: {type: array, items: {$ref: "#/components/schemas/Lock"}}
+        warnings: {type: array, items: {type: string}, description: "What pull requests have applied that others can now undo."}
     Rerun:
       description: The run that is made again. The new one gets its id when its build begins.
       type: object

@@ -3,12 +3,15 @@ package io.jenkins.plugins.stackorder.github;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jenkins.plugins.stackorder.control.Locks;
 import io.jenkins.plugins.stackorder.control.Remedy;
+import io.jenkins.plugins.stackorder.control.Unmerged;
 import io.jenkins.plugins.stackorder.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.github.standin.FakeReview;
 import io.jenkins.plugins.stackorder.github.standin.FakeRules;
 import io.jenkins.plugins.stackorder.github.standin.FakeTeam;
 import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.store.Lock;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -88,6 +91,19 @@ class BranchRulesTest extends RigTestBase {
         assertThatThrownBy(() -> rig.begin(pull)).hasMessageContaining("The plan has grown since cat approved");
         assertThat(rig.command(pull, scene.ann, "/apply")).contains("other than ann must review the plan");
         assertThat(rig.command(pull, scene.cat, "/apply")).isEmpty();
+    }
+
+    @Test
+    void anUnlockOutsideThePullRequestSaysWhatOthersCanUndo() throws Exception {
+        rig.main().push();
+        FakePull pull = rig.applied("feature", stack("a"));
+        List<Lock> freed = new Locks(rig.records).unlock(List.of("stacks/a"), "admin", "", false);
+        assertThat(Unmerged.warnings(rig.records, freed))
+                .singleElement()
+                .asString()
+                .endsWith("PR #1 applied: destroy terraform_data.new; replace terraform_data.old.");
+        rig.settle();
+        assertThat(Scene.comment(pull, "<!-- stackorder:reply")).contains("applied: destroy terraform");
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.control.Locks;
+import io.jenkins.plugins.stackorder.control.Unmerged;
 import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.store.Lock;
 import io.jenkins.plugins.stackorder.store.RepoStore;
@@ -56,7 +57,11 @@ final class UnlockCommand extends Subcommand {
                                     redacted,
                                     "force_state",
                                     forceState));
-            return report(session, named, Server.records(answer.path("released"), Lock.class));
+            return report(
+                    session,
+                    named,
+                    Server.records(answer.path("released"), Lock.class),
+                    answer.path("warnings").valueStream().map(JsonNode::asText).toList());
         }
         RepoStore records = session.records();
         Set<String> held = records.locks().stream().map(Lock::stackKey).collect(Collectors.toSet());
@@ -71,16 +76,19 @@ final class UnlockCommand extends Subcommand {
                 wanted.add(graph.requireKey(typed));
             }
         }
-        return report(session, wanted, new Locks(records).unlock(wanted, session.actor(), redacted, forceState));
+        List<Lock> released = new Locks(records).unlock(wanted, session.actor(), redacted, forceState);
+        return report(session, wanted, released, Unmerged.warnings(records, released));
     }
 
-    private static int report(Session session, List<String> wanted, List<Lock> released) throws IOException {
+    private static int report(Session session, List<String> wanted, List<Lock> released, List<String> warnings)
+            throws IOException {
         Set<String> freed = released.stream().map(Lock::stackKey).collect(Collectors.toSet());
         session.print(
                 () -> Map.of("released", released),
                 () -> wanted.stream()
-                        .map(key -> key + (freed.contains(key) ? " is unlocked.\n" : " was not locked.\n"))
-                        .collect(Collectors.joining()));
+                                .map(key -> key + (freed.contains(key) ? " is unlocked.\n" : " was not locked.\n"))
+                                .collect(Collectors.joining())
+                        + warnings.stream().map(warning -> warning + "\n").collect(Collectors.joining()));
         return Exit.OK;
     }
 }

@@ -99,7 +99,9 @@ class ServerTest extends CliTestBase {
         assertThat(cli.run("unlock", "staging/cluster/", "prod/api", "--reason", "stuck")
                         .exits(Exit.OK)
                         .out())
-                .isEqualTo("staging/cluster is unlocked.\nprod/api was not locked.\n");
+                .isEqualTo("staging/cluster is unlocked.\nprod/api was not locked.\n"
+                        + "Without the lock, an apply of staging/cluster from any other branch can undo what PR #126 applied:"
+                        + " change back aws_eks_cluster.this.\n");
         assertThat(store.audit().newest(1).toString()).contains("actor=ann", "reason=stuck");
     }
 

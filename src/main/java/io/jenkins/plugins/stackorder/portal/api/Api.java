@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeType;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.jenkins.plugins.stackorder.control.Unmerged;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.engine.RunText;
 import io.jenkins.plugins.stackorder.portal.Atlas;
@@ -20,6 +21,7 @@ import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunReport;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.Totals;
+import io.jenkins.plugins.stackorder.store.Lock;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.Slice;
 import io.jenkins.plugins.stackorder.tool.Json;
@@ -257,14 +259,13 @@ public final class Api {
     }
 
     private Reply unlock(RepoStore repo, List<String> keys, JsonNode body) throws IOException {
-        return Reply.json(Map.of(
-                "released",
-                Deeds.unlock(
-                        portal.visitor(),
-                        repo,
-                        keys,
-                        body.path("run").asText(""),
-                        body.path("reason").asText(""),
-                        body.path("force_state").asBoolean())));
+        List<Lock> released = Deeds.unlock(
+                portal.visitor(),
+                repo,
+                keys,
+                body.path("run").asText(""),
+                body.path("reason").asText(""),
+                body.path("force_state").asBoolean());
+        return Reply.json(Map.of("released", released, "warnings", Unmerged.warnings(repo, released)));
     }
 }
