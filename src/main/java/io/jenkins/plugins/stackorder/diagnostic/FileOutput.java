@@ -12,11 +12,11 @@ import java.nio.file.Path;
 
 /** Writes files. Where the JDK says only "No space left on device", a failure here also says which file it was. */
 public final class FileOutput extends OutputStream {
-    private final Path file;
+    private final String file;
     private final OutputStream out;
 
-    /** @param file what failures of the stream are said to be about */
-    public FileOutput(Path file, OutputStream out) {
+    /** @param file the path that failures of the stream name, which may be one of another machine */
+    public FileOutput(String file, OutputStream out) {
         this.file = file;
         this.out = out;
     }
@@ -26,7 +26,7 @@ public final class FileOutput extends OutputStream {
     }
 
     public static OutputStream open(Path file, OpenOption... options) throws IOException {
-        return new FileOutput(file, Files.newOutputStream(file, options));
+        return new FileOutput(file.toString(), Files.newOutputStream(file, options));
     }
 
     public static Path write(Path file, byte[] content, OpenOption... options) throws IOException {
@@ -41,6 +41,10 @@ public final class FileOutput extends OutputStream {
 
     /** Runs something that writes this file, and nothing else. */
     public static void to(Path file, Writing writing) throws IOException {
+        to(file.toString(), writing);
+    }
+
+    private static void to(String file, Writing writing) throws IOException {
         try {
             writing.run();
         } catch (IOException e) {
@@ -48,10 +52,17 @@ public final class FileOutput extends OutputStream {
             if (e.getClass() != IOException.class && !(e instanceof SyncFailedException)) {
                 throw e;
             }
-            IOException named = new FileSystemException(file.toString(), null, e.getMessage());
+            IOException named = new FileSystemException(file, null, reason(e));
             named.initCause(e);
             throw named;
         }
+    }
+
+    /** A stream to another machine wraps what went wrong there. */
+    private static String reason(Throwable failure) {
+        return failure.getCause() instanceof IOException cause && cause.getClass() == IOException.class
+                ? reason(cause)
+                : failure.getMessage();
     }
 
     @Override

@@ -7,6 +7,7 @@ import hudson.model.Computer;
 import hudson.model.TaskListener;
 import io.jenkins.plugins.stackorder.authoring.files.Address;
 import io.jenkins.plugins.stackorder.authoring.files.Python;
+import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.github.api.Connection;
 import io.jenkins.plugins.stackorder.tool.Errand;
 import io.jenkins.plugins.stackorder.tool.Patience;
@@ -86,7 +87,7 @@ class NodeSite implements Worksite {
 
     @Override
     public final OutputStream write(String file) throws IOException, InterruptedException {
-        return place.directory().child(file).write();
+        return new FileOutput(file, place.directory().child(file).write());
     }
 
     @Override

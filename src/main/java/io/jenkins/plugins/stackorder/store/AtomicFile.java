@@ -30,7 +30,7 @@ public final class AtomicFile implements AutoCloseable {
     }
 
     public OutputStream out() {
-        return new FileOutput(target, out);
+        return new FileOutput(target.toString(), out);
     }
 
     public void commit() throws IOException {
