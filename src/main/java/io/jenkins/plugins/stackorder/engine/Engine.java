@@ -135,7 +135,8 @@ public final class Engine {
                         .map(subject -> proposal.kept().getOrDefault(subject.key(), StackRecord.pending(subject)))
                         .filter(stack -> stack.standing() != Standing.SETTLED)
                         .toList(),
-                found.targets());
+                found.targets(),
+                records.artifacts());
         Chronicle.keep(() -> records.graphs()
                 .put(found.source().sha(), found.graph(), counts ? Graphs.Rank.DEPLOYED : Graphs.Rank.PLANNED));
         RunRecord run = new Lifecycle(records).beginPlan(mode, found.source(), origin, proposal, station.worker());
@@ -180,7 +181,7 @@ public final class Engine {
         List<Target> targets = targets(brief.source(), brief.policy(), wanted, false);
         Programs programs = new Programs(station.site());
         Proposal proposal = new Briefing(brief, records).propose(targets, programs, station.sharing(), warnings);
-        programs.require(proposal.subjects().stream().map(StackRecord::pending).toList(), targets);
+        programs.require(proposal.subjects().stream().map(StackRecord::pending).toList(), targets, records.artifacts());
         station.site().run(new JobErrands.Sweep(station.site().scratch()));
         RunRecord run = new Lifecycle(records).beginPlan(mode, brief.source(), origin, proposal, station.worker());
         if (mode == Mode.DRIFT) {
@@ -236,8 +237,8 @@ public final class Engine {
             throws IOException, InterruptedException {
         Clearance clearance = shown != null ? shown : preview(request);
         List<Target> targets = targets(request.source(), clearance.basis(), clearance.selected());
-        new Programs(station.site()).require(clearance.selected(), targets);
         RepoStore records = store.repo(request.source().repo());
+        new Programs(station.site()).require(clearance.selected(), targets, records.artifacts());
         StageGates gates = new StageGates(request, clearance);
         List<Checkpoint> checkpoints = new ArrayList<>(station.warden().admit(request, clearance));
         checkpoints.addAll(gates.checkpoints(approved));
@@ -257,7 +258,7 @@ public final class Engine {
                 .toList();
         List<Target> targets = targets(run.terms().source(), run, open);
         if (!run.workers().contains(station.worker())) {
-            new Programs(station.site()).require(open, targets);
+            new Programs(station.site()).require(open, targets, records.artifacts());
             run = new Lifecycle(records)
                     .update(
                             runId,

@@ -223,6 +223,7 @@ final class JobSeal {
         if (job.phase() == Phase.REPLAN
                 && outcome instanceof Outcome.Planned planned
                 && !version.isEmpty()
+                && ToolVersions.isPinned(artifacts, stack, job.stack().toolVersion())
                 && !version.equals(planned.facts().toolVersion())) {
             return new Outcome.Failed("Not applied: "
                     + ToolVersions.mismatch(stack, planned.facts().toolVersion()));

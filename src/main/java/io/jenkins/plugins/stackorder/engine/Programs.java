@@ -5,6 +5,7 @@ import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.store.Artifacts;
 import io.jenkins.plugins.stackorder.tool.Hook;
 import io.jenkins.plugins.stackorder.tool.Worksite;
 import java.io.IOException;
@@ -64,7 +65,8 @@ final class Programs {
     }
 
     /** Asked before a run begins, so that a missing tool is one message and uses no plan up. */
-    void require(List<StackRecord> stacks, List<Target> targets) throws IOException, InterruptedException {
+    void require(List<StackRecord> stacks, List<Target> targets, Artifacts artifacts)
+            throws IOException, InterruptedException {
         Map<String, Target> byKey = new HashMap<>();
         targets.forEach(target -> byKey.put(target.key(), target));
         Set<String> seen = new HashSet<>();
@@ -88,7 +90,7 @@ final class Programs {
                                             + " needs it. Install it.");
                 }
             }
-            if (target != null) {
+            if (target != null && ToolVersions.isPinned(artifacts, stack, wanted)) {
                 versions.require(stack, wanted, own, target.settings().path());
             }
         }

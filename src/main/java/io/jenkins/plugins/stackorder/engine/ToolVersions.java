@@ -6,6 +6,7 @@ import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.control.Refusal;
 import io.jenkins.plugins.stackorder.run.Plan;
 import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.store.Artifacts;
 import io.jenkins.plugins.stackorder.tool.Worksite;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,6 +35,15 @@ final class ToolVersions {
         return plan == null || stack.subject().stage() != null
                 ? ""
                 : plan.facts().toolVersion();
+    }
+
+    /**
+     * Whether the apply needs the version that planned. A plan without a seal is made again and compared, which any
+     * version can do unless {@code tool_version} names one.
+     */
+    static boolean isPinned(Artifacts artifacts, StackRecord stack, String wanted) {
+        Plan plan = stack.plan();
+        return !wanted.isEmpty() || (plan != null && artifacts.has(plan.run(), stack.key(), Artifacts.Sealed.SEAL));
     }
 
     /** Why the plan cannot be applied where {@code tool_version} asks for this, if it cannot. */

@@ -70,6 +70,15 @@ class ReleasedStoreTest {
     }
 
     @Test
+    void theSavedPlanIsRefusedWhereAnotherVersionIsAskedFor() {
+        assertThat(cli.with("STACKORDER_TOOL_VERSION", "1.9.0")
+                        .apply()
+                        .exits(Exit.REFUSED)
+                        .all())
+                .contains("1.9.0", "1.11.4");
+    }
+
+    @Test
     void theUnknownStackIsRecovered() throws IOException {
         String run = store.repo(ReleasedStore.REPO).locks().get(0).runId();
 
