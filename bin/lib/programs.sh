@@ -59,11 +59,17 @@ need_browser() {
   return 1
 }
 
-# Sets STACKORDER_TEST_PROVIDERS to an unpacked mirror with two small providers.
+# Sets STACKORDER_TEST_PROVIDERS to an unpacked mirror with three small providers.
 need_test_providers() {
   [ -z "${STACKORDER_TEST_PROVIDERS:-}" ] || return 0
-  conda_install test-providers terraform-provider-tls terraform-provider-local || {
-    echo "Error: the tests need real providers. Install micromamba, or set STACKORDER_TEST_PROVIDERS to an unpacked mirror that holds hashicorp/tls and hashicorp/local." >&2
+  local provider packages=()
+  for provider in archive local tls; do
+    packages+=("terraform-provider-$provider")
+    # A folder that lacks one is installed afresh.
+    [ -d "$cache/test-providers/plugins/registry.terraform.io/hashicorp/$provider" ] || rm -rf "${cache:?}/test-providers"
+  done
+  conda_install test-providers "${packages[@]}" || {
+    echo "Error: the tests need real providers. Install micromamba, or set STACKORDER_TEST_PROVIDERS to an unpacked mirror that holds hashicorp/archive, hashicorp/local and hashicorp/tls." >&2
     return 1
   }
   export STACKORDER_TEST_PROVIDERS=$cache/test-providers/plugins

@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.jenkins.trust;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import hudson.EnvVars;
@@ -11,7 +12,6 @@ import hudson.plugins.git.GitSCM;
 import io.jenkins.plugins.stackorder.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.jenkins.Estate;
 import io.jenkins.plugins.stackorder.jenkins.StackorderConfiguration;
-import io.jenkins.plugins.stackorder.jenkins.github.PollingConfiguration;
 import io.jenkins.plugins.stackorder.jenkins.github.Stage;
 import io.jenkins.plugins.stackorder.store.Lock;
 import io.jenkins.plugins.stackorder.store.RepoStore;
@@ -83,24 +83,35 @@ class ReleasedHomeTest {
     @Test
     void everythingOpensAndWhatWaitedGoesOn() throws Throwable {
         FakePull pull = web.open();
-        assertThat(ReleasedStore.readRecords(home.resolve("stackorder"))).isEqualTo(101);
+        theRecordsOpen(pull);
+        pull.merge(web.ann);
+
         sessions.then(jenkins -> {
             Store store = StackorderConfiguration.get().store();
-            theStoreOpens(store);
+            ReleasedStore.readFiles(store, home.resolve("stackorder"));
+            ReleasedStore.assertHistory(store.repo(ReleasedStore.REPO));
             theConfigurationIsKept();
             theBuildsShowTheirRuns(jenkins);
             theSavedPlanIsApplied(jenkins);
             theSecondApprovalResumesTheBuild(jenkins, store);
-            theMergeFreesTheLock(jenkins, pull, store.repo("shop/web"));
+            theMergeFreesTheLock(store.repo("shop/web"));
+            jenkins.waitUntilNoActivity();
             assertThat(ExtensionList.lookupSingleton(OldDataMonitor.class).getData())
                     .isEmpty();
         });
     }
 
-    private void theStoreOpens(Store store) throws IOException {
-        ReleasedStore.readFiles(store, home.resolve("stackorder"));
-        ReleasedStore.assertHistory(store.repo(ReleasedStore.REPO));
-        assertThat(ReleasedStore.runs(store.repo("shop/web")))
+    /** Before the controller starts, as it adds to them at once. */
+    private void theRecordsOpen(FakePull pull) throws Exception {
+        assertThat(ReleasedStore.readRecords(home.resolve("stackorder"))).isEqualTo(101);
+        Store store = new Store(home.resolve("stackorder"), () -> fail("Only a controller has the key."));
+        RepoStore repo = store.repo("shop/web");
+        assertThat(repo.locks()).singleElement().satisfies(lock -> {
+            assertThat(lock.holder()).isEqualTo("PR #1");
+            assertThat(lock.kept()).isEqualTo(Lock.Kept.MERGE);
+            assertThat(repo.runs().get(lock.runId()).terms().source().sha()).isEqualTo(pull.head());
+        });
+        assertThat(ReleasedStore.runs(repo))
                 .containsExactly("plan planned: stacks/site planned", "apply applied: stacks/site applied");
         assertThat(ReleasedStore.audit(store))
                 .hasSize(9)
@@ -152,16 +163,7 @@ class ReleasedHomeTest {
                 .containsExactly("stacks/legacy");
     }
 
-    private void theMergeFreesTheLock(JenkinsRule jenkins, FakePull pull, RepoStore repo) throws Exception {
-        assertThat(repo.locks()).singleElement().satisfies(lock -> {
-            assertThat(lock.holder()).isEqualTo("PR #1");
-            assertThat(lock.kept()).isEqualTo(Lock.Kept.MERGE);
-            assertThat(repo.runs().get(lock.runId()).terms().source().sha()).isEqualTo(pull.head());
-        });
-
-        pull.merge(web.ann);
-        ExtensionList.lookupSingleton(PollingConfiguration.class).setPollSeconds(1);
-
+    private static void theMergeFreesTheLock(RepoStore repo) throws InterruptedException {
         Shell.await("the lock is free", () -> {
             try {
                 return repo.locks().isEmpty();
@@ -169,7 +171,6 @@ class ReleasedHomeTest {
                 throw new UncheckedIOException(e);
             }
         });
-        jenkins.waitUntilNoActivity();
     }
 
     private static WorkflowRun build(JenkinsRule jenkins, String job) {
