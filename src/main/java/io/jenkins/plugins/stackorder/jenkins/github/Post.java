@@ -149,7 +149,9 @@ final class Post implements Connection, Builds, Neighbours {
         return project.source().getApiUri();
     }
 
+    /** What replaces {@code open} is a client with threads of its own, which Java 17 cannot close. */
     @Override
+    @SuppressWarnings("deprecation")
     public HttpURLConnection request(URI url) throws IOException {
         if (!(credentials() instanceof StandardUsernamePasswordCredentials login)) {
             throw new IOException("The credentials of " + project.repo() + " are neither a GitHub App nor a token");
