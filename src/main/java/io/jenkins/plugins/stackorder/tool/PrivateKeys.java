@@ -117,11 +117,15 @@ final class PrivateKeys {
                 : alone
                         && start < end
                         && !line.startsWith("EOT", start)
-                        && (afterFullLine || beforeFooter || (afterHeader && end - start >= FULL_LINE / 3));
+                        && (afterFullLine || beforeFooter || (afterHeader && !isWord(line.substring(start, end))));
         afterFullLine = body && full;
         afterHeader &= body;
         gap = body ? 0 : gap + 1;
         return body ? margin + Redactor.MASK + line.substring(end) : line;
+    }
+
+    private static boolean isWord(String text) {
+        return text.matches("[A-Za-z][a-z]{0,15}");
     }
 
     /** Where the Base64 begins that ends at a place. */

@@ -40,7 +40,7 @@ public final class Redactor {
 
     private static final List<Shape> SHAPES = List.of(
             // An installation token holds its app's id and a JSON Web Token.
-            new Shape("_eyj", "gh[pousr]_[A-Za-z0-9]++_eyJ[\\w-]*+(?:\\.[\\w-]++){0,2}+", MASK),
+            new Shape("ghs_", "ghs_(?:\\d++_[\\w-]{5,}+|[A-Za-z0-9]++_eyJ[\\w-]*+)(?:\\.[\\w-]++){0,2}+", MASK),
             new Shape("eyj", "(?<![\\w-])eyJ[\\w-]{5,}+\\.[\\w-]{5,}+\\.[\\w-]*+", MASK),
             new Shape("akia asia", "(?:AKIA|ASIA)[A-Z0-9]{16}", MASK),
             new Shape(
@@ -51,10 +51,7 @@ public final class Redactor {
                     "secret",
                     "((?i:secret[_-]?access[_-]?key)\"?[ \\t]*+=[ \\t]*+" + QUOTED + " -> )" + QUOTED,
                     "$1\"***\""),
-            new Shape(
-                    "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_",
-                    "ghs_\\d++_[\\w-]++(?:\\.[\\w-]++){2}|(?:gh[pousr]_|github_pat_)\\w{30,}+",
-                    MASK),
+            new Shape("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", "(?:gh[pousr]_|github_pat_)\\w{30,}+", MASK),
             new Shape("key= sig=", "((?:AccountKey|SharedAccessKey)=|[?&]sig=)[A-Za-z0-9/+=%]{16,}+", "$1" + MASK),
             new Shape("xox", "xox[abprs]-[A-Za-z0-9-]{10,}+", MASK),
             new Shape(SECRET_WORDS, "(" + SECRET_FIELD + ")" + OPENING + QUOTED, "$1\"***\""),

@@ -81,6 +81,8 @@ class RedactorTest {
                 unchanged("+ a = \"" + BEGIN + "\"\n# db will be destroyed\n- sum = \"" + BODY + "\"\n+ b = \"" + END
                         + "\""),
                 unchanged("+ a = <<-EOT\n" + BEGIN + "\nEOT\n# db will be destroyed\n"),
+                unchanged(BEGIN + "\nreboot\n"),
+                Arguments.of(BEGIN + "\nc2hvcnQ\n", BEGIN + "\n***\n"),
                 unchanged("~ prefix = \"token=\" -> \"other\""),
                 Arguments.of("t ghs_4711_eyJhbGci.eyJhdWQi-_x.c2ln-_x. Next", "t ***. Next"),
                 Arguments.of("a wrapped\n    secret, b", "a ***, b"),

@@ -74,7 +74,8 @@ final class Execution implements AutoCloseable {
                 .filter("json"::equals)
                 .isPresent();
         Consumer<String> progress = text -> terminal.err().print(jsonLog ? asJsonLines(text) : text);
-        this.console = new Console(progress, text -> terminal.out().print(session.format() == Format.TEXT ? text : ""));
+        Consumer<String> besideJson = session.verbose() ? progress : text -> {};
+        this.console = new Console(progress, session.format() == Format.TEXT ? terminal.out()::print : besideJson);
         Store store = Store.withKeyFile(home);
         this.outputs = new OutputsServer(session, store);
         this.presence = Presence.enter(home);

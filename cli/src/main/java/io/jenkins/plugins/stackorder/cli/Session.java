@@ -68,7 +68,7 @@ final class Session {
             names = {"-v", "--verbose"},
             scope = ScopeType.INHERIT,
             order = 105,
-            description = "Also show the output of init and plan as it comes.")
+            description = "Also show the output of init and the progress of plan.")
     private boolean verbose;
 
     @Option(
