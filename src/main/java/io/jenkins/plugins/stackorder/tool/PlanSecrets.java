@@ -69,7 +69,10 @@ public final class PlanSecrets {
         Map<String, Set<JsonNode>> former = formerValues(open);
         if (!upstream.doubtful().isEmpty()) {
             plan.shown().forEach(shown -> Printed.texts(shown.after()).forEach(open::add));
-            masks.addAll(unseen(partsOf(upstream.doubtful()), open));
+            for (String part : unseen(partsOf(upstream.doubtful()), open)) {
+                masks.add(part);
+                masks.addAll(SecretParts.encodings(part));
+            }
         }
         hidden = new SecretValues(whole, equal, within);
         for (PlanValues.Shown shown : plan.shown()) {
@@ -156,9 +159,7 @@ public final class PlanSecrets {
 
     private void addWithin(String text) {
         within.add(text);
-        if (text.length() <= Redactor.LONGEST_WHOLE) {
-            within.addAll(SecretParts.encodings(text));
-        }
+        within.addAll(SecretParts.encodings(text));
     }
 
     /** A provider may copy a sensitive value to an attribute that it does not mark. */

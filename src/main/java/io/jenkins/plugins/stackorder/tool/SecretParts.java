@@ -91,7 +91,7 @@ final class SecretParts {
     /** A text in a URL, and in Base64 at each of the three offsets that it can have in a longer one. */
     static List<String> encodings(String text) {
         List<String> forms = new ArrayList<>();
-        if (text.length() >= DISTINCT) {
+        if (text.length() >= DISTINCT && text.length() <= Redactor.LONGEST_WHOLE) {
             byte[] bytes = text.getBytes(UTF_8);
             forms.add(URLEncoder.encode(text, UTF_8));
             forms.add(Base64.getEncoder().encodeToString(bytes));

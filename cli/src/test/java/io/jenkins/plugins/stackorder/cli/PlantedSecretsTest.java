@@ -11,6 +11,7 @@ import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.testing.Repo;
 import io.jenkins.plugins.stackorder.testing.Shell;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.Base64;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -84,8 +85,9 @@ class PlantedSecretsTest extends CliTestBase {
     }
 
     private String assertClean(Cli.Result result) throws IOException {
-        String coded = Base64.getEncoder().encodeToString((MARK.substring(1) + "new-te").getBytes(UTF_8));
-        for (String planted : List.of(MARK, coded.substring(0, 8))) {
+        Base64.Encoder coder = Base64.getEncoder();
+        for (String planted : List.of(
+                MARK, coder.encodeToString("q7old-".getBytes(UTF_8)), coder.encodeToString("q7new-".getBytes(UTF_8)))) {
             assertThat(result.all()).doesNotContain(planted);
             assertNotInStore(planted);
         }
@@ -141,6 +143,18 @@ class PlantedSecretsTest extends CliTestBase {
         assertThat(assertClean(cli.run("plan", "--stack", "stacks/typo"))).contains("cannot convert \"***\"");
         assertClean(cli.run("plan", "--stack", "stacks/app").exits(Exit.OK));
         assertThat(assertClean(cli.run("apply", "--yes"))).contains("exit status 3");
+    }
+
+    @Test
+    void noneIsShownWhenTheReadIsRemoved() throws IOException {
+        open().stack("db", PRODUCER).stack("app", READER).commit();
+        produce("old");
+        applyByHand("app");
+        Files.delete(repo.root().resolve("stacks/db/terraform.tfstate"));
+        repo.stack("app", resource("plain", "\"db.example.org\"")).commit();
+
+        assertThat(assertClean(cli.run("plan", "--stack", "stacks/app").exits(Exit.OK)))
+                .contains("triggers_replace = \"db.example.org\"", "Plan: 1 to add, 0 to change, 8 to destroy.");
     }
 
     /** Such a plan cannot be opened for the values that it began from. */
