@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import hudson.EnvVars;
 import hudson.ExtensionList;
+import hudson.model.Computer;
 import hudson.model.TaskListener;
 import hudson.slaves.DumbSlave;
 import hudson.slaves.RetentionStrategy;
@@ -13,13 +14,18 @@ import io.jenkins.plugins.stackorder.testing.Shell;
 import io.jenkins.plugins.stackorder.testing.SoakRound;
 import io.jenkins.plugins.stackorder.testing.SoakTable;
 import io.jenkins.plugins.stackorder.tool.Slug;
+import java.io.IOException;
 import java.io.Serial;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Future;
 import java.util.function.BooleanSupplier;
 import jenkins.security.MasterToSlaveCallable;
 import org.jenkinsci.plugins.workflow.job.WorkflowRun;
@@ -51,27 +57,51 @@ class SoakBench {
     Path temp;
 
     private JenkinsRule jenkins;
-    private DumbSlave plain;
-    private DumbSlave shifted;
+    private final SoakTable table = new SoakTable();
 
+    private record Turn(int number, Fault fault, Tool tool, long seed) {}
+
+    /** Three agents take the rounds, each one at a time. The last has a clock that can be shifted. */
     @Test
     void measure(JenkinsRule rule) throws Exception {
         jenkins = rule;
-        plain = agent("plain", new EnvVars());
-        shifted = agent("shifted", new EnvVars(SoakRound.shiftedClock(temp.resolve("clock"))));
+        StackorderConfiguration.get().setAgentTimeoutSeconds(10);
         Random random = new Random(Long.getLong("bench.seed", 1));
-        SoakTable table = new SoakTable();
+        Queue<Turn> any = new ConcurrentLinkedQueue<>();
+        Queue<Turn> jumps = new ConcurrentLinkedQueue<>();
         for (int i = 0; i < Integer.getInteger("bench.size", 22); i++) {
             Fault fault = Fault.values()[i % Fault.values().length];
-            Path directory = Files.createDirectory(temp.resolve("round-" + i));
-            Path machine = directory.resolve("machine-" + i);
-            try (SoakRound round = new SoakRound(directory, machine.resolve("ws@tmp/stackorder"), random.nextLong())) {
-                run(fault, round, machine, Tool.values()[random.nextInt(2)]);
-                table.add(fault, round);
-            }
+            (fault == Fault.CLOCK_JUMPED ? jumps : any)
+                    .add(new Turn(i, fault, Tool.values()[random.nextInt(2)], random.nextLong()));
+        }
+        EnvVars shifted = new EnvVars(SoakRound.shiftedClock(temp.resolve("clock")));
+        List<Callable<Boolean>> agents = List.of(
+                () -> work(agent("first", new EnvVars()), List.of(any)),
+                () -> work(agent("second", new EnvVars()), List.of(any)),
+                () -> work(agent("shifted", shifted), List.of(jumps, any)));
+        for (Future<Boolean> done : Computer.threadPoolForRemoting.invokeAll(agents)) {
+            done.get();
         }
         Files.writeString(Path.of("target", "SoakBench.txt"), table.toString());
         assertThat(table.violations()).as(table.toString()).isZero();
+    }
+
+    private boolean work(DumbSlave agent, List<Queue<Turn>> queues) throws IOException {
+        for (Queue<Turn> queue : queues) {
+            for (Turn turn = queue.poll(); turn != null; turn = queue.poll()) {
+                Path directory = Files.createDirectory(temp.resolve("round-" + turn.number()));
+                Path machine = directory.resolve("machine-" + turn.number());
+                try (SoakRound round = new SoakRound(directory, machine.resolve("ws@tmp/stackorder"), turn.seed())) {
+                    try {
+                        run(turn.fault(), round, agent, machine, turn.tool());
+                    } catch (Exception | AssertionError e) {
+                        round.require(false, e.toString());
+                    }
+                    table.add(turn.fault(), round);
+                }
+            }
+        }
+        return true;
     }
 
     private DumbSlave agent(String name, EnvVars environment) throws Exception {
@@ -81,7 +111,7 @@ class SoakBench {
         return agent;
     }
 
-    private void run(Fault fault, SoakRound round, Path machine, Tool tool) throws Exception {
+    private void run(Fault fault, SoakRound round, DumbSlave agent, Path machine, Tool tool) throws Exception {
         if (fault == Fault.JOB_DISK_FULL) {
             round.mountDisk(machine);
         }
@@ -92,19 +122,15 @@ class SoakBench {
             round.mountDisk(
                     jenkins.jenkins.getRootDir().toPath().resolve("stackorder/repos/" + Slug.of(estate.name())));
         }
-        StackorderConfiguration.get().setAgentTimeoutSeconds(fault == Fault.AGENT_RETURNS_LATE ? 1 : 10);
         String wrapper = "env.STACKORDER_" + tool.name() + "_BIN = '" + round.wrapper(tool.toString()) + "'\n";
         WorkflowRun build = estate.start(
                 jenkins,
                 (fault == Fault.WRAPPER_STOPPED ? wrapper : "")
                         + "env.SOAK = '%s'\nnode('%s') { ws('%s') { code(); stackorderPlan(all: true); stackorderApply() } }"
-                                .formatted(
-                                        machine.getParent(),
-                                        (fault == Fault.CLOCK_JUMPED ? shifted : plain).getNodeName(),
-                                        machine.resolve("ws")));
+                                .formatted(machine.getParent(), agent.getNodeName(), machine.resolve("ws")));
         Estate.awaitLog(build, "Applying 4 stacks");
         round.awaitRandomMoment(() -> !build.isLogUpdated());
-        strike(fault, round, build, estate);
+        strike(fault, round, agent, build, estate);
         Shell.await("the build has ended", () -> !build.isLogUpdated());
         round.awaitQuiet();
         // What the controller does every five minutes.
@@ -133,7 +159,8 @@ class SoakBench {
         }
     }
 
-    private void strike(Fault fault, SoakRound round, WorkflowRun build, Estate estate) throws Exception {
+    private void strike(Fault fault, SoakRound round, DumbSlave agent, WorkflowRun build, Estate estate)
+            throws Exception {
         BooleanSupplier ended = () -> !build.isLogUpdated();
         switch (fault) {
             case ABORTED, WRAPPER_STOPPED, BUILD_KILLED -> {
@@ -149,18 +176,18 @@ class SoakBench {
             case JOB_KILLED -> round.jobs().forEach(ProcessHandle::destroyForcibly);
             case SCRATCH_WIPED -> round.wipeScratch();
             case AGENT_RETURNS_LATE -> {
-                plain.toComputer().disconnect(null).get();
+                agent.toComputer().disconnect(null).get();
                 Shell.await("the build has given the agent up", ended);
-                jenkins.waitOnline(plain);
+                jenkins.waitOnline(agent);
             }
             case WATCHER_STALLED -> {
                 // Every look at the jobs goes through the agent's process.
-                List<ProcessHandle> agent = List.of(
-                        ProcessHandle.of(plain.getChannel().call(new OwnPid())).orElseThrow());
+                List<ProcessHandle> process = List.of(
+                        ProcessHandle.of(agent.getChannel().call(new OwnPid())).orElseThrow());
                 round.hold(true);
-                round.signal("STOP", agent);
+                round.signal("STOP", process);
                 Thread.sleep(SoakRound.STALL.toMillis());
-                round.signal("CONT", agent);
+                round.signal("CONT", process);
                 Thread.sleep(1000);
                 round.hold(false);
             }
