@@ -207,7 +207,9 @@ final class JobErrands {
             Driver driver = Drivers.of(job.recipe());
             Job settled = driver.settle(job);
             JobReader reader = new JobReader(
-                    settled, inheritedSecrets, new PlanSecrets.Sources(reads, driver.fetchedOutputs(job)));
+                    settled,
+                    inheritedSecrets,
+                    new PlanSecrets.Sources(reads, driver.fetchedOutputs(code(root, job), job)));
             if (lookAhead != null && !(driver instanceof Foresight)) {
                 reader.withWording(lookAhead.wording(root, job));
             }

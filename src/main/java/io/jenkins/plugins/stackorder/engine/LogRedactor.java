@@ -35,7 +35,8 @@ final class LogRedactor {
         public Masks run(Path root) {
             try {
                 Driver driver = Drivers.of(job.recipe());
-                PlanSecrets.Sources sources = new PlanSecrets.Sources(reads, driver.fetchedOutputs(job));
+                PlanSecrets.Sources sources =
+                        new PlanSecrets.Sources(reads, driver.fetchedOutputs(JobErrands.code(root, job), job));
                 return PlanSecrets.read(JobErrands.code(root, job), driver.settle(job), sources)
                         .map(secrets -> new Masks(secrets.masks(), true, true))
                         .orElse(new Masks(List.of(), false, true));

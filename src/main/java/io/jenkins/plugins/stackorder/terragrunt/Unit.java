@@ -121,7 +121,8 @@ final class Unit {
                 joined(trail.watches(), code, Findings::watches),
                 new TreeSet<>(joined(List.of(), code, Findings::moduleDirectories)),
                 upstreams.recipe(doubtful).recipe(),
-                DeclaredOutputs.ofAny(code.stream().map(Findings::outputs).toList()));
+                DeclaredOutputs.ofAny(code.stream().map(Findings::outputs).toList())
+                        .withInputs(new InputSources(configuration.documents())::of));
     }
 
     private static <T> List<T> joined(List<T> own, List<Findings> code, Function<Findings, Collection<T>> part) {

@@ -182,28 +182,24 @@ public final class UnitDriver implements Driver, Foresight {
     }
 
     private static Map<String, Map<String, JsonNode>> mocksInUse(Path root, Job job) throws IOException {
-        Path base = exchange(root, ".", job);
-        Map<String, JsonNode> fetched = new TreeMap<>();
-        for (Path file : fetchedFiles(job)) {
-            fetched.put(RepoPath.parent(Utf8Path.text(base.relativize(file))), outputs(file));
-        }
-        return new UsedMocks(root, job, fetched).find();
+        return new UsedMocks(root, job, fetched(root, job)).find();
     }
 
     @Override
-    public List<JsonNode> fetchedOutputs(Job job) throws IOException {
-        List<JsonNode> fetched = new ArrayList<>();
-        for (Path file : fetchedFiles(job)) {
-            fetched.add(outputs(file));
-        }
-        return fetched;
+    public Map<String, JsonNode> fetchedOutputs(Path root, Job job) throws IOException {
+        return fetched(root, job);
     }
 
-    private static List<Path> fetchedFiles(Job job) throws IOException {
+    private static Map<String, JsonNode> fetched(Path root, Job job) throws IOException {
+        Path base = exchange(root, ".", job);
         Path all = file(job, "units");
+        Map<String, JsonNode> fetched = new TreeMap<>();
         try (Stream<Path> files = Files.exists(all) ? Files.walk(all) : Stream.empty()) {
-            return files.filter(path -> path.endsWith("fetched.json")).toList();
+            for (Path file : files.filter(path -> path.endsWith("fetched.json")).toList()) {
+                fetched.put(RepoPath.parent(Utf8Path.text(base.relativize(file))), outputs(file));
+            }
         }
+        return fetched;
     }
 
     /** What cannot be read counts as no outputs, so that a plan in doubt is not applied. */

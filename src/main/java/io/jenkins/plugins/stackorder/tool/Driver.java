@@ -57,9 +57,9 @@ public interface Driver {
         return false;
     }
 
-    /** What {@code output -json} has printed so far for each stack whose outputs a wrapper of the tool fetched. */
-    default List<JsonNode> fetchedOutputs(Job job) throws IOException {
-        return List.of();
+    /** What {@code output -json} has printed so far to a wrapper of the tool, by the key of the stack that it asked. */
+    default Map<String, JsonNode> fetchedOutputs(Path root, Job job) throws IOException {
+        return Map.of();
     }
 
     /** Says what came of the ended job. */

@@ -48,7 +48,7 @@ public final class PlanSecrets {
     private final SecretValues hidden;
 
     /** Where a job's secrets come from, beyond those that it was given. */
-    public record Sources(SensitiveReads reads, List<JsonNode> fetched) {}
+    public record Sources(SensitiveReads reads, Map<String, JsonNode> fetched) {}
 
     private PlanSecrets(List<String> known, PlanValues plan, UpstreamOutputs upstream) {
         this.known = known;
@@ -135,7 +135,7 @@ public final class PlanSecrets {
 
     private static UpstreamOutputs upstream(Path root, Job job, Sources sources) {
         UpstreamOutputs upstream = new UpstreamOutputs(sources.reads(), job.place(root));
-        sources.fetched().forEach(upstream::addMarked);
+        sources.fetched().forEach(upstream::addFetched);
         return upstream;
     }
 

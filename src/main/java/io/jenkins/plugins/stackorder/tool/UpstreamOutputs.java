@@ -56,8 +56,14 @@ final class UpstreamOutputs {
     }
 
     /** @param outputs as {@code output -json} prints them */
-    void addMarked(JsonNode outputs) {
-        outputs.forEach(output -> (output.path("sensitive").asBoolean() ? secret : open).add(output.path("value")));
+    void addFetched(String stack, JsonNode outputs) {
+        Set<String> marked = known.reads().stream()
+                .filter(read -> read.block().target().equals(stack))
+                .flatMap(read -> read.secret().stream())
+                .collect(Collectors.toSet());
+        outputs.forEachEntry(
+                (name, output) -> (output.path("sensitive").asBoolean() || marked.contains(name) ? secret : open)
+                        .add(output.path("value")));
     }
 
     /** @param resource of the prior state in a plan's JSON */

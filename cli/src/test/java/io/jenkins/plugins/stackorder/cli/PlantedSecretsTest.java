@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.testing.Repo;
 import io.jenkins.plugins.stackorder.testing.Shell;
+import io.jenkins.plugins.stackorder.tool.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Base64;
@@ -220,11 +221,24 @@ class PlantedSecretsTest extends CliTestBase {
                         dependency "db" { config_path = "../db" }
                         inputs = { login = dependency.db.outputs.json }
                         """)
+                .write(
+                        "stacks/web/main.tf",
+                        backend.formatted(temp, "web"),
+                        "variable \"login\" { type = string }\n",
+                        resource("a", "var.login"))
+                .write("stacks/web/terragrunt.hcl", """
+                        dependency "app" { config_path = "../app" }
+                        inputs = dependency.app.outputs
+                        """)
                 .commit();
         applyByHand("db", "-var round=new");
 
         assertThat(assertClean(cli.run("plan", "--stack", "stacks/app").exits(Exit.OK)))
                 .contains("triggers_replace = (sensitive value)");
         assertClean(cli.run("apply", "--yes").exits(Exit.OK));
+
+        Folders.delete(repo.root().resolve(".git/stackorder"));
+        assertThat(assertClean(cli.run("plan", "--stack", "stacks/web").exits(Exit.OK)))
+                .contains("triggers_replace = (sensitive value)");
     }
 }

@@ -98,7 +98,9 @@ public final class Codebase {
         instances.forEach(instance -> new FileReads(instance).watchAll());
         DeclaredOutputs outputs = DeclaredOutputs.of(
                 top,
-                !readers.remoteStates().isEmpty() || !readers.sharedOutputs().isEmpty());
+                !inputs.equals(Value.NULL)
+                        || !readers.remoteStates().isEmpty()
+                        || !readers.sharedOutputs().isEmpty());
         files.endStack();
         tree.memory().check();
         return new Findings(

@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
@@ -24,6 +25,9 @@ public record DeclaredOutputs(
      */
     public record Source(String block, String output) {
         public static final String ANY = "*";
+
+        /** In place of a block, for a root variable. No block can have this name. */
+        static final String VARIABLE = "var.";
     }
 
     static DeclaredOutputs of(ModuleInstance root, boolean readsOthers) {
@@ -58,6 +62,18 @@ public record DeclaredOutputs(
                 + passedOn.values().stream()
                         .mapToLong(made -> 200 + 40L * made.size())
                         .sum();
+    }
+
+    /** @param sources the outputs of other stacks that the value of a root variable is made of */
+    public DeclaredOutputs withInputs(Function<String, Set<Source>> sources) {
+        Map<Source, Set<String>> all = new HashMap<>();
+        passedOn.forEach((source, outputs) -> {
+            for (Source origin :
+                    source.block().equals(Source.VARIABLE) ? sources.apply(source.output()) : Set.of(source)) {
+                all.computeIfAbsent(origin, absent -> new HashSet<>()).addAll(outputs);
+            }
+        });
+        return new DeclaredOutputs(names, sensitive, Map.copyOf(all));
     }
 
     /** For a stack whose code may be any of several. */

@@ -153,6 +153,8 @@ final class OutputSources {
         Declaration call = module.call();
         if (parent != null && call != null) {
             enter(parent, call.address() + "." + name, call.attribute(name), path);
+        } else {
+            found.add(new Source(Source.VARIABLE, name));
         }
     }
 
