@@ -99,7 +99,9 @@ final class Histories {
             return null;
         }
         Plan plan = stack.plan();
-        boolean partial = (plan != null && plan.facts().partial())
+        boolean partial = (plan != null
+                        && plan.facts().partial()
+                        && !stack.subject().inputs().targeted())
                 || run.terms().policy().authoring().components().containsKey(stack.key());
         return new LastApply(fingerprint, run.terms().source().sha(), done && !partial);
     }

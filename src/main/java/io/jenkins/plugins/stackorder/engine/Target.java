@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.engine;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.authoring.Details;
 import io.jenkins.plugins.stackorder.config.StackSettings;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.graph.Affected;
@@ -183,7 +184,10 @@ public record Target(
                         .distinct()
                         .toList();
         return new PlanInputs(
-                fingerprint, !applied && affected.reasons().stream().anyMatch(Reason::isDirect), awaited);
+                fingerprint,
+                !applied && affected.reasons().stream().anyMatch(Reason::isDirect),
+                awaited,
+                Details.of(recipe).filter(details -> !details.owner().isEmpty()).isPresent());
     }
 
     private static Read union(Read a, Read b) {

@@ -43,7 +43,8 @@ public record Subject(
     public Subject {
         relations = Objects.requireNonNullElse(relations, Relations.NONE);
         if (inputs == null) {
-            inputs = new PlanInputs(Fingerprint.UNKNOWN, false, stage == null ? unread(upstreams, reads) : List.of());
+            inputs = new PlanInputs(
+                    Fingerprint.UNKNOWN, false, stage == null ? unread(upstreams, reads) : List.of(), false);
         }
     }
 

@@ -50,7 +50,7 @@ class ApplyOrderTest {
                 PlanOutput.FULL,
                 "",
                 null,
-                new PlanInputs(Fingerprint.UNKNOWN, false, edge.equals("declares") ? upstreams : List.of()),
+                new PlanInputs(Fingerprint.UNKNOWN, false, edge.equals("declares") ? upstreams : List.of(), false),
                 new Relations(
                         Set.copyOf(upstreams),
                         former

@@ -124,7 +124,7 @@ class DependsOnSchedulerTest {
                 PlanOutput.FULL,
                 "",
                 null,
-                new PlanInputs(Fingerprint.UNKNOWN, unapplied, upstreams),
+                new PlanInputs(Fingerprint.UNKNOWN, unapplied, upstreams, false),
                 Relations.NONE));
     }
 }

@@ -181,6 +181,7 @@ class AuthoredStacksTest extends CliTestBase {
                 .contains("terraform_data")
                 .doesNotContain("corr3ct");
         assertNotInStore("corr3ct");
+        cli.run("affected").exits(Exit.OK);
 
         for (int i = 0; i < 2; i++) {
             assertThat(cli.run("operate", "stacks/app", "by-hand", "--yes")
