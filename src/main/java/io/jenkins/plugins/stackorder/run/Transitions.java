@@ -181,7 +181,8 @@ public final class Transitions {
                     StackStatus.FAILED,
                     "Not applied: its plan still rests on the mock outputs of " + Cause.list(outcome.causes())
                             + ". Apply that first, or take out the mocks of outputs that it does not have."
-                            + " A dependency that only sets the order needs skip_outputs = true.");
+                            + " If skip_outputs or enabled hides its outputs, take that out."
+                            + " A dependency that only sets the order needs skip_outputs = true, and no use of its outputs.");
         }
         StackRecord planned = planned(run, stack, outcome.plan());
         List<Cause> causes = Stream.concat(job.lookAhead().stream(), outcome.causes().stream())

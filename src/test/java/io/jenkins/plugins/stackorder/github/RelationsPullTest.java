@@ -57,6 +57,17 @@ class RelationsPullTest extends RigTestBase {
     }
 
     @Test
+    void aStateIsNotSharedButMayBeTakenOver() throws Exception {
+        rig.main().write(scene.stack("old", "")).push();
+        String heir = scene.backend("old") + scene.thing("heir");
+
+        assertThat(ask(rig.planned("share", Map.of("stacks/heir/main.tf", heir))))
+                .contains("stacks/heir shares the state", "stacks/old");
+        assertThat(ask(rig.planned("take", Map.of("stacks/heir/main.tf", heir, "stacks/old/backend.tf", ""))))
+                .isEmpty();
+    }
+
+    @Test
     void aRenamedStackNeedsItsResourcesAndThenHoldsBothStates() throws Exception {
         deploy(stack("dns"));
         scene.repo
