@@ -8,6 +8,7 @@ import java.util.StringJoiner;
 /** Parses native expressions. Each method leaves the cursor on the character after what it read. */
 final class ExpressionParser {
     private static final List<Operator> OPERATORS = List.of(Operator.values());
+    private static final String OPERATOR_STARTS = "|&=!<>+-*/%";
 
     private static final int LIST_BYTES = 32;
     private static final int COMPOUND_BYTES = 80;
@@ -70,7 +71,8 @@ final class ExpressionParser {
         int before = in.position();
         int c = in.next();
         Operator found = null;
-        for (int i = 0; found == null && i < OPERATORS.size(); i++) {
+        boolean possible = OPERATOR_STARTS.indexOf(c) >= 0;
+        for (int i = 0; possible && found == null && i < OPERATORS.size(); i++) {
             String symbol = OPERATORS.get(i).symbol();
             found = symbol.charAt(0) == c && in.at(symbol) ? OPERATORS.get(i) : null;
         }

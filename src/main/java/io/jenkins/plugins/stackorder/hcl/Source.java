@@ -9,6 +9,7 @@ public final class Source {
     private final String file;
     private final String text;
     private final int[] lineStarts;
+    private final int lines;
     private final LongConsumer memory;
 
     /** @param memory is told of the bytes that syntax trees of the text take, and may refuse them by throwing */
@@ -16,15 +17,17 @@ public final class Source {
         this.memory = memory;
         this.file = file;
         this.text = text;
+        int[] starts = new int[64];
         int lines = 1;
         for (int end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', end + 1)) {
-            lines++;
+            if (lines == starts.length) {
+                memory.accept((long) Integer.BYTES * lines);
+                starts = Arrays.copyOf(starts, 2 * lines);
+            }
+            starts[lines++] = end + 1;
         }
-        memory.accept((long) Integer.BYTES * lines);
-        lineStarts = new int[lines];
-        for (int line = 1; line < lines; line++) {
-            lineStarts[line] = text.indexOf('\n', lineStarts[line - 1]) + 1;
-        }
+        lineStarts = starts;
+        this.lines = lines;
     }
 
     LongConsumer memory() {
@@ -40,7 +43,7 @@ public final class Source {
     }
 
     Location location(int offset) {
-        int found = Arrays.binarySearch(lineStarts, offset);
+        int found = Arrays.binarySearch(lineStarts, 0, lines, offset);
         int line = found >= 0 ? found : -found - 2;
         return new Location(file, line + 1, offset - lineStarts[line] + 1);
     }

@@ -8,38 +8,19 @@ import io.jenkins.plugins.stackorder.testing.Repo;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Input past each limit, in a heap of 256 MiB. */
-class LimitsTest {
+class LimitsTest extends SmallHeapTestBase {
     private static final String OWN = "stacks/app/.stackorder.yaml";
     private static final String CODE = "stacks/app/more.tf";
     private static final String AUTHORED = "apps/no/stack.yaml";
     private static final String LAUGHS = "[&a0 [a, a, a], " + times(30, "&a¶ [*a§, *a§, *a§], ") + "]";
-
-    private static SmallHeap cli;
-
-    @TempDir
-    private Path root;
-
-    @BeforeAll
-    static void start(@TempDir Path home) throws IOException {
-        cli = new SmallHeap(home, "C.UTF-8");
-    }
-
-    @AfterAll
-    static void stop() {
-        cli.close();
-    }
 
     @ParameterizedTest
     @CsvSource({

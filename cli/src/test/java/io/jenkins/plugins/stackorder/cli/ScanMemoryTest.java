@@ -4,42 +4,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Files that each keep to their own limits, and together would not fit the heap. */
-class ScanMemoryTest {
+class ScanMemoryTest extends SmallHeapTestBase {
     private static final String MAIN = "stacks/app/main.tf";
     private static final String BACKEND =
             "terraform {\n  backend \"s3\" {\n    bucket = \"b\"\n    key = \"k\"\n  }\n}\n";
-
-    private static SmallHeap cli;
-
-    @TempDir
-    private Path root;
-
-    @BeforeAll
-    static void start(@TempDir Path home) throws IOException {
-        cli = new SmallHeap(home, "C.UTF-8");
-    }
-
-    @AfterAll
-    static void stop() {
-        cli.close();
-    }
 
     private static String numbered(int count, String text) {
         return IntStream.range(0, count)

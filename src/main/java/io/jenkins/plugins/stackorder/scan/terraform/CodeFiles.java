@@ -33,7 +33,7 @@ final class CodeFiles {
     /** Var files are kept for later stacks until they take this much. */
     private static final long KEPT_VAR_BYTES = 8 << 20;
 
-    private static final int FILE_BYTES = 400;
+    private static final int FILE_BYTES = 600;
 
     private final Tree tree;
     private final Warnings warnings;

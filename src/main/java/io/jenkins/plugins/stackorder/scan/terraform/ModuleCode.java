@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -25,7 +24,7 @@ final class ModuleCode {
 
     private final String directory;
     private final Consumer<Diagnostic> warnings;
-    private final SortedMap<String, Declaration> declarations = new TreeMap<>();
+    private final NavigableMap<String, Declaration> declarations = new TreeMap<>();
     private final Map<String, Expression> locals = new HashMap<>();
     private final List<FileUse> fileUses = new ArrayList<>();
     private final Map<String, Optional<Set<String>>> usedOutputs = new HashMap<>();
@@ -179,8 +178,13 @@ final class ModuleCode {
     }
 
     private List<Declaration> startingWith(String prefix) {
-        return new ArrayList<>(
-                declarations.subMap(prefix, prefix + Character.MAX_VALUE).values());
+        List<Declaration> found = new ArrayList<>();
+        for (String address = declarations.ceilingKey(prefix);
+                address != null && address.startsWith(prefix);
+                address = declarations.higherKey(address)) {
+            found.add(declarations.get(address));
+        }
+        return found;
     }
 
     List<FileUse> fileUses() {
