@@ -5,6 +5,7 @@ import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.run.StackStatus;
 import io.jenkins.plugins.stackorder.store.Artifacts;
 import io.jenkins.plugins.stackorder.tool.Hook;
 import io.jenkins.plugins.stackorder.tool.Worksite;
@@ -90,7 +91,9 @@ final class Programs {
                                             + " needs it. Install it.");
                 }
             }
-            if (target != null && ToolVersions.isPinned(artifacts, stack, wanted)) {
+            if (target != null
+                    && stack.status() == StackStatus.PENDING
+                    && ToolVersions.isPinned(artifacts, stack, wanted)) {
                 versions.require(stack, wanted, own, target.settings().path());
             }
         }
