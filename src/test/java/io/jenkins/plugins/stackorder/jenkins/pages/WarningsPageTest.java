@@ -7,6 +7,7 @@ import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.jenkins.Estate;
 import io.jenkins.plugins.stackorder.jenkins.trust.TrustConfiguration;
 import io.jenkins.plugins.stackorder.testing.Repo;
+import org.jenkinsci.plugins.workflow.job.WorkflowJob;
 import org.jenkinsci.plugins.workflow.job.WorkflowRun;
 import org.junit.jupiter.api.Test;
 
@@ -35,18 +36,21 @@ class WarningsPageTest extends PagesTestBase {
                 .repo()
                 .write("stacks/part/.stackorder.yaml", "env: {TF_CLI_ARGS_plan: -target=terraform_data.a}\n")
                 .commit();
-        WorkflowRun build = estate.start(jenkins, """
+        WorkflowJob job = estate.job(jenkins, """
                 node {
                   code()
                   sh 'cd stacks/db && terraform init >/dev/null && terraform apply -auto-approve >/dev/null'
                   stackorderPlan stacks: ['stacks/app', 'stacks/part']
                 }
                 """);
+        // Eve reads this job and, unlike Ann, is no approver.
+        job.renameTo("infra");
+        WorkflowRun build = job.scheduleBuild2(0).waitForStart();
         assertThat(Estate.finish(jenkins, build, Result.SUCCESS))
                 .contains("Too <b>few</b> zones.", "1 to add (partial plan)")
                 .doesNotContain("hush");
 
-        browser.as("ann").open(build.getUrl() + "stackorder/");
+        browser.as("eve").open(build.getUrl() + "stackorder/");
         assertThat(browser.texts("#so-head .so-mention"))
                 .containsExactly(
                         "The plan is partial, and leaves out some of the code of stacks/part",
@@ -67,10 +71,10 @@ class WarningsPageTest extends PagesTestBase {
         browser.photograph("warnings");
 
         String route = "v1/runs/" + Estate.newestRun(build).id();
-        assertThat(get("ann", route)).contains("\"partial\":true", "few</b> zones");
+        assertThat(get("eve", route)).contains("\"partial\":true", "few</b> zones");
         TrustConfiguration.get().setRestrictPlans(true);
         try {
-            assertThat(get("ann", route))
+            assertThat(get("eve", route))
                     .contains("Check block assertion failed")
                     .doesNotContain("few</b> zones");
             assertThat(browser.open(build.getUrl() + "stackorder/").text(row("stacks/app")))
