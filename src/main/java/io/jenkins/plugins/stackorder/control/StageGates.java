@@ -13,19 +13,26 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Turns the gates of deployments into checkpoints of an apply. */
 public final class StageGates {
+    private static final String UNREVIEWED = "#unreviewed";
+    /** The apply holds its locks while it waits, and later merges wait behind it. */
+    private static final int REVIEW_MINUTES = 60;
+
     private record Named(String deployment, StageTerms.Approval approval) {}
 
     private final Map<Named, List<String>> gates = new LinkedHashMap<>();
     private final ApplyRequest request;
+    private final List<String> selected;
 
     /** A pull request can add a gate, and cannot take away one that the default branch has. */
     public StageGates(ApplyRequest request, Clearance clearance) {
         this.request = request;
+        this.selected = clearance.selected().stream().map(StackRecord::key).toList();
         PullTerms pull = request.pull();
         for (StackRecord stack : clearance.selected()) {
             StageTerms stage = stack.subject().stage();
@@ -61,6 +68,20 @@ public final class StageGates {
                                 : checkpoint);
             }
         });
+        Optional.ofNullable(request.pull())
+                .map(PullTerms::review)
+                .ifPresent(review -> checkpoints.add(new Checkpoint(
+                        UNREVIEWED,
+                        selected,
+                        true,
+                        review.needed(),
+                        now,
+                        "",
+                        review.interested(),
+                        List.of(),
+                        Checkpoint.State.WAITING,
+                        new StageTerms.Approval(UNREVIEWED, true, List.of(), review.needed(), REVIEW_MINUTES),
+                        null)));
         return checkpoints;
     }
 

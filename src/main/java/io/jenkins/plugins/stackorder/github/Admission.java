@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.control.Objection;
 import io.jenkins.plugins.stackorder.control.PullTerms;
 import io.jenkins.plugins.stackorder.control.Refusal;
 import io.jenkins.plugins.stackorder.control.Remedy;
+import io.jenkins.plugins.stackorder.control.Unapplied;
 import io.jenkins.plugins.stackorder.github.api.Client;
 import io.jenkins.plugins.stackorder.github.api.Pull;
 import io.jenkins.plugins.stackorder.github.command.Verb;
@@ -46,6 +47,9 @@ final class Admission {
     private final List<Objection> objections = new ArrayList<>();
     private List<List<String>> teams = List.of();
     private List<String> barred = List.of();
+
+    @CheckForNull
+    private PullTerms.Review review;
 
     Admission(Office office, Client client, Situation situation, Policy policy) {
         this.office = office;
@@ -104,11 +108,16 @@ final class Admission {
                 office.commits(client), policy, pull, office.histories().note(situation));
     }
 
-    /** Whether this is the apply that follows a merge. */
+    /** Whether it is merged, so that what is planned and applied is the default branch. */
     static boolean followsMerge(Situation situation, Policy policy) {
-        Round round = situation.dossier().round();
         return situation.pull().state() == Pull.State.MERGED
-                && situation.pull().baseRef().equals(policy.branch())
+                && situation.pull().baseRef().equals(policy.branch());
+    }
+
+    /** Whether its merge starts an apply. */
+    static boolean appliesOnMerge(Situation situation, Policy policy) {
+        Round round = situation.dossier().round();
+        return followsMerge(situation, policy)
                 && (policy.config().gate().applyOnMerge()
                         || (round != null && round.rules().onMerge()));
     }
@@ -159,7 +168,7 @@ final class Admission {
                     Remedy.Kind.AWAIT_RUN);
         }
         PullTerms terms = new PullTerms(
-                pull.head(),
+                round == null ? pull.head() : round.planned(),
                 merged,
                 policy.runPolicy(commits, office.repo()).forcing(order.force()),
                 policy.config().gate().requiredChecks(),
@@ -167,7 +176,8 @@ final class Admission {
                 List.copyOf(objections),
                 stacks.stream()
                         .collect(Collectors.toMap(
-                                StackRecord::key, stack -> policy.approvals(stack.key(), stateIds(stack, delta)))));
+                                StackRecord::key, stack -> policy.approvals(stack.key(), stateIds(stack, delta)))),
+                review);
         return new ApplyRequest(
                 source,
                 new Origin(order.actor(), build, order.trigger(), pull.number()),
@@ -188,8 +198,13 @@ final class Admission {
         }
 
         if (followsMerge(situation, policy)) {
+            Round round = situation.dossier().round();
+            Delta reviewed = round == null || round.commit().isEmpty()
+                    ? delta
+                    : new Delta(office.commits(client), pull.head(), round.base(), List.of());
             List<Objection> grown =
-                    approvals.examineMerged(order.trigger() == Trigger.COMMENT ? order.actor() : "", delta, keys);
+                    approvals.examineMerged(order.trigger() == Trigger.COMMENT ? order.actor() : "", reviewed, keys);
+            examineUnreviewed(order, asked, approvals, reviewed, keys);
             if (asked) {
                 objections.addAll(grown);
             } else if (!grown.isEmpty()) {
@@ -205,6 +220,42 @@ final class Admission {
                         "apply.mode is on_merge, so a comment applies nothing. Merge the pull request to apply it.",
                         Remedy.Kind.MERGE);
             }
+        }
+    }
+
+    private void examineUnreviewed(
+            Order order, boolean asked, Approvals approvals, @CheckForNull Delta reviewed, List<String> keys)
+            throws IOException {
+        boolean onMerge = appliesOnMerge(situation, policy);
+        if (!onMerge) {
+            barred = approvals.barred();
+            if (asked && barred.stream().anyMatch(order.actor()::equalsIgnoreCase)) {
+                object(
+                        Objection.Layer.APPROVALS,
+                        "apply.four_eyes is on, and " + order.actor()
+                                + " wrote or pushed this change. Somebody else must ask for the apply.",
+                        Remedy.Kind.OTHER_REQUESTER);
+            }
+        }
+        // A merge applies its own commit, and only within the reviewed plan. A comment applies the newest one.
+        List<Unapplied.Change> foreign = order.trigger() != Trigger.COMMENT
+                ? List.of()
+                : new BranchChanges(office, client)
+                        .follow().changes().stream()
+                                .filter(change -> change.pull() != pull.number() && keys.contains(change.key()))
+                                .toList();
+        int needed = approvals.neededInJenkins(onMerge, !foreign.isEmpty(), reviewed, keys);
+        if (needed > 0) {
+            review = new PullTerms.Review(
+                    needed,
+                    Stream.of(
+                                    Stream.of(order.actor()),
+                                    approvals.authorAndPusher().stream(),
+                                    foreign.stream().flatMap(change -> change.authors().stream()))
+                            .flatMap(names -> names)
+                            .filter(name -> !name.isEmpty())
+                            .distinct()
+                            .toList());
         }
     }
 

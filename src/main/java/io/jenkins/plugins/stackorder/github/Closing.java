@@ -57,15 +57,19 @@ final class Closing {
         this.number = number;
     }
 
-    /** Orders the apply that a merge calls for, once. */
-    void afterMerge(Client client) throws IOException {
+    /**
+     * Orders the apply that a merge calls for, once.
+     *
+     * @return whether the merge was news
+     */
+    boolean afterMerge(Client client) throws IOException {
         Situation situation = office.situation(number);
         Pull pull = situation.pull();
         if (pull.state() != Pull.State.MERGED || situation.dossier().done().contains(MERGE_SEEN)) {
-            return;
+            return false;
         }
         Policy policy = office.policyOrDefaults(client);
-        boolean due = Admission.followsMerge(situation, policy)
+        boolean due = Admission.appliesOnMerge(situation, policy)
                 && !pull.closedAt().isBefore(office.ledger().since())
                 && (situation.plans() == null
                         ? !Delta.terraformPaths(office.commits(client), policy, pull)
@@ -80,6 +84,7 @@ final class Closing {
                         dossier -> (due ? dossier.with(order) : dossier)
                                 .after(MERGE_SEEN)
                                 .after(merged ? LANDED : MERGE_SEEN));
+        return true;
     }
 
     /** Frees the locks that have served their purpose, and speaks of those that stay. It needs no GitHub. */
@@ -166,17 +171,12 @@ final class Closing {
     }
 
     /** Whether nothing more can come of a pull request, so that it need not be polled. */
-    static boolean isOver(Situation situation, Instant now) {
+    static boolean isOver(Situation situation, boolean unapplied, Instant now) {
         Pull pull = situation.pull();
         if (pull.open() || !situation.ownLocks().isEmpty()) {
             return false;
         }
-        boolean owed = situation
-                        .dossier()
-                        .current()
-                        .filter(round -> round.rules().onMerge())
-                        .isPresent()
-                && situation.stacks().stream().anyMatch(MergeGate::isLeft)
+        boolean owed = (unapplied || situation.stacks().stream().anyMatch(MergeGate::isLeft))
                 && pull.closedAt().plus(AFTERCARE).isAfter(now);
         return pull.state() == Pull.State.CLOSED || (situation.dossier().done().contains(MERGE_SEEN) && !owed);
     }

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.github;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.config.Offer;
 import io.jenkins.plugins.stackorder.control.Refusal;
+import io.jenkins.plugins.stackorder.control.Unapplied;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.engine.NothingToDo;
 import io.jenkins.plugins.stackorder.engine.Station;
@@ -63,6 +64,7 @@ public final class Desk {
     private final DriftIssues issues;
     private final TagWatch tags;
     private final Patrol patrol;
+    private final BranchWatch branch;
     private final Reception reception;
 
     /** Those with something under way. The others are looked at when a poll is due or a lock changes. */
@@ -102,11 +104,13 @@ public final class Desk {
         this.issues = new DriftIssues(office, shelf);
         this.tags = new TagWatch(office, server);
         this.patrol = new Patrol(office, shelf, commissions, issues, tags);
+        this.branch = new BranchWatch(office, commissions, lively::add);
         this.reception = new Reception(office, connection, intake, dispatch, commissions, issues);
     }
 
-    /** The default branch may have moved. */
+    /** The default branch or its merge queue may have moved. */
     public void hintPush() {
+        branch.hintMove();
         patrol.hint();
     }
 
@@ -159,6 +163,7 @@ public final class Desk {
 
     /** The records of a pull request have changed; with 0, those of the default branch. */
     public void touch(int number) {
+        branch.hintRecords();
         if (number == 0) {
             issues.wake();
         } else {
@@ -173,11 +178,12 @@ public final class Desk {
      * @return whether there is more to do soon
      */
     public synchronized boolean tick(Duration polling) throws IOException {
+        boolean following = false;
         try (Client client = new Client(connection, office.repo().name())) {
             List<Lock> locks = office.repo().locks();
             boolean polled = intake.startPollIfDue(polling);
             if (polled) {
-                patrol.hint();
+                hintPush();
             }
             if (polled || !locks.equals(knownLocks)) {
                 lively.addAll(office.ledger().tracked());
@@ -189,7 +195,10 @@ public final class Desk {
             }
             List<Situation> situations = gather();
             situations.forEach(situation -> lively.add(situation.pull().number()));
-            dispatch.advance(situations);
+            dispatch.advance(situations, client);
+            if (!situations.isEmpty()) {
+                branch.hintRecords();
+            }
             Map<Integer, List<Letter>> outstanding = courier.outstanding(situations);
             if (outstanding.values().stream().anyMatch(letters -> !letters.isEmpty())) {
                 withGitHub(() -> office.outbox().deliver(client, outstanding));
@@ -198,10 +207,11 @@ public final class Desk {
                 conclude(client, situation, outstanding.get(situation.pull().number()));
             }
             if (!office.clock().instant().isBefore(retryAt)) {
+                following = branch.tick(client);
                 patrol.tick(client);
             }
         }
-        return !lively.isEmpty() || intake.hasWork();
+        return following || !lively.isEmpty() || intake.hasWork();
     }
 
     /** Damage to the records of one pull request does not hold up the others. */
@@ -212,6 +222,7 @@ public final class Desk {
             try {
                 if (office.ledger().find(number).isPresent()) {
                     new Closing(office, number).tendLocks();
+                    new Replanning(office).orderIfDue(office.situation(number));
                     Situation situation = office.situation(number);
                     office.histories().note(situation);
                     situations.add(situation);
@@ -243,7 +254,10 @@ public final class Desk {
             if (!office.situation(number).equals(situation)
                     || !office.outbox().outstanding(number, List.of()).isEmpty()) {
                 lively.add(number);
-            } else if (Closing.isOver(situation, office.clock().instant())) {
+            } else if (Closing.isOver(
+                    situation,
+                    !new Unapplied(office.repo()).read().keysOf(number).isEmpty(),
+                    office.clock().instant())) {
                 office.ledger().track(number, false);
                 courier.forget(number);
             }

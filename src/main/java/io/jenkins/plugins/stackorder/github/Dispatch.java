@@ -1,9 +1,12 @@
 package io.jenkins.plugins.stackorder.github;
 
 import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.github.api.Client;
 import io.jenkins.plugins.stackorder.github.api.Pull;
 import io.jenkins.plugins.stackorder.github.command.Verb;
 import io.jenkins.plugins.stackorder.github.ledger.Order;
+import io.jenkins.plugins.stackorder.github.ledger.Round;
 import io.jenkins.plugins.stackorder.github.ledger.Situation;
 import io.jenkins.plugins.stackorder.github.report.Replies;
 import io.jenkins.plugins.stackorder.metrics.Metric;
@@ -25,7 +28,7 @@ final class Dispatch {
     }
 
     /** Merges are applied one at a time, in the order in which they were made. */
-    void advance(List<Situation> situations) throws IOException {
+    void advance(List<Situation> situations, Client client) throws IOException {
         boolean taken = situations.stream()
                 .anyMatch(situation -> situation.pull().state() == Pull.State.MERGED
                         && (situation.applying()
@@ -37,13 +40,40 @@ final class Dispatch {
                 if (order.queued()) {
                     watch(situation.pull(), order);
                 } else if (order.commit().isEmpty()) {
-                    schedule(situation.pull(), order);
+                    schedule(situation.pull(), withBase(situation, order, client));
                 } else if (!taken && !situation.running()) {
                     taken = true;
                     schedule(situation.pull(), order);
                 }
             }
         }
+    }
+
+    /** GitHub's test merge can be hours old. A plan takes the live tip, and an apply the commit that was planned. */
+    private Order withBase(Situation situation, Order order, Client client) throws IOException {
+        if (!order.base().isEmpty()) {
+            return order;
+        }
+        if (order.verb() == Verb.APPLY) {
+            return order.merging(situation
+                    .dossier()
+                    .current()
+                    .filter(Round::merging)
+                    .map(Round::base)
+                    .orElse(""));
+        }
+        Order aimed;
+        try {
+            aimed = order.merging(client.tip(situation.pull().baseRef()));
+        } catch (IOException | DiagnosticException e) {
+            // A plan of an older base is found to be outdated.
+            return order;
+        }
+        office.ledger()
+                .update(
+                        situation.pull().number(),
+                        dossier -> dossier.order(order.id()).isPresent() ? dossier.with(aimed) : dossier);
+        return aimed;
     }
 
     private void schedule(Pull pull, Order order) throws IOException {
@@ -84,7 +114,13 @@ final class Dispatch {
         if (order.isPresent()) {
             office.say(
                     number,
-                    Replies.plain(id, "`" + order.get().verb() + "` did nothing.", reason + " Then comment again."));
+                    Replies.plain(
+                            id,
+                            "`" + order.get().verb() + "` did nothing.",
+                            reason
+                                    + (order.get().automatic()
+                                            ? " Then comment \"stackorder plan\"."
+                                            : " Then comment again.")));
         }
     }
 }

@@ -40,6 +40,7 @@ import java.util.TreeSet;
 /** Takes up the commands in a pull request's comments, each at most once. */
 final class Inbox {
     private static final int MOST_A_MINUTE = 10;
+    private static final String EDITED = "the comment was edited";
 
     /** Nobody expects an apply that they asked for long ago, while Jenkins was down, to start now. */
     private static final Duration APPLY_EXPIRY = Duration.ofHours(1);
@@ -71,11 +72,11 @@ final class Inbox {
 
     private void take(Remark remark, Instruction instruction) throws IOException {
         // Anybody with write access can edit another's comment, and it keeps its author.
-        String ignored = remark.edited()
-                ? "the comment was edited"
-                : client.people().isMachine(remark.author())
-                        ? "the author is a machine"
-                        : client.people().canWrite(remark.author()) ? "" : "the author has no write access";
+        String ignored = client.people().isMachine(remark.author())
+                ? "the author is a machine"
+                : !client.people().canWrite(remark.author())
+                        ? "the author has no write access"
+                        : client.wasEdited(remark) ? EDITED : "";
         // An ignored comment is filed under no time, so that it does not count against the limit.
         Dossier dossier = office.ledger()
                 .update(
@@ -96,8 +97,17 @@ final class Inbox {
         if (!ignored.isEmpty()) {
             details.put("reason", ignored);
             office.audit(remark.author(), "command_ignored", number, details);
+            if (ignored.equals(EDITED)) {
+                office.say(
+                        number,
+                        notDone(
+                                remark,
+                                instruction,
+                                "The comment was edited, and only an unedited one counts. Write it as a new comment."));
+            }
         } else if (recent > MOST_A_MINUTE) {
             office.audit(remark.author(), "command_rate_limited", number, details);
+            office.react(number, remark.id(), "confused");
             if (recent == MOST_A_MINUTE + 1) {
                 office.say(
                         number,
@@ -105,7 +115,7 @@ final class Inbox {
                                 id(remark),
                                 "Too many commands.",
                                 "A pull request takes " + MOST_A_MINUTE
-                                        + " a minute. Further ones are dropped: wait a minute, then comment again."));
+                                        + " a minute. Further ones get a confused face and do nothing: wait a minute, then comment again."));
             }
         } else {
             office.react(number, remark.id(), "eyes");
@@ -160,9 +170,10 @@ final class Inbox {
     private void plan(Remark remark, Instruction instruction) throws IOException {
         Situation situation = office.situation(number);
         Pull pull = situation.pull();
-        if (!pull.open() || pull.fork()) {
+        boolean merged = pull.state() == Pull.State.MERGED && pull.baseRef().equals(client.defaultBranch());
+        if ((!pull.open() && !merged) || pull.fork()) {
             throw new Refusal(
-                    pull.open()
+                    pull.fork()
                             ? "Pull requests from forks are not planned. Push the change to a branch of this repository."
                             : "The pull request is not open.");
         }
@@ -174,21 +185,31 @@ final class Inbox {
             throw new Refusal("Name the removed stacks to destroy: stackorder destroy KEY.");
         }
         Set<String> keys = Set.of();
+        String commit = merged ? client.tip(pull.baseRef()) : "";
         if (!instruction.keys().isEmpty()) {
-            Delta delta = new Delta(
-                    office.commits(client),
-                    pull.head(),
-                    client.mergeBase(client.tip(pull.baseRef()), pull.head()),
-                    List.of());
+            String base = merged
+                    ? client.firstParent(pull.mergeCommit()).orElseThrow()
+                    : client.mergeBase(client.tip(pull.baseRef()), pull.head());
+            Delta delta =
+                    new Delta(office.commits(client), merged ? commit : pull.head(), merged ? commit : base, List.of());
             Set<String> planned = new TreeSet<>(
                     situation.stacks().stream().map(StackRecord::key).toList());
             delta.graph().stacks().forEach(stack -> planned.add(stack.key()));
             keys = destroy
-                    ? instruction.select(delta.resolution().removed(), "a stack that this pull request removes")
+                    ? instruction.select(
+                            new RemovedStacks(
+                                            office.commits(client),
+                                            office.policyOrDefaults(client),
+                                            situation,
+                                            delta,
+                                            base)
+                                    .keys(),
+                            "a stack that this pull request removes")
                     : instruction.select(planned, "a stack");
             keys = instruction.withDependents() ? delta.graph().withDependents(keys) : keys;
         }
-        Order order = office.order(instruction.verb(), Trigger.COMMENT, remark.author(), pull, keys, remark.id());
+        Order order = office.order(instruction.verb(), Trigger.COMMENT, remark.author(), pull, keys, remark.id())
+                .granting("", commit);
         office.ledger().update(number, dossier -> dossier.with(order));
     }
 

@@ -149,7 +149,9 @@ final class Intake {
                     "",
                     "",
                     Delta.terraformPaths(office.commits(client), policy, pull),
-                    Round.Rules.of(policy.branch(), policy.config().gate()));
+                    Round.Rules.of(policy.branch(), policy.config().gate()),
+                    "",
+                    Round.Outdated.NO);
             office.ledger().update(number, known -> known.with(fork));
         } else if (pull.open()
                 && round != null

@@ -70,7 +70,9 @@ record Office(
     Delta delta(Client client, Round round) throws IOException {
         Map<String, String> managed =
                 repo.runs().get(round.run()).terms().policy().authoring().managed();
-        return new Delta(commits(client), round.head(), round.base(), List.of(), managed);
+        return round.commit().isEmpty()
+                ? new Delta(commits(client), round.head(), round.base(), List.of(), managed)
+                : new Delta(commits(client), round.commit(), round.commit(), List.of(), managed);
     }
 
     Commits commits(Client client) {
@@ -141,7 +143,8 @@ record Office(
                 "",
                 comment,
                 false,
-                false);
+                false,
+                "");
     }
 
     void audit(String actor, String action, int pull, Map<String, String> details) throws IOException {

@@ -32,6 +32,7 @@ import io.jenkins.plugins.stackorder.run.Origin;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.Source;
 import io.jenkins.plugins.stackorder.run.StackStatus;
+import io.jenkins.plugins.stackorder.run.Standing;
 import io.jenkins.plugins.stackorder.run.Trigger;
 import io.jenkins.plugins.stackorder.scan.Reports;
 import io.jenkins.plugins.stackorder.scan.terraform.Warnings;
@@ -57,6 +58,8 @@ final class Planning {
     private final Situation situation;
     private final Pull pull;
     private final Optional<Order> order;
+    /** The commit of the default branch that is planned for a merged pull request, or empty. */
+    private final String commit;
 
     Planning(Office office, Client client, BuildFacts build, Situation situation) {
         this.office = office;
@@ -65,22 +68,33 @@ final class Planning {
         this.situation = situation;
         this.pull = situation.pull();
         this.order = situation.dossier().order(build.order());
+        this.commit = order.map(Order::commit).orElse("");
     }
 
     Worker begin(Store store, Station station) throws IOException, InterruptedException {
         Policy policy = office.policyOrDefaults(client);
         String tip = client.tip(pull.baseRef());
-        String base = build.merged().isEmpty() ? client.mergeBase(tip, pull.head()) : build.merged();
+        boolean merged = !commit.isEmpty();
+        String head = merged ? commit : pull.head();
+        String base = merged ? commit : build.merged().isEmpty() ? client.mergeBase(tip, head) : build.merged();
+        String before = merged ? client.firstParent(pull.mergeCommit()).orElseThrow() : base;
         Optional<Round> earlier = situation.dossier().current();
         Round.Rules rules = Round.Rules.of(policy.branch(), policy.config().gate());
         try {
-            Stewardship stewardship = new Stewardship(office.commits(client), policy, pull.head());
-            Delta delta =
-                    new Delta(office.commits(client), pull.head(), base, requested(), stewardship.replacements(base));
+            Stewardship stewardship = new Stewardship(office.commits(client), policy, head);
+            Delta delta = new Delta(
+                    office.commits(client),
+                    head,
+                    base,
+                    merged ? unapplied(policy) : requested(),
+                    stewardship.replacements(base));
+            RemovedStacks removed = new RemovedStacks(office.commits(client), policy, situation, delta, before);
             delta.resolution().requireAcyclic();
             // Other stacks keep their plans only if those were made from the same code.
             boolean partial = !named().isEmpty()
-                    && earlier.filter(round -> round.base().equals(base)).isPresent();
+                    && earlier.filter(round -> round.base().equals(before)
+                                    && round.commit().equals(commit))
+                            .isPresent();
             String basis = partial
                     ? situation
                             .basis()
@@ -91,16 +105,25 @@ final class Planning {
                             .orElse("")
                     : "";
             Brief brief = new Brief(
-                    new Source(office.repo().name(), pull.head(), "", build.merged()),
+                    new Source(office.repo().name(), head, "", build.merged()),
                     policy.runPolicy(office.commits(client), office.repo())
                             .with(new Authoring(delta.replaced(), Map.of())),
-                    related(wanted(delta, policy, base), delta),
-                    delta.resolution().removed(),
+                    related(wanted(delta, policy, removed), delta, head),
+                    removed.keys(),
                     Stream.concat(stewardship.notes(delta).stream(), warnings(delta, policy, tip).stream())
                             .toList(),
                     basis,
                     named(),
-                    rules.lockAtPlan());
+                    rules.lockAtPlan() && !merged);
+            Round.Outdated outdated = merged || !pull.baseRef().equals(policy.branch())
+                    ? Round.Outdated.NO
+                    : Round.Outdated.at(
+                            tip,
+                            delta.outdatedAt(
+                                    tip,
+                                    brief.items().stream()
+                                            .map(item -> item.affected().key())
+                                            .toList()));
             Origin origin = new Origin(
                     order.map(Order::actor).orElse(build.actor()),
                     build.id(),
@@ -108,19 +131,23 @@ final class Planning {
                     pull.number());
             Worker worker = new Engine(store, station, origin, office.repo().name()).plan(brief);
             Chronicle.keep(() -> {
-                office.repo().graphs().put(pull.head(), Reports.graph(delta.graph()), Graphs.Rank.PROPOSED);
+                if (!merged) {
+                    office.repo().graphs().put(pull.head(), Reports.graph(delta.graph()), Graphs.Rank.PROPOSED);
+                }
                 office.repo().notes(worker.run().id()).putVia(delta.resolution().affected());
             });
             record(new Round(
                     pull.head(),
                     pull.baseRef(),
-                    base,
+                    before,
                     !build.merged().isEmpty(),
                     build.url(),
                     worker.run().id(),
                     "",
                     delta.unaccounted(policy),
-                    rules));
+                    rules,
+                    commit,
+                    outdated));
             return worker;
         } catch (DiagnosticException e) {
             record(Round.failed(pull, policy.branch(), build.url(), e.getMessage()));
@@ -149,36 +176,49 @@ final class Planning {
         return keys;
     }
 
-    private List<Brief.Item> wanted(Delta delta, Policy policy, String base) {
+    /** After the merge: what the pull request has left, what is named, and what depends on those. */
+    private Set<String> unapplied(Policy policy) throws IOException {
+        Set<String> keys = new HashSet<>(named());
+        keys.addAll(new BranchChanges(office, client).follow().keysOf(pull.number()));
+        situation.stacks().stream()
+                .filter(stack -> stack.standing() != Standing.SETTLED)
+                .forEach(stack -> keys.add(stack.key()));
+        keys.removeIf(key -> !policy.graph().has(key));
+        return policy.graph().withDependents(keys);
+    }
+
+    private List<Brief.Item> wanted(Delta delta, Policy policy, RemovedStacks removed) {
         List<Brief.Item> items = new ArrayList<>();
-        delta.resolution().affected().forEach(affected -> items.add(item(affected, delta, policy, "")));
+        delta.resolution()
+                .affected()
+                .forEach(affected -> items.add(item(affected, delta.graph().stack(affected.key()), policy, "")));
         Set<String> doomed = new TreeSet<>(
                 order.filter(given -> given.verb() == Verb.DESTROY).isPresent() ? named() : Set.of());
         situation.stacks().stream()
                 .filter(stack -> stack.subject().destroys())
                 .forEach(stack -> doomed.add(stack.key()));
-        doomed.retainAll(delta.resolution().removed());
+
         Set<String> surviving =
                 delta.resolution().affected().stream().map(Affected::key).collect(Collectors.toSet());
-        delta.baseGraph()
-                .filter(graph -> !doomed.isEmpty())
-                .ifPresent(graph -> Teardown.of(graph, doomed, surviving)
-                        .forEach(affected -> items.add(item(affected, delta, policy, base))));
+        removed.teardown(doomed, surviving)
+                .forEach(affected -> items.add(
+                        item(affected, removed.stack(affected.key()), policy, removed.commit(affected.key()))));
         return items;
     }
 
-    private List<Brief.Item> related(List<Brief.Item> items, Delta delta) throws IOException {
-        Map<String, Relations> found = delta.relations(
-                items.stream().map(item -> item.affected().key()).toList());
+    private List<Brief.Item> related(List<Brief.Item> items, Delta delta, String head) throws IOException {
+        Map<String, Relations> found = delta.relations(items.stream()
+                .map(item -> item.affected().key())
+                .filter(key -> delta.stack(key).isPresent())
+                .toList());
         AppliedRelations applied = new AppliedRelations(office.repo());
         return items.stream()
-                .map(item -> item.related(
-                        applied.complete(found.get(item.affected().key()), pull.head(), delta.unmanagedStates())))
+                .map(item -> item.related(applied.complete(
+                        found.getOrDefault(item.affected().key(), Relations.NONE), head, delta.unmanagedStates())))
                 .toList();
     }
 
-    private static Brief.Item item(Affected affected, Delta delta, Policy policy, String destroyFrom) {
-        Stack stack = delta.stack(affected.key()).orElseThrow();
+    private static Brief.Item item(Affected affected, Stack stack, Policy policy, String destroyFrom) {
         List<StackSettings> governing =
                 policy.governing(stack.key(), Stream.ofNullable(stack.stateId()).toList());
         boolean known = policy.graph().has(governing.get(0).key());
@@ -209,11 +249,7 @@ final class Planning {
             warnings.add(pull.baseRef() + " has changes to " + String.join(", ", stale)
                     + " that this plan lacks, and would undo. Bring the branch up to date.");
         }
-        situation.ownLocks().stream()
-                .filter(lock ->
-                        lock.outlastsPlans() && delta.stack(lock.stackKey()).isEmpty())
-                .forEach(lock -> warnings.add("This pull request applied " + lock.stackKey()
-                        + ", and no longer has it. Its resources live on."));
+
         List<String> dependents = Ties.keys(office.neighbours()
                 .dependents(delta.resolution().affected().stream()
                         .map(Affected::key)

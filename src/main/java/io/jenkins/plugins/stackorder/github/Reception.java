@@ -73,8 +73,12 @@ final class Reception {
                 if (order.filter(given -> given.verb() == Verb.APPLY).isPresent()) {
                     return new Applying(office, client, build, situation, order.get()).begin(store, station);
                 }
-                Optional<String> obstacle = whyNotPlan(build, situation);
+                Optional<String> obstacle =
+                        whyNotPlan(build, situation, order.map(Order::commit).orElse(""));
                 if (obstacle.isPresent()) {
+                    if (order.filter(Order::automatic).isPresent()) {
+                        office.ledger().take(number, build.order());
+                    }
                     dispatch.giveUp(number, build.order(), obstacle.get());
                     intake.hint(number);
                     throw new NothingToDo(obstacle.get());
@@ -126,15 +130,19 @@ final class Reception {
         }
     }
 
-    private static Optional<String> whyNotPlan(BuildFacts build, Situation situation) {
+    /** @param commit of the default branch, if a merged pull request is to be planned; else empty */
+    private static Optional<String> whyNotPlan(BuildFacts build, Situation situation, String commit) {
         Pull pull = situation.pull();
-        if (pull.fork() || !pull.open()) {
+        if (pull.fork() || (!pull.open() && commit.isEmpty())) {
             return Optional.of(
                     pull.fork()
                             ? "Pull requests from forks are not planned."
                             : "The pull request is not open, so it is not planned.");
         }
-        if (!build.isOf(pull.head())) {
+        if (!commit.isEmpty() && build.commits().indexOf(commit) != 0) {
+            return Optional.of("The build is not of the commit that was to be planned.");
+        }
+        if (commit.isEmpty() && !build.isOf(pull.head())) {
             return Optional.of("The pull request has a newer commit, which gets a build of its own.");
         }
         return situation.chain().stream().anyMatch(run -> !run.status().isOver())

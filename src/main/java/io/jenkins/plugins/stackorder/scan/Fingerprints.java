@@ -55,6 +55,11 @@ public final class Fingerprints {
         return new Fingerprints(scan, new FileIds(root).at("HEAD"));
     }
 
+    /** @param files as {@code git ls-tree} gives them: mode, type and object id, by path */
+    public static Fingerprints listed(Scan scan, SortedMap<String, String> files) {
+        return new Fingerprints(scan, files);
+    }
+
     /** Of the files that a plan would use. */
     public Fingerprints withUncommitted(Path root) throws IOException {
         return files.isEmpty() ? this : new Fingerprints(scan, new FileIds(root).withUncommitted(files));

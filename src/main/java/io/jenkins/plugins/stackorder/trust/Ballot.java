@@ -51,8 +51,8 @@ public final class Ballot {
         }
         if (approve
                 && environment
-                        .filter(found -> !found.accepts(person, checkpoint))
-                        .isPresent()) {
+                        .map(found -> !found.accepts(person, checkpoint))
+                        .orElseGet(() -> person.isOneOf(checkpoint.interested()))) {
             return Optional.of(person.id() + " wrote this change or asked for its apply. Another approver of " + name
                     + " must approve it.");
         }

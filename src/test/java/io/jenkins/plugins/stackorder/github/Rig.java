@@ -51,6 +51,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.function.BooleanSupplier;
@@ -85,6 +86,11 @@ final class Rig implements Connection, Builds, Neighbours, AutoCloseable {
 
     /** What the Jenkinsfile does to the checkout before it calls the step. */
     String meddling = "true";
+
+    /** Whether builds merge the base branch in: the commit that their order names, or else the tip. */
+    boolean merging;
+
+    Set<String> mergeBots = Set.of();
 
     Desk desk;
 
@@ -200,13 +206,16 @@ final class Rig implements Connection, Builds, Neighbours, AutoCloseable {
     Worker start(FakePull pull) throws Exception {
         Optional<Order> order = Optional.ofNullable(queue.poll());
         String commit = order.map(Order::commit).filter(sha -> !sha.isEmpty()).orElse(pull.head());
-        return begin(pull.number(), commit, order.map(Order::id).orElse(""));
+        String base = merging && pull.isOpen()
+                ? order.map(Order::base).filter(sha -> !sha.isEmpty()).orElse(scene.repo.sha("main"))
+                : "";
+        return begin(pull.number(), commit, base, order.map(Order::id).orElse(""));
     }
 
     /** Runs the build of the oldest commission to its end, with the real tool. */
     RunRecord carryOut() throws Exception {
         String id = commissions.element().id();
-        Worker worker = begin(0, scene.repo.sha("main"), id);
+        Worker worker = begin(0, scene.repo.sha("main"), "", id);
         while (!worker.run().status().isOver()) {
             Thread.sleep(worker.tick() ? 0 : 20);
         }
@@ -228,7 +237,7 @@ final class Rig implements Connection, Builds, Neighbours, AutoCloseable {
                 false);
     }
 
-    private Worker begin(int pull, String commit, String order) throws Exception {
+    private Worker begin(int pull, String commit, String base, String order) throws Exception {
         Path checkout = Files.createTempDirectory(directory, "checkout");
         Map<String, String> environment = Shell.environment(directory);
         String url = scene.repo.cloneUrl().replace("://", "://ann:" + scene.ann.token() + "@");
@@ -241,6 +250,21 @@ final class Rig implements Connection, Builds, Neighbours, AutoCloseable {
                         "git init -q && git fetch -q \"$0\" '+refs/*:refs/all/*' && git checkout -q \"$1\"",
                         url,
                         commit));
+        if (!base.isEmpty()) {
+            Shell.run(
+                    checkout,
+                    environment,
+                    List.of(
+                            "git",
+                            "-c",
+                            "user.name=Jenkins",
+                            "-c",
+                            "user.email=jenkins@example.com",
+                            "merge",
+                            "-q",
+                            "--no-edit",
+                            base));
+        }
         Shell.run(checkout, environment, List.of("sh", "-c", meddling));
         Station station = new Station(
                 "worker",
@@ -250,7 +274,7 @@ final class Rig implements Connection, Builds, Neighbours, AutoCloseable {
                 "",
                 new Console(text -> {}, text -> {}));
         return desk.begin(
-                new BuildFacts("job#1", "http://jenkins.example/job/1/", "jenkins", pull, List.of(commit), "", order),
+                new BuildFacts("job#1", "http://jenkins.example/job/1/", "jenkins", pull, List.of(commit), base, order),
                 store,
                 station);
     }
@@ -277,6 +301,15 @@ final class Rig implements Connection, Builds, Neighbours, AutoCloseable {
                     run.id(), current -> Transitions.finish(current, start.key(), outcome, Instant.now()));
         }
         return run;
+    }
+
+    /** Lets the next poll find what has happened, and waits until it is dealt with. */
+    void poll() throws IOException {
+        pass(POLLING);
+        for (int i = 0; i < 5; i++) {
+            tick();
+        }
+        settle();
     }
 
     FakePull applied(String branch, Map<String, String> files) throws Exception {
@@ -309,6 +342,11 @@ final class Rig implements Connection, Builds, Neighbours, AutoCloseable {
     @Override
     public void release(GitHub connection) {
         // The connection holds nothing.
+    }
+
+    @Override
+    public Set<String> mergeBots() {
+        return mergeBots;
     }
 
     @Override

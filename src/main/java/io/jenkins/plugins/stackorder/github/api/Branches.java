@@ -8,9 +8,12 @@ import java.net.URLEncoder;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.kohsuke.github.HttpException;
 
@@ -115,6 +118,51 @@ public final class Branches {
             }
         }
         return Optional.of(new Push(at, ""));
+    }
+
+    /** The branch that a pull request's stack goes into, or empty if it is in none. */
+    String stackBase(int pull) throws IOException {
+        return api.get("/repos/" + client.repository().getFullName() + "/pulls/" + pull)
+                .at("/stack/base/ref")
+                .asText("");
+    }
+
+    /** The pull request whose merge brought a commit into a branch, or 0. */
+    public int mergedPull(String branch, String commit) throws IOException {
+        return api.list(path("/commits/" + commit + "/pulls?"), items -> false).stream()
+                .filter(pull -> pull.hasNonNull("merged_at")
+                        && pull.at("/base/ref").asText().equals(branch))
+                .mapToInt(pull -> pull.path("number").asInt())
+                .findFirst()
+                .orElse(0);
+    }
+
+    /** Who made each of the last pushes to a branch, by the commit that it brought. */
+    public Map<String, String> pushers(String branch) throws IOException {
+        Map<String, String> pushers = new HashMap<>();
+        api.list(path("/activity?ref=" + encode("refs/heads/" + branch) + "&"), items -> !items.isEmpty())
+                .forEach(push -> pushers.putIfAbsent(
+                        push.path("after").asText(), push.at("/actor/login").asText("")));
+        return pushers;
+    }
+
+    /** What is in a branch's merge queue, in no order. */
+    public List<MergeGroup> mergeQueue(String branch) throws IOException {
+        String prefix = "heads/gh-readonly-queue/" + branch + "/";
+        Pattern name = Pattern.compile(Pattern.quote("refs/" + prefix) + "pr-(\\d{1,9})-([0-9a-f]{40})");
+        List<MergeGroup> groups = new ArrayList<>();
+        for (JsonNode ref : api.list(
+                "/repos/" + client.repository().getFullName() + "/git/matching-refs/" + encode(prefix + "pr-"),
+                items -> false)) {
+            Matcher match = name.matcher(ref.path("ref").asText());
+            if (match.matches()) {
+                groups.add(new MergeGroup(
+                        Integer.parseInt(match.group(1)),
+                        match.group(2),
+                        ref.at("/object/sha").asText()));
+            }
+        }
+        return groups;
     }
 
     private static Stream<JsonNode> upTo(Pull pull, List<JsonNode> newestFirst) {

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.github.api;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.kohsuke.github.GHIssueComment;
@@ -32,6 +34,12 @@ public final class Client implements AutoCloseable {
     private static final List<Duration> PATIENCE =
             List.of(Duration.ofMillis(200), Duration.ofMillis(800), Duration.ofSeconds(2));
 
+    private static final String LAST_EDIT = """
+            query($owner: String!, $name: String!, $id: ID!) {
+              repository(owner: $owner, name: $name) { id }
+              node(id: $id) { ... on IssueComment { lastEditedAt } }
+            }""";
+
     private final Connection connection;
     private final String name;
     private final Map<Integer, GHPullRequest> pulls = new HashMap<>();
@@ -46,7 +54,7 @@ public final class Client implements AutoCloseable {
     /** @param name {@code owner/name} */
     public Client(Connection connection, String name) {
         this.connection = connection;
-        this.name = name;
+        this.name = connection.nameOf(name);
     }
 
     public String name() {
@@ -59,6 +67,10 @@ public final class Client implements AutoCloseable {
 
     public Branches branches() {
         return new Branches(this, new JsonApi(connection));
+    }
+
+    Set<String> mergeBots() {
+        return connection.mergeBots();
     }
 
     boolean isApp() {
@@ -129,7 +141,10 @@ public final class Client implements AutoCloseable {
                 open || closedAt == null ? Instant.EPOCH : closedAt.toInstant(),
                 pull.getUpdatedAt().toInstant(),
                 pull.getHead().getRef(),
-                pull.isDraft());
+                pull.isDraft(),
+                open && !pull.getBase().getRef().equals(defaultBranch())
+                        ? branches().stackBase(number)
+                        : "");
     }
 
     public boolean hasPull(int number) throws IOException {
@@ -182,6 +197,7 @@ public final class Client implements AutoCloseable {
         for (GHIssueComment comment : commentHandles(number)) {
             remarks.add(new Remark(
                     comment.getId(),
+                    comment.getNodeId(),
                     author(comment),
                     Objects.toString(comment.getBody(), ""),
                     comment.getCreatedAt().toInstant(),
@@ -240,5 +256,17 @@ public final class Client implements AutoCloseable {
         if (github != null) {
             connection.release(github);
         }
+    }
+
+    /** GitHub can stamp a new comment as updated a second after it was made, and only GraphQL tells that from an edit. */
+    public boolean wasEdited(Remark remark) throws IOException {
+        if (!remark.updated()) {
+            return false;
+        }
+        String[] parts = repository().getFullName().split("/", 2);
+        JsonNode comment = new JsonApi(connection)
+                .query(LAST_EDIT, Map.of("owner", parts[0], "name", parts[1], "id", remark.nodeId()))
+                .path("node");
+        return !comment.path("lastEditedAt").isNull();
     }
 }

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.github.api;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
+import java.util.Set;
 import org.kohsuke.github.GitHub;
 
 /** The way to one GitHub server, with one identity. */
@@ -19,4 +20,14 @@ public interface Connection {
 
     /** Only an App can write check runs; anybody else writes commit statuses. */
     boolean isApp();
+
+    /** The bots, such as {@code renovate[bot]}, whose merges an administrator allows to apply. */
+    default Set<String> mergeBots() {
+        return Set.of();
+    }
+
+    /** The name that the server knows a repository by, which after a rename is not the key of its records. */
+    default String nameOf(String key) {
+        return key;
+    }
 }

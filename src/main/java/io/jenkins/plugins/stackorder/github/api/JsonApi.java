@@ -56,6 +56,10 @@ final class JsonApi {
         return items;
     }
 
+    JsonNode get(String path) throws IOException {
+        return send(api + path, new byte[0]).body();
+    }
+
     /** The data of a GraphQL query. An answer with any error is a failure, though its status is 200. */
     JsonNode query(String query, Map<String, Object> variables) throws IOException {
         String url = api.replaceFirst("/v3$", "") + "/graphql";

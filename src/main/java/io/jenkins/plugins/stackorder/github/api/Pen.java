@@ -106,7 +106,7 @@ public final class Pen {
         return Optional.empty();
     }
 
-    /** @param content {@code eyes} or {@code rocket} */
+    /** @param content {@code eyes}, {@code rocket} or {@code confused} */
     public void react(int pull, long commentId, String content) throws IOException {
         for (GHIssueComment comment : client.commentHandles(pull)) {
             if (comment.getId() == commentId) {

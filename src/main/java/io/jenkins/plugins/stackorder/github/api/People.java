@@ -25,6 +25,10 @@ public final class People {
         return login.endsWith("[bot]") || isSelf(login);
     }
 
+    public boolean isMergeBot(String login) {
+        return login.endsWith("[bot]") && client.mergeBots().stream().anyMatch(login::equalsIgnoreCase);
+    }
+
     /** An installation's token cannot ask for its own name, so for an App any bot may be it. */
     boolean isSelf(String login) throws IOException {
         return client.isApp()

@@ -10,6 +10,7 @@ import java.util.Objects;
  * @param baseSha a commit of the base branch from before any merge; not always its newest
  * @param mergeCommit empty until it is merged, and so is {@code mergedBy}
  * @param closedAt the epoch while it is open
+ * @param stackBase if it is in one of GitHub's stacks and not at the bottom, the branch that the stack goes into; else empty
  */
 public record Pull(
         int number,
@@ -25,10 +26,12 @@ public record Pull(
         Instant closedAt,
         Instant updatedAt,
         @MayBeAbsent String headRef,
-        @MayBeAbsent boolean draft) {
+        @MayBeAbsent boolean draft,
+        @MayBeAbsent String stackBase) {
 
     public Pull {
         headRef = Objects.requireNonNullElse(headRef, "");
+        stackBase = Objects.requireNonNullElse(stackBase, "");
     }
 
     public enum State {

@@ -2,5 +2,9 @@ package io.jenkins.plugins.stackorder.github.api;
 
 import java.time.Instant;
 
-/** A comment on a pull request. */
-public record Remark(long id, String author, String body, Instant createdAt, boolean edited) {}
+/**
+ * A comment on a pull request.
+ *
+ * @param updated whether it may have been edited
+ */
+public record Remark(long id, String nodeId, String author, String body, Instant createdAt, boolean updated) {}

@@ -2,7 +2,9 @@ package io.jenkins.plugins.stackorder.github.ledger;
 
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.github.api.Pull;
+import io.jenkins.plugins.stackorder.tool.MayBeAbsent;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * The last attempt to plan a pull request.
@@ -12,6 +14,8 @@ import java.util.List;
  * @param run the plan run, or empty if there is none
  * @param error why there is no run
  * @param unaccounted changed Terraform paths that no stack accounts for
+ * @param commit the commit of the default branch that was planned after the merge, or empty. {@code base} is then the
+ *     one before the merge.
  */
 public record Round(
         String head,
@@ -22,7 +26,23 @@ public record Round(
         String run,
         String error,
         List<String> unaccounted,
-        Rules rules) {
+        Rules rules,
+        @MayBeAbsent String commit,
+        @MayBeAbsent Outdated outdated) {
+    public Round {
+        commit = Objects.requireNonNullElse(commit, "");
+        outdated = Objects.requireNonNullElse(outdated, Outdated.NO);
+    }
+
+    /** The stacks whose plans would be different, or would be added, with this later commit of the base branch. */
+    public record Outdated(String tip, List<String> stacks) {
+        public static final Outdated NO = new Outdated("", List.of());
+
+        public static Outdated at(String tip, List<String> stacks) {
+            return stacks.isEmpty() ? NO : new Outdated(tip, stacks);
+        }
+    }
+
     /**
      * What the default branch said at the time, as far as reports go. The gate reads it afresh.
      *
@@ -50,10 +70,21 @@ public record Round(
                 "",
                 error,
                 List.of(),
-                Rules.of(defaultBranch, RootConfig.DEFAULT.gate()));
+                Rules.of(defaultBranch, RootConfig.DEFAULT.gate()),
+                "",
+                Outdated.NO);
     }
 
     public boolean isOf(Pull pull) {
         return head.equals(pull.head()) && baseRef.equals(pull.baseRef());
+    }
+
+    public Round with(Outdated next) {
+        return new Round(head, baseRef, base, merging, url, run, error, unaccounted, rules, commit, next);
+    }
+
+    /** The commit that the run is of. */
+    public String planned() {
+        return commit.isEmpty() ? head : commit;
     }
 }

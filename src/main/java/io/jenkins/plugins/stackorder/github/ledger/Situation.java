@@ -162,4 +162,36 @@ public record Situation(
                 .map(Launch::url)
                 .orElse("");
     }
+
+    /** The commit whose code the pull request last applied to a stack, unless it has destroyed the stack since. */
+    public Optional<String> lastApplied(String key) {
+        String commit = null;
+        for (RunRecord run : applies) {
+            StackRecord stack = run.find(key)
+                    .filter(own -> own.attempt() != null && own.job().committed())
+                    .orElse(null);
+            if (stack != null && !stack.subject().destroys()) {
+                commit = run.terms().source().sha();
+            } else if (stack != null) {
+                commit = stack.status() == StackStatus.APPLIED
+                        ? null
+                        : stack.subject().destroyFrom();
+            }
+        }
+        return Optional.ofNullable(commit).filter(sha -> !sha.isEmpty());
+    }
+
+    /** The stacks that it applied, still has locked and no longer has, and whose destruction is not planned. */
+    public List<String> orphans() {
+        RunRecord run = plans;
+        return run == null
+                ? List.of()
+                : ownLocks().stream()
+                        .filter(Lock::outlastsPlans)
+                        .map(Lock::stackKey)
+                        .filter(key -> run.terms().removed().contains(key)
+                                && run.find(key).isEmpty()
+                                && lastApplied(key).isPresent())
+                        .toList();
+    }
 }

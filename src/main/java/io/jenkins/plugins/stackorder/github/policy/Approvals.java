@@ -132,6 +132,27 @@ public final class Approvals {
         return objections;
     }
 
+    /**
+     * How many people must approve the apply of a merged pull request in Jenkins, as GitHub takes no review any more.
+     *
+     * @param onMerge whether GitHub judged its reviews, so that only their number is looked at
+     * @param foreign whether the stacks also have changes that are not this pull request's
+     */
+    public int neededInJenkins(boolean onMerge, boolean foreign, @CheckForNull Delta delta, Collection<String> stacks)
+            throws IOException {
+        // A plan that grew is the matter of examineMerged.
+        Reviews reviews = reviews(List.of());
+        boolean lacking = onMerge
+                ? reviews.given() < rules.approvals()
+                : reviews.approvals().size() < required()
+                        || !reviews.blockers().isEmpty()
+                        || (delta != null
+                                && !new OwnerReviews(commits, policy, pull, reviews, delta, stacks)
+                                        .examine(rules)
+                                        .isEmpty());
+        return lacking || (foreign && areRequired()) ? Math.max(1, required()) : 0;
+    }
+
     private Reviews reviews(Collection<String> stacks) throws IOException {
         return new Reviews(
                 client,
@@ -144,7 +165,9 @@ public final class Approvals {
 
     private void examineState() {
         if (pull.state() == Pull.State.MERGED) {
-            object("The pull request is merged. Open a new one.", Remedy.Kind.OPEN_ANOTHER.byAnybody());
+            object(
+                    "The pull request is merged into " + pull.baseRef() + ". Open one into " + policy.branch() + ".",
+                    Remedy.Kind.OPEN_ANOTHER.byAnybody());
             return;
         }
         if (!pull.open()) {

@@ -20,7 +20,9 @@ public final class Authorization {
     /** @param stacks the settings that govern each stack, by key */
     public static List<Objection> examine(Client client, String requester, Map<String, List<StackSettings>> stacks)
             throws IOException {
-        if (client.people().isMachine(requester) || !client.people().canWrite(requester)) {
+        // A bot's comment is never a command, so a bot is the requester only of its own merge.
+        if (!client.people().isMergeBot(requester)
+                && (client.people().isMachine(requester) || !client.people().canWrite(requester))) {
             return List.of(objection(
                     List.of(),
                     (requester.isEmpty()

@@ -8,6 +8,9 @@ import io.jenkins.plugins.stackorder.github.api.Blob;
 import io.jenkins.plugins.stackorder.github.api.Client;
 import io.jenkins.plugins.stackorder.github.api.Trees;
 import io.jenkins.plugins.stackorder.github.api.Trouble;
+import io.jenkins.plugins.stackorder.graph.Fingerprint;
+import io.jenkins.plugins.stackorder.graph.Stack;
+import io.jenkins.plugins.stackorder.scan.Fingerprints;
 import io.jenkins.plugins.stackorder.scan.Scan;
 import io.jenkins.plugins.stackorder.scan.Snapshot;
 import io.jenkins.plugins.stackorder.scan.StackSource;
@@ -22,6 +25,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -76,6 +80,17 @@ public final class Commits {
         } catch (DiagnosticException e) {
             return Optional.empty();
         }
+    }
+
+    /** The content of each of a commit's stacks, by key; nothing if its configuration is not valid. */
+    public Optional<Map<String, Fingerprint>> fingerprints(String commit) throws IOException {
+        SortedMap<String, String> ids = new TreeMap<>();
+        files(commit)
+                .forEach((path, blob) ->
+                        ids.put(path, blob.mode() + (blob.isSubmodule() ? " commit " : " blob ") + blob.sha()));
+        return scanIfValid(commit)
+                .map(scan -> scan.graph().stacks().stream()
+                        .collect(Collectors.toMap(Stack::key, Fingerprints.listed(scan, ids)::of)));
     }
 
     /** The commit's {@code projects.yml}. An invalid one names nothing. */

@@ -7,6 +7,7 @@ import io.jenkins.plugins.stackorder.config.Glob;
 import io.jenkins.plugins.stackorder.config.ProjectsFile;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.diagnostic.Diagnostic;
+import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.SourceText;
 import io.jenkins.plugins.stackorder.github.api.Blob;
 import io.jenkins.plugins.stackorder.github.api.Pull;
@@ -27,16 +28,21 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What a pull request changes, as the controller sees it in GitHub's trees. */
 public final class Delta {
     private final Commits commits;
+    private final String head;
     private final String base;
     private final SortedMap<String, Blob> files;
     private final List<String> paths;
@@ -60,6 +66,7 @@ public final class Delta {
             throws IOException {
         this.replaced = replaced;
         this.commits = commits;
+        this.head = head;
         this.base = base;
         this.paths = changedPaths(commits, head, base);
         this.files = new TreeMap<>(commits.files(base));
@@ -198,6 +205,40 @@ public final class Delta {
     /** The stacks that the base branch has changed between the planned base and this commit of it. */
     public Set<String> changedOnBase(String tip) throws IOException {
         return changedBetween(before, commits.files(base), tip);
+    }
+
+    /**
+     * The planned stacks that the base branch has changed by this commit of it, and those that the change would affect
+     * only there. If the two do not make a valid configuration together, its file stands for them.
+     */
+    public List<String> outdatedAt(String tip, Collection<String> planned) throws IOException {
+        if (tip.equals(base) || commits.scanIfValid(tip).isEmpty()) {
+            return List.of();
+        }
+        SortedSet<String> keys = new TreeSet<>(changedOnBase(tip));
+        keys.retainAll(Set.copyOf(planned));
+        try {
+            new Delta(commits, head, tip, List.of(), replaced)
+                    .resolution().affected().stream()
+                            .map(Affected::key)
+                            .filter(Predicate.not(Set.copyOf(planned)::contains))
+                            .forEach(keys::add);
+        } catch (DiagnosticException e) {
+            keys.add(RootConfig.FILE_NAME);
+        }
+        return List.copyOf(keys);
+    }
+
+    /** Whether a commit adds nothing to its base but the changes of this head. Where both changed a file, any text passes. */
+    public static boolean merges(Commits commits, String head, String base, String commit) throws IOException {
+        Map<String, Blob> fork = commits.files(commits.client().mergeBase(base, head));
+        Map<String, Blob> ours = commits.files(head);
+        Map<String, Blob> theirs = commits.files(base);
+        Map<String, Blob> merged = commits.files(commit);
+        return Commits.differences(theirs, merged).stream()
+                .allMatch(path -> !Objects.equals(ours.get(path), fork.get(path))
+                        && (Objects.equals(merged.get(path), ours.get(path))
+                                || !Objects.equals(theirs.get(path), fork.get(path))));
     }
 
     /** The stacks whose code at this commit is not what was planned. */

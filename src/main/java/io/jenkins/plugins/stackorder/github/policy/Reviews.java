@@ -23,6 +23,7 @@ final class Reviews {
     private final List<String> outgrown = new ArrayList<>();
     private final SortedSet<String> growth = new TreeSet<>();
     private final List<String> notes = new ArrayList<>();
+    private int given;
 
     /**
      * @param since when the head got onto the branch. GitHub moves an older review to a rebased head.
@@ -41,6 +42,9 @@ final class Reviews {
                     || client.people().isMachine(author)
                     || !client.people().canWrite(author)) {
                 continue;
+            }
+            if (review.verdict() == Review.Verdict.APPROVED) {
+                given++;
             }
             List<String> more = wanted.beyond(history.approvedAt(review.submittedAt()));
             if (review.verdict() == Review.Verdict.CHANGES_REQUESTED) {
@@ -61,6 +65,11 @@ final class Reviews {
 
     List<Review> approvals() {
         return approvals;
+    }
+
+    /** How many approved any commit, as GitHub may count them for a merge. */
+    int given() {
+        return given;
     }
 
     List<String> approvers() {

@@ -49,7 +49,10 @@ final class Checks {
         }
         // A check belongs to a commit, so a verdict about another base branch would also open the default branch.
         Round last = situation.dossier().round();
-        if (last != null && pull.baseRef().equals(last.rules().defaultBranch()) && pull.state() != Pull.State.CLOSED) {
+        if (last != null
+                && List.of(pull.baseRef(), pull.stackBase())
+                        .contains(last.rules().defaultBranch())
+                && pull.state() != Pull.State.CLOSED) {
             MergeGate gate = MergeGate.of(situation);
             add(
                     new CheckRun(

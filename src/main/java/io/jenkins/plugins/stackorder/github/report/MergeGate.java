@@ -2,6 +2,9 @@ package io.jenkins.plugins.stackorder.github.report;
 
 import io.jenkins.plugins.stackorder.engine.WarningText;
 import io.jenkins.plugins.stackorder.github.api.CheckRun;
+import io.jenkins.plugins.stackorder.github.api.Pull;
+import io.jenkins.plugins.stackorder.github.command.Instruction;
+import io.jenkins.plugins.stackorder.github.ledger.Order;
 import io.jenkins.plugins.stackorder.github.ledger.Round;
 import io.jenkins.plugins.stackorder.github.ledger.Situation;
 import io.jenkins.plugins.stackorder.run.RunRecord;
@@ -46,7 +49,51 @@ public record MergeGate(CheckRun.Result result, String title, List<String> detai
                     List.of("No stack holds or reads " + Markdown.codes(round.unaccounted())
                             + ". Make each a part of a stack, or list it under `gate_ignore` on the default branch."));
         }
+        Pull pull = situation.pull();
+        if (pull.open() && !round.outdated().stacks().isEmpty()) {
+            return outdated(round);
+        }
+        if (pull.open() && situation.dossier().orders().stream().anyMatch(Order::automatic)) {
+            return pending("Waiting for the plan", List.of());
+        }
+        List<String> orphans = situation.orphans();
+        if (!orphans.isEmpty()) {
+            return failed(
+                    Markdown.count(orphans.size(), "stack") + " applied and then dropped",
+                    orphans.stream()
+                            .map(key -> "The resources of " + Markdown.code(key)
+                                    + " would be left without code. Bring the code back, or comment "
+                                    + Markdown.code("stackorder destroy " + Instruction.spell(key)) + ".")
+                            .toList());
+        }
+        if (!pull.stackBase().isEmpty() && situation.stacks().stream().anyMatch(MergeGate::isLeft)) {
+            return pending(
+                    "Waiting for the pull requests below",
+                    List.of("Merge the pull requests below this one first. It is then planned against "
+                            + Markdown.code(pull.stackBase()) + "."));
+        }
         return ofStacks(situation, round.rules()).noting(keys(situation.stacks(), StackRecord::partial));
+    }
+
+    private static MergeGate outdated(Round round) {
+        String branch = Markdown.code(round.baseRef());
+        String lead = branch + " has changes that the plan lacks, to "
+                + Markdown.codes(round.outdated().stacks()) + ". ";
+        return round.merging()
+                ? pending(
+                        "The base branch has moved",
+                        List.of(lead + "It is planned again by itself. If no build starts, comment `stackorder plan`."))
+                : failed(
+                        "The base branch has moved",
+                        List.of(lead + "Merge " + branch + " into this branch, or rebase it."));
+    }
+
+    /** For a commit of the merge queue. */
+    public static MergeGate behindInQueue(List<String> stacks) {
+        return failed(
+                "The queue has changes that the plan lacks",
+                List.of("What is ahead in the queue changes " + Markdown.codes(stacks)
+                        + ". Queue this pull request again once that is merged and it has its new plan."));
     }
 
     private MergeGate noting(List<String> partial) {
