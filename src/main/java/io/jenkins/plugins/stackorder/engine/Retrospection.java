@@ -26,6 +26,11 @@ record Retrospection(String repo, String commit, List<String> keys, Map<String, 
 
     @Override
     public Result run(Path root) throws IOException {
+        if (git(root).commit(commit).isEmpty()) {
+            throw new DiagnosticException(
+                    "The code of " + String.join(", ", keys) + " is in commit " + commit
+                            + ", which this checkout lacks. Push that commit to a branch, have the build fetch that branch, and ask again.");
+        }
         try (CommitTree files = git(root).tree(commit)) {
             Graph graph = new Snapshot(files, repo, commit, new Reach.Local(environment, false))
                     .scan()

@@ -94,9 +94,7 @@ final class BranchChanges {
     /** Oldest first. */
     private Deque<Step> steps(String from, String tip) throws IOException {
         Map<String, Integer> merges = new HashMap<>();
-        for (int number : office.ledger().tracked()) {
-            merges.put(office.ledger().get(number).pull().mergeCommit(), number);
-        }
+        office.ledger().readable().forEach(dossier -> merges.put(dossier.pull().mergeCommit(), dossier.number()));
         Deque<Step> steps = new ArrayDeque<>();
         String commit = tip;
         for (int i = 0; !commit.equals(from); i++) {

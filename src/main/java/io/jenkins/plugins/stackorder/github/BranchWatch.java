@@ -109,8 +109,8 @@ final class BranchWatch {
         String branch = client.defaultBranch();
         tip = client.tip(branch);
         Set<Integer> open = new HashSet<>();
-        for (int number : office.ledger().tracked()) {
-            Dossier dossier = office.ledger().get(number);
+        for (Dossier dossier : office.ledger().readable()) {
+            int number = dossier.number();
             if (dossier.pull().open() && dossier.pull().baseRef().equals(branch)) {
                 open.add(number);
                 if (!comparison(dossier).equals(compared.get(number))) {

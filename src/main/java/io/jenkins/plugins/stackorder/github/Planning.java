@@ -78,7 +78,7 @@ final class Planning {
         String head = merged ? commit : pull.head();
         String base = merged ? commit : build.merged().isEmpty() ? client.mergeBase(tip, head) : build.merged();
         String before = merged ? client.firstParent(pull.mergeCommit()).orElseThrow() : base;
-        Optional<Round> earlier = situation.dossier().current();
+
         Round.Rules rules = Round.Rules.of(policy.branch(), policy.config().gate());
         try {
             Stewardship stewardship = new Stewardship(office.commits(client), policy, head);
@@ -90,20 +90,7 @@ final class Planning {
                     stewardship.replacements(base));
             RemovedStacks removed = new RemovedStacks(office.commits(client), policy, situation, delta, before);
             delta.resolution().requireAcyclic();
-            // Other stacks keep their plans only if those were made from the same code.
-            boolean partial = !named().isEmpty()
-                    && earlier.filter(round -> round.base().equals(before)
-                                    && round.commit().equals(commit))
-                            .isPresent();
-            String basis = partial
-                    ? situation
-                            .basis()
-                            .filter(run -> run.status().isOver())
-                            .filter(run ->
-                                    run.terms().policy().authoring().managed().equals(delta.replaced()))
-                            .map(RunRecord::id)
-                            .orElse("")
-                    : "";
+
             Brief brief = new Brief(
                     new Source(office.repo().name(), head, "", build.merged()),
                     policy.runPolicy(office.commits(client), office.repo())
@@ -112,7 +99,7 @@ final class Planning {
                     removed.keys(),
                     Stream.concat(stewardship.notes(delta).stream(), warnings(delta, policy, tip).stream())
                             .toList(),
-                    basis,
+                    basis(delta, before),
                     named(),
                     rules.lockAtPlan() && !merged);
             Round.Outdated outdated = merged || !pull.baseRef().equals(policy.branch())
@@ -153,6 +140,23 @@ final class Planning {
             record(Round.failed(pull, policy.branch(), build.url(), e.getMessage()));
             throw e;
         }
+    }
+
+    /** Stacks that are not named keep their plans only if those were made from the same code. */
+    private String basis(Delta delta, String base) {
+        boolean partial = !named().isEmpty()
+                && situation
+                        .dossier()
+                        .current()
+                        .filter(round ->
+                                round.base().equals(base) && round.commit().equals(commit))
+                        .isPresent();
+        return situation
+                .basis()
+                .filter(run -> partial && run.status().isOver())
+                .filter(run -> run.terms().policy().authoring().managed().equals(delta.replaced()))
+                .map(RunRecord::id)
+                .orElse("");
     }
 
     private Set<String> named() {

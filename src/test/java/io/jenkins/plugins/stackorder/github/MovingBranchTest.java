@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.github;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jenkins.plugins.stackorder.control.Lifecycle;
 import io.jenkins.plugins.stackorder.control.Unapplied;
 import io.jenkins.plugins.stackorder.github.ledger.Commission;
 import io.jenkins.plugins.stackorder.github.ledger.Order;
@@ -13,14 +14,17 @@ import io.jenkins.plugins.stackorder.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.github.standin.FakeRole;
 import io.jenkins.plugins.stackorder.github.standin.FakeUser;
 import io.jenkins.plugins.stackorder.run.Checkpoint;
+import io.jenkins.plugins.stackorder.run.Outcome;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.Scheduler;
+import io.jenkins.plugins.stackorder.run.Transitions;
 import io.jenkins.plugins.stackorder.tool.Phase;
 import io.jenkins.plugins.stackorder.trust.Ballot;
 import io.jenkins.plugins.stackorder.trust.Person;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -113,6 +117,28 @@ class MovingBranchTest extends RigTestBase {
     }
 
     @Test
+    void aFailedApplyOfAMergeIsPlannedAndAppliedAgainOnItsPullRequest() throws Exception {
+        start("apply: {mode: on_merge}");
+        FakePull pull = changingTheModule();
+        String merge = pull.merge(scene.bob);
+        rig.poll();
+        RunRecord run = rig.begin(pull);
+        Lifecycle lifecycle = new Lifecycle(rig.records);
+        lifecycle.update(
+                run.id(), now -> Transitions.start(now, Scheduler.next(now, 1).get(0), "worker", Instant.now()));
+        lifecycle.update(run.id(), now -> Transitions.finish(now, "stacks/a", new Outcome.Failed("no"), Instant.now()));
+        rig.poll();
+        assertThat(unapplied(merge)).isEqualTo("failure: 1 stack unapplied");
+
+        assertThat(rig.command(pull, scene.bob, "/plan")).isEmpty();
+        rig.build(pull);
+        assertThat(ask(pull)).isEmpty();
+        assertThat(rig.build(pull).status()).isEqualTo(RunStatus.APPLIED);
+        rig.poll();
+        assertThat(unapplied(merge)).startsWith("success");
+    }
+
+    @Test
     void anAppliedMergeIsNotUnappliedAndNorIsARevertedPush() throws Exception {
         start();
         String merge = rig.applied("one", Map.of("stacks/a/one.tf", "")).merge(scene.ann);
@@ -176,6 +202,17 @@ class MovingBranchTest extends RigTestBase {
         pull.change().write("README.md", "").push();
         rig.build(pull);
         assertThat(gate(pull)).startsWith("success");
+    }
+
+    @Test
+    void destroyingFromACommitThatWasPushedAwaySaysWhichOneItNeeds() throws Exception {
+        start();
+        FakePull pull = rig.applied("new", stack("b"));
+        String applied = pull.head();
+        pull.change().from("main").write("README.md", "").push();
+        rig.build(pull);
+        rig.command(pull, scene.bob, "/destroy stacks/b");
+        assertThatThrownBy(() -> rig.begin(pull)).hasMessageContaining(applied + ", which this checkout lacks");
     }
 
     @Test

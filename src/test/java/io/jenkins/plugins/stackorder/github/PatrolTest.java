@@ -143,6 +143,8 @@ class PatrolTest extends RigTestBase {
 
         rig.github.faults().loseResponse(1, "POST", "/issues/3/comments$");
         scene.repo.on("main").delete("stacks/a").push();
+        // One write for each tick: the check on the commit that was unapplied goes first.
+        after(1);
         after(1);
         after(1);
         assertThat(second.isOpen()).isFalse();

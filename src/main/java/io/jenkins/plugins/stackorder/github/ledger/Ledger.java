@@ -7,6 +7,7 @@ import io.jenkins.plugins.stackorder.store.Shelf;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -14,9 +15,12 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /** The dossiers of one repository, and the list of those that may still need attention. */
 public final class Ledger {
+    private static final Logger LOGGER = Logger.getLogger(Ledger.class.getName());
     private static final String INDEX = "index";
 
     /**
@@ -62,6 +66,19 @@ public final class Ledger {
 
     public List<Integer> tracked() throws IOException {
         return index().tracked();
+    }
+
+    /** The dossiers of the tracked pull requests. One that is damaged is left out, so that it holds up no other. */
+    public List<Dossier> readable() throws IOException {
+        List<Dossier> dossiers = new ArrayList<>();
+        for (int number : tracked()) {
+            try {
+                find(number).ifPresent(dossiers::add);
+            } catch (DiagnosticException e) {
+                LOGGER.log(Level.FINE, e, () -> "Cannot read " + repo.name() + "#" + number);
+            }
+        }
+        return dossiers;
     }
 
     public void track(int number, boolean tracked) throws IOException {

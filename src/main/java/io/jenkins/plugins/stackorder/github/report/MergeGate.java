@@ -49,6 +49,10 @@ public record MergeGate(CheckRun.Result result, String title, List<String> detai
                     List.of("No stack holds or reads " + Markdown.codes(round.unaccounted())
                             + ". Make each a part of a stack, or list it under `gate_ignore` on the default branch."));
         }
+        return ofPlans(situation, round);
+    }
+
+    private static MergeGate ofPlans(Situation situation, Round round) {
         Pull pull = situation.pull();
         if (pull.open() && !round.outdated().stacks().isEmpty()) {
             return outdated(round);

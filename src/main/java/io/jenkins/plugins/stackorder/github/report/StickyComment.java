@@ -34,7 +34,8 @@ final class StickyComment {
     }
 
     String body() throws IOException {
-        String commit = "Commit " + Markdown.commit(situation.pull().head());
+        String commit = "Commit "
+                + Markdown.commit(round.commit().isEmpty() ? situation.pull().head() : round.commit());
         RunRecord plans = situation.plans();
         if (round.isOf(situation.pull()) && !round.error().isEmpty()) {
             return MARKER + "### Stackorder: this commit could not be planned\n\n" + commit + " · "
@@ -148,10 +149,13 @@ final class StickyComment {
     }
 
     private String next() {
-        if (!situation.pull().open() || stacks.stream().noneMatch(MergeGate::isLeft)) {
+        if ((!situation.pull().open() && round.commit().isEmpty())
+                || stacks.stream().noneMatch(MergeGate::isLeft)) {
             return "Comment `stackorder help` for the commands.\n";
         }
-        return (round.rules().onMerge() ? "Merge to apply" : "Comment `stackorder apply` to apply")
+        return (round.rules().onMerge() && situation.pull().open()
+                        ? "Merge to apply"
+                        : "Comment `stackorder apply` to apply")
                 + ". Comment `stackorder plan` to plan again, or `stackorder help` for all commands.\n";
     }
 }

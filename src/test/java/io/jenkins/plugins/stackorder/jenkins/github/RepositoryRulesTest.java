@@ -196,7 +196,6 @@ class RepositoryRulesTest extends PullRequestTestBase {
 
         FakeComment unlock = database.comment(scene.ann, "stackorder unlock");
         stage.expect(() -> reply(database, unlock), "Unlocked 1 stack", "applied: destroy terraform\\_data.db");
-        small.comment(scene.ann, "stackorder plan");
         stage.expect(() -> sticky(small), "1 to add, 1 to destroy");
         refusal(small, scene.bob, "has grown since cat approved", "destroy terraform\\_data.db in stacks/data");
         assertThat(scene.log()).doesNotContain("made small");
