@@ -14,6 +14,7 @@ import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.graph.SensitiveReads;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.graph.StateRead;
+import io.jenkins.plugins.stackorder.graph.Watch;
 import io.jenkins.plugins.stackorder.run.PlanInputs;
 import io.jenkins.plugins.stackorder.run.Read;
 import io.jenkins.plugins.stackorder.run.StageTerms;
@@ -33,6 +34,7 @@ import java.util.stream.Stream;
  * What a checkout says of one stack, as far as running it needs.
  *
  * @param unresolvedReads whether it may read more than {@code reads} says
+ * @param modules the directories of its local modules, and of a unit's local source
  * @param dependsOn the stacks of the repository that it names under {@code depends_on}
  * @param mocks the mock outputs of the stacks that it reads, by key
  */
@@ -59,12 +61,20 @@ public record Target(
                 stack.backend(),
                 stack.reads(),
                 stack.unresolvedReads(),
-                stack.moduleDirectories(),
+                codeOf(stack),
                 stack.recipe(),
                 graph.dependsOn(stack.key()),
                 fingerprint,
                 stack.sensitiveReads(),
                 Map.of());
+    }
+
+    private static Set<String> codeOf(Stack stack) {
+        Set<String> directories = new TreeSet<>(stack.moduleDirectories());
+        stack.watches().stream()
+                .filter(watch -> watch.cause().equals(Watch.UNIT_SOURCE))
+                .forEach(watch -> directories.add(watch.path()));
+        return directories;
     }
 
     Target with(Map<String, Outputs> others) {

@@ -17,6 +17,9 @@ public record Watch(String path, @CheckForNull Glob glob, String cause, Location
     /** The cause of a file that a deployment is loaded from. */
     public static final String LAYER = "deployment";
 
+    /** The cause of the code that a Terragrunt unit runs. */
+    public static final String UNIT_SOURCE = "terraform.source";
+
     private static final Pattern WILDCARD = Pattern.compile("[*?\\[{\\\\]");
 
     /** @param pattern a valid glob, relative to the repository root */

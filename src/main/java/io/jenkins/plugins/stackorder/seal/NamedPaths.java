@@ -82,6 +82,11 @@ final class NamedPaths {
         }
     }
 
+    /** Counts a path of the checkout as named. */
+    void add(String path) {
+        paths.add(path);
+    }
+
     private void addPath(String text) {
         String rest = UP.matcher(text.replace(Utf8Path.text(root) + "/", "/")).replaceFirst("");
         String path = RepoPath.clean(rest);

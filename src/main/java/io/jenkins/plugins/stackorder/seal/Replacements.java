@@ -4,7 +4,6 @@ import io.jenkins.plugins.stackorder.config.RepoPath;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.tool.Folders;
-import io.jenkins.plugins.stackorder.tool.ProviderCache;
 import io.jenkins.plugins.stackorder.tool.Slug;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,6 +13,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -86,6 +86,18 @@ final class Replacements {
         return aside(state.replaced().get(path));
     }
 
+    /** Has what a job wrote at a replaced path go with the replacement. What was written later is somebody's own. */
+    void discardWritesUntil(String path, long time) throws IOException {
+        CheckoutState.Replaced entry = state.replaced().get(path);
+        Optional<FileState> file = FileState.of(root.resolve(Utf8Path.of(path)));
+        if (entry != null && !entry.precious() && file.isPresent() && file.get().changed() <= time) {
+            state.replaced()
+                    .put(
+                            path,
+                            new CheckoutState.Replaced(entry.copy(), file.get().signature(), false));
+        }
+    }
+
     /**
      * Puts back what no running job needs replaced any longer.
      *
@@ -111,13 +123,12 @@ final class Replacements {
             return false;
         }
         String now = FileState.signatureOf(file);
-        boolean lockFile = RepoPath.name(path).equals(ProviderCache.LOCK_FILE);
-        boolean untouched = now.equals(entry.placed()) || now.isEmpty() || (lockFile && !entry.precious());
+        boolean untouched = now.equals(entry.placed()) || now.isEmpty();
         if (untouched) {
             Files.deleteIfExists(file);
         }
         if (hadFile && (untouched || entry.precious())) {
-            Path target = untouched ? file : root.resolve(Utf8Path.of(path + SAVED));
+            Path target = untouched ? file : freeNameBeside(path);
             Files.createDirectories(root.resolve(Utf8Path.of(RepoPath.parent(path))));
             Files.move(aside(entry), target, StandardCopyOption.REPLACE_EXISTING);
             state.moved().add(path + " " + FileState.signatureOf(target));
@@ -127,6 +138,14 @@ final class Replacements {
             Folders.delete(aside(entry));
         }
         return false;
+    }
+
+    private Path freeNameBeside(String path) {
+        Path file = root.resolve(Utf8Path.of(path + SAVED));
+        for (int number = 2; Files.exists(file, LinkOption.NOFOLLOW_LINKS); number++) {
+            file = root.resolve(Utf8Path.of(path + "." + number + SAVED));
+        }
+        return file;
     }
 
     private Path aside(CheckoutState.Replaced entry) {

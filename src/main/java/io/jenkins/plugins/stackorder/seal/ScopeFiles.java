@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jenkins.plugins.stackorder.config.RepoPath;
 import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
+import io.jenkins.plugins.stackorder.scan.git.WorkTree;
 import io.jenkins.plugins.stackorder.scan.tree.FileNames;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import java.io.IOException;
@@ -12,12 +13,16 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Lists the files of a job's scope, without those that never travel with a plan. */
 final class ScopeFiles {
@@ -36,7 +41,6 @@ final class ScopeFiles {
     private final CommittedFiles commit;
     private final Set<String> foreign = new HashSet<>();
     private final Set<String> above = new HashSet<>();
-    private boolean passedOverDependencies;
 
     ScopeFiles(Path root, JobScope scope, CommittedFiles commit) throws IOException {
         this.root = root;
@@ -80,14 +84,42 @@ final class ScopeFiles {
     }
 
     private boolean isDependencies(String path) {
-        boolean found = DEPENDENCIES.contains(RepoPath.name(path)) && !scope.owns(path);
-        passedOverDependencies |= found;
-        return found;
+        return DEPENDENCIES.contains(RepoPath.name(path)) && !scope.owns(path);
     }
 
-    /** Whether {@link #all} has left out installed packages. */
-    boolean passedOverDependencies() {
-        return passedOverDependencies;
+    /** Those of the paths that are in the checkout, and the places in it to which links lead them. */
+    Set<String> withLinkTargets(Collection<String> paths) throws IOException {
+        Set<String> all = new HashSet<>(paths);
+        all.removeIf(RepoPath::leaves);
+        for (String path : List.copyOf(all)) {
+            Path real = Files.exists(file(path)) ? file(path).toRealPath() : root;
+            if (real.startsWith(root) && !real.equals(root)) {
+                all.add(Utf8Path.text(root.relativize(real)));
+            }
+        }
+        all.removeAll(above);
+        return all;
+    }
+
+    /** Whether the way to it leads through no link and no skipped directory. */
+    boolean isPlain(String path) {
+        return Stream.iterate(RepoPath.parent(path), way -> !way.isEmpty(), RepoPath::parent)
+                .noneMatch(way -> Files.isSymbolicLink(file(way)) || isSkipped(way));
+    }
+
+    /** Those of these files that lie in a submodule which does not ignore them. */
+    Set<String> inSubmodules(Collection<String> paths) throws IOException {
+        Set<String> submodules = paths.stream()
+                .flatMap(path -> Stream.iterate(RepoPath.parent(path), way -> !way.isEmpty(), RepoPath::parent))
+                .distinct()
+                .filter(way -> !commit.hasDirectory(way) && Files.isRegularFile(file(way + "/.git")))
+                .collect(Collectors.toSet());
+        Set<String> found = new HashSet<>();
+        for (String submodule : submodules) {
+            new WorkTree(file(submodule)).notIgnored().forEach(path -> found.add(submodule + "/" + path));
+        }
+        found.retainAll(new HashSet<>(paths));
+        return found;
     }
 
     /** A file, or all that is below a directory. */

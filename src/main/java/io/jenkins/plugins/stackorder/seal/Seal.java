@@ -11,6 +11,7 @@ public record Seal(CallerSettings caller, Contents contents) {
      * @param root the absolute path of its checkout
      * @param namesRoot whether the saved plan holds that path, and so cannot be applied in another checkout
      * @param tree git's id of the commit's files
+     * @param named the directories outside its own that the stack names as a whole
      * @param writes the paths that the plan says its apply will write
      * @param variables the root module's
      */
@@ -20,6 +21,7 @@ public record Seal(CallerSettings caller, Contents contents) {
             String tree,
             List<SealedFile> files,
             List<ModuleVersion> modules,
+            Set<String> named,
             Set<String> writes,
             RootVariables variables) {
 

@@ -18,12 +18,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
 
 /**
  * A checkout in which several jobs run at once, each of which must see the files of its own plan.
@@ -65,9 +67,9 @@ public final class SharedCheckout {
      */
     public Admission begin(Job job, JobScope scope, ReviewedInputs review, Set<String> abandoned) throws IOException {
         return CheckoutState.change(commit.stateDirectory(), state -> {
-            state.jobs().keySet().removeAll(abandoned);
-            state.jobs().remove(scope.job());
-            List<String> notices = new ArrayList<>(tidy(root, commit.stateDirectory(), state, scope.run()));
+            Set<String> over = new HashSet<>(abandoned);
+            over.add(scope.job());
+            List<String> notices = new ArrayList<>(tidy(root, commit.stateDirectory(), state, scope.run(), over));
             try (SealArchive archive = new SealArchive(JobFile.REVIEWED_FILES.in(Path.of(job.directory())))) {
                 WantedFiles wanted = new WantedFiles(root, scope, job, review, commit, state, archive);
                 Set<String> exclusive = exclusive(job, scope, state);
@@ -167,6 +169,7 @@ public final class SharedCheckout {
                         JobFile.SEALED_FILES.in(directory),
                         job.stack().key()),
                 modules,
+                written.namedDirectories(),
                 PlannedWrites.of(root, work.directory(), JobFile.PLAN_JSON.in(directory)),
                 variables);
     }
@@ -216,22 +219,29 @@ public final class SharedCheckout {
         Path directory = Utf8Path.of(place.stateDirectory());
         List<String> notices = !Files.isDirectory(directory)
                 ? List.of()
-                : CheckoutState.change(directory, state -> {
-                    state.jobs().remove(jobDirectory);
-                    return tidy(Utf8Path.of(place.root()), directory, state, place.run());
-                });
+                : CheckoutState.change(
+                        directory,
+                        state -> tidy(Utf8Path.of(place.root()), directory, state, place.run(), Set.of(jobDirectory)));
         Files.delete(note);
         return notices;
     }
 
-    /** Forgets the jobs that nobody will collect, and puts back what they had replaced. */
-    private static List<String> tidy(Path root, Path directory, CheckoutState state, String run) throws IOException {
-        state.jobs()
-                .values()
-                .removeIf(job -> !Files.isDirectory(Path.of(job.scope().job()))
-                        || (!job.scope().run().equals(run)
-                                && new JobDirectory(job.scope().job()).hasExited()));
-        List<String> saved = new Replacements(root, directory, state).putBack();
+    /** Forgets the jobs that are over and those that nobody will collect, and puts back what they had replaced. */
+    private static List<String> tidy(Path root, Path directory, CheckoutState state, String run, Set<String> over)
+            throws IOException {
+        Replacements replacements = new Replacements(root, directory, state);
+        for (RunningJob job : List.copyOf(state.jobs().values())) {
+            String name = job.scope().job();
+            if (over.contains(name)
+                    || !Files.isDirectory(Path.of(name))
+                    || (!job.scope().run().equals(run) && new JobDirectory(name).hasExited())) {
+                state.jobs().remove(name);
+                for (String lockFile : job.scope().lockFiles()) {
+                    replacements.discardWritesUntil(lockFile, latestWrite(Path.of(name)));
+                }
+            }
+        }
+        List<String> saved = replacements.putBack();
         if (state.jobs().isEmpty()) {
             state.moved().clear();
             state.repeats().keySet().removeIf(job -> !job.contains(run));
@@ -241,6 +251,16 @@ public final class SharedCheckout {
                 ? List.of()
                 : List.of("Written while your own version stood aside: " + some(saved)
                         + ". Yours is beside each, with the ending " + Replacements.SAVED + ".");
+    }
+
+    /** The time after which the job has written nothing, as far as its directory tells. */
+    private static long latestWrite(Path job) throws IOException {
+        Optional<Long> exit = FileState.of(JobFile.EXIT.in(job)).map(FileState::changed);
+        return exit.isPresent()
+                ? exit.get()
+                : FileState.of(JobFile.HEARTBEAT.in(job))
+                        .map(beat -> beat.changed() + TimeUnit.MINUTES.toNanos(1))
+                        .orElse(Long.MAX_VALUE);
     }
 
     /** Runs a scan with uncommitted changes to its files set aside, unless jobs are running. */

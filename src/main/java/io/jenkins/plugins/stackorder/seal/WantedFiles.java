@@ -178,9 +178,8 @@ final class WantedFiles {
             boolean left = claims.containsKey(path)
                     || (files.isSkipped(path) && !lockFile)
                     || (!scope.owns(path)
-                            && (path.endsWith(".md")
-                                    || found.filter(file -> state.isLeftover(path, file))
-                                            .isPresent()))
+                            && found.filter(file -> state.isLeftover(path, file))
+                                    .isPresent())
                     || (found.isPresent() && (state.isApplied(path, found.get()) || files.isState(path)));
             Optional<WorkTree.Blob> blob = commit.blob(path);
             if (!left && blob.isPresent()) {
@@ -200,6 +199,7 @@ final class WantedFiles {
         Map<String, FileState> strays = new TreeMap<>(own);
         if (review.committed()) {
             strays.putAll(files.at(Hook.DIRECTORY));
+            strays.putAll(inNamedDirectories());
         }
         strays.entrySet().removeIf(each -> each.getValue().isDirectory() || commit.has(each.getKey()));
         Set<String> sealed = review.files().stream()
@@ -209,8 +209,13 @@ final class WantedFiles {
         Set<String> added = new HashSet<>();
         if (review.committed() && !sealed.containsAll(strays.keySet())) {
             added.addAll(commit.git()
-                    .untracked(scope.including(List.of(Hook.DIRECTORY)).directories()));
+                    .untracked(scope.including(List.of(Hook.DIRECTORY))
+                            .including(named())
+                            .directories()));
             added.addAll(commit.modified(0));
+            if (review.seal() != null) {
+                added.addAll(files.inSubmodules(strays.keySet()));
+            }
         }
         for (Map.Entry<String, FileState> each : strays.entrySet()) {
             String path = each.getKey();
@@ -219,12 +224,35 @@ final class WantedFiles {
                 stray(path, each.getValue(), added.contains(path), rewritten);
             }
         }
+        JobScope used = scope.including(named());
         // What another job has put aside must stay there for as long as this one runs.
         state.jobs().values().stream()
                 .flatMap(job -> job.claims().entrySet().stream())
-                .filter(claim -> claim.getValue().equals(RunningJob.ABSENT) && scope.owns(claim.getKey()))
+                .filter(claim -> claim.getValue().equals(RunningJob.ABSENT) && used.owns(claim.getKey()))
                 .filter(claim -> !commit.has(claim.getKey()) && !sealed.contains(claim.getKey()))
                 .forEach(claim -> claims.putIfAbsent(claim.getKey(), RunningJob.ABSENT));
+    }
+
+    private Set<String> named() {
+        Seal.Contents seal = review.seal();
+        return seal == null || !review.committed() ? Set.of() : seal.named();
+    }
+
+    /** Other stacks use those directories too, so what their jobs wrote, or may be writing, is left out. */
+    private Map<String, FileState> inNamedDirectories() throws IOException {
+        Map<String, FileState> found = new TreeMap<>();
+        for (String directory : named()) {
+            Replacements.inside(files.file(""), directory);
+            found.putAll(files.at(directory));
+        }
+        long busySince = state.jobs().values().stream()
+                .mapToLong(RunningJob::startedAt)
+                .min()
+                .orElse(Long.MAX_VALUE);
+        found.entrySet()
+                .removeIf(each -> state.isLeftover(each.getKey(), each.getValue())
+                        || (each.getValue().changed() >= busySince && !state.isMoved(each.getKey(), each.getValue())));
+        return found;
     }
 
     private void stray(String path, FileState file, boolean added, boolean rewritten) throws IOException {

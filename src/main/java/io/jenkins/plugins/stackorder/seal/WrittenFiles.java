@@ -34,6 +34,7 @@ final class WrittenFiles {
     private final Map<String, FileState> found;
     private final Set<String> modified;
     private final Set<String> named = new HashSet<>();
+    private final Set<String> namedDirectories = new HashSet<>();
 
     WrittenFiles(Path root, Job job, RunningJob own, CommittedFiles commit, CheckoutState state) throws IOException {
         this.root = root;
@@ -79,36 +80,40 @@ final class WrittenFiles {
         job.stack().backendConfig().stream()
                 .filter(value -> !value.contains("="))
                 .forEach(paths::add);
-        List<String> common = found.keySet().stream()
-                .filter(path -> !scope.owns(path) && (!commit.has(path) || isRecent(path)))
+        NamedPaths names = new NamedPaths(root, scope.directories());
+        names.readPlan(JobFile.PLAN_JSON.in(Path.of(job.directory())));
+        job.env().values().forEach(names::read);
+        List<String> owned = found.keySet().stream()
+                .filter(path -> scope.owns(path) && files.isNearCommitted(path))
                 .toList();
-        if (!common.isEmpty() || files.passedOverDependencies()) {
-            NamedPaths names = new NamedPaths(root, scope.directories());
-            names.readPlan(JobFile.PLAN_JSON.in(Path.of(job.directory())));
-            job.env().values().forEach(names::read);
-            names.readFiles(Stream.concat(
-                            found.keySet().stream().filter(path -> scope.owns(path) && files.isNearCommitted(path)),
-                            Stream.of(Hook.PRE_PLAN, Hook.PRE_APPLY, Hook.POST_APPLY)
-                                    .map(Hook::file))
-                    .toList());
-            paths.addAll(names.innermost());
-            common.stream()
-                    .filter(path -> files.isNearCommitted(path) && names.hasName(path))
-                    .forEach(named::add);
-        }
-        for (String path : paths) {
-            if (!RepoPath.leaves(path) && !scope.owns(path) && isPlain(path)) {
+        owned.stream()
+                .filter(path -> found.get(path).kind() == SealedFile.Kind.LINK)
+                .forEach(names::add);
+        names.readFiles(Stream.concat(
+                        owned.stream(),
+                        Stream.of(Hook.PRE_PLAN, Hook.PRE_APPLY, Hook.POST_APPLY)
+                                .map(Hook::file))
+                .toList());
+        paths.addAll(names.innermost());
+        found.keySet().stream()
+                .filter(path -> !scope.owns(path) && (!commit.has(path) || isRecent(path)))
+                .filter(path -> files.isNearCommitted(path) && names.hasName(path))
+                .forEach(named::add);
+        for (String path : files.withLinkTargets(paths)) {
+            if (!scope.owns(path) && files.isPlain(path)) {
                 Map<String, FileState> below = files.at(path);
                 found.putAll(below);
                 named.addAll(below.keySet());
+                if (!below.isEmpty() && Files.isDirectory(files.file(path), LinkOption.NOFOLLOW_LINKS)) {
+                    namedDirectories.add(path);
+                }
             }
         }
     }
 
-    /** Whether the way to it leads through no link and no skipped directory. */
-    private boolean isPlain(String path) {
-        return Stream.iterate(RepoPath.parent(path), way -> !way.isEmpty(), RepoPath::parent)
-                .noneMatch(way -> Files.isSymbolicLink(files.file(way)) || files.isSkipped(way));
+    /** The directories outside its own that the stack names as a whole. */
+    Set<String> namedDirectories() {
+        return namedDirectories;
     }
 
     private boolean isUsed(String path) {

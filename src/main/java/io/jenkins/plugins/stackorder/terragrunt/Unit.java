@@ -6,6 +6,7 @@ import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.StackInstance;
 import io.jenkins.plugins.stackorder.config.StackSettings;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.graph.Watch;
 import io.jenkins.plugins.stackorder.hcl.Value;
 import io.jenkins.plugins.stackorder.scan.Terrain;
 import io.jenkins.plugins.stackorder.scan.terraform.DeclaredOutputs;
@@ -174,11 +175,11 @@ final class Unit {
         }
         if (value instanceof Value.Unknown unknown) {
             String start = text.contains("/") ? text : reading.absoluteRoot() + "/";
-            reading.overSelect("terraform.source", configuration.directory(), start, unknown, block.location());
+            reading.overSelect(Watch.UNIT_SOURCE, configuration.directory(), start, unknown, block.location());
             return Optional.empty();
         }
         Tree.Target target = reading.resolve(Reading.join(configuration.directory(), text.split("\\?", 2)[0]));
-        trail.watch(target, "terraform.source", block.location());
+        trail.watch(target, Watch.UNIT_SOURCE, block.location());
         if (target.status() != Tree.Status.DIRECTORY) {
             trail.warn(block.location(), "terraform.source " + target.problem() + ". Point it at a module.");
             return Optional.empty();

@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.testing.Repo;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -112,11 +113,68 @@ class SealedFilesTest extends SealTestBase {
                 .write("stacks/a/notes.txt", "first")
                 .commit();
         cli.planAll();
-        repo.write("stacks/a/notes.txt", "mine");
+        repo.write("stacks/a/notes.txt", "mine").write("stacks/a/notes.txt.stackorder-saved", "earlier");
 
         assertThat(cli.apply().exits(0).err()).contains("stacks/a/notes.txt", ".stackorder-saved");
 
-        assertThat(repo.read("stacks/a/notes.txt.stackorder-saved")).isEqualTo("mine");
+        assertThat(repo.read("stacks/a/notes.txt.stackorder-saved")).isEqualTo("earlier");
+        assertThat(repo.read("stacks/a/notes.txt.2.stackorder-saved")).isEqualTo("mine");
+    }
+
+    @Test
+    void whatAStackReachesOutsideItsDirectoryIsAsReviewed() throws IOException {
+        openSealed(Tool.TERRAFORM);
+        Repo library = new Repo(temp.resolve("library"), Tool.TERRAFORM)
+                .write("steps/1", "step\n")
+                .commit();
+        repo.git(
+                "-c",
+                "protocol.file.allow=always",
+                "submodule",
+                "add",
+                "-q",
+                library.root().toString(),
+                "vendor");
+        stack("a", deploys("a", "cat ../../sql/* ../../site/index.md linked/* ../../api/dist/app ../../vendor/steps/*"))
+                .write("sql/1.sql", "sql\n")
+                .write("site/index.md", "page\n")
+                .write("api/variables.tf", "");
+        Files.createSymbolicLink(repo.root().resolve("stacks/a/linked"), Path.of("../../dist"));
+        repo.commit().write("dist/app", "linked\n").write("api/dist/app", "api\n");
+        cli.planAll();
+        List<String> later = List.of("sql/2.sql", "site/index.md", "dist/app", "api/dist/app", "vendor/steps/2");
+        later.forEach(path -> repo.write(path, "later"));
+
+        cli.apply().exits(0);
+
+        assertThat(deployed("a").lines()).containsExactly("sql", "page", "linked", "api", "step");
+        assertThat(later).map(repo::read).containsOnly("later");
+    }
+
+    @Test
+    void aUnitsLocalSourceIsAsReviewed() throws IOException {
+        openSealed(Tool.TOFU, "terragrunt: {root: stacks}");
+        repo.write("modules/app/main.tf", deploys("a", "cat build/app"))
+                .write("stacks/a/terragrunt.hcl", unit("../../modules//app"))
+                .commit()
+                .write("modules/app/build/app", "reviewed");
+        cli.planAll();
+        repo.write("modules/app/build/app", "later");
+
+        cli.apply().exits(0);
+
+        assertThat(deployed("a")).isEqualTo("reviewed");
+    }
+
+    private String unit(String source) {
+        return """
+                terraform { source = "%s" }
+                remote_state {
+                  backend  = "local"
+                  generate = { path = "backend.tf", if_exists = "overwrite_terragrunt" }
+                  config   = { path = "%s/a.tfstate" }
+                }
+                """.formatted(source, temp);
     }
 
     @ParameterizedTest
@@ -212,15 +270,7 @@ class SealedFilesTest extends SealTestBase {
                         archive("\"reviewed\"", "${path.module}/fn.zip"),
                         deploys("zip", "cat fn.zip").replace("\"deploy\"", "\"zip\""))
                 .commit();
-        repo.write("stacks/a/terragrunt.hcl", """
-                        terraform { source = "%s" }
-                        remote_state {
-                          backend  = "local"
-                          generate = { path = "backend.tf", if_exists = "overwrite_terragrunt" }
-                          config   = { path = "%s/a.tfstate" }
-                        }
-                        """.formatted(sourceOf(module), temp))
-                .commit();
+        repo.write("stacks/a/terragrunt.hcl", unit(sourceOf(module))).commit();
         cli.planAll();
         publish(module, "second");
         cli.planAll();

@@ -87,6 +87,11 @@ public final class WorkTree {
         return found;
     }
 
+    /** The files that git tracks, and those that it would add. */
+    public List<String> notIgnored() throws IOException {
+        return git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard");
+    }
+
     /** Writes a file of HEAD to a new place, as a checkout would: with its mode, line ends and filters. */
     public void export(String path, Blob blob, Path target) throws IOException {
         if (blob.mode().equals("120000")) {
