@@ -14,7 +14,10 @@ public final class MemoryBudget {
     public static final String PROPERTY = "stackorder.scanMemoryMiB";
 
     /** The rest of a heap of 256 MiB is for the one file or stack that is being worked on. */
-    public static final int DEFAULT_MIB = 176;
+    private static final int LEAST_MIB = 176;
+
+    /** Room for as many small stacks as a repository may have. */
+    private static final int FULL_REPOSITORY_MIB = 256;
 
     private final long limit;
     private final AtomicLong held = new AtomicLong();
@@ -22,11 +25,25 @@ public final class MemoryBudget {
     private final AtomicReference<Share> largest = new AtomicReference<>();
 
     public MemoryBudget() {
-        this((long) Math.max(1, Integer.getInteger(PROPERTY, DEFAULT_MIB)) << 20);
+        this(Math.max(
+                        1,
+                        Long.getLong(
+                                PROPERTY, mibOfSharedHeap(Runtime.getRuntime().maxMemory())))
+                << 20);
     }
 
     public MemoryBudget(long limit) {
         this.limit = limit;
+    }
+
+    /** For a heap of so many bytes that serves one command. */
+    public static long mibOfOwnHeap(long heap) {
+        return Math.max(LEAST_MIB, (heap >> 20) / 2);
+    }
+
+    /** For the heap of a controller or an agent, in which several scans may run beside other work. */
+    static long mibOfSharedHeap(long heap) {
+        return Math.max(Math.min(mibOfOwnHeap(heap), FULL_REPOSITORY_MIB), (heap >> 20) / 8);
     }
 
     public long limit() {

@@ -40,6 +40,6 @@ class ManyFilesTest {
     void aTreeWithoutEndIsRefusedAtADirectory() {
         assertThatThrownBy(() -> new Snapshot(new Endless(), "acme/infra", "abc"))
                 .isInstanceOf(LimitException.class)
-                .hasMessageMatching("[\\d/]+: With this, the scan needs more than 176 MiB, .*");
+                .hasMessageMatching("[\\d/]+: With this, the scan needs more than \\d+ MiB, .*");
     }
 }

@@ -71,10 +71,11 @@ public final class Main {
         // Picocli would load a converter for each of these types, and no option has one.
         System.setProperty("picocli.converters.excludes", "java[.](sql|time)[.].*");
         System.setProperty("picocli.disable.closures", "true");
+        // The engine's warnings read like the command's own, without a time or a class name.
+        System.getProperties().putIfAbsent("java.util.logging.SimpleFormatter.format", "Warning: %5$s%6$s%n");
         if (System.getProperty(MemoryBudget.PROPERTY) == null) {
-            // Unlike a controller's, this heap is not shared with anybody else's work.
-            long half = Runtime.getRuntime().maxMemory() / 2;
-            System.setProperty(MemoryBudget.PROPERTY, String.valueOf(Math.max(MemoryBudget.DEFAULT_MIB, half >> 20)));
+            long heap = Runtime.getRuntime().maxMemory();
+            System.setProperty(MemoryBudget.PROPERTY, String.valueOf(MemoryBudget.mibOfOwnHeap(heap)));
         }
         WarmUp.beside(arguments);
         Terminal terminal = Terminal.system();
