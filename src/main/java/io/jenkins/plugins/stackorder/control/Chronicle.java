@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.control;
 
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.diagnostic.Failures;
 import io.jenkins.plugins.stackorder.metrics.Metric;
 import io.jenkins.plugins.stackorder.run.Attempt;
 import io.jenkins.plugins.stackorder.run.RunRecord;
@@ -30,7 +31,9 @@ public final class Chronicle {
         try {
             entry.write();
         } catch (IOException | DiagnosticException e) {
-            LOGGER.log(Level.WARNING, () -> "The pages will lack something, as it cannot be stored: " + e);
+            LOGGER.log(
+                    Level.WARNING,
+                    () -> "The pages will lack something, as it cannot be stored: " + Failures.describe(e));
         }
     }
 

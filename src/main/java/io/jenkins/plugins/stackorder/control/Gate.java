@@ -240,11 +240,11 @@ public final class Gate {
         Remedy remedy = (lock.kept() == Lock.Kept.UNKNOWN ? Remedy.Kind.CHECK_STATE : Remedy.Kind.AWAIT_LOCK)
                 .by(List.of(lock.holder()));
         if (lock.pull() == 0) {
+            String step = lock.kept() == Lock.Kept.UNKNOWN
+                    ? " Compare its state with what exists, then unlock "
+                    : " Wait for that run, or unlock ";
             return new Objection(
-                    Layer.LOCKS,
-                    List.of(),
-                    Locks.describe(key, lock) + " Wait for that run, or unlock " + lock.stackKey() + ".",
-                    remedy);
+                    Layer.LOCKS, List.of(), Locks.describe(key, lock) + step + lock.stackKey() + ".", remedy);
         }
         return new Objection(
                 Layer.LOCKS,

@@ -4,6 +4,9 @@ import io.jenkins.plugins.stackorder.run.Attempt;
 import io.jenkins.plugins.stackorder.tool.Job;
 import io.jenkins.plugins.stackorder.tool.Slug;
 import io.jenkins.plugins.stackorder.tool.Worksite;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -32,6 +35,29 @@ record JobRecord(
 
     String name() {
         return name(run, key, attempt);
+    }
+
+    /** The same job, if this scratch folder has its directory. A checkout that held the former folder moves with it. */
+    JobRecord foundIn(Path scratch) {
+        Path former = Path.of(address.scratch());
+        Path directory = scratch.resolve(former.relativize(Path.of(job.directory())));
+        if (!address.node().isEmpty() || !Files.isDirectory(directory) || isSame(former, scratch)) {
+            return this;
+        }
+        Path root = Path.of(address.root());
+        if (former.startsWith(root) && scratch.endsWith(root.relativize(former))) {
+            root = scratch.resolve(former.relativize(root)).normalize();
+        }
+        Worksite.Address now = new Worksite.Address("", root.toString(), scratch.toString());
+        return new JobRecord(run, key, attempt, now, job.at(directory.toString()), target, stop, stripped, masks);
+    }
+
+    private static boolean isSame(Path one, Path other) {
+        try {
+            return Files.isSameFile(one, other);
+        } catch (IOException oneIsGone) {
+            return false;
+        }
     }
 
     JobRecord stopping() {

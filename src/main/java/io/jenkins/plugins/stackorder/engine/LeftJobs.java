@@ -7,12 +7,14 @@ import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.RunIds;
 import io.jenkins.plugins.stackorder.tool.Worksite;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.Collectors;
@@ -28,10 +30,12 @@ public final class LeftJobs {
 
     private final RepoStore repo;
     private final List<JobRecord> jobs;
+    private final UnaryOperator<JobRecord> locate;
 
-    private LeftJobs(RepoStore repo, List<JobRecord> jobs) {
+    private LeftJobs(RepoStore repo, List<JobRecord> jobs, UnaryOperator<JobRecord> locate) {
         this.repo = repo;
-        this.jobs = jobs;
+        this.jobs = jobs.stream().map(locate).toList();
+        this.locate = locate;
     }
 
     /** Those of every worker, alive or not. */
@@ -41,8 +45,16 @@ public final class LeftJobs {
                         job -> job.run() + job.attempt().worker(), TreeMap::new, Collectors.toList()))
                 .values()
                 .stream()
-                .map(jobs -> new LeftJobs(repo, jobs))
+                .map(jobs -> new LeftJobs(repo, jobs, UnaryOperator.identity()))
                 .toList();
+    }
+
+    /**
+     * Prefers the directories in the store's own scratch folder to the recorded paths, as the store may have been moved,
+     * copied or mounted elsewhere since.
+     */
+    public LeftJobs foundIn(Path scratch) {
+        return new LeftJobs(repo, jobs, job -> job.foundIn(scratch));
     }
 
     private static List<JobRecord> read(RepoStore repo, List<String> names) throws IOException {
@@ -113,7 +125,9 @@ public final class LeftJobs {
     public Optional<Worker> takeUp(Worksite site, Progress progress, String serverUrl, Sharing sharing)
             throws IOException, InterruptedException {
         // Read again, as another process may have seen to them in the meantime.
-        List<JobRecord> current = read(repo, jobs.stream().map(JobRecord::name).toList());
+        List<JobRecord> current = read(repo, jobs.stream().map(JobRecord::name).toList()).stream()
+                .map(locate)
+                .toList();
         Optional<RunRecord> run = repo.runs().find(runId());
         if (run.isEmpty()) {
             for (JobRecord job : current) {

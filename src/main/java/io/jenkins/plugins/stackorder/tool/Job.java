@@ -72,6 +72,24 @@ public record Job(
                 toolEnvironment);
     }
 
+    /** With its directory at another path. */
+    public Job at(String otherDirectory) {
+        return new Job(
+                otherDirectory,
+                phase,
+                stack,
+                program,
+                providerCache,
+                backendConfig,
+                backend,
+                recipe,
+                variables,
+                secrets,
+                verbose,
+                destroyFrom,
+                toolEnvironment);
+    }
+
     public String run() {
         return variables.getOrDefault("STACKORDER_RUN_ID", "");
     }

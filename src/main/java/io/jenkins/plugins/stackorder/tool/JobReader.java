@@ -22,7 +22,8 @@ public final class JobReader {
     private static final int TEXT_LIMIT = 16 * 1024 * 1024;
     private static final int ERROR_LIMIT = 16 * 1024;
     private static final int HOOK_LINES = 20;
-    private static final int TERMINATED = 128 + 15;
+    private static final int SIGNALLED = 128;
+    private static final int TERMINATED = SIGNALLED + 15;
 
     private final Job job;
     private final Path directory;
@@ -191,7 +192,8 @@ public final class JobReader {
             lead = "The run was interrupted before " + job.stack().tool() + " had changed anything.";
             details = "";
         } else if (step.startsWith("pre-") || step.startsWith("post-")) {
-            lead = "The " + step + " hook failed with exit code " + code + "."
+            lead = "The " + step + " hook "
+                    + (stopped && code > SIGNALLED ? "was interrupted." : "failed with exit code " + code + ".")
                     + (step.equals("post-apply") ? " The stack itself was applied." : "");
             details = LogTail.lastLines(redactor.redact(LogTail.read(JobFile.LOG.in(directory))), HOOK_LINES);
         }

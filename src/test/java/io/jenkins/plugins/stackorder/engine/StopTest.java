@@ -63,7 +63,8 @@ class StopTest extends WorkerTestBase {
         RunRecord run = complete(plan());
 
         assertThat(statuses(run)).containsExactly("a failed", "b planned");
-        assertThat(run.stack("stacks/a").message()).contains("stopped after its timeout of 2 s", "timeouts.plan");
+        assertThat(run.stack("stacks/a").message())
+                .contains("stopped after its timeout of 2 s", "timeouts.plan", "hook was interrupted");
         assertThat(runs("child")).isFalse();
     }
 

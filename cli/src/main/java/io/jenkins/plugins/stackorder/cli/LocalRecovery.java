@@ -71,7 +71,7 @@ final class LocalRecovery {
                 continue;
             }
             try {
-                if (isStillRunning(jobs, progress, wait)) {
+                if (isStillRunning(jobs.foundIn(home.resolve("scratch")), progress, wait)) {
                     attended.add(jobs.worker());
                 }
             } catch (IOException | StoreException e) {

@@ -3,7 +3,7 @@ package io.jenkins.plugins.stackorder.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.control.Locks;
-import io.jenkins.plugins.stackorder.control.Unmerged;
+import io.jenkins.plugins.stackorder.control.UnlockWarnings;
 import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.store.Lock;
 import io.jenkins.plugins.stackorder.store.RepoStore;
@@ -77,7 +77,7 @@ final class UnlockCommand extends Subcommand {
             }
         }
         List<Lock> released = new Locks(records).unlock(wanted, session.actor(), redacted, forceState);
-        return report(session, wanted, released, Unmerged.warnings(records, released));
+        return report(session, wanted, released, UnlockWarnings.of(records, released));
     }
 
     private static int report(Session session, List<String> wanted, List<Lock> released, List<String> warnings)

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
 import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.testing.Repo;
 import io.jenkins.plugins.stackorder.testing.Shell;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -87,6 +88,30 @@ class FaultsTest extends CliTestBase {
     }
 
     @Test
+    void aResultIsCollectedAfterItsCloneWasMoved() throws Exception {
+        open().stack("a", Repo.running("held", holds("a"))).commit();
+        Process process = cli.start(temp.resolve("log"), "apply", "--yes", "--local", "--stack", "stacks/a");
+        Shell.await("the apply runs", () -> trace().contains("a"));
+        process.destroyForcibly().waitFor();
+        assertThat(cli.run("unlock", "stacks/a").exits(0).out()).contains("is still applying stacks/a");
+        Path exit = storeFiles().stream()
+                .filter(file -> file.endsWith("heartbeat"))
+                .findFirst()
+                .orElseThrow()
+                .resolveSibling("exit");
+        release();
+        Shell.await("the job has ended", () -> Files.exists(exit));
+
+        Path moved = Files.move(
+                repo.root(), Files.createDirectory(temp.resolve("elsewhere")).resolve("repo"));
+        Files.createDirectory(repo.root());
+        cli = new Cli(moved, temp);
+
+        assertThat(lastRun().statuses()).isEqualTo("a applied");
+        assertThat(moved.resolve(".git/stackorder/scratch")).isEmptyDirectory();
+    }
+
+    @Test
     void anApplyWaitsForTheJobOfAKilledCommandAndThenGoesOn() throws Exception {
         applyUntilHeld("").destroyForcibly().waitFor();
 
@@ -112,7 +137,10 @@ class FaultsTest extends CliTestBase {
 
         release();
         assertThat(cli.planAll().err()).contains("stacks/a is locked by tester");
-        assertThat(cli.apply().onlyMessage(3)).contains("the result of its apply is unknown");
+        assertThat(cli.apply().onlyMessage(3))
+                .contains(
+                        "the result of its apply is unknown",
+                        "Compare its state with what exists, then unlock stacks/a");
         assertThat(cli.json("unlock", "stacks/a", "--reason", "checked")
                         .json()
                         .at("/released/0/stack_key")

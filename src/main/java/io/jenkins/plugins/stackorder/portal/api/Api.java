@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeType;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.jenkins.plugins.stackorder.control.Unmerged;
+import io.jenkins.plugins.stackorder.control.UnlockWarnings;
 import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.engine.RunText;
 import io.jenkins.plugins.stackorder.portal.Atlas;
@@ -266,6 +266,6 @@ public final class Api {
                 body.path("run").asText(""),
                 body.path("reason").asText(""),
                 body.path("force_state").asBoolean());
-        return Reply.json(Map.of("released", released, "warnings", Unmerged.warnings(repo, released)));
+        return Reply.json(Map.of("released", released, "warnings", UnlockWarnings.of(repo, released)));
     }
 }
