@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.seal;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** All that the apply of one plan depends on, beside the commit and the plan's own file. It is stored encrypted. */
@@ -12,6 +13,7 @@ public record Seal(CallerSettings caller, Contents contents) {
      * @param namesRoot whether the saved plan holds that path, and so cannot be applied in another checkout
      * @param tree git's id of the commit's files
      * @param named the directories outside its own that the stack names as a whole
+     * @param linked the digests of its {@link LinkedFiles}, by path
      * @param writes the paths that the plan says its apply will write
      * @param variables the root module's
      */
@@ -22,6 +24,7 @@ public record Seal(CallerSettings caller, Contents contents) {
             List<SealedFile> files,
             List<ModuleVersion> modules,
             Set<String> named,
+            Map<String, String> linked,
             Set<String> writes,
             RootVariables variables) {
 

@@ -158,7 +158,8 @@ public final class SharedCheckout {
         RootVariables variables = RootVariables.of(work.directory(), job.stack().tool());
         PrivateFiles others = new PrivateFiles(directory, work, written.hasCode());
         List<ModuleVersion> modules = others.versions(review);
-        List<SealArchive.Candidate> candidates = written.candidates(new Credentials(job.secrets(), variables));
+        Credentials credentials = new Credentials(job.secrets(), variables);
+        List<SealArchive.Candidate> candidates = written.candidates(credentials);
         candidates.addAll(others.candidates(modules));
         return new Seal.Contents(
                 Utf8Path.text(root),
@@ -170,6 +171,7 @@ public final class SharedCheckout {
                         job.stack().key()),
                 modules,
                 written.namedDirectories(),
+                written.linked(credentials),
                 PlannedWrites.of(root, work.directory(), JobFile.PLAN_JSON.in(directory)),
                 variables);
     }

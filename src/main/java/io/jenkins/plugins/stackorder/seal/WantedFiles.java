@@ -59,6 +59,9 @@ final class WantedFiles {
         Seal.Contents seal = review.seal();
         this.credentials = new Credentials(job.secrets(), seal == null ? RootVariables.NONE : seal.variables());
 
+        if (seal != null && review.trusted() && seal.tree().equals(commit.tree())) {
+            LinkedFiles.verify(root, seal.linked());
+        }
         for (SealedFile file : review.files()) {
             if (file.origin().isInCheckout()) {
                 Replacements.inside(root, file.path());

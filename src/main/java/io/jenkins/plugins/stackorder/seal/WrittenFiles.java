@@ -34,6 +34,7 @@ final class WrittenFiles {
     private final Map<String, FileState> found;
     private final Set<String> modified;
     private final Set<String> named = new HashSet<>();
+    private final Set<String> behindLinks = new HashSet<>();
     private final Set<String> namedDirectories = new HashSet<>();
 
     WrittenFiles(Path root, Job job, RunningJob own, CommittedFiles commit, CheckoutState state) throws IOException {
@@ -100,7 +101,9 @@ final class WrittenFiles {
                 .filter(path -> files.isNearCommitted(path) && names.hasName(path))
                 .forEach(named::add);
         for (String path : files.withLinkTargets(paths)) {
-            if (!scope.owns(path) && files.isPlain(path)) {
+            if (!files.isPlain(path)) {
+                behindLinks.add(path);
+            } else if (!scope.owns(path)) {
                 Map<String, FileState> below = files.at(path);
                 found.putAll(below);
                 named.addAll(below.keySet());
@@ -114,6 +117,10 @@ final class WrittenFiles {
     /** The directories outside its own that the stack names as a whole. */
     Set<String> namedDirectories() {
         return namedDirectories;
+    }
+
+    Map<String, String> linked(Credentials credentials) throws IOException {
+        return LinkedFiles.digests(behindLinks, files, commit, credentials);
     }
 
     private boolean isUsed(String path) {

@@ -152,6 +152,21 @@ class SealedFilesTest extends SealTestBase {
     }
 
     @Test
+    void aChangedFileBehindALinkOutOfTheCheckoutIsRefused() throws IOException {
+        openSealed(Tool.TERRAFORM);
+        stack("a", deploys("a", "cat ../../out/app")).commit().write("../cache/app", "reviewed");
+        Files.createSymbolicLink(repo.root().resolve("out"), temp.resolve("cache"));
+        cli.planAll();
+        repo.write("../cache/app", "later");
+
+        assertThat(cli.apply().exits(Exit.ERROR).err()).contains("out/app has changed since the plan");
+        assertThat(temp.resolve("deployed/a")).doesNotExist();
+
+        cli.deployAll();
+        assertThat(deployed("a")).isEqualTo("later");
+    }
+
+    @Test
     void aUnitsLocalSourceIsAsReviewed() throws IOException {
         openSealed(Tool.TOFU, "terragrunt: {root: stacks}");
         repo.write("modules/app/main.tf", deploys("a", "cat build/app"))
