@@ -23,6 +23,11 @@ public record Recipe(Kind kind, String directory, List<String> inputs, String fi
                 && (fingerprint.isEmpty() || !fingerprint.equals(old.fingerprint));
     }
 
+    /** The key of the stack that keeps the state. An operation that is run by hand uses that of all operations. */
+    public String stateOwner(String key) {
+        return kind == Kind.AUTHORED ? key.replaceFirst("(:(?:[^:]*?\\.)??operations)\\..*", "$1") : key;
+    }
+
     public enum Kind {
         PLAIN,
         TERRAGRUNT,

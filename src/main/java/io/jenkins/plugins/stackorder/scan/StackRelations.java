@@ -124,8 +124,9 @@ public final class StackRelations {
     }
 
     private List<String> sharing(Stack stack) {
+        String owner = stack.recipe().stateOwner(stack.key());
         return owners.getOrDefault(stack.stateId(), List.of()).stream()
-                .filter(other -> !other.key().equals(stack.key()) && isShared(stack, other))
+                .filter(other -> !other.recipe().stateOwner(other.key()).equals(owner) && isShared(stack, other))
                 .limit(MOST_SHARERS)
                 .map(Stack::key)
                 .toList();

@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.scan;
 
 import io.jenkins.plugins.stackorder.config.RepoPath;
 import io.jenkins.plugins.stackorder.diagnostic.Location;
+import io.jenkins.plugins.stackorder.graph.Recipe;
 import io.jenkins.plugins.stackorder.scan.terraform.Findings;
 import io.jenkins.plugins.stackorder.scan.terraform.StateAddress;
 import io.jenkins.plugins.stackorder.scan.terraform.Warnings;
@@ -36,9 +37,12 @@ final class StateOwners {
         }
         for (Findings stack : stacks) {
             SortedSet<String> sharing = of(stack.address());
+            String key = stack.instance().key();
+            Recipe recipe = stack.recipe();
             if (stack.address().id() != null
                     && sharing.size() > 1
-                    && sharing.first().equals(stack.instance().key())) {
+                    && sharing.first().equals(key)
+                    && !sharing.stream().map(recipe::stateOwner).allMatch(recipe.stateOwner(key)::equals)) {
                 warnings.add(
                         stack.backendLocation(),
                         Warnings.some(sharing) + " share the state object "
