@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.run;
 
+import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.tool.Summary;
 import java.util.Optional;
 import java.util.Set;
@@ -88,16 +89,28 @@ final class Removal {
         }
         // Nothing tells what a dependent uses of a stack whose state it does not read.
         boolean blind = direct && isDeclared() && read().isEmpty();
-        boolean follows = needsOutputs() && !builds(upstream, above);
-        if (own.destroys() > 0 && (dropsOutput || blind || follows)) {
+        // One that was edited, and has another use for the changed outputs, may destroy for a reason of its own.
+        boolean follows = needsOutputs()
+                && !builds(upstream, above)
+                && (dependent.subject().indirect() || !builds(dependent, own));
+        if (own.destroys() > 0 && (dropsOutput || (blind && !destroysItsOwnCopy()) || follows)) {
             return Optional.of(Weight.LETS_GO);
         }
-        if (dropsOutput) {
+        if (dropsOutput || (blind && own.destroys() > 0)) {
             return Optional.of(Weight.LIKELY_LETS_GO);
         }
         boolean possible = own.destroys() > 0 || (direct && !isDeclared());
         boolean gone = direct && !dependent.subject().upstreams().contains(upstream.key());
         return Optional.of(Weight.MAY_LET_GO).filter(weight -> gone || (possible && need() == Weight.USUAL));
+    }
+
+    /** Whether it only loses what the upstream loses too, from a module or a directory that both are made of. */
+    private boolean destroysItsOwnCopy() {
+        boolean instances = StackKey.parse(dependent.key())
+                .path()
+                .equals(StackKey.parse(upstream.key()).path());
+        return Set.copyOf(above.destroyed()).containsAll(own.destroyed())
+                && (instances || own.destroyed().stream().allMatch(address -> address.startsWith("module.")));
     }
 
     private boolean needsOutputs() {

@@ -22,7 +22,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ApplyOrderTest {
     /**
-     * @param plan a sign for each thing that it does: + adds, ~ changes, ! replaces, - destroys, o changes the output "id"
+     * @param plan a sign for each thing that it does: + adds, ~ changes, ! replaces, - destroys, o changes the output "id",
+     *     m says that what it destroys is in a module that all stacks call
      * @param edge how it needs its upstreams: "reads" their "id", "declares" them, or "formerly" read their "id"
      */
     static StackRecord stack(String key, String plan, String edge, List<String> upstreams) {
@@ -30,6 +31,9 @@ class ApplyOrderTest {
         ObjectNode counts = Json.MAPPER.valueToTree(Summary.EMPTY);
         Map.of("adds", "+", "changes", "~", "replaces", "!", "destroys", "-", "output_changes", "o")
                 .forEach((name, sign) -> counts.put(name, plan.contains(sign) ? 1 : 0));
+        if (plan.contains("-")) {
+            counts.putArray("destroyed").add(plan.contains("m") ? "module.common.r.old" : "r.old");
+        }
         ObjectNode facts = Json.MAPPER.valueToTree(plan.contains("o") ? Runs.facts("id") : Runs.facts());
         facts.put("has_changes", !plan.isEmpty()).set("summary", counts);
         Subject subject = new Subject(
@@ -76,6 +80,8 @@ class ApplyOrderTest {
             +-o | reads    | ~  | false | usual
             +-o | reads    | ~  | true  | conflict
             -o  | reads    | -  | false | conflict
+            -o  | reads    | ~- | false | usual
+            -o  | reads    | ~- | true  | conflict
             +-o | formerly | +- | false | down first
             ~o  | formerly | ~  | false | down first
             !o  | formerly | -  | false | usual
@@ -83,6 +89,10 @@ class ApplyOrderTest {
             -   | declares | ~  | false | usual
             +-  | declares | -  | false | down first
             +-  | declares | +- | false | conflict
+            +-m | declares | +- | false | conflict
+            +-m | declares | +-m | false | usual
+            +-m | declares | +-m | true  | conflict
+            -m  | declares | -m | false | down first
             """)
     void followsWhatBothPlansDo(String upstream, String edge, String dependent, boolean byValue, String expected) {
         ApplyOrder order = new ApplyOrder(
