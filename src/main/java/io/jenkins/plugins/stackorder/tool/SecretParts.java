@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,6 +19,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
 
 /** What code commonly makes of a secret: the values that it takes out of one, and its encodings. */
 final class SecretParts {
@@ -23,6 +27,9 @@ final class SecretParts {
     static final int DISTINCT = 8;
 
     private static final int DEEPEST = 4;
+    private static final String GZIP_START = "H4sI";
+    private static final int MOST_EXPANSION = 100;
+    private static final int MOST_EXPANDED_BYTES = 4 * 1024 * 1024;
 
     /** A line of YAML, or of a file of settings. */
     private static final Pattern ENTRY =
@@ -65,6 +72,23 @@ final class SecretParts {
         }
         String[] members = text.split("[,;]");
         return members.length > 1 ? Stream.of(members).map(SecretParts::value) : Stream.empty();
+    }
+
+    /** The text that {@code base64encode} or {@code base64gzip} was given, as for a machine's user data. */
+    static Optional<String> decoded(String text) {
+        if (text.length() % 4 != 0 || !BASE64.matcher(text).matches()) {
+            return Optional.empty();
+        }
+        byte[] bytes = Base64.getDecoder().decode(text);
+        if (!text.startsWith(GZIP_START)) {
+            return Optional.of(new String(bytes, UTF_8));
+        }
+        try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
+            int limit = (int) Math.min((long) bytes.length * MOST_EXPANSION, MOST_EXPANDED_BYTES);
+            return Optional.of(new String(in.readNBytes(limit), UTF_8));
+        } catch (IOException notGzip) {
+            return Optional.empty();
+        }
     }
 
     private static String value(String line) {

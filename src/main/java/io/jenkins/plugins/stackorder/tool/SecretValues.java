@@ -40,7 +40,8 @@ final class SecretValues {
     boolean holds(JsonNode value) {
         return value.isContainerNode()
                 ? !whole.isEmpty() && whole.contains(value)
-                : isScalar(value) && (equal.contains(text(value)) || within.finds(text(value)));
+                : isScalar(value)
+                        && (equal.contains(text(value)) || readings(value).anyMatch(within::finds));
     }
 
     /** The secrets in a value that is no object or list. */
@@ -48,8 +49,14 @@ final class SecretValues {
         String text = text(scalar);
         return equal.contains(text)
                 ? Set.of(text)
-                : within.in(text).stream()
-                        .map(span -> text.substring(span.start(), span.end()))
+                : readings(scalar)
+                        .flatMap(plain ->
+                                within.in(plain).stream().map(span -> plain.substring(span.start(), span.end())))
                         .collect(Collectors.toSet());
+    }
+
+    /** A value as it is and, if it is Base64, what it stands for. */
+    private static Stream<String> readings(JsonNode scalar) {
+        return Stream.concat(Stream.of(text(scalar)), SecretParts.decoded(text(scalar)).stream());
     }
 }

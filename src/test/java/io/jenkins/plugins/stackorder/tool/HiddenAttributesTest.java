@@ -112,6 +112,19 @@ class HiddenAttributesTest {
     }
 
     @Test
+    void aSecretIsFoundInCompressedOrEncodedText() {
+        SecretValues secrets = new SecretValues(List.of(), List.of(), List.of("Zq8NEWpw&<x>7731kk", "hush-1"));
+        JsonNode former = json("'H4sIAAAAAAAA/wqwjSq08PdxKShXs6mwMzc3NszOBgAAAP//AQAA///dDWPYFAAAAA=='");
+        JsonNode compressed = json("'H4sIAAAAAAAA/wqwjSq08HMNLyhXs6mwMzc3NszOBgAAAP//AQAA//9h4wPGFAAAAA=='");
+
+        assertThat(secrets.holds(compressed)).isTrue();
+        assertThat(secrets.holds(json("'dXNlcjpodXNoLTE='"))).isTrue();
+        assertThat(secrets.holds(former)).isFalse();
+        assertThat(secrets.holds(json("'H4sIAAAAAAAA'"))).isFalse();
+        assertThat(FormerSecrets.between(former, compressed, secrets)).containsExactly(former);
+    }
+
+    @Test
     void thePartsOfASecretAreTheValuesThatCodeTakesOutOfIt() {
         Set<String> parts = SecretParts.of(
                 json(
