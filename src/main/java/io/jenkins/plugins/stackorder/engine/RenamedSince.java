@@ -4,11 +4,17 @@ import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.control.AppliedRelations;
 import io.jenkins.plugins.stackorder.graph.StackState;
 import io.jenkins.plugins.stackorder.graph.TreePath;
+import io.jenkins.plugins.stackorder.scan.Declarations;
 import io.jenkins.plugins.stackorder.scan.StackSource;
+import io.jenkins.plugins.stackorder.scan.git.CommitTree;
 import io.jenkins.plugins.stackorder.scan.git.Repository;
+import io.jenkins.plugins.stackorder.scan.tree.DirectoryTree;
+import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import io.jenkins.plugins.stackorder.tool.Errand;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,21 +32,40 @@ record RenamedSince(List<AppliedRelations.Applied> gone, List<String> added) imp
     /** @param former by the key of a new stack */
     record Result(Map<String, StackState> former) {}
 
+    private record Move(String from, String to, String key, StackState state) {}
+
     @Override
     public Result run(Path root) throws IOException {
         Map<String, StackState> former = new HashMap<>();
         Optional<Repository> git = Repository.of(root);
-        Map<String, Map<String, List<String>>> byCommit = new HashMap<>();
+        if (git.isEmpty()) {
+            return new Result(former);
+        }
         Set<String> candidates = Set.copyOf(added);
-        for (AppliedRelations.Applied old : git.isEmpty() ? List.<AppliedRelations.Applied>of() : gone) {
+        Declarations present = new Declarations(new Tree(new DirectoryTree(root)));
+        Map<String, Map<String, List<String>>> byCommit = new HashMap<>();
+        Map<String, List<Move>> moves = new HashMap<>();
+        for (AppliedRelations.Applied old : gone) {
             if (!byCommit.containsKey(old.sha())) {
                 byCommit.put(old.sha(), directories(git.get().renamesSince(old.sha())));
             }
             String path = StackKey.parse(old.state().key()).path();
-            byCommit.get(old.sha()).getOrDefault(path, List.of()).stream()
-                    .map(directory -> directory + old.state().key().substring(path.length()))
-                    .filter(candidates::contains)
-                    .forEach(key -> former.put(key, old.state()));
+            for (String directory : byCommit.get(old.sha()).getOrDefault(path, List.of())) {
+                String key = directory + old.state().key().substring(path.length());
+                if (candidates.contains(key)) {
+                    moves.computeIfAbsent(old.sha(), sha -> new ArrayList<>())
+                            .add(new Move(path, directory, key, old.state()));
+                }
+            }
+        }
+        // Git also sees a rename in a file that all stacks have alike, such as that of the versions.
+        for (Map.Entry<String, List<Move>> commit : moves.entrySet()) {
+            try (CommitTree files = git.get().tree(commit.getKey())) {
+                Declarations applied = new Declarations(new Tree(files));
+                commit.getValue().stream()
+                        .filter(move -> !Collections.disjoint(applied.of(move.from()), present.of(move.to())))
+                        .forEach(move -> former.put(move.key(), move.state()));
+            }
         }
         return new Result(former);
     }

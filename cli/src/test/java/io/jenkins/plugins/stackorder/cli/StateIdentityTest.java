@@ -41,6 +41,24 @@ class StateIdentityTest extends CliTestBase {
     }
 
     @Test
+    void aNewStackThatHasOnlyBoilerplateInCommonWithARemovedOneIsNoRename() {
+        String call = "module \"this\" { source = \"../../modules/%s\" }\n";
+        open("backend_config: ['path=" + state("{{ .Name }}") + "']")
+                .write("modules/queue/main.tf", Repo.resource("queue", "1"))
+                .write("modules/dns/main.tf", Repo.resource("zone", "1"))
+                .stack("queue", call.formatted("queue"))
+                .commit();
+        cli.deployAll();
+        repo.git("checkout", "-qb", "swap");
+        repo.git("rm", "-rq", "stacks/queue");
+        repo.stack("dns", call.formatted("dns")).commit();
+
+        cli.deployAll();
+
+        assertThat(temp.resolve("dns.tfstate")).exists();
+    }
+
+    @Test
     void anEditedKeyIsRefusedByTheBaseCommitAloneUnlessTheOldStateIsGivenUp() {
         keyedByName();
         repo.stack(
