@@ -88,20 +88,27 @@ final class Removal {
             return Optional.of(Weight.LETS_GO_BY_VALUE);
         }
         // Nothing tells what a dependent uses of a stack whose state it does not read.
-        boolean blind = direct && isDeclared() && read().isEmpty();
-        // One that was edited, and has another use for the changed outputs, may destroy for a reason of its own.
-        boolean follows = needsOutputs()
-                && !builds(upstream, above)
-                && (dependent.subject().indirect() || !builds(dependent, own));
-        if (own.destroys() > 0 && (dropsOutput || (blind && !destroysItsOwnCopy()) || follows)) {
+        boolean blind = own.destroys() > 0 && direct && isDeclared() && read().isEmpty();
+        if ((own.destroys() > 0 && (dropsOutput || followsOutputs())) || (blind && !destroysItsOwnCopy())) {
             return Optional.of(Weight.LETS_GO);
         }
-        if (dropsOutput || (blind && own.destroys() > 0)) {
+        if (dropsOutput || blind) {
             return Optional.of(Weight.LIKELY_LETS_GO);
         }
+        return mayLetGo(direct);
+    }
+
+    private Optional<Weight> mayLetGo(boolean direct) {
         boolean possible = own.destroys() > 0 || (direct && !isDeclared());
         boolean gone = direct && !dependent.subject().upstreams().contains(upstream.key());
         return Optional.of(Weight.MAY_LET_GO).filter(weight -> gone || (possible && need() == Weight.USUAL));
+    }
+
+    /** One that was edited, and has another use for the changed outputs, may destroy for a reason of its own. */
+    private boolean followsOutputs() {
+        return needsOutputs()
+                && !builds(upstream, above)
+                && (dependent.subject().indirect() || !builds(dependent, own));
     }
 
     /** Whether it only loses what the upstream loses too, from a module or a directory that both are made of. */
