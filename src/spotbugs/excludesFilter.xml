@@ -8,4 +8,9 @@
   <Match>
     <Bug pattern="VA_FORMAT_STRING_USES_NEWLINE" />
   </Match>
+  <!-- Terragrunt names a directory by SHA-1. Only the plugin's build has this detector, so no annotation can say so. -->
+  <Match>
+    <Class name="~.*\.UnitDriver" />
+    <Bug pattern="WEAK_MESSAGE_DIGEST_SHA1" />
+  </Match>
 </FindBugsFilter>

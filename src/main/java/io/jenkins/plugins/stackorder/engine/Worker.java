@@ -43,9 +43,9 @@ public final class Worker {
 
     private final RunRecord found;
     private volatile RunRecord shown;
-    private boolean finished;
-    private boolean due = true;
-    private long refreshedAt;
+    private volatile boolean finished;
+    private volatile boolean due = true;
+    private volatile long refreshedAt;
 
     /** Gives true if there is nothing left to do in the store. */
     @CheckForNull
@@ -54,7 +54,7 @@ public final class Worker {
     @CheckForNull
     private Exception refreshFailure;
 
-    private boolean released;
+    private volatile boolean released;
 
     @CheckForNull
     private Future<Boolean> waiter;
@@ -106,7 +106,9 @@ public final class Worker {
         for (Watch watch : watches.values()) {
             active |= watch.catchUp();
         }
-        due |= watches.values().removeIf(Watch::isDone);
+        if (watches.values().removeIf(Watch::isDone)) {
+            due = true;
+        }
         active |= catchUp();
         adopt();
         active |= look();

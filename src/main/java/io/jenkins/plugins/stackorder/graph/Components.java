@@ -35,7 +35,7 @@ public final class Components {
                 search.from(start);
             }
         }
-        return search.component;
+        return search.component.clone();
     }
 
     /** One empty list for each vertex. */

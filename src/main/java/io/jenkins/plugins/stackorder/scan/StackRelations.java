@@ -59,14 +59,14 @@ public final class StackRelations {
         Map<String, List<Stack>> formerOwners = byState(base);
         Map<String, String> formerKeys = new HashMap<>();
         List<String> added = new ArrayList<>();
-        for (String key : found.keySet()) {
+        found.forEach((key, own) -> {
             Optional<Stack> former = base.has(key)
                     ? Optional.of(base.stack(key))
-                    : formerOwners.getOrDefault(found.get(key).state().id(), List.of()).stream()
+                    : formerOwners.getOrDefault(own.state().id(), List.of()).stream()
                             .filter(old -> !head.has(old.key()))
                             .findFirst();
             former.ifPresentOrElse(old -> formerKeys.put(key, old.key()), () -> added.add(key));
-        }
+        });
         if (!added.isEmpty()) {
             List<Stack> gone = base.stacks().stream()
                     .filter(old -> !head.has(old.key())

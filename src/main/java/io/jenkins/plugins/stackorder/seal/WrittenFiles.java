@@ -210,13 +210,14 @@ final class WrittenFiles {
 
     List<SealArchive.Candidate> candidates(Credentials credentials) throws IOException {
         List<SealArchive.Candidate> candidates = new ArrayList<>();
-        for (String path : found.keySet()) {
+        for (Map.Entry<String, FileState> each : found.entrySet()) {
+            String path = each.getKey();
             boolean written = isWritten(path) && (isUsed(path) || !isAmbiguous(path));
             if (commit.has(path)
                     ? modified.contains(path)
                     : written || (isUsed(path) && !credentials.areIn(files.file(path)))) {
                 candidates.add(
-                        candidate(written ? SealedFile.Origin.PLAN : SealedFile.Origin.BUILD, path, found.get(path)));
+                        candidate(written ? SealedFile.Origin.PLAN : SealedFile.Origin.BUILD, path, each.getValue()));
             }
         }
         FileState deleted = new FileState(SealedFile.Kind.DELETED, 0, 0, 0, 0);

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
-import edu.umd.cs.findbugs.annotations.SuppressFBWarnings;
 import io.jenkins.plugins.stackorder.config.RepoPath;
 import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
 import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
@@ -84,7 +83,6 @@ public final class UnitDriver implements Driver, Foresight {
     }
 
     /** Terragrunt's name for the unit's part of its cache, where a reviewed source is put so that it downloads none. */
-    @SuppressFBWarnings(value = "WEAK_MESSAGE_DIGEST_SHA1", justification = "Terragrunt names a directory by it")
     private static String cacheName(Path unit) {
         try {
             byte[] digest = MessageDigest.getInstance("SHA-1")
