@@ -157,6 +157,8 @@ class SoakBench {
         if (!round.violations().isEmpty()) {
             System.err.println(JenkinsRule.getLog(build));
         }
+        // A build that was killed keeps its executor, which the next round needs.
+        build.getParent().delete();
     }
 
     private void strike(Fault fault, SoakRound round, DumbSlave agent, WorkflowRun build, Estate estate)
