@@ -58,6 +58,10 @@ public final class Store {
         return vault.sign(purpose, text);
     }
 
+    public RepoNames names() {
+        return new RepoNames(home.resolve("names"));
+    }
+
     public AuditLog audit() {
         return new AuditLog(home.resolve("audit"));
     }

@@ -73,6 +73,7 @@ public final class GitHubForge extends Forge {
             Objects.requireNonNull(system);
             Project project = Project.of(build.getParent())
                     .orElseThrow(() -> new NothingToDo("The project has no GitHub source any more."));
+            RepositoryIds.identify(project);
             Post post = Posts.get().enrol(project);
             Optional<BuildFacts> facts = facts(build, scope.origin().actor());
             if (facts.isEmpty()) {

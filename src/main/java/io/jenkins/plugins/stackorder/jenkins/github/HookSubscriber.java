@@ -50,7 +50,7 @@ public final class HookSubscriber extends GHEventsSubscriber {
             if (payload.path("ref").asText().startsWith("refs/tags/")) {
                 Posts.get().serving().forEach(post -> post.desk().hintTag(repo));
             }
-            Posts.get().find(repo).ifPresent(post -> pass(payload, post));
+            Posts.get().find(Project.keyOf(repo)).ifPresent(post -> pass(payload, post));
         } catch (JsonProcessingException e) {
             LOGGER.log(Level.FINE, "A webhook is not JSON", e);
         }
@@ -67,8 +67,10 @@ public final class HookSubscriber extends GHEventsSubscriber {
                             payload.at("/check_run/id").asLong(),
                             sender);
         } else if (payload.path("ref")
-                .asText()
-                .equals("refs/heads/" + payload.at("/repository/default_branch").asText())) {
+                        .asText()
+                        .equals("refs/heads/"
+                                + payload.at("/repository/default_branch").asText())
+                || payload.path("ref").asText().startsWith("refs/heads/gh-readonly-queue/")) {
             post.desk().hintPush();
         } else if (payload.has("pull_request")) {
             post.desk().hint(payload.at("/pull_request/number").asInt());

@@ -1,6 +1,11 @@
 package io.jenkins.plugins.stackorder.jenkins.github;
 
+import edu.umd.cs.findbugs.annotations.CheckForNull;
 import hudson.ExtensionList;
+import hudson.Util;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import jenkins.model.GlobalConfiguration;
 import org.jenkinsci.Symbol;
 import org.jenkinsci.plugins.variant.OptionalExtension;
@@ -10,6 +15,7 @@ import org.kohsuke.stapler.DataBoundSetter;
 @Symbol("stackorderGitHub")
 public final class PollingConfiguration extends GlobalConfiguration {
     private int pollSeconds = 60;
+    private String mergeBots = "";
 
     public PollingConfiguration() {
         load();
@@ -27,6 +33,23 @@ public final class PollingConfiguration extends GlobalConfiguration {
     public void setPollSeconds(int seconds) {
         pollSeconds = Math.max(1, seconds);
         save();
+    }
+
+    public String getMergeBots() {
+        return mergeBots;
+    }
+
+    @DataBoundSetter
+    public void setMergeBots(@CheckForNull String names) {
+        mergeBots = Util.fixNull(names).strip();
+        save();
+    }
+
+    Set<String> mergeBots() {
+        return Stream.of(mergeBots.split("[\\s,]+"))
+                .filter(name -> !name.isEmpty())
+                .map(name -> name.endsWith("[bot]") ? name : name + "[bot]")
+                .collect(Collectors.toSet());
     }
 
     @Override

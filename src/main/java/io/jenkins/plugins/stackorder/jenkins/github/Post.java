@@ -32,6 +32,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -142,6 +143,16 @@ final class Post implements Connection, Builds, Neighbours {
     @Override
     public GitHub open() throws IOException {
         return Connector.connect(apiUrl(), credentials());
+    }
+
+    @Override
+    public String nameOf(String key) {
+        return project.name();
+    }
+
+    @Override
+    public Set<String> mergeBots() {
+        return PollingConfiguration.get().mergeBots();
     }
 
     @Override

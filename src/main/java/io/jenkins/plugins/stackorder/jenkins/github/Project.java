@@ -13,7 +13,10 @@ import io.jenkins.plugins.stackorder.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.github.api.Pull;
 import io.jenkins.plugins.stackorder.github.ledger.Commission;
 import io.jenkins.plugins.stackorder.github.ledger.Order;
+import io.jenkins.plugins.stackorder.jenkins.StackorderConfiguration;
 import io.jenkins.plugins.stackorder.jenkins.trust.TrustConfiguration;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -35,6 +38,7 @@ import org.jenkinsci.plugins.github_branch_source.Connector;
 import org.jenkinsci.plugins.github_branch_source.GitHubAppCredentials;
 import org.jenkinsci.plugins.github_branch_source.GitHubSCMSource;
 import org.jenkinsci.plugins.github_branch_source.PullRequestSCMHead;
+import org.jenkinsci.plugins.github_branch_source.PullRequestSCMRevision;
 
 /** A multibranch project, with one of its GitHub sources. */
 record Project(SCMSourceOwner owner, GitHubSCMSource source) {
@@ -62,12 +66,25 @@ record Project(SCMSourceOwner owner, GitHubSCMSource source) {
                 .findFirst();
     }
 
+    /** The key of its repository's records, which a rename does not change. */
     String repo() {
+        return keyOf(name());
+    }
+
+    static String keyOf(String name) {
+        try {
+            return StackorderConfiguration.get().store().names().key(name);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    String name() {
         return source.getRepoOwner() + "/" + source.getRepository();
     }
 
     String pullUrl(int pull) {
-        return site(source.getApiUri()) + "/" + repo() + "/pull/" + pull;
+        return site(source.getApiUri()) + "/" + name() + "/pull/" + pull;
     }
 
     /** GitHub's own hosts have their API under another name, and an Enterprise Server has it below a path. */
@@ -144,6 +161,12 @@ record Project(SCMSourceOwner owner, GitHubSCMSource source) {
             actions.add(new SCMRevisionAction(
                     source,
                     new AbstractGitSCMSource.SCMRevisionImpl(new BranchSCMHead(pull.baseRef()), order.commit())));
+        }
+        if (!order.base().isEmpty()
+                && SCMHead.HeadByItem.findHead(job.get()) instanceof PullRequestSCMHead head
+                && head.isMerge()) {
+            // "checkout scm" takes the build's first revision.
+            actions.add(new SCMRevisionAction(source, new PullRequestSCMRevision(head, order.base(), pull.head())));
         }
         return ParameterizedJobMixIn.scheduleBuild2(job.get(), 0, actions.toArray(Action[]::new)) != null;
     }

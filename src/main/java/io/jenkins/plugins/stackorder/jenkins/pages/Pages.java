@@ -17,6 +17,7 @@ import io.jenkins.plugins.stackorder.portal.Problem;
 import io.jenkins.plugins.stackorder.portal.Query;
 import io.jenkins.plugins.stackorder.portal.StackSheet;
 import io.jenkins.plugins.stackorder.portal.Stacks;
+import io.jenkins.plugins.stackorder.portal.UnappliedStack;
 import io.jenkins.plugins.stackorder.run.Digest;
 import io.jenkins.plugins.stackorder.run.Mark;
 import io.jenkins.plugins.stackorder.store.Lock;
@@ -48,6 +49,7 @@ public final class Pages {
             Overview counts,
             List<Overview.Repo> repos,
             List<Portal.Approval> approvals,
+            List<UnappliedStack> unapplied,
             Slice<Lock> locks,
             Slice<StackSheet> drifted,
             Slice<Digest> runs) {}
@@ -129,6 +131,7 @@ public final class Pages {
                 Overview.sum(rows),
                 rows,
                 portal.approvals(sound),
+                UnappliedStack.in(sound),
                 portal.locks(sound, FEW),
                 Stacks.search(portal, drifted, FEW.with("state", "drifted")),
                 portal.runs(sound, FEW));

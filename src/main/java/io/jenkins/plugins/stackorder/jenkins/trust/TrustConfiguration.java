@@ -16,6 +16,7 @@ import io.jenkins.plugins.stackorder.trust.KeyRing;
 import io.jenkins.plugins.stackorder.trust.Patterns;
 import io.jenkins.plugins.stackorder.trust.Rulebook;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -145,8 +146,22 @@ public final class TrustConfiguration extends GlobalConfiguration {
         return new FormException(cause.getMessage(), thrown, field);
     }
 
+    /** A renamed repository goes by all of its names. */
     Optional<RepositoryEntry> entry(String repo) {
-        return Rulebook.choose(repositories, RepositoryEntry::getName, repo);
+        try {
+            List<String> names = StackorderConfiguration.get().store().names().names(repo);
+            List<RepositoryEntry> found = names.stream()
+                    .flatMap(name -> Rulebook.choose(repositories, RepositoryEntry::getName, name).stream())
+                    .toList();
+            // An entry that names it comes before a pattern, as it does for one name.
+            return found.stream()
+                    .filter(entry -> Patterns.split(entry.getName()).stream()
+                            .anyMatch(part -> names.stream().anyMatch(part::equalsIgnoreCase)))
+                    .findFirst()
+                    .or(() -> found.stream().findFirst());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Whether an administrator has named the job as one of the repository's. */

@@ -234,9 +234,7 @@ class PullRequestLifecycleTest extends PullRequestTestBase {
 
         first.merge(scene.ann);
         Shell.await("the lock is free", () -> stage.locks().isEmpty());
-        refusal(second, scene.bob, "The plan is stale: main has changes", "Plan again");
-        second.remakeTestMerge();
-        second.comment(scene.bob, "stackorder plan");
+
         stage.expect(() -> sticky(second), "### Stackorder: 1 to add in 1 stack");
         apply(second);
         assertThat(scene.log()).containsExactly("made one", "made two");

@@ -3,6 +3,7 @@ unclassified:
     agentTimeoutSeconds: 120
     runRetentionDays: 400
   stackorderGitHub:
+    mergeBots: renovate
     pollSeconds: 30
   stackorderOutputs:
     credentialsId: root

@@ -1,0 +1,32 @@
+package io.jenkins.plugins.stackorder.jenkins.github;
+
+import io.jenkins.plugins.stackorder.jenkins.StackorderConfiguration;
+import io.jenkins.plugins.stackorder.store.RepoNames;
+import java.io.IOException;
+import org.jenkinsci.plugins.github_branch_source.Connector;
+import org.kohsuke.github.GHRepository;
+import org.kohsuke.github.GitHub;
+
+/** Asks GitHub which repository a project builds, so that a renamed or transferred one keeps its records and its rules. */
+final class RepositoryIds {
+    private RepositoryIds() {}
+
+    /** While GitHub cannot be asked, a name that is known stands for what it last did, and any other fails. */
+    static void identify(Project project) throws IOException {
+        RepoNames names = StackorderConfiguration.get().store().names();
+        String server = project.source().getApiUri();
+        GitHub github = null;
+        try {
+            github = Connector.connect(server, project.credentials());
+            GHRepository repository = github.getRepository(project.name());
+            names.identify(server, repository.getId(), project.name());
+            names.identify(server, repository.getId(), repository.getFullName());
+        } catch (IOException e) {
+            if (!names.isKnown(project.name())) {
+                throw e;
+            }
+        } finally {
+            Connector.release(github);
+        }
+    }
+}
