@@ -223,10 +223,9 @@ class DeployStagesTest extends DeployTestBase {
 
         deploy("run", "--dry-run", "--stage", "user").exits(Exit.OK);
         repo.write("user/apply.sh", says("edited"));
-        assertThat(error(cli.apply().exits(Exit.REFUSED), "user")).contains("inputs.code");
-        repo.write("user/apply.sh", says("edited again"));
-        assertThat(error(cli.apply().exits(Exit.ERROR), "user")).contains("no longer those that were previewed");
-        assertThat(trace()).hasSize(2);
+        cli.apply().exits(Exit.OK);
+        assertThat(trace()).containsExactly("small with an id", "huge with an id", "unseen with an id");
+        assertThat(repo.read("user/apply.sh")).contains("edited");
     }
 
     @Test
