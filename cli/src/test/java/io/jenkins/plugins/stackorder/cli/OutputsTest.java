@@ -14,6 +14,7 @@ import com.sun.net.httpserver.HttpServer;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.outputs.Sharers;
 import io.jenkins.plugins.stackorder.testing.Minio;
+import io.jenkins.plugins.stackorder.testing.Shell;
 import io.jenkins.plugins.stackorder.tool.Folders;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
@@ -156,8 +157,7 @@ class OutputsTest extends CliTestBase {
         assertThat(replaced.addresses("all", "replaced")).containsExactly("module.m.terraform_data.copy");
 
         // The state still names the provider, though the code no longer does.
-        repo.stack("app", "").git("rm", "-q", "-f", LOCK);
-        repo.commit();
+        repo.stack("app", "").commit();
         assertThat(cli.json("plan", "--stack", "stacks/app").exits(0).addresses("app", "destroyed"))
                 .containsExactly("terraform_data.vm");
     }
@@ -237,6 +237,7 @@ class OutputsTest extends CliTestBase {
                         .formatted(System.getenv("STACKORDER_TEST_PROVIDERS")));
         String key = "resource \"tls_private_key\" \"key\" {\n  algorithm = \"ED25519\"\n}\n";
         repo.stack("app", key);
+        Shell.run(repo.root().resolve("stacks/app"), cli.environment(), List.of("terraform", "init", "-backend=false"));
         produce(1);
         cli.deployAll();
         String committed = repo.read(LOCK);
@@ -246,8 +247,7 @@ class OutputsTest extends CliTestBase {
                 .write("modules/m/main.tf", REQUIRED, reads("data", "stacks/net"), resource("vm", from("net", "id")))
                 .commit();
         cli.planLastCommit().exits(0);
-        assertThat(repo.read(LOCK)).startsWith(committed).contains("stackorder/stackorder");
-        repo.git("checkout", "-q", LOCK);
+        assertThat(repo.read(LOCK)).isEqualTo(committed);
         Folders.delete(repo.root().resolve("stacks/app/.terraform"));
         assertThat(cli.apply().exits(0).statuses()).isEqualTo("app applied");
 

@@ -46,7 +46,8 @@ class S3Test extends CliTestBase {
                     .commit();
             Cli.Result plan = cli.planLastCommit().exits(0);
             assertThat(plan.statuses())
-                    .isEqualTo("net:prod planned, net:test planned, app:prod noop, app:test planned");
+                    .isEqualTo("net:prod planned, net:test planned, app:prod planned, app:test planned");
+            assertThat(plan.stack("app:prod").path("has_changes").asBoolean()).isFalse();
             assertThat(plan.addresses("app:test", "replaced")).containsExactly("terraform_data.vm");
             cli.apply().exits(0);
             cli.run("drift").exits(0);
