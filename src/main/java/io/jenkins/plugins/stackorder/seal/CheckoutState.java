@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.seal;
 
 import io.jenkins.plugins.stackorder.diagnostic.FileOutput;
+import io.jenkins.plugins.stackorder.store.AtomicFile;
 import io.jenkins.plugins.stackorder.store.Mutex;
 import io.jenkins.plugins.stackorder.tool.Json;
 import java.io.IOException;
@@ -34,6 +35,8 @@ record CheckoutState(
         Set<String> contested,
         Set<String> unwritten,
         Map<String, Set<String>> repeats) {
+    private static final String FILE = "jobs.json";
+    private static final String DRAFT = "jobs.new";
 
     /**
      * @param copy the name under which the file that was there is kept; empty if there was none
@@ -52,7 +55,7 @@ record CheckoutState(
     /** Reads it, lets the caller change it and writes it, with other threads and processes kept out. */
     static <T> T change(Path directory, Change<T> change) throws IOException {
         return new Mutex(directory).hold(() -> {
-            Path file = directory.resolve("jobs.json");
+            Path file = directory.resolve(Files.exists(directory.resolve(FILE)) ? FILE : DRAFT);
             CheckoutState state = Files.exists(file) && Files.size(file) > 0
                     ? Json.MAPPER.readValue(file.toFile(), CheckoutState.class)
                     : new CheckoutState(
@@ -73,8 +76,19 @@ record CheckoutState(
     }
 
     void save(Path directory) throws IOException {
-        Path draft = FileOutput.write(directory.resolve("jobs.new"), Json.MAPPER.writeValueAsBytes(this));
-        Files.move(draft, directory.resolve("jobs.json"), StandardCopyOption.ATOMIC_MOVE);
+        byte[] content = Json.MAPPER.writeValueAsBytes(this);
+        if (replaced.values().stream().anyMatch(Replaced::precious)) {
+            try (AtomicFile file = new AtomicFile(directory.resolve(FILE))) {
+                file.out().write(content);
+                file.commit();
+            }
+            return;
+        }
+        // Renaming over a file makes Linux write it out at once, which every job would pay for several times.
+        Path draft = FileOutput.write(directory.resolve(DRAFT + ".part"), content);
+        Files.move(draft, directory.resolve(DRAFT), StandardCopyOption.ATOMIC_MOVE);
+        Files.deleteIfExists(directory.resolve(FILE));
+        Files.move(directory.resolve(DRAFT), directory.resolve(FILE));
     }
 
     boolean isLeftover(String path, FileState file) {

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +63,7 @@ record FileState(SealedFile.Kind kind, long size, long modified, long changed, i
 
     /** The time by the clock of the file system that holds this file, which is written for the purpose. */
     static long now(Path file) throws IOException {
-        FileOutput.write(file, new byte[1]);
+        FileOutput.write(file, new byte[1], StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         return of(file).orElseThrow(() -> new NoSuchFileException(file.toString())).changed;
     }
 

@@ -229,13 +229,28 @@ final class WrittenFiles {
                 }
             }
         }
+        addLockFiles(candidates);
+        return candidates;
+    }
+
+    private void addLockFiles(List<SealArchive.Candidate> candidates) throws IOException {
         for (String path : scope.lockFiles()) {
             Optional<FileState> file = FileState.of(files.file(path));
-            if (file.isPresent()) {
+            if (file.isPresent() && !isAsCommitted(path)) {
                 candidates.add(candidate(SealedFile.Origin.LOCK_FILE, path, file.get()));
             }
         }
-        return candidates;
+    }
+
+    /** Whether the job's copy of a lock file is still what the commit has. */
+    private boolean isAsCommitted(String lockFile) throws IOException {
+        if (!commit.has(lockFile)
+                || modified.contains(lockFile)
+                || !state.replaced().containsKey(lockFile)) {
+            return false;
+        }
+        Path original = new Replacements(root, commit.stateDirectory(), state).original(lockFile);
+        return Files.isRegularFile(original) && Files.mismatch(original, files.file(lockFile)) < 0;
     }
 
     private SealArchive.Candidate candidate(SealedFile.Origin origin, String path, FileState file) {

@@ -86,8 +86,10 @@ final class ProviderTargets {
         names.forEach(name ->
                 print.append(" \"").append(name).append("=${").append(name).append("-}\""));
         print.append(" \"" + OTHER_LOGIN + "=${AWS_PROFILE:+1}${AWS_ACCESS_KEY_ID:+1}\"");
-        return JobScript.withVariables(new TreeMap<>(job.env()), List.of("/bin/sh", "-c", print.toString())) + " >"
-                + JobScript.quote(job.directory() + "/" + FILE);
+        String command = job.env().isEmpty()
+                ? print.toString()
+                : JobScript.withVariables(new TreeMap<>(job.env()), List.of("/bin/sh", "-c", print.toString()));
+        return command + " >" + JobScript.quote(job.directory() + "/" + FILE);
     }
 
     /** @param providers entries of the plan's {@code provider_config} */
