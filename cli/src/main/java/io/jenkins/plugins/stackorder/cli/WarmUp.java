@@ -1,8 +1,13 @@
 package io.jenkins.plugins.stackorder.cli;
 
+import io.jenkins.plugins.stackorder.engine.Target;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.seal.Seal;
+import io.jenkins.plugins.stackorder.tool.Diff;
+import io.jenkins.plugins.stackorder.tool.Job;
 import io.jenkins.plugins.stackorder.tool.Json;
+import io.jenkins.plugins.stackorder.tool.Outputs;
 import java.util.Collections;
 import java.util.List;
 
@@ -26,5 +31,6 @@ final class WarmUp implements Runnable {
         Json.STRICT.writerFor(RunRecord.class);
         Json.STRICT.readerFor(RunRecord.class);
         Json.STRICT.writerFor(StackRecord.class);
+        List.of(Job.class, Target.class, Seal.class, Outputs.class, Diff.class).forEach(Json.MAPPER::writerFor);
     }
 }
