@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.config;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Paths as configuration and keys spell them: text with forward slashes, whatever the platform. */
 public final class RepoPath {
@@ -52,5 +53,10 @@ public final class RepoPath {
     /** Everything before the last segment, which is empty at the top. */
     public static String parent(String path) {
         return path.substring(0, Math.max(0, path.lastIndexOf('/')));
+    }
+
+    /** A relative directory and each one above it, but for the top. */
+    public static Stream<String> upFrom(String directory) {
+        return Stream.iterate(directory, way -> !way.isEmpty(), RepoPath::parent);
     }
 }

@@ -27,7 +27,6 @@ import io.jenkins.plugins.stackorder.tool.Json;
 import io.jenkins.plugins.stackorder.tool.Phase;
 import io.jenkins.plugins.stackorder.tool.ToolEnvironment;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -101,12 +100,7 @@ final class JobSeal {
     }
 
     private Optional<Seal> read(StackRecord any) throws IOException {
-        if (!artifacts.has(plannedIn(any), any.key(), Sealed.SEAL)) {
-            return Optional.empty();
-        }
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        artifacts.copy(plannedIn(any), any.key(), Sealed.SEAL, bytes);
-        return Optional.of(Json.MAPPER.readValue(bytes.toByteArray(), Seal.class));
+        return artifacts.read(plannedIn(any), any.key(), Sealed.SEAL, Seal.class);
     }
 
     /** A stack that needed no plan of its own had the same caller as its upstreams. */

@@ -78,19 +78,7 @@ public record Target(
     }
 
     Target with(Map<String, Outputs> others) {
-        return new Target(
-                affected,
-                settings,
-                stateId,
-                backend,
-                reads,
-                unresolvedReads,
-                modules,
-                recipe,
-                dependsOn,
-                fingerprint,
-                sensitiveReads,
-                others);
+        return with(affected, reads, others);
     }
 
     /** With the controller's reasons in place of the checkout's, which was only asked for the stack by name. */
@@ -99,37 +87,28 @@ public record Target(
     }
 
     Target placed(Affected place) {
+        return with(place, reads, mocks);
+    }
+
+    /** For a stack to which a hook may add code that the scan has not seen. */
+    Target usingAnyOutput() {
+        return with(affected, reads.stream().map(StateRead::ofAnyOutput).toList(), mocks);
+    }
+
+    private Target with(Affected place, List<StateRead> stateReads, Map<String, Outputs> mockOutputs) {
         return new Target(
                 place,
                 settings,
                 stateId,
                 backend,
-                reads,
+                stateReads,
                 unresolvedReads,
                 modules,
                 recipe,
                 dependsOn,
                 fingerprint,
                 sensitiveReads,
-                mocks);
-    }
-
-    /** For a stack to which a hook may add code that the scan has not seen. */
-    Target usingAnyOutput() {
-        List<StateRead> widened = reads.stream().map(StateRead::ofAnyOutput).toList();
-        return new Target(
-                affected,
-                settings,
-                stateId,
-                backend,
-                widened,
-                unresolvedReads,
-                modules,
-                recipe,
-                dependsOn,
-                fingerprint,
-                sensitiveReads,
-                mocks);
+                mockOutputs);
     }
 
     String key() {

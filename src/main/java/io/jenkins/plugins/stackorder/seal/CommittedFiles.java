@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The files of a checkout's commit. It is read once for each run, so that a job costs no call of git. */
+/** The files of a checkout's commit. They are listed once for each run, and not for each job. */
 final class CommittedFiles {
     private static final int REMEMBERED = 8;
     private static final Map<String, CommittedFiles> RECENT = new LinkedHashMap<>();
@@ -52,9 +52,8 @@ final class CommittedFiles {
             if (FileNames.isCode(path) || RepoPath.name(path).equals(FileNames.UNIT)) {
                 codeDirectories.add(directory);
             }
-            for (String above = directory; !above.isEmpty(); above = RepoPath.parent(above)) {
-                byDirectory.computeIfAbsent(RepoPath.parent(above), name -> new ArrayList<>());
-            }
+            RepoPath.upFrom(directory)
+                    .forEach(above -> byDirectory.computeIfAbsent(RepoPath.parent(above), name -> new ArrayList<>()));
         }
     }
 

@@ -10,7 +10,6 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /**
  * Files that a build keeps outside the checkout, behind a link such as {@code bazel-bin}. Nothing is restored there, so
@@ -26,7 +25,7 @@ final class LinkedFiles {
         Map<String, String> digests = new TreeMap<>();
         for (String path : named) {
             Path file = files.file(path);
-            boolean linked = Stream.iterate(RepoPath.parent(path), way -> !way.isEmpty(), RepoPath::parent)
+            boolean linked = RepoPath.upFrom(RepoPath.parent(path))
                     .anyMatch(way -> !commit.has(way) && Files.isSymbolicLink(files.file(way)));
             if (linked
                     && Files.isRegularFile(file)

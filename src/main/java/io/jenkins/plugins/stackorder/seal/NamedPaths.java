@@ -37,9 +37,7 @@ final class NamedPaths {
         this.root = root;
         bases.add("");
         for (String directory : directories) {
-            for (String way = directory; !way.isEmpty(); way = RepoPath.parent(way)) {
-                bases.add(way);
-            }
+            RepoPath.upFrom(directory).forEach(bases::add);
         }
     }
 

@@ -22,7 +22,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Lists the files of a job's scope, without those that never travel with a plan. */
 final class ScopeFiles {
@@ -53,9 +52,7 @@ final class ScopeFiles {
             }
         }
         for (String directory : scope.directories()) {
-            for (String way = directory; !way.isEmpty(); way = RepoPath.parent(way)) {
-                above.add(way);
-            }
+            RepoPath.upFrom(directory).forEach(above::add);
         }
     }
 
@@ -103,14 +100,14 @@ final class ScopeFiles {
 
     /** Whether the way to it leads through no link and no skipped directory. */
     boolean isPlain(String path) {
-        return Stream.iterate(RepoPath.parent(path), way -> !way.isEmpty(), RepoPath::parent)
+        return RepoPath.upFrom(RepoPath.parent(path))
                 .noneMatch(way -> Files.isSymbolicLink(file(way)) || isSkipped(way));
     }
 
     /** Those of these files that lie in a submodule which does not ignore them. */
     Set<String> inSubmodules(Collection<String> paths) throws IOException {
         Set<String> submodules = paths.stream()
-                .flatMap(path -> Stream.iterate(RepoPath.parent(path), way -> !way.isEmpty(), RepoPath::parent))
+                .flatMap(path -> RepoPath.upFrom(RepoPath.parent(path)))
                 .distinct()
                 .filter(way -> !commit.hasDirectory(way) && Files.isRegularFile(file(way + "/.git")))
                 .collect(Collectors.toSet());

@@ -4,6 +4,7 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.diagnostic.Utf8Path;
 import io.jenkins.plugins.stackorder.scan.StackSource;
 import io.jenkins.plugins.stackorder.scan.git.WorkTree;
+import io.jenkins.plugins.stackorder.scan.terraform.Warnings;
 import io.jenkins.plugins.stackorder.scan.tree.FileNames;
 import io.jenkins.plugins.stackorder.store.Mutex;
 import io.jenkins.plugins.stackorder.tool.Hook;
@@ -92,8 +93,8 @@ public final class SharedCheckout {
                     List<String> aside = wanted.putInPlace();
                     enter(wanted.job(exclusive, commit.now()), state);
                     if (!aside.isEmpty()) {
-                        notices.add("Set aside while this job runs, as they are not what was reviewed: " + some(aside)
-                                + ".");
+                        notices.add("Set aside while this job runs, as they are not what was reviewed: "
+                                + Warnings.some(aside) + ".");
                     }
                 }
                 return new Admission(waitsFor, notices);
@@ -199,16 +200,16 @@ public final class SharedCheckout {
             if (written.keySet().stream().anyMatch(commit::has)) {
                 managed.readPlan(JobFile.STATE.in(Path.of(job.directory())));
             }
+            Set<String> inState = Set.copyOf(managed.innermost());
             // A change to a committed file is somebody's edit, unless the state names the file.
-            written.keySet()
-                    .removeIf(path -> commit.has(path) && !managed.innermost().contains(path));
+            written.keySet().removeIf(path -> commit.has(path) && !inState.contains(path));
             written.forEach((path, file) -> state.applied().put(path, file.signature()));
             return state;
         });
     }
 
     /**
-     * Puts back the files that only this job needed replaced. It does nothing for a job that replaced none.
+     * Puts back the files that only this job needed replaced. It does nothing for a job that never began.
      *
      * @return notices for its log
      */
@@ -251,7 +252,7 @@ public final class SharedCheckout {
         }
         return saved.isEmpty()
                 ? List.of()
-                : List.of("Written while your own version stood aside: " + some(saved)
+                : List.of("Written while your own version stood aside: " + Warnings.some(saved)
                         + ". Yours is beside each, with the ending " + Replacements.SAVED + ".");
     }
 
@@ -291,11 +292,5 @@ public final class SharedCheckout {
                 replacements.putBack();
             }
         });
-    }
-
-    private static String some(List<String> paths) {
-        int shown = Math.min(paths.size(), 5);
-        return String.join(", ", paths.subList(0, shown))
-                + (shown < paths.size() ? " and " + (paths.size() - shown) + " more" : "");
     }
 }

@@ -86,7 +86,8 @@ public final class Artifacts {
                         .orElse(List.of());
     }
 
-    private <T> Optional<T> read(String run, String key, Sealed kind, Class<T> type) throws IOException {
+    /** A file that holds JSON, if the store has it. */
+    public <T> Optional<T> read(String run, String key, Sealed kind, Class<T> type) throws IOException {
         if (!has(run, key, kind)) {
             return Optional.empty();
         }
