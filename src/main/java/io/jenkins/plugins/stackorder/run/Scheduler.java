@@ -5,6 +5,7 @@ import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.config.OnFailure;
 import io.jenkins.plugins.stackorder.config.RunPolicy;
 import io.jenkins.plugins.stackorder.job.Phase;
+import io.jenkins.plugins.stackorder.run.pruning.ReaderPruning;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -38,8 +39,7 @@ public final class Scheduler {
 
     private final Map<String, SortedSet<String>> unsuccessfulUpstreams = new HashMap<>();
 
-    /** Without look-ahead: the stacks whose plans may lack a pending change of an upstream. */
-    private final Set<String> mayMissChange = new HashSet<>();
+    private final ReaderPruning pruning;
 
     private final UpstreamPlans plans = new UpstreamPlans();
 
@@ -57,6 +57,7 @@ public final class Scheduler {
         this.run = run;
         this.policy = run.spec().policy();
         this.stacks = run.byKey();
+        this.pruning = new ReaderPruning(policy, stacks::get);
         run.stacks().forEach(this::visit);
     }
 
@@ -198,10 +199,8 @@ public final class Scheduler {
         }
         stacks.put(stack.key(), decided);
         plans.add(decided);
-        if (run.mode() == Mode.PLAN
-                && !policy.lookAhead()
-                && stack.spec().upstreamReads().stream().anyMatch(this::mayChange)) {
-            mayMissChange.add(stack.key());
+        if (run.mode() == Mode.PLAN) {
+            pruning.add(decided);
         }
         propagateToDependents(decided, waiting, inherited);
     }
@@ -220,16 +219,6 @@ public final class Scheduler {
         unsuccessfulUpstreams.put(stack.key(), passed);
     }
 
-    private boolean mayChange(UpstreamRead read) {
-        StackRecord upstream = stacks.get(read.key());
-        SavedPlan plan = upstream.plan();
-        return mayMissChange.contains(read.key())
-                || (plan == null
-                        ? upstream.status() != StackStatus.NOOP
-                        : upstream.validity() != PlanValidity.SETTLED
-                                && read.changeBy(plan.facts()).isPresent());
-    }
-
     private List<String> upstreamsToWaitFor(StackRecord stack) {
         if (stack.spec().inSequence()
                 && run.mode() == Mode.PLAN
@@ -239,7 +228,7 @@ public final class Scheduler {
         return switch (run.mode()) {
             case APPLY -> stack.spec().upstreams();
             case PLAN ->
-                policy.lookAhead() || mayPrune(stack)
+                policy.lookAhead() || pruning.mayPrune(stack)
                         ? stack.spec().upstreamReads().stream()
                                 .map(UpstreamRead::key)
                                 .toList()
@@ -248,17 +237,12 @@ public final class Scheduler {
         };
     }
 
-    private boolean mayPrune(StackRecord stack) {
-        return policy.prune() && stack.spec().prunable();
-    }
-
     private StackRecord decidePlan(StackRecord stack) {
         if (upstreamsToWaitFor(stack).isEmpty()) {
             return markReady(stack, run.mode() == Mode.DRIFT ? Phase.DRIFT : Phase.PLAN, List.of());
         }
         List<UpstreamChange> changes = new ArrayList<>();
-        boolean mayHaveChanged = false;
-        boolean undecided = false;
+
         for (UpstreamRead read : stack.spec().upstreamReads()) {
             StackRecord upstream = stacks.get(read.key());
             SavedPlan plan = upstream.plan();
@@ -269,30 +253,20 @@ public final class Scheduler {
             if (plan != null && upstream.validity() != PlanValidity.SETTLED) {
                 read.changeBy(plan.facts()).ifPresent(changes::add);
             }
-            mayHaveChanged |= mayHaveUnseenChange(read, upstream);
-            // Whether an empty plan may hide a change depends on the plans of its own upstreams.
-            undecided |= UpstreamPlans.isEmptyPlan(upstream) && plans.awaitsPlanOf(List.of(read.key()));
         }
         SequenceEntry entry = stack.spec().sequenceEntry();
         if (entry != null) {
             return decideInSequence(stack, entry, policy.lookAhead() ? changes : new ArrayList<>());
         }
-        if (changes.isEmpty() && !mayHaveChanged && mayPrune(stack)) {
-            return undecided
-                    ? stack
-                    : stack.with(StackStatus.NOOP, "No output that it reads changes.")
-                            .withValidity(PlanValidity.PRUNED);
-        }
-        return markReady(stack, Phase.PLAN, policy.lookAhead() ? changes : List.of());
-    }
-
-    /** Whether the outputs may differ from those that the reader last saw, though the upstream's plan does not say so. */
-    private boolean mayHaveUnseenChange(UpstreamRead read, StackRecord upstream) {
-        SavedPlan plan = upstream.plan();
-        return upstream.status().isUnsuccessful()
-                || mayMissChange.contains(read.key())
-                || plans.mayBeAppliedElsewhere(read.key())
-                || (plan != null && read.isChangedElsewhere(plan.facts()));
+        ReaderPruning.Decision decision = changes.isEmpty()
+                ? pruning.decide(stack, key -> plans.awaitsPlanOf(List.of(key)))
+                : ReaderPruning.Decision.PLAN;
+        return switch (decision) {
+            case WAIT -> stack;
+            case PRUNE ->
+                stack.with(StackStatus.NOOP, "No output that it reads changes.").withValidity(PlanValidity.PRUNED);
+            case PLAN -> markReady(stack, Phase.PLAN, policy.lookAhead() ? changes : List.of());
+        };
     }
 
     /** A stack in a sequence may depend on any change of an earlier one, and not only on its outputs. */

@@ -106,6 +106,10 @@ public record StackRecord(
         return entry != null && entry.tolerant() && status == StackStatus.FAILED && !lockedOut();
     }
 
+    public boolean hasEmptyPlan() {
+        return status == StackStatus.PLANNED && !hasChanges();
+    }
+
     public boolean hasChanges() {
         return plan != null && plan.facts().hasChanges();
     }

@@ -19,8 +19,6 @@ final class UpstreamPlans {
     /** For a stack, itself or one above it that has changes to apply. */
     private final Map<String, String> changing = new HashMap<>();
 
-    private final Set<String> appliedElsewhere = new HashSet<>();
-
     void add(StackRecord stack) {
         StackSpec spec = stack.spec();
         StackStatus status = stack.status();
@@ -32,10 +30,6 @@ final class UpstreamPlans {
         } else {
             changingUpstream(spec.upstreams()).ifPresent(cause -> changing.put(stack.key(), cause));
         }
-        if (isEmptyPlan(stack)
-                && (spec.inputs().unapplied() || spec.upstreams().stream().anyMatch(appliedElsewhere::contains))) {
-            appliedElsewhere.add(stack.key());
-        }
     }
 
     /**
@@ -45,7 +39,7 @@ final class UpstreamPlans {
     StackRecord applyUpstreamResults(StackRecord stack, boolean interrupted) {
         List<String> dependsOn = stack.spec().inputs().dependsOn();
         Optional<String> cause = changingUpstream(dependsOn);
-        if (cause.isPresent() && isEmptyPlan(stack)) {
+        if (cause.isPresent() && stack.hasEmptyPlan()) {
             return stack.with(StackStatus.PLANNED, "It is planned again once " + cause.get() + " is applied.");
         }
         if (stack.status() != StackStatus.PENDING) {
@@ -61,10 +55,6 @@ final class UpstreamPlans {
         return awaitsPlanOf(dependsOn) && !interrupted ? stack : stack.with(StackStatus.FAILED, stack.message());
     }
 
-    static boolean isEmptyPlan(StackRecord stack) {
-        return stack.status() == StackStatus.PLANNED && !stack.hasChanges();
-    }
-
     /** Whether a plan is still to come of one of these stacks, or of one above them. */
     boolean awaitsPlanOf(List<String> keys) {
         return keys.stream().anyMatch(unplanned::contains);
@@ -73,13 +63,5 @@ final class UpstreamPlans {
     /** One of these stacks, or one above them, that has changes to apply. */
     private Optional<String> changingUpstream(List<String> keys) {
         return keys.stream().map(changing::get).filter(Objects::nonNull).findFirst();
-    }
-
-    /**
-     * Whether the stack or an upstream has a change that plans as empty although this store never applied it. Its
-     * outputs may then have changed unnoticed.
-     */
-    boolean mayBeAppliedElsewhere(String key) {
-        return appliedElsewhere.contains(key);
     }
 }

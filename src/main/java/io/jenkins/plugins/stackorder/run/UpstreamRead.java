@@ -30,7 +30,7 @@ public record UpstreamRead(
     }
 
     /** Whether somebody other than this store has changed an output that the reader uses. */
-    boolean isChangedElsewhere(PlanFacts plan) {
+    public boolean isChangedElsewhere(PlanFacts plan) {
         return plan.changedElsewhere().stream().anyMatch(this::uses);
     }
 
