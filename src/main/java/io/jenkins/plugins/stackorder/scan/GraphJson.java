@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.ForkJoinTask;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
@@ -35,6 +36,9 @@ public final class GraphJson {
         json.put("repo", graph.repo());
         put(json, "sha", graph.sha());
         json.put("tree_hash", graph.treeHash());
+        ForkJoinTask<List<ObjectNode>> edges = ForkJoinTask.adapt(
+                        () -> graph.edges().stream().map(GraphJson::edge).toList())
+                .fork();
         SortedMap<String, ObjectNode> stacks = new TreeMap<>();
         graph.stacks().forEach(stack -> stacks.put(stack.key(), stack(stack)));
         for (StackKey key : graph.externalStacks()) {
@@ -52,8 +56,7 @@ public final class GraphJson {
             put(node, "source", module.source());
             put(node, "ref", module.ref());
         }
-        json.putArray("edges")
-                .addAll(graph.edges().stream().map(GraphJson::edge).toList());
+        json.putArray("edges").addAll(edges.join());
         strings(json.putArray("warnings"), graph.warnings());
         return json;
     }

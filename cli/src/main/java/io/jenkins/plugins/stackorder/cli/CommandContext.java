@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.cli;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.scan.Checkout;
 import io.jenkins.plugins.stackorder.store.RepoStore;
@@ -169,12 +170,17 @@ final class CommandContext {
     }
 
     /** Prints a result in the format asked for. */
-    void print(Supplier<Object> json, Supplier<String> text) throws JsonProcessingException {
-        terminal.out()
-                .print(
-                        format == Format.JSON
-                                ? Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(json.get()) + "\n"
-                                : text.get());
+    void print(Supplier<Object> json, Supplier<String> text) throws IOException {
+        if (format == Format.JSON) {
+            Json.MAPPER
+                    .writerWithDefaultPrettyPrinter()
+                    .with(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
+                    .without(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
+                    .writeValue(terminal.out(), json.get());
+            terminal.out().print('\n');
+        } else {
+            terminal.out().print(text.get());
+        }
     }
 
     void warn(Collection<?> warnings) {

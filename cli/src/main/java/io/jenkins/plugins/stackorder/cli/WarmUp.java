@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.cli;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.engine.ScannedStack;
 import io.jenkins.plugins.stackorder.job.Job;
 import io.jenkins.plugins.stackorder.plan.Diff;
@@ -15,11 +16,17 @@ import java.util.List;
 final class WarmUp implements Runnable {
     private static final List<String> RUN_COMMANDS = List.of("plan", "apply", "drift");
 
-    private WarmUp() {}
+    private final boolean forRun;
+
+    private WarmUp(boolean forRun) {
+        this.forRun = forRun;
+    }
 
     static void startInBackground(String... arguments) {
-        if (Runtime.getRuntime().availableProcessors() > 1 && !Collections.disjoint(RUN_COMMANDS, List.of(arguments))) {
-            Thread thread = new Thread(new WarmUp(), "stackorder warm-up");
+        List<String> words = List.of(arguments);
+        boolean forRun = !Collections.disjoint(RUN_COMMANDS, words);
+        if (Runtime.getRuntime().availableProcessors() > 1 && (forRun || words.contains("json"))) {
+            Thread thread = new Thread(new WarmUp(forRun), "stackorder warm-up");
             thread.setDaemon(true);
             thread.start();
         }
@@ -28,6 +35,10 @@ final class WarmUp implements Runnable {
     @Override
     public void run() {
         // Each call makes Jackson introspect and cache its type.
+        Json.MAPPER.writerFor(ObjectNode.class);
+        if (!forRun) {
+            return;
+        }
         Json.STRICT.writerFor(RunRecord.class);
         Json.STRICT.readerFor(RunRecord.class);
         Json.STRICT.writerFor(StackRecord.class);

@@ -3,7 +3,6 @@ package io.jenkins.plugins.stackorder.bench;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,21 +24,24 @@ public final class GraphBench {
 
     /** @param arguments the launcher, a scratch directory, and the sizes */
     public static void main(String[] arguments) throws IOException, InterruptedException {
-        System.out.println("| Stacks | Edges | Stackorder | A stack | Terragrunt | Times faster | Target |");
-        System.out.println("|---|---|---|---|---|---|---|");
+        System.out.println("| Shape | Stacks | Edges | Stackorder | A stack | Terragrunt | Times faster | Target |");
+        System.out.println("|---|---|---|---|---|---|---|---|");
         for (String size : List.of(arguments).subList(2, arguments.length)) {
-            measure(arguments[0], Path.of(arguments[1], size), Integer.parseInt(size));
+            for (TwinTrees.Shape shape : TwinTrees.Shape.values()) {
+                measure(arguments[0], Path.of(arguments[1], shape + size), shape, Integer.parseInt(size));
+            }
         }
     }
 
-    private static void measure(String launcher, Path directory, int size) throws IOException, InterruptedException {
-        TwinTrees trees = TwinTrees.write(directory, size, size <= PEER_UP_TO);
+    private static void measure(String launcher, Path directory, TwinTrees.Shape shape, int size)
+            throws IOException, InterruptedException {
+        TwinTrees trees = TwinTrees.write(directory, shape, size, size <= PEER_UP_TO);
         Path output = directory.resolve("output");
         List<Double> ours = new ArrayList<>();
         List<Double> theirs = new ArrayList<>();
         long start = System.nanoTime();
         do {
-            ours.add(time(trees.stacks(), output, launcher, "graph"));
+            ours.add(time(trees.stacks(), output, launcher, "graph", "--format", "json"));
             require("Stackorder", trees, ourEdges(output));
             if (size <= PEER_UP_TO) {
                 theirs.add(time(trees.units(), output, "terragrunt", "find", "--dag", "--dependencies", "--json"));
@@ -48,7 +50,8 @@ public final class GraphBench {
         } while (ours.size() < FEWEST_ROUNDS || System.nanoTime() - start < TIME_LIMIT.toNanos());
         double own = Comparison.median(ours);
         System.out.printf(
-                "| %,d | %,d | %.2f s | %.2f ms | %s |%n",
+                "| %s | %,d | %,d | %.2f s | %.2f ms | %s |%n",
+                shape,
                 size,
                 trees.edges().size(),
                 own,
@@ -78,12 +81,10 @@ public final class GraphBench {
 
     private static Set<String> ourEdges(Path output) throws IOException {
         Set<String> edges = new TreeSet<>();
-        String stack = "";
-        for (String line : Files.readAllLines(output)) {
-            if (!line.startsWith(" ")) {
-                stack = line;
-            } else if (line.startsWith("  reads_state ")) {
-                edges.add(stack + " -> " + line.substring(line.lastIndexOf(' ') + 1));
+        for (JsonNode edge : new ObjectMapper().readTree(output.toFile()).path("edges")) {
+            if (edge.path("type").asText().equals("reads_state")) {
+                edges.add(edge.at("/from/key").asText() + " -> "
+                        + edge.at("/to/key").asText());
             }
         }
         return edges;

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.bench;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Locale;
 import java.util.Random;
 import java.util.Set;
 import java.util.SortedSet;
@@ -17,20 +18,51 @@ record TwinTrees(Path stacks, Path units, Set<String> edges) {
     private static final int TEAM = 50;
     private static final int MODULES = 20;
 
-    /** Each team has a root. Every other stack reads it, and up to two more of the team's. */
-    static TwinTrees write(Path directory, int size, boolean withUnits) throws IOException {
+    private static final int LAYERS = 5;
+
+    enum Shape {
+        /** Each team has a root. Every other stack reads it, and up to two more of the team's. */
+        TEAMS,
+        /** Every stack reads two of the layer before its own. */
+        LAYERS;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    private static SortedSet<Integer> teamReads(int stack, Random random) {
+        int root = stack - stack % TEAM;
+        SortedSet<Integer> reads = new TreeSet<>();
+        if (stack > root) {
+            reads.add(root);
+            random.ints(random.nextInt(3), root, stack).forEach(reads::add);
+        } else if (stack > 0) {
+            reads.add(0);
+        }
+        return reads;
+    }
+
+    private static SortedSet<Integer> layerReads(int stack, int width, Random random) {
+        int first = stack - stack % width;
+        SortedSet<Integer> reads = new TreeSet<>();
+        if (first > 0) {
+            random.ints(first - width, first).distinct().limit(2).forEach(reads::add);
+        }
+        return reads;
+    }
+
+    static TwinTrees write(Path directory, Shape shape, int size, boolean withUnits) throws IOException {
         TwinTrees trees = new TwinTrees(directory.resolve("stacks"), directory.resolve("units"), new TreeSet<>());
         trees.writeShared();
         Random random = new Random(1);
         for (int i = 0; i < size; i++) {
-            int root = i - i % TEAM;
-            SortedSet<Integer> reads = new TreeSet<>();
-            if (i > root) {
-                reads.add(root);
-                random.ints(random.nextInt(3), root, i).forEach(reads::add);
-            } else if (i > 0) {
-                reads.add(0);
-            }
+            SortedSet<Integer> reads =
+                    switch (shape) {
+                        case TEAMS -> teamReads(i, random);
+                        case LAYERS -> layerReads(i, Math.max(2, size / LAYERS), random);
+                    };
             for (int producer : reads) {
                 trees.edges.add(key(i) + " -> " + key(producer));
             }
