@@ -17,6 +17,9 @@ public record Edge(Node from, Node to, Type type, Location location, Map<String,
     /** In the {@code meta} of a {@code depends_on} edge that has replaced a {@code reads_state} edge. */
     public static final String ALSO_READS = "reads_state";
 
+    /** In the {@code meta} of a {@code depends_on} edge that has replaced a {@code looks_up} edge. */
+    public static final String ALSO_LOOKS_UP = "looks_up";
+
     /** Edges with the same ends and type are equal in it. */
     public static final Comparator<Edge> ORDER = (a, b) -> {
         int order = a.from.compareTo(b.from);
@@ -27,6 +30,7 @@ public record Edge(Node from, Node to, Type type, Location location, Map<String,
     public enum Type {
         DEPENDS_ON,
         READS_STATE,
+        LOOKS_UP,
         USES_MODULE;
 
         @Override
@@ -36,6 +40,6 @@ public record Edge(Node from, Node to, Type type, Location location, Map<String,
     }
 
     public boolean inferred() {
-        return type == Type.READS_STATE;
+        return type == Type.READS_STATE || type == Type.LOOKS_UP;
     }
 }

@@ -71,7 +71,7 @@ public final class Graph {
                         .filter(edge -> edge.type() != Edge.Type.USES_MODULE
                                 && has(edge.to().key()))
                         .toList(),
-                edge -> edge.inferred()
+                edge -> edge.type() == Edge.Type.READS_STATE
                         && idle.computeIfAbsent(edge.from().key(), key -> readWithoutOutputs(byKey.get(key)))
                                 .contains(edge.to().key()));
         this.warnings = Stream.concat(
@@ -109,9 +109,12 @@ public final class Graph {
     private static Diagnostic unorderedWarning(Edge edge) {
         return Diagnostic.warning(
                 edge.location(),
-                ("%1$s reads %2$s, which in turn needs %1$s. To break the cycle, %1$s does not wait for %2$s; a"
+                ("%1$s %3$s %2$s, which in turn needs %1$s. To break the cycle, %1$s does not wait for %2$s; a"
                                 + " change still reaches it. To choose the order yourself, use depends_on or ignore_inferred.")
-                        .formatted(edge.from().key(), edge.to().key()));
+                        .formatted(
+                                edge.from().key(),
+                                edge.to().key(),
+                                edge.type() == Edge.Type.LOOKS_UP ? "looks up resources of" : "reads"));
     }
 
     public String repo() {

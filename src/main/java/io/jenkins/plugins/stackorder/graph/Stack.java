@@ -27,7 +27,21 @@ public record Stack(
         List<WatchPath> watches,
         Set<String> moduleDirectories,
         StackKindData kindData,
-        SensitiveReads sensitiveReads) {
+        SensitiveReads sensitiveReads,
+        List<LookUp> lookUps) {
+    public Stack withLookUps(List<LookUp> others) {
+        return new Stack(
+                instance,
+                backend,
+                reads,
+                outsideReads,
+                unresolvedReads,
+                watches,
+                moduleDirectories,
+                kindData,
+                sensitiveReads,
+                others);
+    }
 
     public String key() {
         return instance.key();

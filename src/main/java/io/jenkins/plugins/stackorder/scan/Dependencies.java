@@ -78,7 +78,8 @@ final class Dependencies {
                 watches,
                 scanned.moduleDirectories(),
                 scanned.kindData(),
-                secrets.readBy(scanned, stackLinker.unresolved));
+                secrets.readBy(scanned, stackLinker.unresolved),
+                List.of());
     }
 
     /** Why a key names no stack. Looking for a close key reads them all, so only the first few get one. */

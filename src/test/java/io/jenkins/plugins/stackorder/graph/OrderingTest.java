@@ -45,7 +45,8 @@ class OrderingTest {
                         List.of(),
                         Set.of(),
                         StackKindData.PLAIN,
-                        SensitiveReads.NONE))
+                        SensitiveReads.NONE,
+                        List.of()))
                 .toList();
         return new Graph(new Graph.Origin("o/r", "", ""), stacks, List.of(), edges, List.of());
     }
