@@ -107,7 +107,7 @@ public record RepositoryRules(
     }
 
     /** One that names the environment comes before one that does not. Drift falls back to plan, and neither to apply. */
-    Optional<Identity> identity(Mode mode, String environment, String key) {
+    public Optional<Identity> identity(Mode mode, String environment, String key) {
         StackKey stack = StackKey.parse(key);
         return identities.stream()
                 .filter(identity -> identity.mode() == mode && identity.specificity(stack) >= 0)

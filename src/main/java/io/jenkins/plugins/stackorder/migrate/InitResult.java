@@ -2,7 +2,6 @@ package io.jenkins.plugins.stackorder.migrate;
 
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.lang.yaml.YamlFile;
-import io.jenkins.plugins.stackorder.scan.git.Repository;
 import io.jenkins.plugins.stackorder.support.FileOutput;
 import io.jenkins.plugins.stackorder.support.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
@@ -19,7 +18,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
@@ -31,30 +29,6 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  */
 @Restricted(NoExternalUse.class)
 public record InitResult(List<String> written, List<String> kept, List<Diagnostic> notes) {
-    private static final String FOR_PULL_REQUESTS = """
-            // For a multibranch project with a GitHub source. Lint goes between the two lines.
-            node {
-                checkout scm
-                stackorder()
-            }
-            """;
-
-    private static final String JENKINSFILE = """
-            node {
-                def run
-                stage('Plan') {
-                    checkout scm
-                    // To choose the stacks yourself: stackorderPlan(base: 'origin/main'), or stackorderPlan(all: true).
-                    run = stackorderPlan()
-                }
-                if (run.has_changes) {
-                    stage('Apply') {
-                        input 'Apply?'
-                        stackorderApply()
-                    }
-                }
-            }
-            """;
 
     /**
      * Writes a {@code stackorder.yaml}, the stacks' files that it needs, and a {@code Jenkinsfile}. It overwrites nothing.
@@ -78,21 +52,11 @@ public record InitResult(List<String> written, List<String> kept, List<Diagnosti
             files.putAll(new TerragruntDetector(contents, notes)
                     .addTo(() -> new ConfigWriter(contents, proposeConfig(contents, notes), notes).render()));
         }
-        files.put("Jenkinsfile", isOnGitHub(root) ? FOR_PULL_REQUESTS : JENKINSFILE);
+        files.put(Jenkinsfile.NAME, Jenkinsfile.textFor(root, notes));
         List<String> written = new ArrayList<>();
         files.forEach((file, text) -> (createIfAbsent(root, file, text) ? written : kept).add(file));
         return new InitResult(
                 written.stream().sorted().toList(), kept.stream().sorted().toList(), notes.sorted());
-    }
-
-    /** False when git fails, as the plain Jenkinsfile works in any Jenkins job. */
-    private static boolean isOnGitHub(Path root) {
-        Optional<Repository> git = Repository.of(root);
-        try {
-            return git.isPresent() && git.get().isOnGitHub();
-        } catch (IOException | DiagnosticException e) {
-            return false;
-        }
     }
 
     private static ProposedConfig proposeConfig(RepositoryContents contents, InitNotes notes) {

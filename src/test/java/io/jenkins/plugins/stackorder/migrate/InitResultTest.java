@@ -87,6 +87,10 @@ class InitResultTest {
         "git@github.com:acme/infra.git, true",
         "https://token@github.example.com/acme/infra, true",
         "https://acme.ghe.com/acme/infra, true",
+        "git@code.acme.example:acme/infra.git, true",
+        "ssh://git@scm.acme.example:2222/acme/infra.git, true",
+        "https://gitlab.acme.example/acme/infra, false",
+        "git@ssh.dev.azure.com:v3/acme/platform/infra, false",
         "https://gitlab.com/acme/github, false",
         "github/infra, false"
     })

@@ -31,7 +31,7 @@ public final class AppPermissionMonitor extends ProblemMonitor {
                                 + ". Change the App's settings on GitHub, then accept the change for its installation.",
                         Remedy.link(
                                 "the repository's Apps on GitHub",
-                                GitHubProject.webUrl(poller.apiUrl()) + "/"
+                                GitHubProject.webUrl(poller.project().source().getApiUri()) + "/"
                                         + poller.project().name() + "/settings/installations")))
                 .sorted(Comparator.comparing(Finding::text))
                 .toList();

@@ -46,7 +46,7 @@ record GitHubProject(SCMSourceOwner owner, GitHubSCMSource source) {
                 .toList();
     }
 
-    private static Stream<GitHubProject> in(SCMSourceOwner owner) {
+    static Stream<GitHubProject> in(SCMSourceOwner owner) {
         return owner.getSCMSources().stream()
                 .filter(GitHubSCMSource.class::isInstance)
                 .map(source -> new GitHubProject(owner, (GitHubSCMSource) source));

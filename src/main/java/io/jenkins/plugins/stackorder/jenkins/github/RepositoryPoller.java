@@ -1,12 +1,9 @@
 package io.jenkins.plugins.stackorder.jenkins.github;
 
-import com.cloudbees.plugins.credentials.common.StandardCredentials;
-import com.cloudbees.plugins.credentials.common.StandardUsernamePasswordCredentials;
-import hudson.ProxyConfiguration;
+import edu.umd.cs.findbugs.annotations.CheckForNull;
 import hudson.model.Computer;
 import hudson.security.ACL;
 import hudson.security.ACLContext;
-import io.jenkins.plugins.okhttp.api.JenkinsOkHttpClient;
 import io.jenkins.plugins.stackorder.jenkins.StackorderConfiguration;
 import io.jenkins.plugins.stackorder.jenkins.trust.TrustConfiguration;
 import io.jenkins.plugins.stackorder.lifecycle.CrossRepoDependencies;
@@ -14,17 +11,12 @@ import io.jenkins.plugins.stackorder.pullrequest.BuildQueue;
 import io.jenkins.plugins.stackorder.pullrequest.PullRequestService;
 import io.jenkins.plugins.stackorder.pullrequest.RelatedRepositories;
 import io.jenkins.plugins.stackorder.pullrequest.github.AppPermissions;
-import io.jenkins.plugins.stackorder.pullrequest.github.GitHubConnection;
 import io.jenkins.plugins.stackorder.pullrequest.host.PullRequest;
 import io.jenkins.plugins.stackorder.pullrequest.outbox.RateLimiter;
 import io.jenkins.plugins.stackorder.pullrequest.record.BranchBuildRequest;
 import io.jenkins.plugins.stackorder.pullrequest.record.BuildRequest;
 import io.jenkins.plugins.stackorder.store.RepoStore;
-import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import java.io.IOException;
-import java.net.HttpURLConnection;
-import java.net.URI;
-import java.security.GeneralSecurityException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,26 +24,18 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import jenkins.model.Jenkins;
-import okhttp3.OkHttpClient;
-import org.jenkinsci.plugins.github_branch_source.Connector;
-import org.jenkinsci.plugins.github_branch_source.GitHubAppCredentials;
-import org.kohsuke.github.GitHub;
-import org.kohsuke.github.GitHubBuilder;
-import org.kohsuke.github.extras.authorization.JWTTokenProvider;
-import org.kohsuke.github.extras.okhttp3.OkHttpGitHubConnector;
 
 /**
  * Runs one repository's pull request service in Jenkins: polls on a background thread, connects to GitHub and schedules
  * builds.
  */
-final class RepositoryPoller implements GitHubConnection, BuildQueue, RelatedRepositories {
+final class RepositoryPoller implements BuildQueue, RelatedRepositories {
     private static final Logger LOGGER = Logger.getLogger(RepositoryPoller.class.getName());
 
     /** How often an idle service checks its locks and timers. */
@@ -60,6 +44,7 @@ final class RepositoryPoller implements GitHubConnection, BuildQueue, RelatedRep
     private static final Duration ERROR_BACKOFF = Duration.ofSeconds(30);
     private static final Duration PERMISSION_CHECK_INTERVAL = Duration.ofMinutes(15);
 
+    private final ProjectConnection connection = new ProjectConnection(this::project);
     private final PullRequestService service;
     private final AtomicBoolean ticking = new AtomicBoolean();
     private final AtomicBoolean sending = new AtomicBoolean();
@@ -68,10 +53,15 @@ final class RepositoryPoller implements GitHubConnection, BuildQueue, RelatedRep
     private volatile Instant nextPermissionCheckAt = Instant.EPOCH;
     private volatile List<String> missingPermissions = List.of();
 
+    @CheckForNull
+    private volatile Webhook lastWebhook;
+
+    record Webhook(String event, Instant at) {}
+
     RepositoryPoller(GitHubProject project, RepoStore repo, RateLimiter limiter) throws IOException {
         this.project = project;
         this.service = new PullRequestService(
-                repo, project.source().getApiUri(), this, this, this, limiter, Clock.systemUTC());
+                repo, project.source().getApiUri(), connection, this, this, limiter, Clock.systemUTC());
     }
 
     GitHubProject project() {
@@ -92,6 +82,15 @@ final class RepositoryPoller implements GitHubConnection, BuildQueue, RelatedRep
     /** The permissions and events that the GitHub App lacked at the last check. */
     List<String> missingPermissions() {
         return missingPermissions;
+    }
+
+    void onWebhook(String event) {
+        lastWebhook = new Webhook(event, Instant.now());
+    }
+
+    /** Since Jenkins started. */
+    Optional<Webhook> lastWebhook() {
+        return Optional.ofNullable(lastWebhook);
     }
 
     void sendPendingChecks() {
@@ -136,84 +135,17 @@ final class RepositoryPoller implements GitHubConnection, BuildQueue, RelatedRep
         }
     }
 
-    /** Only the App itself may ask for its permissions, and the branch source connects as an installation. */
     private void checkAppPermissions(Duration polling) {
         nextPermissionCheckAt = Instant.now().plus(PERMISSION_CHECK_INTERVAL);
-        if (!(project.credentials() instanceof GitHubAppCredentials app)) {
-            missingPermissions = List.of();
-            return;
-        }
         try {
-            missingPermissions = AppPermissions.missing(
-                    new GitHubBuilder()
-                            .withEndpoint(project.source().getApiUri())
-                            .withConnector(
-                                    new OkHttpGitHubConnector(JenkinsOkHttpClient.newClientBuilder(new OkHttpClient())
-                                            .callTimeout(Duration.ofMinutes(1))
-                                            .build()))
-                            .withAuthorizationProvider(new JWTTokenProvider(
-                                    app.getAppID(), app.getPrivateKey().getPlainText()))
-                            .build(),
-                    project.source().getRepoOwner(),
-                    project.source().getRepository());
+            missingPermissions =
+                    connection.appPermissions().map(AppPermissions::missing).orElse(List.of());
             if (!missingPermissions.isEmpty()) {
                 nextPermissionCheckAt = Instant.now().plus(polling);
             }
-        } catch (IOException | GeneralSecurityException | RuntimeException e) {
+        } catch (IOException | RuntimeException e) {
             LOGGER.log(Level.WARNING, e, () -> "Cannot read the permissions of the GitHub App for " + project.repo());
         }
-    }
-
-    @Override
-    public GitHub open() throws IOException {
-        return Connector.connect(apiUrl(), credentials());
-    }
-
-    @Override
-    public String nameOf(String key) {
-        return project.name();
-    }
-
-    @Override
-    public Set<String> mergeBots() {
-        return PollingConfiguration.get().mergeBots();
-    }
-
-    @Override
-    public String apiUrl() {
-        return project.source().getApiUri();
-    }
-
-    /** What replaces {@code open} is a client with threads of its own, which Java 17 cannot close. */
-    @Override
-    @SuppressWarnings("deprecation")
-    public HttpURLConnection request(URI url) throws IOException {
-        if (!(credentials() instanceof StandardUsernamePasswordCredentials login)) {
-            throw new IOException("The credentials of " + project.repo() + " are neither a GitHub App nor a token");
-        }
-        HttpURLConnection request = (HttpURLConnection) ProxyConfiguration.open(url.toURL());
-        request.setRequestProperty(
-                "Authorization", "Bearer " + login.getPassword().getPlainText());
-        return request;
-    }
-
-    private StandardCredentials credentials() {
-        StandardCredentials credentials = project.credentials();
-        if (credentials == null) {
-            throw new DiagnosticException("The GitHub source of "
-                    + project.owner().getFullName() + " has no credentials. Give it a GitHub App or a token.");
-        }
-        return credentials;
-    }
-
-    @Override
-    public void release(GitHub github) {
-        Connector.release(github);
-    }
-
-    @Override
-    public boolean isApp() {
-        return project.credentials() instanceof GitHubAppCredentials;
     }
 
     @Override

@@ -54,9 +54,8 @@ public final class WebhookSubscriber extends GHEventsSubscriber {
 
     @Override
     protected void onEvent(GHSubscriberEvent event) {
-        deliveries.count(
-                event.getGHEvent().name().toLowerCase(Locale.ROOT),
-                Util.getDigestOf(Objects.requireNonNullElse(event.getEventGuid(), event.getPayload())));
+        String name = event.getGHEvent().name().toLowerCase(Locale.ROOT);
+        deliveries.count(name, Util.getDigestOf(Objects.requireNonNullElse(event.getEventGuid(), event.getPayload())));
         try {
             JsonNode payload = Json.MAPPER.readTree(event.getPayload());
             String repo = payload.at("/repository/full_name").asText();
@@ -65,7 +64,10 @@ public final class WebhookSubscriber extends GHEventsSubscriber {
                         .serving()
                         .forEach(poller -> poller.service().onTag(repo));
             }
-            RepositoryPollers.get().find(GitHubProject.keyOf(repo)).ifPresent(poller -> forwardHint(payload, poller));
+            RepositoryPollers.get().find(GitHubProject.keyOf(repo)).ifPresent(poller -> {
+                poller.onWebhook(name);
+                forwardHint(payload, poller);
+            });
         } catch (JsonProcessingException e) {
             LOGGER.log(Level.FINE, "A webhook is not JSON", e);
         }

@@ -72,13 +72,7 @@ public final class StackorderTool extends ToolInstallation
             String program, String version, Node node, EnvVars environment, TaskListener log)
             throws IOException, InterruptedException {
         String wanted = normalizeVersion(version);
-        List<StackorderTool> candidates = Stream.of(
-                        ExtensionList.lookupSingleton(DescriptorImpl.class).getInstallations())
-                .filter(tool -> tool.program.equals(program))
-                .filter(tool -> tool.version.isEmpty() ? tool.downloadsTo(node) : tool.version.equals(wanted))
-                .sorted(Comparator.comparing(tool -> tool.version.isEmpty()))
-                .toList();
-        for (StackorderTool candidate : candidates) {
+        for (StackorderTool candidate : candidates(program, wanted, node)) {
             try {
                 String home = new StackorderTool(
                                 candidate.getName(),
@@ -97,6 +91,20 @@ public final class StackorderTool extends ToolInstallation
             }
         }
         return Optional.empty();
+    }
+
+    /** Whether an installation offers that version on a node. Nothing is installed. */
+    public static boolean isOffered(String program, String version, Node node) {
+        return !version.isEmpty()
+                && !candidates(program, normalizeVersion(version), node).isEmpty();
+    }
+
+    private static List<StackorderTool> candidates(String program, String version, Node node) {
+        return Stream.of(ExtensionList.lookupSingleton(DescriptorImpl.class).getInstallations())
+                .filter(tool -> tool.program.equals(program))
+                .filter(tool -> tool.version.isEmpty() ? tool.downloadsTo(node) : tool.version.equals(version))
+                .sorted(Comparator.comparing(tool -> tool.version.isEmpty()))
+                .toList();
     }
 
     private boolean downloadsTo(Node node) {

@@ -2,9 +2,12 @@ package io.jenkins.plugins.stackorder.pullrequest.authorization;
 
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.pullrequest.host.BranchRules;
+import org.kohsuke.accmod.Restricted;
+import org.kohsuke.accmod.restrictions.NoExternalUse;
 
 /** The approvals that a branch's rules and the configuration ask for together. */
-record RequiredApprovals(RootConfig.PullRequestSettings config, BranchRules rules) {
+@Restricted(NoExternalUse.class)
+public record RequiredApprovals(RootConfig.PullRequestSettings config, BranchRules rules) {
     /** Whether any is needed, be it only from a code owner or a team. */
     public boolean any() {
         return count() > 0

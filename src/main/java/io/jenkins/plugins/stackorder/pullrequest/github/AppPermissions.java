@@ -12,17 +12,23 @@ import org.kohsuke.github.GHEvent;
 import org.kohsuke.github.GHPermissionType;
 import org.kohsuke.github.GitHub;
 
-/** Checks that a GitHub App has the permissions and events that Stackorder needs. */
+/**
+ * What a GitHub App lacks of the permissions and events that Stackorder uses.
+ *
+ * @param missing those that it cannot do without
+ * @param unsubscribed the events of which it then learns only by polling, if at all
+ */
 @Restricted(NoExternalUse.class)
-public final class AppPermissions {
+public record AppPermissions(String appId, List<String> missing, List<String> unsubscribed) {
     private static final List<String> WRITE = List.of("checks", "pull_requests");
     private static final List<String> READ = List.of("contents", "issues", "members");
     private static final List<GHEvent> EVENTS = List.of(GHEvent.ISSUE_COMMENT, GHEvent.PULL_REQUEST);
 
-    private AppPermissions() {}
+    private static final List<GHEvent> FURTHER_EVENTS =
+            List.of(GHEvent.PULL_REQUEST_REVIEW, GHEvent.PUSH, GHEvent.CHECK_RUN, GHEvent.CHECK_SUITE);
 
     /** @param app a connection as the App itself, not as one of its installations */
-    public static List<String> missing(GitHub app, String owner, String repository) throws IOException {
+    public static AppPermissions read(GitHub app, String owner, String repository) throws IOException {
         GHAppInstallation installation = app.getApp().getInstallationByRepository(owner, repository);
         Map<String, GHPermissionType> granted = installation.getPermissions();
         // Only an organization has members.
@@ -39,6 +45,12 @@ public final class AppPermissions {
         EVENTS.stream()
                 .filter(event -> !events.isEmpty() && !events.contains(event))
                 .forEach(event -> missing.add("the event " + event.name().toLowerCase(Locale.ROOT)));
-        return missing;
+        return new AppPermissions(
+                String.valueOf(installation.getAppId()),
+                List.copyOf(missing),
+                FURTHER_EVENTS.stream()
+                        .filter(event -> !events.isEmpty() && !events.contains(event))
+                        .map(event -> event.name().toLowerCase(Locale.ROOT))
+                        .toList());
     }
 }

@@ -9,6 +9,7 @@ import io.jenkins.plugins.stackorder.pullrequest.host.FailureKind;
 import io.jenkins.plugins.stackorder.pullrequest.host.MergeGroup;
 import io.jenkins.plugins.stackorder.pullrequest.host.PullRequest;
 import io.jenkins.plugins.stackorder.pullrequest.host.Push;
+import io.jenkins.plugins.stackorder.pullrequest.host.RequiredCheck;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.time.Instant;
@@ -21,6 +22,8 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.kohsuke.accmod.Restricted;
+import org.kohsuke.accmod.restrictions.NoExternalUse;
 import org.kohsuke.github.HttpException;
 
 /**
@@ -93,6 +96,25 @@ final class GitHubBranches implements Branches {
         }
         teams.removeIf(team -> team.approvals() == 0);
         return new BranchRules(approvals, codeOwners, lastPush, teams, decision);
+    }
+
+    @Override
+    @Restricted(NoExternalUse.class)
+    public List<RequiredCheck> requiredChecks(String branch) throws IOException {
+        JsonNode classic = api.get("/repos/" + client.repository().getFullName() + "/branches/" + encode(branch))
+                .at("/protection/required_status_checks/checks");
+        return Stream.concat(
+                        classic.valueStream().map(check -> requiredCheck(check, "app_id")),
+                        rulesets(branch).stream()
+                                .flatMap(rule -> rule.at("/parameters/required_status_checks")
+                                        .valueStream())
+                                .map(check -> requiredCheck(check, "integration_id")))
+                .toList();
+    }
+
+    private static RequiredCheck requiredCheck(JsonNode check, String appField) {
+        long app = check.path(appField).asLong();
+        return new RequiredCheck(check.path("context").asText(), app > 0 ? String.valueOf(app) : "");
     }
 
     private static BranchRules.TeamReview teamReview(JsonNode json) {

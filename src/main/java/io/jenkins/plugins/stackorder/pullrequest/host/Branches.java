@@ -15,6 +15,8 @@ public interface Branches {
 
     BranchRules rules(String branch) throws IOException;
 
+    List<RequiredCheck> requiredChecks(String branch) throws IOException;
+
     Optional<Push> pushOfHead(PullRequest pull) throws IOException;
 
     /** The pull request whose merge brought a commit into a branch, or 0. */

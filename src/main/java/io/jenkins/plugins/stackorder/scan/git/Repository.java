@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -38,8 +39,7 @@ public final class Repository {
     private static final Pattern REMOTE =
             Pattern.compile("(?:(?!file:)[a-z+]+://[^/]+/|[^/:]{2,}:(?!//))(?:.*/)?([^/]+/[^/]+?)(?:\\.git)?/*");
 
-    private static final Pattern GITHUB = Pattern.compile(
-            "(?i)^(?:[a-z+]+://)?(?:[^/@]*@)?[^/:@]*(?:github[^/:@]*|\\.ghe\\.com)(?::|(?<=//.{1,200})/)");
+    private static final Pattern HOST = Pattern.compile("(?:[a-z+]+://)?(?:[^/@]*@)?([^/:@]{2,})[:/].*");
 
     /** @param edited whether it is a plain file on both sides, and so was neither added, deleted nor a link */
     public record Difference(String path, boolean edited) {}
@@ -110,12 +110,13 @@ public final class Repository {
                 .map(url -> url.replaceFirst("^(https?://)[^/]*@", "$1"));
     }
 
-    /** Whether the {@code origin} remote's host has "github" in its name, or is one of GitHub's {@code ghe.com}. */
-    public boolean isOnGitHub() throws IOException {
-        return git.run("config", "--get", "remote.origin.url")
-                .line()
-                .filter(GITHUB.asPredicate())
-                .isPresent();
+    /** The host of the {@code origin} remote, in lower case. Empty if that is a path. */
+    public Optional<String> originHost() throws IOException {
+        return originUrl()
+                .filter(REMOTE.asMatchPredicate())
+                .map(HOST::matcher)
+                .filter(Matcher::matches)
+                .map(url -> url.group(1).toLowerCase(Locale.ROOT));
     }
 
     /** @param base a revision, or null for the default branch */

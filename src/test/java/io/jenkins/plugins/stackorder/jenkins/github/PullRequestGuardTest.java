@@ -15,12 +15,15 @@ import io.jenkins.plugins.stackorder.jenkins.outputs.ControllerOutputs;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakeComment;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakeRole;
+import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakeRules;
+import io.jenkins.plugins.stackorder.testing.Shell;
 import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jenkinsci.plugins.github.GitHubPlugin;
 import org.jenkinsci.plugins.github.config.HookSecretConfig;
+import org.jenkinsci.plugins.github_branch_source.GitHubSCMSource;
 import org.jenkinsci.plugins.pipeline.modeldefinition.causes.RestartDeclarativePipelineCause;
 import org.jenkinsci.plugins.workflow.cps.replay.ReplayAction;
 import org.jenkinsci.plugins.workflow.job.WorkflowRun;
@@ -146,6 +149,50 @@ class PullRequestGuardTest extends PullRequestTestBase {
         } finally {
             GitHubPlugin.configuration().setHookSecretConfigs(secrets);
         }
+    }
+
+    @Test
+    void theSetupPageSaysWhatIsNextUntilAllIsDone() throws Exception {
+        scenario.app.revoke("members");
+        connect(main().write(stack("a")), MultibranchFixture.HEAD);
+        String url = fixture.project.getUrl() + SetupAction.URL + "/";
+        assertThat(JenkinsMonorepo.page(jenkins, fixture.project.getUrl())).contains("Stackorder setup");
+        assertThat(JenkinsMonorepo.page(jenkins, url))
+                .containsSubsequence(
+                        "Next:",
+                        "The App lacks the permission members (read)",
+                        "<table",
+                        "Merging the pull request",
+                        "main has 1 stack.",
+                        "This project plans and applies",
+                        "None has come since",
+                        "Make stackorder/merge-gate a required check of main",
+                        "Whoever can push can apply without a review",
+                        "Plans can run on agent.",
+                        "No stack has an identity");
+
+        scenario.app.grant("members", "read").events("issue_comment", "pull_request", "push");
+        scenario.repo.addRuleset("main", FakeRules.approvals(2).withChecks(MERGE_GATE));
+        scenario.repo.on("main").write("stackorder.yaml", "tool: <b>\n").push();
+        Shell.await(
+                "a webhook has come",
+                () -> RepositoryPollers.get()
+                        .find(scenario.repo.fullName())
+                        .flatMap(RepositoryPoller::lastWebhook)
+                        .isPresent());
+        assertThat(JenkinsMonorepo.page(jenkins, url))
+                .containsSubsequence(
+                        "Next:",
+                        "The configuration on main is not valid. stackorder.yaml:1",
+                        "<table",
+                        "Subscribe the App to pull_request_review, check_run, check_suite.",
+                        "The last one, push, came at",
+                        "from any source",
+                        "An apply needs 2 approvals.")
+                .doesNotContain("<b>\"");
+
+        fixture.project.getSCMSources().forEach(source -> ((GitHubSCMSource) source).setCredentialsId("none"));
+        assertThat(JenkinsMonorepo.page(jenkins, url)).contains("has no credentials", "Open the project");
     }
 
     @Test
