@@ -54,11 +54,24 @@ public final class RunText {
             table.add(
                     String.valueOf(stack.spec().wave()),
                     stack.key(),
-                    result == null ? stack.status().toString() : result.status(),
+                    result == null ? status(stack) : result.status(),
                     ApplyText.changes(result, countedChanges(stack)),
                     note(stack));
         }
         return table.toString();
+    }
+
+    private static String status(StackRecord stack) {
+        return isChecked(stack)
+                ? stack.drift()
+                        .map(drift -> drift.kind().status())
+                        .orElse(stack.hasChanges() ? "differs" : Drift.Kind.CLEAN.status())
+                : stack.status().toString();
+    }
+
+    private static boolean isChecked(StackRecord stack) {
+        JobAttempt attempt = stack.attempt();
+        return stack.status() == StackStatus.PLANNED && attempt != null && attempt.phase() == Phase.DRIFT;
     }
 
     /** What a stack adds to its run's totals, in words. */
@@ -73,7 +86,10 @@ public final class RunText {
         Rejections rejections = new Rejections(run);
         String counts = run.stacks().stream()
                 .sorted(Comparator.comparing(StackRecord::status))
-                .collect(Collectors.groupingBy(rejections::status, LinkedHashMap::new, Collectors.counting()))
+                .collect(Collectors.groupingBy(
+                        stack -> isChecked(stack) ? "checked" : rejections.status(stack),
+                        LinkedHashMap::new,
+                        Collectors.counting()))
                 .entrySet()
                 .stream()
                 .map(entry -> entry.getValue() + " " + entry.getKey())
@@ -188,7 +204,8 @@ public final class RunText {
             case PLANNING -> stack.spec().unreviewed() ? "previewing" : planning(stack.job());
             case PENDING -> pending(stack, took);
             case APPLYING -> "applying: " + changes(stack);
-            case PLANNED, APPLIED -> stack.status() + took + ": " + changes(stack);
+            case PLANNED, APPLIED ->
+                (isChecked(stack) ? "checked" : stack.status().toString()) + took + ": " + changes(stack);
             case BLOCKED -> note(stack);
             default -> stack.status() + ": " + stack.message();
         };
@@ -207,6 +224,9 @@ public final class RunText {
     }
 
     private static String planning(JobAttempt attempt) {
+        if (attempt.phase() == Phase.DRIFT) {
+            return "checking";
+        }
         if (attempt.phase() == Phase.REPLAN) {
             return "planning again, to compare with the reviewed plan";
         }

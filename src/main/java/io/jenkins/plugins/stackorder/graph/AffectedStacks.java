@@ -116,13 +116,6 @@ public final class AffectedStacks {
         via.computeIfAbsent(key, absent -> new TreeSet<>()).addAll(List.of(viaKeys));
     }
 
-    /** The stacks that apply under {@code default} only because nothing gave them an environment. */
-    public List<String> withoutEnvironment() {
-        return reasons.keySet().stream()
-                .filter(key -> graph.stack(key).instance().environmentDefaulted())
-                .toList();
-    }
-
     public Resolution resolution() {
         List<Cycle> cycles = graph.ordering().cyclesAmong(reasons.keySet());
         Map<String, Ordering.Position> positions =

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -251,6 +252,18 @@ public final class Graph {
     /** Whether this is an inferred edge that the ordering ignores, to break a cycle. */
     public boolean breaksCycle(Edge edge) {
         return ordering.dropped().contains(edge);
+    }
+
+    /** The keys of all stacks, in the order of an apply. None if there is a cycle. */
+    public List<List<String>> waves() {
+        if (!cycles().isEmpty()) {
+            return List.of();
+        }
+        Map<String, Ordering.Position> places = ordering.places(byKey.keySet());
+        return List.copyOf(stacks.stream()
+                .map(Stack::key)
+                .collect(Collectors.groupingBy(key -> places.get(key).wave(), TreeMap::new, Collectors.toList()))
+                .values());
     }
 
     /** The cycles of {@code depends_on} edges, one for each strongly connected group. */

@@ -36,6 +36,17 @@ public record Drift(Kind kind, List<String> outside, List<String> unapplied, int
             return words;
         }
 
+        /** The status of a stack that was checked. */
+        public String status() {
+            return switch (this) {
+                case CLEAN -> "no drift";
+                case PULL_REQUEST -> "not merged";
+                case APPLYING -> "not judged";
+                case FAILED -> "check failed";
+                case OUTSIDE, UNAPPLIED, BOTH -> "drifted";
+            };
+        }
+
         public boolean isDrift() {
             return this == OUTSIDE || this == UNAPPLIED || this == BOTH;
         }

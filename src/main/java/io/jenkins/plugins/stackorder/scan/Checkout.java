@@ -10,7 +10,6 @@ import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.lang.yaml.YamlFile;
 import io.jenkins.plugins.stackorder.scan.git.CommitTree;
 import io.jenkins.plugins.stackorder.scan.git.Repository;
-import io.jenkins.plugins.stackorder.scan.terraform.ScanWarnings;
 import io.jenkins.plugins.stackorder.scan.tree.DirectoryTree;
 import io.jenkins.plugins.stackorder.scan.tree.FileTree;
 import io.jenkins.plugins.stackorder.scan.tree.Overlay;
@@ -167,7 +166,7 @@ public final class Checkout {
         } else {
             affectedStacks.limitTo(graph.stacks().stream().map(Stack::key).collect(Collectors.toSet()));
         }
-        return resolved(scan, affectedStacks);
+        return new ResolvedSelection(scan, affectedStacks.resolution());
     }
 
     private ResolvedSelection since(Selection.Since since, ExtraSelection extra) throws IOException {
@@ -197,21 +196,6 @@ public final class Checkout {
         }
         if (!since.only().isEmpty()) {
             affectedStacks.limitTo(knownKeys(since.only(), scan.graph(), affectedStacks));
-        }
-        return resolved(scan, affectedStacks);
-    }
-
-    /** A repository that uses no environments at all is not warned of stacks without one. */
-    private static ResolvedSelection resolved(Scan scan, AffectedStacks affectedStacks) {
-        List<String> unmapped = affectedStacks.withoutEnvironment();
-        if (!unmapped.isEmpty()
-                && !scan.graph().stacks().stream()
-                        .allMatch(stack -> stack.instance().environmentDefaulted())) {
-            affectedStacks.warn(Diagnostic.warning(
-                    null,
-                    "No environment is set for " + ScanWarnings.abbreviate(unmapped)
-                            + ", so \"default\" is used. Set environment in " + StackConfig.FILE_NAME
-                            + ", or add to environments in " + RootConfig.FILE_NAME + "."));
         }
         return new ResolvedSelection(scan, affectedStacks.resolution());
     }

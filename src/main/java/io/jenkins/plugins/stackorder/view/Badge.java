@@ -68,13 +68,15 @@ public record Badge(String text, Tone tone) {
     }
 
     public static Badge of(Drift.Kind kind) {
-        return switch (kind) {
-            case CLEAN -> new Badge("no drift", Tone.GOOD);
-            case PULL_REQUEST -> new Badge("not merged", Tone.PLANNED);
-            case APPLYING -> new Badge("not judged", Tone.QUIET);
-            case FAILED -> new Badge("check failed", Tone.BAD);
-            default -> new Badge("drifted", Tone.WARN);
-        };
+        return new Badge(
+                kind.status(),
+                switch (kind) {
+                    case CLEAN -> Tone.GOOD;
+                    case PULL_REQUEST -> Tone.PLANNED;
+                    case APPLYING -> Tone.QUIET;
+                    case FAILED -> Tone.BAD;
+                    case OUTSIDE, UNAPPLIED, BOTH -> Tone.WARN;
+                });
     }
 
     private static Badge planned(Mode mode, boolean hasChanges, @CheckForNull Drift.Kind drift) {

@@ -207,12 +207,9 @@ class InstancesInTheGraphTest {
     }
 
     @Test
-    void warnsOfAStackThatFallsBackToTheDefaultEnvironment() throws IOException {
+    void aStackThatFallsBackToTheDefaultEnvironmentGivesNoWarning() throws IOException {
         repo.write("stackorder.yaml", "stacks: {discover: [infra/bootstrap, infra/dns]}\n");
-        assertThat(Monorepo.warnings(named("infra/bootstrap").resolution()))
-                .singleElement()
-                .asString()
-                .startsWith("No environment is set for infra/bootstrap, so \"default\" is used.");
+        assertThat(Monorepo.warnings(named("infra/bootstrap").resolution())).isEmpty();
     }
 
     private ResolvedSelection named(String key) throws IOException {

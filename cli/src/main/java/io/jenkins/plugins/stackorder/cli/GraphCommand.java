@@ -7,9 +7,12 @@ import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.scan.Diagrams;
 import io.jenkins.plugins.stackorder.scan.GraphJson;
 import java.io.IOException;
+import java.util.List;
 import picocli.CommandLine.Command;
 
-@Command(name = "graph", description = "Show every stack and what it depends on. Runs no tool, and needs no git.")
+@Command(
+        name = "graph",
+        description = "Show the order of all stacks, and what each depends on. Runs no tool, and needs no git.")
 final class GraphCommand extends Subcommand {
     @Override
     boolean supportsDiagrams() {
@@ -37,6 +40,12 @@ final class GraphCommand extends Subcommand {
             return "No stack was found. \"stackorder init\" writes a stackorder.yaml that fits this repository.\n";
         }
         StringBuilder text = new StringBuilder();
+        List<List<String>> waves = graph.waves();
+        for (int wave = 0; wave < waves.size(); wave++) {
+            text.append("Wave " + wave + ": " + String.join(", ", waves.get(wave)) + "\n");
+        }
+        graph.cycles().forEach(cycle -> text.append("No order: " + cycle.error().message() + "\n"));
+        text.append('\n');
         for (Stack stack : graph.stacks()) {
             text.append(stack.key()).append('\n');
             for (Edge edge : graph.edgesFrom(Node.stack(stack.key()))) {

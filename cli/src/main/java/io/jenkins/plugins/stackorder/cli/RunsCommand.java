@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.engine.ApplyText;
 import io.jenkins.plugins.stackorder.engine.RunText;
 import io.jenkins.plugins.stackorder.engine.TextTable;
@@ -12,12 +13,15 @@ import io.jenkins.plugins.stackorder.plan.ToolWarning;
 import io.jenkins.plugins.stackorder.run.ApplyReport;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunReport;
+import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.RunSummary;
 import io.jenkins.plugins.stackorder.run.SourceCommit;
 import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.run.StackStatus;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.StoreException;
 import io.jenkins.plugins.stackorder.support.Json;
+import io.jenkins.plugins.stackorder.view.Badge;
 import io.jenkins.plugins.stackorder.view.PathTemplate;
 import java.io.IOException;
 import java.time.temporal.ChronoUnit;
@@ -112,7 +116,7 @@ final class RunsCommand extends Subcommand {
             table.add(
                     stack.path("wave").asText(),
                     key,
-                    result == null ? stack.path("status").asText() : result.status(),
+                    result == null ? status(run, stack) : result.status(),
                     ApplyText.changes(result, stack.path("changes").asText()),
                     stack.path("remark").asText());
         }
@@ -123,6 +127,13 @@ final class RunsCommand extends Subcommand {
                         + report.map(ApplyText::totalsAndNextStep).orElse(""));
     }
 
+    private static String status(JsonNode run, JsonNode stack) {
+        String status = stack.path("status").asText();
+        return run.path("mode").asText().equals(Mode.DRIFT.toString()) && status.equals(StackStatus.PLANNED.toString())
+                ? "checked"
+                : status;
+    }
+
     private static String table(List<RunSummary> runs) {
         TextTable table = new TextTable("RUN", "STARTED", "MODE", "STATUS", "COMMIT", "STACKS", "BY");
         for (RunSummary run : runs) {
@@ -130,7 +141,9 @@ final class RunsCommand extends Subcommand {
                     run.id(),
                     run.createdAt().truncatedTo(ChronoUnit.SECONDS).toString(),
                     run.mode().toString(),
-                    run.status().toString(),
+                    run.mode() == Mode.DRIFT && run.status() == RunStatus.PLANNED
+                            ? Badge.of(run).text()
+                            : run.status().toString(),
                     new SourceCommit(run.repo(), run.sha(), "").shortSha(),
                     String.valueOf(run.stacks()),
                     run.origin().toString());

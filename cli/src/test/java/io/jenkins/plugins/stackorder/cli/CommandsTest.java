@@ -179,7 +179,8 @@ class CommandsTest extends CliTestBase {
         Folders.delete(repo.root().resolve(".git"));
         Cli inside = new Cli(repo.root().resolve("stacks/b"), temp);
 
-        assertThat(inside.run("graph").exits(0).out()).isEqualTo("stacks/a\nstacks/b\n  reads_state stacks/a\n");
+        assertThat(inside.run("graph").exits(0).out())
+                .isEqualTo("Wave 0: stacks/a\nWave 1: stacks/b\n\nstacks/a\nstacks/b\n  reads_state stacks/a\n");
         assertThat(inside.run("graph", "--format", "dot").out()).startsWith("digraph");
         assertThat(inside.run("graph", "--format", "mermaid").out()).contains("stacks/b");
         assertThat(inside.run("plan", "--all").onlyMessage(1)).contains("not in a git repository");
@@ -191,7 +192,7 @@ class CommandsTest extends CliTestBase {
         Files.delete(repo.root().resolve("stackorder.yaml"));
 
         assertThat(cli.run("init").exits(0).out()).contains("Wrote stackorder.yaml", "Wrote Jenkinsfile");
-        assertThat(cli.run("graph").out()).isEqualTo("stacks/a\n");
+        assertThat(cli.run("graph").out()).isEqualTo("Wave 0: stacks/a\n\nstacks/a\n");
     }
 
     @Test

@@ -185,7 +185,9 @@ class PlanApplyTest extends CliTestBase {
                 .commit();
         cli.deployAll();
         repo.hook("pre-plan", "exit 1").commit();
-        assertThat(cli.run("drift").exits(0).out()).contains("No drift");
+        assertThat(cli.run("drift").exits(0).all())
+                .contains("No drift", "] checking", "] checked in", "  no drift  ", " checked).")
+                .doesNotContain("planned", "planning");
         repo.write("../size", "2");
 
         Cli.Result drift = cli.json("drift").exits(2);
