@@ -6,6 +6,7 @@ import io.jenkins.plugins.stackorder.config.RunPolicy;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.graph.AffectedStack;
 import io.jenkins.plugins.stackorder.graph.Relations;
+import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.run.SourceCommit;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -43,9 +44,18 @@ public record PlanRequest(
             String environment,
             PlanOutput planOutput,
             String destroyFrom,
-            Relations relations) {
+            Relations relations,
+            PlanOptions options) {
         public Item withRelations(Relations found) {
-            return new Item(affected, stateId, environment, planOutput, destroyFrom, found);
+            return new Item(affected, stateId, environment, planOutput, destroyFrom, found, options);
+        }
+
+        public Item withOptions(PlanOptions asked) {
+            return new Item(affected, stateId, environment, planOutput, destroyFrom, relations, asked);
+        }
+
+        public boolean destroys() {
+            return !destroyFrom.isEmpty() || options.destroy();
         }
     }
 
@@ -68,7 +78,8 @@ public record PlanRequest(
                         item.environment(),
                         item.planOutput(),
                         item.destroyFrom(),
-                        Relations.NONE));
+                        Relations.NONE,
+                        item.options()));
                 namedKeys.addAll(named.contains(whole.key()) ? Set.of(key) : Set.of());
             }
         }

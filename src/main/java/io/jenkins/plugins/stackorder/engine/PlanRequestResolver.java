@@ -59,7 +59,7 @@ final class PlanRequestResolver {
                 throw new DiagnosticException("The commit gives " + chosen.key() + " the state " + item.stateId()
                         + ", and the checkout gives it another. Do not change a backend in the build.");
             }
-            if (item.destroyFrom().isEmpty()) {
+            if (!item.destroys()) {
                 scanned = scanned.withReasonsOf(chosen);
             } else {
                 int wave = chosen.upstreams().stream()
@@ -73,21 +73,22 @@ final class PlanRequestResolver {
                     tools.tool(scanned.settings()), keys, request.named().contains(chosen.key()), histories);
             waves.put(own.key(), own.wave());
             specs.add(new StackSpec(
-                    own.key(),
-                    own.wave(),
-                    own.reasons(),
-                    item.environment(),
-                    own.tool(),
-                    own.stateId(),
-                    own.upstreams(),
-                    own.reads(),
-                    own.prunable(),
-                    own.expectedMillis(),
-                    item.planOutput(),
-                    item.destroyFrom(),
-                    own.sequenceEntry(),
-                    own.inputs(),
-                    item.relations()));
+                            own.key(),
+                            own.wave(),
+                            own.reasons(),
+                            item.environment(),
+                            own.tool(),
+                            own.stateId(),
+                            own.upstreams(),
+                            own.reads(),
+                            own.prunable(),
+                            own.expectedMillis(),
+                            item.planOutput(),
+                            item.destroyFrom(),
+                            own.sequenceEntry(),
+                            own.inputs(),
+                            item.relations())
+                    .withOptions(item.options()));
         }
         specs.sort(Comparator.comparingInt(StackSpec::wave).thenComparing(StackSpec::key));
         List<StackSpec> narrowed = SharedReads.narrow(sharedOutputs, repo.name(), specs, scannedStacks);
@@ -114,6 +115,7 @@ final class PlanRequestResolver {
                     && old.plan() != null
                     && (old.validity().isUsable() || old.validity() == PlanValidity.SETTLED)
                     && old.spec().destroyFrom().equals(spec.destroyFrom())
+                    && old.options().equals(spec.inputs().options())
                     && Objects.equals(old.spec().stateId(), spec.stateId());
             if (usable
                     && !request.named().contains(spec.key())

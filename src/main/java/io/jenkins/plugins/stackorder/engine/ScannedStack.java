@@ -15,6 +15,7 @@ import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.graph.StackKindData;
 import io.jenkins.plugins.stackorder.graph.StateRead;
 import io.jenkins.plugins.stackorder.plan.Outputs;
+import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.run.PlanInputs;
 import io.jenkins.plugins.stackorder.run.SequenceEntry;
 import io.jenkins.plugins.stackorder.run.StackSpec;
@@ -198,7 +199,8 @@ public record ScannedStack(
                 awaited,
                 StackKinds.of(kindData)
                         .filter(kind -> kind.isTargeted(kindData))
-                        .isPresent());
+                        .isPresent(),
+                PlanOptions.NONE);
     }
 
     private static UpstreamRead union(UpstreamRead a, UpstreamRead b) {

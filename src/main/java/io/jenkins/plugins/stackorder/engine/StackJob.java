@@ -155,7 +155,8 @@ final class StackJob {
                 secrets,
                 context.verbose(),
                 stack.spec().destroyFrom(),
-                seal.environment(settings, secrets));
+                seal.environment(settings, secrets),
+                stack.optionsOfNextPlan());
     }
 
     Job job() {

@@ -5,11 +5,14 @@ import io.jenkins.plugins.stackorder.config.StackSettings;
 import io.jenkins.plugins.stackorder.graph.Backend;
 import io.jenkins.plugins.stackorder.graph.StackKindData;
 import io.jenkins.plugins.stackorder.plan.PlanFiles;
+import io.jenkins.plugins.stackorder.plan.PlanOptions;
+import io.jenkins.plugins.stackorder.support.MayBeAbsent;
 import io.jenkins.plugins.stackorder.support.Slug;
 import io.jenkins.plugins.stackorder.support.Utf8Path;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
@@ -40,7 +43,15 @@ public record Job(
         List<String> secrets,
         boolean verbose,
         String destroyFrom,
-        ToolEnvironment toolEnvironment) {
+        ToolEnvironment toolEnvironment,
+        @MayBeAbsent PlanOptions options) {
+    public Job {
+        options = Objects.requireNonNullElse(options, PlanOptions.NONE);
+    }
+
+    public boolean destroys() {
+        return !destroyFrom.isEmpty() || options.destroy();
+    }
 
     /** The directory that the tool runs in. */
     public Path toolDirectory(Path root) {
@@ -104,7 +115,8 @@ public record Job(
                 secrets,
                 verbose,
                 destroyFrom,
-                toolEnvironment);
+                toolEnvironment,
+                options);
     }
 
     public String runId() {

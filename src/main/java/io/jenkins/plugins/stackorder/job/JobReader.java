@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.PlanOutput;
+import io.jenkins.plugins.stackorder.plan.AddressCheck;
 import io.jenkins.plugins.stackorder.plan.Changes;
 import io.jenkins.plugins.stackorder.plan.Placeholders;
 import io.jenkins.plugins.stackorder.plan.PlanComparison;
@@ -32,6 +33,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
@@ -92,6 +94,18 @@ public final class JobReader {
         if (job.phase() != Phase.DRIFT && Files.size(JobFile.PLAN.in(directory)) > PLAN_LIMIT) {
             throw new DiagnosticException(
                     "The plan of " + job.stack().key() + " is larger than the limit of 512 MiB. Split the stack.");
+        }
+        Optional<String> wrongAddress =
+                AddressCheck.problem(job.options(), JobFile.PLAN_JSON.in(directory), redactor::redactKeys);
+        if (wrongAddress.isPresent()) {
+            return new JobResult(
+                    JobResult.Ending.FAILED,
+                    "addresses",
+                    redactor.redact(wrongAddress.get()),
+                    null,
+                    List.of(),
+                    resources,
+                    files);
         }
         PlanJson plan = PlanJson.read(JobFile.PLAN_JSON.in(directory)).withPlaceholders(placeholders);
         Changes changes = plan.changes();
@@ -163,8 +177,18 @@ public final class JobReader {
         Path file = JobFile.REVIEWED.in(directory);
         ReviewedPlan reviewed =
                 Files.exists(file) ? Json.MAPPER.readValue(file.toFile(), ReviewedPlan.class) : ReviewedPlan.NONE;
-        return PlanComparison.differences(
-                reviewed, actual, secrets.valueRedactor(), job.stack().planOutput() == PlanOutput.FULL);
+        List<String> differences = new ArrayList<>(PlanComparison.differences(
+                reviewed, actual, secrets.valueRedactor(), job.stack().planOutput() == PlanOutput.FULL));
+        if (job.options().refreshOnly()) {
+            // All that such a plan does is to record what has drifted.
+            new TreeMap<>(actual.context().drifted()).forEach((address, names) -> {
+                if (!names.equals(reviewed.context().drifted().get(address))) {
+                    differences.add(secrets.strictRedactor().redactKeys(address)
+                            + " has drifted in another way than the reviewed plan showed");
+                }
+            });
+        }
+        return differences;
     }
 
     /** @return whether the text was cut */

@@ -118,6 +118,7 @@ public final class JobScript {
         if (!job.destroyFrom().isEmpty()) {
             plan.add("-destroy");
         }
+        plan.addAll(job.options().arguments());
         if (job.phase() == Phase.DRIFT) {
             // It writes nothing, and must not keep an apply waiting.
             plan.add("-lock=false");

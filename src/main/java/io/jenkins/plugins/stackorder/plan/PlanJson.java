@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.plan;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.NullNode;
@@ -194,6 +195,18 @@ public final class PlanJson {
                 values.put(name, output);
             }
         }
+        // A targeted plan says nothing of the outputs that it leaves as they are.
+        priorOutputs.forEachEntry((name, prior) -> {
+            if (!outputChanges.has(name) && prior.hasNonNull("value")) {
+                values.put(
+                        name,
+                        new Outputs.Output(
+                                prior.get("value"),
+                                prior.has("type") ? prior.get("type") : NullNode.getInstance(),
+                                BooleanNode.FALSE,
+                                prior.path("sensitive").asBoolean()));
+            }
+        });
         return Outputs.of(values, formerSecrets, inheritedSecrets);
     }
 }

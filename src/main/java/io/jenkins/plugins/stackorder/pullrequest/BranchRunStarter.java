@@ -12,6 +12,7 @@ import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.graph.Resolution;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.lifecycle.Refusal;
+import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.pullrequest.changes.DefaultBranchPolicy;
 import io.jenkins.plugins.stackorder.pullrequest.host.RepositoryClient;
 import io.jenkins.plugins.stackorder.run.RunOrigin;
@@ -84,6 +85,7 @@ final class BranchRunStarter {
                 stack.settings().environment(),
                 stack.settings().planOutput(),
                 "",
-                Relations.NONE);
+                Relations.NONE,
+                PlanOptions.NONE);
     }
 }

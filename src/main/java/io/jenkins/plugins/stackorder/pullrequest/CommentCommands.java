@@ -201,6 +201,7 @@ final class CommentCommands {
                                     .head()));
             switch (command.verb()) {
                 case HELP -> repoContext.postComment(number, Replies.help(replyId(comment), command.problem()));
+                case ROLLBACK, CANCEL -> throw new Refusal("Comment \"stackorder help\" for the commands.");
                 case UNLOCK -> unlock(comment, named);
                 case APPLY -> apply(comment, named);
                 default -> plan(comment, named);

@@ -18,6 +18,7 @@ import io.jenkins.plugins.stackorder.lifecycle.AppliedRelations;
 import io.jenkins.plugins.stackorder.lifecycle.CrossRepoDependencies;
 import io.jenkins.plugins.stackorder.lifecycle.ExternalDependents;
 import io.jenkins.plugins.stackorder.lifecycle.RunLifecycle;
+import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.pullrequest.changes.DefaultBranchPolicy;
 import io.jenkins.plugins.stackorder.pullrequest.changes.ManagedConfigOwnership;
 import io.jenkins.plugins.stackorder.pullrequest.changes.PullRequestChanges;
@@ -259,7 +260,8 @@ final class PlanStarter {
                 (known ? stackSettings.get(0) : stack.settings()).environment(),
                 summary ? PlanOutput.SUMMARY : PlanOutput.FULL,
                 destroyFrom,
-                Relations.NONE);
+                Relations.NONE,
+                PlanOptions.NONE);
     }
 
     private List<String> warnings(PullRequestChanges pullChanges, DefaultBranchPolicy policy, String tip)

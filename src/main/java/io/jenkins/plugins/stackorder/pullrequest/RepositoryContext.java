@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.pullrequest;
 
 import io.jenkins.plugins.stackorder.lifecycle.RunLifecycle;
+import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.pullrequest.changes.CommitCache;
 import io.jenkins.plugins.stackorder.pullrequest.changes.Commits;
 import io.jenkins.plugins.stackorder.pullrequest.changes.DefaultBranchPolicy;
@@ -152,7 +153,8 @@ public record RepositoryContext(
                 comment,
                 false,
                 false,
-                "");
+                "",
+                PlanOptions.NONE);
     }
 
     void audit(String actor, String action, int pull, Map<String, String> details) throws IOException {

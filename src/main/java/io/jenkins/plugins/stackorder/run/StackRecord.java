@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.run;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.plan.Cost;
+import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.plan.Summary;
 import io.jenkins.plugins.stackorder.plan.ToolWarning;
 import io.jenkins.plugins.stackorder.support.MayBeAbsent;
@@ -119,7 +120,25 @@ public record StackRecord(
     }
 
     public boolean partial() {
-        return plan != null && plan.facts().partial();
+        return options().partial() || (plan != null && plan.facts().partial());
+    }
+
+    public PlanOptions options() {
+        return spec.inputs().options();
+    }
+
+    /**
+     * Whether applying its plan leaves the stack short of its code. A stack that is nothing but some targets, as a set of operations is, is whole with them.
+     */
+    public boolean leavesCodeUnapplied() {
+        return options().destroy() || (partial() && !spec.inputs().targeted());
+    }
+
+    /** The options of its next plan. What it has replaced, or was not reviewed to replace, is not replaced then. */
+    public PlanOptions optionsOfNextPlan() {
+        return validity.isDone() || (plan != null && summary().replaces() == 0)
+                ? options().withoutReplace()
+                : options();
     }
 
     /** What the tool warned of with its plan. */

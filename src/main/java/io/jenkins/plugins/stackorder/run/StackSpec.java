@@ -7,7 +7,9 @@ import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.graph.Fingerprint;
 import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.graph.Relations;
+import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.support.MayBeAbsent;
+import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -51,7 +53,8 @@ public record StackSpec(
                     Fingerprint.UNKNOWN,
                     false,
                     sequenceEntry == null ? upstreamsNotRead(upstreams, reads) : List.of(),
-                    false);
+                    false,
+                    PlanOptions.NONE);
         }
     }
 
@@ -118,6 +121,33 @@ public record StackSpec(
                 found);
     }
 
+    /** @throws DiagnosticException if a stack of its kind cannot be planned in that way */
+    public StackSpec withOptions(PlanOptions options) {
+        if ((inSequence() && !options.arguments().isEmpty()) || (inputs.targeted() && options.partial())) {
+            throw new DiagnosticException(key + " cannot be planned with " + String.join(" ", options.arguments())
+                    + ", as its own definition decides what its plan covers. Name the stacks, and leave it out."
+                    + (options.destroy()
+                            ? " To destroy it, remove its code first, or use \"stackorder deploy destroy\"."
+                            : ""));
+        }
+        return new StackSpec(
+                key,
+                wave,
+                reasons,
+                environment,
+                tool,
+                stateId,
+                upstreams,
+                reads,
+                prunable && options.equals(PlanOptions.NONE),
+                expectedMillis,
+                planOutput,
+                destroyFrom,
+                sequenceEntry,
+                inputs.with(options),
+                relations);
+    }
+
     /** With another wave and other upstreams. */
     StackSpec withOrder(int newWave, List<String> first) {
         return new StackSpec(
@@ -154,7 +184,9 @@ public record StackSpec(
     }
 
     public boolean destroys() {
-        return !destroyFrom.isEmpty() || (sequenceEntry != null && sequenceEntry.destroy());
+        return !destroyFrom.isEmpty()
+                || inputs.options().destroy()
+                || (sequenceEntry != null && sequenceEntry.destroy());
     }
 
     /** Whether it is affected only through other stacks. */

@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.graph.Fingerprint;
 import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.job.Phase;
+import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.plan.ReviewedPlan;
 import io.jenkins.plugins.stackorder.plan.Summaries;
 import io.jenkins.plugins.stackorder.plan.Summary;
@@ -79,7 +80,7 @@ abstract class LifecycleTestBase {
                 PlanOutput.FULL,
                 "",
                 null,
-                new PlanInputs(new Fingerprint("code of " + key, "", ""), true, List.of(), false),
+                new PlanInputs(new Fingerprint("code of " + key, "", ""), true, List.of(), false, PlanOptions.NONE),
                 Relations.NONE);
     }
 

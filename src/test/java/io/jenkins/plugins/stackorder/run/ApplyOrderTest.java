@@ -10,6 +10,7 @@ import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.graph.StackState;
 import io.jenkins.plugins.stackorder.plan.PlanFacts;
+import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.plan.Summary;
 import io.jenkins.plugins.stackorder.support.Json;
 import java.util.List;
@@ -54,7 +55,12 @@ class ApplyOrderTest {
                 PlanOutput.FULL,
                 "",
                 null,
-                new PlanInputs(Fingerprint.UNKNOWN, false, edge.equals("declares") ? upstreams : List.of(), false),
+                new PlanInputs(
+                        Fingerprint.UNKNOWN,
+                        false,
+                        edge.equals("declares") ? upstreams : List.of(),
+                        false,
+                        PlanOptions.NONE),
                 new Relations(
                         Set.copyOf(upstreams),
                         former

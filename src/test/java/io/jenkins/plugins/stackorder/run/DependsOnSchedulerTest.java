@@ -12,6 +12,7 @@ import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.job.Phase;
 import io.jenkins.plugins.stackorder.plan.PlanFacts;
+import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.plan.Summary;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -130,7 +131,7 @@ class DependsOnSchedulerTest {
                 PlanOutput.FULL,
                 "",
                 null,
-                new PlanInputs(Fingerprint.UNKNOWN, unapplied, upstreams, false),
+                new PlanInputs(Fingerprint.UNKNOWN, unapplied, upstreams, false, PlanOptions.NONE),
                 Relations.NONE));
     }
 }

@@ -187,7 +187,7 @@ final class AuthoredDriver implements JobDriver {
                 .orElse("");
         if (command.equals("init")) {
             backendConfig.forEach(value -> more.add("-backend-config=" + value));
-        } else if (command.equals("plan") && job.destroyFrom().isEmpty()) {
+        } else if (command.equals("plan") && !job.destroys()) {
             more.addAll(jobData(job).arguments());
             Stream.of(job.variables().getOrDefault(COMPONENTS, "").split(","))
                     .filter(name -> !name.isEmpty())

@@ -2,12 +2,14 @@ package io.jenkins.plugins.stackorder.pullrequest.command;
 
 import io.jenkins.plugins.stackorder.config.ProjectsFile;
 import io.jenkins.plugins.stackorder.config.StackKey;
+import io.jenkins.plugins.stackorder.config.StackPatterns;
+import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.scan.terraform.ScanWarnings;
-import io.jenkins.plugins.stackorder.support.Glob;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.support.diagnostic.Suggestions;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -29,10 +31,19 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  * @param problem why it cannot be understood, or empty. With a problem the verb is {@code help}.
  * @param withDependents whether the stacks that need those of the keys are meant too, as in {@code plan -p KEY}
  * @param force whether an apply goes on where a new plan goes beyond the reviewed one
+ * @param environments those to which it is limited; none means all
  */
 @Restricted(NoExternalUse.class)
-public record CommentCommand(Verb verb, List<String> keys, String problem, boolean withDependents, boolean force) {
+public record CommentCommand(
+        Verb verb,
+        List<String> keys,
+        String problem,
+        boolean withDependents,
+        boolean force,
+        PlanOptions options,
+        List<String> environments) {
     private static final int MAX_KEYS = 1000;
+    private static final Set<String> KEY_OPTIONS = Set.of("-p", "--stack");
     private static final int MAX_SUGGESTIONS = 5;
     private static final int MAX_TYPO_WORDS = 2;
     private static final Pattern START =
@@ -79,22 +90,28 @@ public record CommentCommand(Verb verb, List<String> keys, String problem, boole
         boolean keyDue = false;
         boolean flagged = false;
         boolean force = false;
+        CommandOptions options = new CommandOptions(verb);
+        PlanOptions planOptions;
         try {
-            for (CommandArguments.Word word : CommandArguments.split(arguments)) {
+            for (Iterator<CommandArguments.Word> words =
+                            CommandArguments.split(arguments).iterator();
+                    words.hasNext(); ) {
+                CommandArguments.Word word = words.next();
                 String text = word.text();
                 if (word.quoted() || !text.startsWith("-")) {
                     keys.add(normalizeKey(text));
                     keyDue = false;
-                } else if (text.equals("-p") && !keyDue) {
+                } else if (KEY_OPTIONS.contains(text) && !keyDue) {
                     keyDue = true;
-                    flagged = true;
+                    flagged |= text.equals("-p");
                 } else if (text.equals("--force") && !keyDue && verb == Verb.APPLY) {
                     force = true;
-                } else {
-                    return malformed("\"" + text + "\" is not an option here. There is -p KEY, and --force for apply.");
+                } else if (keyDue || !options.take(text, words)) {
+                    return malformed("\"" + text + "\" is not an option here.");
                 }
             }
-        } catch (IllegalArgumentException e) {
+            planOptions = options.planOptions();
+        } catch (IllegalArgumentException | DiagnosticException e) {
             return malformed(e.getMessage());
         }
         if (keyDue) {
@@ -102,7 +119,14 @@ public record CommentCommand(Verb verb, List<String> keys, String problem, boole
         }
         return keys.size() > MAX_KEYS
                 ? malformed("A command takes at most " + MAX_KEYS + " keys. Use a glob.")
-                : new CommentCommand(verb, List.copyOf(keys), "", flagged && verb == Verb.PLAN, force);
+                : new CommentCommand(
+                        verb,
+                        List.copyOf(keys),
+                        "",
+                        flagged && verb == Verb.PLAN,
+                        force,
+                        planOptions,
+                        options.environments());
     }
 
     /** An empty key must not turn into no keys, which would mean all. */
@@ -114,7 +138,7 @@ public record CommentCommand(Verb verb, List<String> keys, String problem, boole
     }
 
     private static CommentCommand malformed(String problem) {
-        return new CommentCommand(Verb.HELP, List.of(), problem, false, false);
+        return new CommentCommand(Verb.HELP, List.of(), problem, false, false, PlanOptions.NONE, List.of());
     }
 
     /** With each name or label of a project replaced by its directory. */
@@ -128,7 +152,7 @@ public record CommentCommand(Verb verb, List<String> keys, String problem, boole
             }
             renamed.add(directories.isEmpty() ? key : directories.get(0));
         }
-        return new CommentCommand(verb, renamed, problem, withDependents, force);
+        return new CommentCommand(verb, renamed, problem, withDependents, force, options, environments);
     }
 
     /**
@@ -142,7 +166,7 @@ public record CommentCommand(Verb verb, List<String> keys, String problem, boole
         List<String> problems = new ArrayList<>();
         Set<String> known = Set.copyOf(candidates);
         for (String key : keys) {
-            List<String> matches = known.contains(key) ? List.of(key) : matching(key, known);
+            List<String> matches = StackPatterns.matching(key, known);
             if (matches.isEmpty()) {
                 problems.add("\"" + key + "\" is not " + what + "."
                         + (problems.size() < MAX_SUGGESTIONS ? suggestion(key, known) : ""));
@@ -160,17 +184,5 @@ public record CommentCommand(Verb verb, List<String> keys, String problem, boole
         return !close.isEmpty() || candidates.isEmpty()
                 ? close
                 : " Name one of " + ScanWarnings.abbreviate(new TreeSet<>(candidates)) + ".";
-    }
-
-    private static List<String> matching(String pattern, Set<String> candidates) {
-        try {
-            Glob glob = Glob.compile(pattern);
-            return candidates.stream()
-                    .filter(key -> glob.matches(key)
-                            || glob.matches(StackKey.parse(key).path()))
-                    .toList();
-        } catch (IllegalArgumentException e) {
-            return List.of();
-        }
     }
 }

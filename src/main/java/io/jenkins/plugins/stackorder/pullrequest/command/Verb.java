@@ -12,6 +12,8 @@ public enum Verb {
     APPLY,
     UNLOCK,
     DESTROY,
+    ROLLBACK,
+    CANCEL,
     HELP;
 
     static Optional<Verb> named(String word) {

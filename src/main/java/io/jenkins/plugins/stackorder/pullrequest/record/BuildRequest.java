@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.pullrequest.record;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.pullrequest.command.Verb;
 import io.jenkins.plugins.stackorder.run.Trigger;
 import io.jenkins.plugins.stackorder.support.MayBeAbsent;
@@ -20,6 +21,7 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  * @param comment the comment that asked for it, or 0
  * @param force whether it was {@code apply --force}
  * @param base the commit of the base branch that a build which merges is to merge in; empty for GitHub's test merge
+ * @param options how the stacks that it names are planned
  */
 @Restricted(NoExternalUse.class)
 public record BuildRequest(
@@ -34,14 +36,16 @@ public record BuildRequest(
         long comment,
         boolean queued,
         boolean force,
-        @MayBeAbsent String base) {
+        @MayBeAbsent String base,
+        @MayBeAbsent PlanOptions options) {
     public BuildRequest {
         base = Objects.requireNonNullElse(base, "");
+        options = Objects.requireNonNullElse(options, PlanOptions.NONE);
     }
 
     public BuildRequest withBase(String baseCommit) {
         return new BuildRequest(
-                id, verb, trigger, actor, head, keys, reviewedRun, commit, comment, queued, force, baseCommit);
+                id, verb, trigger, actor, head, keys, reviewedRun, commit, comment, queued, force, baseCommit, options);
     }
 
     /** Whether it is a plan that nobody asked for. */
@@ -51,14 +55,21 @@ public record BuildRequest(
 
     public BuildRequest withForce(boolean forced) {
         return new BuildRequest(
-                id, verb, trigger, actor, head, keys, reviewedRun, commit, comment, queued, forced, base);
+                id, verb, trigger, actor, head, keys, reviewedRun, commit, comment, queued, forced, base, options);
     }
 
     public BuildRequest withRunAndCommit(String plans, String onCommit) {
-        return new BuildRequest(id, verb, trigger, actor, head, keys, plans, onCommit, comment, queued, force, base);
+        return new BuildRequest(
+                id, verb, trigger, actor, head, keys, plans, onCommit, comment, queued, force, base, options);
     }
 
     public BuildRequest asQueued() {
-        return new BuildRequest(id, verb, trigger, actor, head, keys, reviewedRun, commit, comment, true, force, base);
+        return new BuildRequest(
+                id, verb, trigger, actor, head, keys, reviewedRun, commit, comment, true, force, base, options);
+    }
+
+    public BuildRequest withOptions(PlanOptions asked) {
+        return new BuildRequest(
+                id, verb, trigger, actor, head, keys, reviewedRun, commit, comment, queued, force, base, asked);
     }
 }

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.pullrequest.command;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -49,10 +50,8 @@ class CommentCommandTest {
                 Arguments.of("Stackorder is what we use for this.", "nothing"),
                 Arguments.of("stackorder deploy a", "\"deploy\" is not a command."),
                 Arguments.of("/apply -p", "-p needs a stack key after it."),
-                Arguments.of(
-                        "/apply --all", "\"--all\" is not an option here. There is -p KEY, and --force for apply."),
-                Arguments.of(
-                        "/plan --force", "\"--force\" is not an option here. There is -p KEY, and --force for apply."),
+                Arguments.of("/apply --all", "\"--all\" is not an option here."),
+                Arguments.of("/plan --force", "\"--force\" is not an option here."),
                 Arguments.of("/apply \"a", "The quote \" is not closed."),
                 Arguments.of("/apply -p ''", "A stack key cannot be empty."));
     }
@@ -154,7 +153,7 @@ class CommentCommandTest {
     @Property(seed = "5", tries = 500)
     void bothSpellingsGiveBackTheirKeys(
             @ForAll Verb verb, @ForAll("keys") List<String> keys, @ForAll("noise") String trailer) {
-        CommentCommand expected = new CommentCommand(verb, keys, "", false, false);
+        CommentCommand expected = new CommentCommand(verb, keys, "", false, false, PlanOptions.NONE, List.of());
         assertThat(CommentCommand.parse("stackorder " + verb
                         + keys.stream().map(key -> " \"" + key + "\"").collect(Collectors.joining(",")) + "\n"
                         + trailer))
@@ -162,6 +161,7 @@ class CommentCommandTest {
         assertThat(CommentCommand.parse("/" + verb
                         + keys.stream().map(key -> " -p `" + key + "`").collect(Collectors.joining()) + "\r\n"
                         + trailer))
-                .contains(new CommentCommand(verb, keys, "", verb == Verb.PLAN && !keys.isEmpty(), false));
+                .contains(new CommentCommand(
+                        verb, keys, "", verb == Verb.PLAN && !keys.isEmpty(), false, PlanOptions.NONE, List.of()));
     }
 }
