@@ -260,7 +260,7 @@ final class JobSeal {
     void release(Job job) throws InterruptedException {
         try {
             if (job.phase() == Phase.APPLY) {
-                Set<String> dependents = run.stacks().stream()
+                Set<String> dependents = run.directDependents(stack.key()).stream()
                         .filter(other -> other.spec().upstreams().contains(stack.key()))
                         .map(other -> StackKey.parse(other.key()).path())
                         .collect(Collectors.toSet());

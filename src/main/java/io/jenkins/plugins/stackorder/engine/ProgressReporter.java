@@ -49,9 +49,11 @@ final class ProgressReporter {
     void reportChanges(RunRecord run) throws IOException {
         RunRecord before = lastReported;
         lastReported = run;
-        run.warnings().stream()
-                .filter(warning -> !before.warnings().contains(warning))
-                .forEach(warning -> context.progress().notice("Warning: " + warning));
+        if (!run.warnings().equals(before.warnings())) {
+            run.warnings().stream()
+                    .filter(warning -> !before.warnings().contains(warning))
+                    .forEach(warning -> context.progress().notice("Warning: " + warning));
+        }
         if (run.interrupted() && !before.interrupted() && !run.status().isOver()) {
             context.progress()
                     .notice("Interrupted. Nothing new starts; waiting for running tools to save their state.");
@@ -68,12 +70,11 @@ final class ProgressReporter {
                                         .orElse("") + " Approvers decide on this build's Stackorder page.");
             }
         }
-        for (int i = 0; i < run.stacks().size(); i++) {
-            StackRecord stack = run.stacks().get(i);
+        for (StackRecord stack : run.changedSince(before)) {
             JobAttempt attempt = stack.attempt();
             String reportingWorker =
                     attempt == null ? run.workers().stream().findFirst().orElse(context.worker()) : attempt.worker();
-            if (stack.status() != before.stacks().get(i).status() && reportingWorker.equals(context.worker())) {
+            if (stack.status() != before.stack(stack.key()).status() && reportingWorker.equals(context.worker())) {
                 log(
                         stack.key(),
                         "--- " + Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + RunText.statusLine(stack));
@@ -91,10 +92,7 @@ final class ProgressReporter {
 
     void reportIfQuiet(RunRecord run) {
         if (System.nanoTime() - lastReportedAt > STILL_RUNNING_INTERVAL.toNanos()) {
-            context.progress()
-                    .stillRunning(run.stacks().stream()
-                            .filter(stack -> stack.status().isRunning())
-                            .toList());
+            context.progress().stillRunning(run.runningStacks());
             lastReportedAt = System.nanoTime();
         }
     }

@@ -8,9 +8,10 @@ import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackSpec;
 import io.jenkins.plugins.stackorder.run.UpstreamRead;
-import io.jenkins.plugins.stackorder.store.DocumentStore;
+import io.jenkins.plugins.stackorder.store.KeyedFile;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +29,8 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  */
 @Restricted(NoExternalUse.class)
 public final class AppliedRelations {
-    private static final String NAME = "relations";
+    private static final KeyedFile.Format<Entries, Entry> FORMAT =
+            new KeyedFile.Format<>(Entries.class, Entry.class, Entries::stacks, Entries::new);
 
     /**
      * @param earlier the other states that the stack was applied to; one job may give it another than the next
@@ -46,44 +48,46 @@ public final class AppliedRelations {
     /** A stack that was applied at this commit. */
     public record Applied(String sha, StackState state) {}
 
-    private final DocumentStore documents;
+    private final KeyedFile<Entry> file;
     private final Map<String, Entry> entries;
 
     public AppliedRelations(RepoStore repo) throws IOException {
-        documents = repo.documents("applied");
-        entries = new TreeMap<>(
-                documents.read(NAME, Entries.class).map(Entries::stacks).orElse(Map.of()));
+        file = repo.keyedDocument("applied", "relations", FORMAT);
+        entries = file.read();
     }
 
     static void record(RepoStore repo, RunRecord before, RunRecord after) throws IOException {
         if (after.mode() != Mode.APPLY) {
             return;
         }
-        Map<String, StackRecord> earlier = before.byKey();
-        List<StackRecord> moved = after.stacks().stream()
-                .filter(stack -> stack.validity() != earlier.get(stack.key()).validity())
+
+        List<StackRecord> moved = after.changedSince(before).stream()
+                .filter(stack -> stack.validity() != before.stack(stack.key()).validity())
                 .filter(stack -> stack.validity() == PlanValidity.SPENT
                         || stack.validity().isDone())
                 .toList();
         if (!moved.isEmpty()) {
             AppliedRelations applied = new AppliedRelations(repo);
+            Map<String, Entry> put = new HashMap<>();
+            Set<String> remove = new HashSet<>();
             moved.forEach(
-                    stack -> applied.recordStack(stack, after.spec().source().sha()));
-            applied.documents.write(NAME, new Entries(applied.entries));
+                    stack -> applied.recordStack(stack, after.spec().source().sha(), put, remove));
+            applied.file.change(put, remove);
         }
     }
 
-    private void recordStack(StackRecord stack, String sha) {
+    private void recordStack(StackRecord stack, String sha, Map<String, Entry> put, Set<String> remove) {
         StackSpec spec = stack.spec();
         StackState state = spec.relations().state();
         boolean done = stack.validity().isDone();
         if (spec.destroys() || state.equals(StackState.NONE)) {
             if (done) {
-                entries.remove(stack.key());
+                remove.add(stack.key());
             }
             return;
         }
-        Optional<Entry> old = Optional.ofNullable(entries.get(stack.key()));
+        Optional<Entry> old =
+                Optional.ofNullable(entries.get(stack.key())).filter(entry -> !remove.contains(stack.key()));
         Set<String> upstreams = new TreeSet<>(spec.inputs().dependsOn());
         Map<String, Set<String>> outputs = new TreeMap<>();
         for (UpstreamRead read : spec.reads()) {
@@ -97,7 +101,7 @@ public final class AppliedRelations {
                 .flatMap(entry -> Stream.concat(Stream.of(entry.state()), entry.earlier().stream()))
                 .filter(state::differsFrom)
                 .toList();
-        entries.put(
+        put.put(
                 stack.key(),
                 new Entry(
                         sha,
@@ -107,7 +111,8 @@ public final class AppliedRelations {
                         union(outputs, stillInUse.map(Entry::outputs).orElse(Map.of()))));
         StackState former = spec.relations().movedFrom();
         if (!former.key().equals(stack.key())) {
-            entries.remove(former.key());
+            put.remove(former.key());
+            remove.add(former.key());
         }
     }
 

@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** Keeps each stack's {@link ApplyHistory} in step with the applies of it. */
 final class ApplyHistories {
@@ -23,9 +24,9 @@ final class ApplyHistories {
 
     /** Written before the run's record: after a crash between the two, plans look stale rather than fresh. */
     static void record(RepoStore repo, RunRecord before, RunRecord after, Instant now) throws IOException {
-        Map<String, StackRecord> earlier = before.byKey();
-        List<StackRecord> moved = after.stacks().stream()
-                .filter(stack -> hasApplyProgressed(earlier.get(stack.key()), stack))
+
+        List<StackRecord> moved = after.changedSince(before).stream()
+                .filter(stack -> hasApplyProgressed(before.stack(stack.key()), stack))
                 .toList();
         boolean ended = after.mode() == Mode.APPLY
                 && after.status().isOver()
@@ -34,18 +35,20 @@ final class ApplyHistories {
             return;
         }
         Map<String, ApplyHistory> stored = repo.applyHistories();
-        Map<String, ApplyHistory> histories = new HashMap<>(stored);
+        Map<String, ApplyHistory> changed = new HashMap<>();
+        Function<String, ApplyHistory> histories =
+                key -> changed.getOrDefault(key, stored.getOrDefault(key, ApplyHistory.NONE));
         for (StackRecord stack : moved) {
-            ApplyHistory old = histories.getOrDefault(stack.key(), ApplyHistory.NONE);
+            ApplyHistory old = histories.apply(stack.key());
             boolean idle = stack.status() == StackStatus.NOOP
-                    || earlier.get(stack.key()).validity().isDone();
-            histories.put(stack.key(), idle ? confirmed(old, after, stack, now) : attempted(old, after, stack, now));
+                    || before.stack(stack.key()).validity().isDone();
+            changed.put(stack.key(), idle ? confirmed(old, after, stack, now) : attempted(old, after, stack, now));
         }
         if (ended) {
-            confirmEarlyReaders(histories, after, now);
+            confirmEarlyReaders(histories, changed, after, now);
         }
-        if (!histories.equals(stored)) {
-            repo.saveApplyHistories(histories);
+        if (!changed.isEmpty()) {
+            repo.saveApplyHistories(changed);
         }
     }
 
@@ -63,15 +66,16 @@ final class ApplyHistories {
      * A reader that was applied before its upstream, and needs no new plan, uses none of the outputs that changed after
      * it.
      */
-    private static void confirmEarlyReaders(Map<String, ApplyHistory> histories, RunRecord run, Instant now) {
+    private static void confirmEarlyReaders(
+            Function<String, ApplyHistory> histories, Map<String, ApplyHistory> changed, RunRecord run, Instant now) {
         for (StackRecord stack : run.stacks()) {
-            ApplyHistory own = histories.getOrDefault(stack.key(), ApplyHistory.NONE);
+            ApplyHistory own = histories.apply(stack.key());
             boolean early = stack.spec().reads().stream()
-                    .map(read -> histories.getOrDefault(read.key(), ApplyHistory.NONE))
+                    .map(read -> histories.apply(read.key()))
                     .anyMatch(upstream -> upstream.run().equals(run.id())
                             && upstream.outputsChangedAt().isAfter(own.settledAt()));
             if (early && stack.validity() == PlanValidity.SETTLED && stack.status() != StackStatus.SKIPPED) {
-                histories.put(stack.key(), confirmed(own, run, stack, now));
+                changed.put(stack.key(), confirmed(own, run, stack, now));
             }
         }
     }

@@ -14,6 +14,7 @@ import io.jenkins.plugins.stackorder.run.StackStatus;
 import io.jenkins.plugins.stackorder.run.Trigger;
 import io.jenkins.plugins.stackorder.store.ApplyHistory;
 import io.jenkins.plugins.stackorder.store.Artifacts;
+import io.jenkins.plugins.stackorder.store.LocksByStack;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.StackLock;
 import io.jenkins.plugins.stackorder.support.diagnostic.Suggestions;
@@ -55,9 +56,9 @@ public final class ApplyPreconditions {
     /** @throws Refusal if the commit was never planned */
     public static RunRecord newestPlanRun(RepoStore repo, SourceCommit source) throws IOException {
         return repo.runs()
-                .newest(run -> run.mode() == Mode.PLAN
-                        && run.spec().origin().trigger() == Trigger.MANUAL
-                        && run.spec().source().sha().equals(source.sha()))
+                .newestOfCommit(
+                        source.sha(),
+                        run -> run.mode() == Mode.PLAN && run.spec().origin().trigger() == Trigger.MANUAL)
                 .orElseThrow(() -> new Refusal(
                         "There is no plan of commit " + source.shortSha() + ". Plan it, review the plan, then apply."));
     }
@@ -117,7 +118,7 @@ public final class ApplyPreconditions {
                 .conflicts(selected::contains)
                 .forEach(conflict -> addReason(Layer.PLANS, Remedy.Kind.PUSH, conflict));
         StateChecks states = new StateChecks(repo.artifacts(), histories, stacks.values());
-        List<StackLock> locks = repo.locks();
+        LocksByStack locks = new LocksByStack(repo.locks());
         Map<String, SortedSet<String>> unapplied = new HashMap<>();
         List<StackRecord> scoped = new ArrayList<>();
         for (StackRecord stack : applyOrder.ordered()) {
@@ -220,8 +221,7 @@ public final class ApplyPreconditions {
         return left;
     }
 
-    private void checkStack(StackRecord stack, Set<String> unappliedUpstreams, List<StackLock> locks)
-            throws IOException {
+    private void checkStack(StackRecord stack, Set<String> unappliedUpstreams, LocksByStack locks) throws IOException {
         String key = stack.key();
         planProblem(stack)
                 .ifPresent(problem -> addReason(Layer.PLANS, Remedy.Kind.PLAN, key + " " + problem + " Plan again."));
@@ -248,8 +248,7 @@ public final class ApplyPreconditions {
                     key + " comes after " + String.join(", ", unappliedUpstreams)
                             + ", with changes that are not applied. Apply that first, or in the same run.");
         }
-        locks.stream()
-                .filter(lock -> lock.covers(stack.spec()))
+        locks.covering(stack.spec()).stream()
                 .filter(lock -> lock.pull() == 0
                         || lock.pull() != request.origin().pull()
                         || lock.kept() == StackLock.HeldUntil.UNKNOWN)

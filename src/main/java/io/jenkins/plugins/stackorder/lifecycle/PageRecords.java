@@ -8,16 +8,15 @@ import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.store.BestEffort;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.RunDetails;
-import java.util.Map;
 
 /** Keeps the records that the pages read in step with the runs: earlier jobs, stack histories and deployed graphs. */
 final class PageRecords {
     private PageRecords() {}
 
     static void runChanged(RepoStore repo, RunRecord before, RunRecord after) {
-        Map<String, StackRecord> earlier = before.byKey();
-        for (StackRecord stack : after.stacks()) {
-            JobAttempt old = earlier.getOrDefault(stack.key(), stack).attempt();
+
+        for (StackRecord stack : after.changedSince(before)) {
+            JobAttempt old = before.stack(stack.key()).attempt();
             JobAttempt job = stack.attempt();
             if (old != null && job != null && old.phase() != job.phase()) {
                 BestEffort.write(() -> repo.runDetails(after.id()).add(new RunDetails.EarlierJob(stack.key(), old)));

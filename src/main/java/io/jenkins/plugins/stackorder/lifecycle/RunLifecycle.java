@@ -16,10 +16,12 @@ import io.jenkins.plugins.stackorder.run.SavedPlan;
 import io.jenkins.plugins.stackorder.run.Scheduler;
 import io.jenkins.plugins.stackorder.run.SourceCommit;
 import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.run.StackSpec;
 import io.jenkins.plugins.stackorder.run.StackStatus;
 import io.jenkins.plugins.stackorder.run.Transitions;
 import io.jenkins.plugins.stackorder.store.ApplyHistory;
 import io.jenkins.plugins.stackorder.store.Artifacts;
+import io.jenkins.plugins.stackorder.store.LocksByStack;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.StackLock;
 import java.io.IOException;
@@ -58,10 +60,9 @@ public final class RunLifecycle {
             String id = repo.runs().newId(now);
             List<String> warnings = new ArrayList<>(selection.warnings());
             // A pull request is shown the locks as they are at any time.
-            for (StackLock lock : origin.pull() == 0 ? repo.locks() : List.<StackLock>of()) {
-                selection.specs().stream()
-                        .filter(lock::covers)
-                        .forEach(spec -> warnings.add(StackLocks.describe(spec.key(), lock)));
+            LocksByStack held = new LocksByStack(origin.pull() == 0 ? repo.locks() : List.of());
+            for (StackSpec spec : selection.specs()) {
+                held.covering(spec).forEach(lock -> warnings.add(StackLocks.describe(spec.key(), lock)));
             }
             RunSpec runSpec = new RunSpec(id, mode, source, origin, id, selection.policy(), selection.removed(), now);
             repo.runs().setActive(id, true);

@@ -8,7 +8,6 @@ import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
 import io.jenkins.plugins.stackorder.support.metrics.Metric;
-import java.util.Map;
 
 /** Counts runs, stacks and checks as their records change. */
 final class RunMetrics {
@@ -27,9 +26,9 @@ final class RunMetrics {
         if (after.status() != before.status()) {
             Metric.RUNS_TOTAL.count(after.status(), after.spec().origin().trigger(), after.mode());
         }
-        Map<String, StackRecord> earlier = before.byKey();
-        for (StackRecord stack : after.stacks()) {
-            StackRecord was = earlier.getOrDefault(stack.key(), stack);
+
+        for (StackRecord stack : after.changedSince(before)) {
+            StackRecord was = before.stack(stack.key());
             StackStatus status = stack.status();
 
             JobAttempt job = stack.attempt();

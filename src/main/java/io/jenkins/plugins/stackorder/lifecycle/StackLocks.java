@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackSpec;
 import io.jenkins.plugins.stackorder.run.StackStatus;
+import io.jenkins.plugins.stackorder.store.LocksByStack;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.StackLock;
 import java.io.IOException;
@@ -19,6 +20,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -67,10 +69,11 @@ public final class StackLocks {
     /** For {@code locks.at: plan}: takes those that are free. */
     void acquireForPlan(RunSpec runSpec, List<StackSpec> stacks) throws IOException {
         List<StackLock> held = repo.locks();
+        LocksByStack taken = new LocksByStack(held);
         repo.saveLocks(Stream.concat(
                         held.stream(),
                         stacks.stream()
-                                .filter(stack -> held.stream().noneMatch(lock -> lock.covers(stack)))
+                                .filter(stack -> taken.covering(stack).isEmpty())
                                 .map(stack -> lock(
                                         runSpec,
                                         stack,
@@ -103,10 +106,10 @@ public final class StackLocks {
     }
 
     void keepUntilMerge(String key) throws IOException {
-        Map<String, StackLock> locks = byKey();
-        locks.computeIfPresent(
-                key, (same, lock) -> lock.holdUntil(StackLock.HeldUntil.MERGE, "applied, and not merged yet"));
-        repo.saveLocks(List.copyOf(locks.values()));
+        Optional<StackLock> lock = repo.lock(key);
+        if (lock.isPresent()) {
+            repo.saveLock(lock.get().holdUntil(StackLock.HeldUntil.MERGE, "applied, and not merged yet"));
+        }
     }
 
     /** The caller holds the repository's lock. */
@@ -180,8 +183,7 @@ public final class StackLocks {
     }
 
     public boolean holds(String runId, String key) throws IOException {
-        return repo.locks().stream()
-                .anyMatch(lock -> lock.runId().equals(runId) && lock.stackKey().equals(key));
+        return repo.lock(key).filter(lock -> lock.runId().equals(runId)).isPresent();
     }
 
     /**
@@ -225,8 +227,9 @@ public final class StackLocks {
     public List<StackLock> unlock(Collection<String> keys, String actor, String reason, boolean forceState)
             throws IOException {
         return repo.exclusively(() -> {
+            Set<String> wanted = Set.copyOf(keys);
             Map<Boolean, List<StackLock>> named =
-                    repo.locks().stream().collect(Collectors.partitioningBy(lock -> keys.contains(lock.stackKey())));
+                    repo.locks().stream().collect(Collectors.partitioningBy(lock -> wanted.contains(lock.stackKey())));
             for (StackLock lock : named.get(true)) {
                 repo.audit()
                         .append(

@@ -14,8 +14,11 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -59,17 +62,12 @@ public final class UnlockWarnings {
         List<StackLock> guarding = locks.stream()
                 .filter(lock -> lock.pull() > 0 && lock.outlastsPlans())
                 .toList();
-        Instant since = guarding.stream()
-                .map(StackLock::takenAt)
-                .min(Comparator.naturalOrder())
-                .orElse(Instant.MAX);
+        Map<Integer, Instant> since = new HashMap<>();
+        guarding.forEach(
+                lock -> since.merge(lock.pull(), lock.takenAt(), BinaryOperator.minBy(Comparator.naturalOrder())));
         List<RunRecord> runs = new ArrayList<>();
-        for (String id : guarding.isEmpty() ? List.<String>of() : repo.runs().ids()) {
-            Optional<RunRecord> run = repo.runs().find(id);
-            if (run.filter(found -> found.spec().createdAt().isBefore(since)).isPresent()) {
-                break;
-            }
-            run.ifPresent(runs::add);
+        for (Map.Entry<Integer, Instant> pull : since.entrySet()) {
+            runs.addAll(repo.runs().appliesSince(pull.getKey(), pull.getValue()));
         }
         return guarding.stream()
                 .map(lock -> ofUnmergedStack(lock.pull(), lock.stackKey(), runs))

@@ -2,14 +2,12 @@ package io.jenkins.plugins.stackorder.run;
 
 import java.time.Instant;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -22,17 +20,18 @@ final class OutOfOrderDependents {
 
     /** @param applied a stack of the run that has just been applied */
     static RunRecord replanAfterApplyOf(RunRecord run, StackRecord applied) {
-        Map<String, StackRecord> stacks = run.byKey();
+
         Set<String> downstream = applied.hasChanges() ? transitiveDependents(run, List.of(applied.key())) : Set.of();
-        Predicate<String> changing = key -> stacks.containsKey(key)
-                && stacks.get(key).status() == StackStatus.APPLYING
-                && stacks.get(key).hasChanges();
-        return run.withStacks(run.stacks().stream()
+        Predicate<String> changing = key -> run.find(key)
+                .filter(stack -> stack.status() == StackStatus.APPLYING && stack.hasChanges())
+                .isPresent();
+        return run.withChanged(run.indexed().withDependents(applied.key()).stream()
                 .map(stack -> {
                     List<String> dependsOn = stack.spec().inputs().dependsOn();
                     // Of several upstreams, the last to finish does it.
                     boolean due = stack.key().equals(applied.key())
-                            ? hasUpstreamAppliedSincePlan(stack, stacks)
+                            ? hasUpstreamAppliedSincePlan(
+                                    stack, key -> run.find(key).orElse(null))
                             : readsChangeOf(stack, applied)
                                     || (dependsOn.stream()
                                                     .anyMatch(key -> key.equals(applied.key())
@@ -55,10 +54,10 @@ final class OutOfOrderDependents {
     }
 
     /** Whether, since the stack's plan began, this run has applied a change to a stack that it reads or depends on. */
-    static boolean hasUpstreamAppliedSincePlan(StackRecord stack, Map<String, StackRecord> stacks) {
+    static boolean hasUpstreamAppliedSincePlan(StackRecord stack, Function<String, StackRecord> stacks) {
         SavedPlan plan = stack.plan();
         return upstreamKeys(stack.spec())
-                .map(stacks::get)
+                .map(stacks)
                 .filter(upstream ->
                         upstream != null && upstream.status() == StackStatus.APPLIED && upstream.hasChanges())
                 .filter(upstream -> {
@@ -114,15 +113,12 @@ final class OutOfOrderDependents {
 
     /** The stacks that read or depend on these, at any distance. */
     private static Set<String> transitiveDependents(RunRecord run, Collection<String> keys) {
-        Map<String, List<String>> dependents = new HashMap<>();
-        run.stacks()
-                .forEach(stack -> upstreamKeys(stack.spec())
-                        .forEach(upstream -> dependents
-                                .computeIfAbsent(upstream, key -> new ArrayList<>())
-                                .add(stack.key())));
         Set<String> downstream = new HashSet<>();
         for (Deque<String> open = new ArrayDeque<>(keys); !open.isEmpty(); ) {
-            dependents.getOrDefault(open.remove(), List.of()).stream()
+            String above = open.remove();
+            run.indexed().directDependents(above).stream()
+                    .filter(stack -> upstreamKeys(stack.spec()).anyMatch(above::equals))
+                    .map(StackRecord::key)
                     .filter(downstream::add)
                     .forEach(open::add);
         }

@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.support.MayBeAbsent;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.support.diagnostic.Suggestions;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,6 +46,7 @@ public record RunRecord(
 
     public RunRecord {
         interruptedBy = Objects.requireNonNullElse(interruptedBy, "");
+        stacks = IndexedStacks.of(stacks);
     }
 
     public static RunRecord begin(RunSpec spec, String worker, List<String> warnings, List<StackRecord> stacks) {
@@ -70,7 +72,8 @@ public record RunRecord(
     }
 
     public Optional<StackRecord> find(String key) {
-        return stacks.stream().filter(stack -> stack.key().equals(key)).findFirst();
+        int at = indexed().position(key);
+        return at < 0 ? Optional.empty() : Optional.of(stacks.get(at));
     }
 
     public StackRecord stack(String key) {
@@ -86,7 +89,41 @@ public record RunRecord(
     }
 
     public List<StackRecord> stacksRunningOn(String worker) {
-        return stacks.stream().filter(stack -> stack.isRunningOn(worker)).toList();
+        return runningStacks().stream()
+                .filter(stack -> stack.isRunningOn(worker))
+                .toList();
+    }
+
+    public List<StackRecord> runningStacks() {
+        return indexed().withStatus(StackStatus::isRunning).toList();
+    }
+
+    /** Whether the other has the same stacks in the same order, whatever has become of them. */
+    public boolean hasSameStackKeys(RunRecord other) {
+        return indexed().hasSameKeys(other.indexed());
+    }
+
+    /** The stacks that differ from those of an earlier version of this run. It does not look at each. */
+    public List<StackRecord> changedSince(RunRecord before) {
+        if (!hasSameStackKeys(before)) {
+            return stacks.stream()
+                    .filter(stack -> before.find(stack.key())
+                            .filter(old -> !old.equals(stack))
+                            .isPresent())
+                    .toList();
+        }
+        List<StackRecord> changed = new ArrayList<>();
+        indexed().forEachDifference(before.indexed(), at -> changed.add(stacks.get(at)));
+        return changed;
+    }
+
+    /** The stacks that come directly after this one, read it or depend on it. */
+    public List<StackRecord> directDependents(String key) {
+        return indexed().directDependents(key);
+    }
+
+    IndexedStacks indexed() {
+        return IndexedStacks.of(stacks);
     }
 
     /** Whether applying it may change anything. */
@@ -116,9 +153,12 @@ public record RunRecord(
     }
 
     public RunRecord with(StackRecord changed) {
-        return withStacks(stacks.stream()
-                .map(stack -> stack.key().equals(changed.key()) ? changed : stack)
-                .toList());
+        return withChanged(List.of(changed));
+    }
+
+    /** Each replaces the stack with its key. */
+    public RunRecord withChanged(Collection<StackRecord> changed) {
+        return withStacks(indexed().with(changed));
     }
 
     /** That of the stack's environment. */
@@ -218,7 +258,7 @@ public record RunRecord(
                 superseded,
                 workers,
                 warnings,
-                List.copyOf(next),
+                IndexedStacks.of(next),
                 checkpoints,
                 finishedAt);
     }

@@ -17,17 +17,30 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
-/** Decides what happens next in a run, from its record alone, so that anybody can pick the run up at any time. */
+/**
+ * Decides what happens next in a run, from its record alone, so that anybody can pick the run up at any time.
+ *
+ * <p>It visits the stacks in order, upstreams first. The {@link IncrementalPass} leaves out the visits that would repeat
+ * their last result, so whatever a visit notes of its stack belongs in a set or a map of that pass.
+ */
 @Restricted(NoExternalUse.class)
 public final class Scheduler {
+    private final IncrementalPass pass;
+
+    /** Without its stacks, which a visit gets from {@link #stacks}. */
     private final RunRecord run;
+
     private final RunPolicy policy;
     private final Map<String, StackRecord> stacks;
 
@@ -35,30 +48,60 @@ public final class Scheduler {
      * The stacks that their dependents still have to wait for. A skipped stack is among them while its own upstreams
      * are.
      */
-    private final Set<String> unfinished = new HashSet<>();
+    private final Set<String> unfinished;
 
-    private final Map<String, SortedSet<String>> unsuccessfulUpstreams = new HashMap<>();
+    private final Map<String, SortedSet<String>> unsuccessfulUpstreams;
 
     private final ReaderPruning pruning;
 
-    private final UpstreamPlans plans = new UpstreamPlans();
+    private final UpstreamPlans plans;
 
-    private final List<ReadyJob> ready = new ArrayList<>();
+    /** Those with the longest remaining path first. */
+    private final SortedMap<String, ReadyJob> ready;
+
+    /** The keys of each sequence's stacks. */
+    private final Map<String, List<String>> sequences = new HashMap<>();
 
     private final Map<String, ApprovalCheckpoint> checkpoints = new HashMap<>();
 
-    /** Whether a stack could start but for its checkpoint. */
-    private boolean waitsForCheckpoint;
+    /** The stacks that could start but for their checkpoints. */
+    private final Set<String> waitingForCheckpoint;
 
     private Scheduler(RunRecord run) {
         run.checkpoints().stream()
                 .filter(checkpoint -> checkpoint.sequenceApproval() == null)
                 .forEach(checkpoint -> checkpoint.stacks().forEach(key -> checkpoints.put(key, checkpoint)));
-        this.run = run;
+        this.pass = new IncrementalPass(run.indexed());
+        this.run = run.withStacks(List.of());
         this.policy = run.spec().policy();
-        this.stacks = run.byKey();
-        this.pruning = new ReaderPruning(policy, stacks::get);
-        run.stacks().forEach(this::visit);
+        this.stacks = pass.stacks();
+        this.unfinished = pass.newSet();
+        this.unsuccessfulUpstreams = pass.newMap();
+        this.waitingForCheckpoint = pass.newSet();
+        this.plans = new UpstreamPlans(pass);
+        this.pruning = new ReaderPruning(policy, stacks::get, pass::newSet);
+        Map<String, Long> remaining = criticalPathMillis(run);
+        this.ready = new TreeMap<>(
+                Comparator.<String, Long>comparing(remaining::get).reversed().thenComparing(run.indexed()::position));
+        for (StackRecord stack : run.stacks()) {
+            SequenceEntry entry = stack.spec().sequenceEntry();
+            if (entry != null) {
+                sequences
+                        .computeIfAbsent(entry.sequence(), name -> new ArrayList<>())
+                        .add(stack.key());
+            }
+        }
+    }
+
+    /** Goes on from the last pass over this run, unless more than its stacks has changed, or another thread has it. */
+    private static <T> T afterPass(RunRecord run, Function<Scheduler, T> result) {
+        AtomicReference<Scheduler> kept = run.indexed().lastScheduler();
+        Scheduler last = kept.getAndSet(null);
+        Scheduler scheduler = last != null && last.run.equals(run.withStacks(List.of())) ? last : new Scheduler(run);
+        scheduler.pass.run(run.indexed(), scheduler::visit);
+        T value = result.apply(scheduler);
+        kept.set(scheduler);
+        return value;
     }
 
     /** Makes every decision that needs no job, and ends the run once nothing is left to do. */
@@ -71,13 +114,15 @@ public final class Scheduler {
                 : run.withCheckpoints(run.checkpoints().stream()
                         .map(checkpoint -> checkpoint.evaluatedAt(now))
                         .toList());
-        Scheduler scheduler = new Scheduler(timed);
-        RunRecord advanced = timed.withStacks(scheduler.stacks.values());
-        if (advanced.stacks().stream().anyMatch(stack -> stack.status().isRunning())
-                || ((scheduler.waitsForCheckpoint || !scheduler.ready.isEmpty()) && !isHalted(advanced))) {
+        return afterPass(timed, scheduler -> scheduler.endIfDone(timed.withChanged(scheduler.pass.decided()), now));
+    }
+
+    private RunRecord endIfDone(RunRecord advanced, Instant now) {
+        if (!advanced.runningStacks().isEmpty()
+                || ((!waitingForCheckpoint.isEmpty() || !ready.isEmpty()) && !isHalted(advanced))) {
             return advanced;
         }
-        boolean unstarted = !scheduler.unfinished.isEmpty();
+        boolean unstarted = !unfinished.isEmpty();
         String reason = run.interrupted()
                 ? "Not started: the run was interrupted."
                 : "Not started: another stack failed, and apply.on_failure is stop.";
@@ -120,22 +165,21 @@ public final class Scheduler {
         if (run.status().isOver() || isHalted(run)) {
             return List.of();
         }
-        Scheduler scheduler = new Scheduler(run);
-        List<StackRecord> running = run.stacks().stream()
-                .filter(stack -> stack.status().isRunning())
-                .toList();
-        int free = run.mode() == Mode.APPLY ? Math.min(slots, scheduler.policy.maxParallel() - running.size()) : slots;
+        return afterPass(run, scheduler -> scheduler.choose(run.runningStacks(), slots, mayRunOn));
+    }
+
+    private List<ReadyJob> choose(List<StackRecord> running, int slots, Predicate<String> mayRunOn) {
+        int free = run.mode() == Mode.APPLY ? Math.min(slots, policy.maxParallel() - running.size()) : slots;
         Set<String> busyStates =
                 running.stream().map(Scheduler::stateKey).collect(Collectors.toCollection(HashSet::new));
-        Map<String, Long> remaining = criticalPathMillis(run);
-        scheduler.ready.sort(
-                Comparator.comparing((ReadyJob job) -> remaining.get(job.key())).reversed());
         List<ReadyJob> jobs = new ArrayList<>();
-        for (ReadyJob job : scheduler.ready) {
-            ApprovalCheckpoint checkpoint = scheduler.checkpoints.get(job.key());
-            if (jobs.size() < free
-                    && (checkpoint == null || mayRunOn.test(checkpoint.agent()))
-                    && busyStates.add(stateKey(scheduler.stacks.get(job.key())))) {
+        for (ReadyJob job : ready.values()) {
+            if (jobs.size() >= free) {
+                break;
+            }
+            ApprovalCheckpoint checkpoint = checkpoints.get(job.key());
+            if ((checkpoint == null || mayRunOn.test(checkpoint.agent()))
+                    && busyStates.add(stateKey(stacks.get(job.key())))) {
                 jobs.add(job);
             }
         }
@@ -150,7 +194,8 @@ public final class Scheduler {
         return run.interrupted()
                 || (run.mode() == Mode.APPLY
                         && run.spec().policy().onFailure() == OnFailure.STOP
-                        && run.stacks().stream()
+                        && run.indexed()
+                                .withStatus(StackStatus::isUnsuccessful)
                                 .anyMatch(stack -> (stack.status() == StackStatus.FAILED && !stack.isTolerated())
                                         || stack.status() == StackStatus.UNKNOWN));
     }
@@ -173,6 +218,7 @@ public final class Scheduler {
     }
 
     private void visit(StackRecord stack) {
+        ready.remove(stack.key());
         List<String> awaited = upstreamsToWaitFor(stack);
         boolean waiting = awaited.stream().anyMatch(unfinished::contains);
         SortedSet<String> causes = new TreeSet<>();
@@ -271,7 +317,8 @@ public final class Scheduler {
 
     /** A stack in a sequence may depend on any change of an earlier one, and not only on its outputs. */
     private StackRecord decideInSequence(StackRecord stack, SequenceEntry entry, List<UpstreamChange> changes) {
-        for (StackRecord earlier : stacks.values()) {
+        for (String key : sequences.get(entry.sequence())) {
+            StackRecord earlier = stacks.get(key);
             if (entry.follows(earlier.spec())) {
                 if (earlier.status() == StackStatus.DEFERRED) {
                     return stack.with(
@@ -290,7 +337,7 @@ public final class Scheduler {
     }
 
     private StackRecord decideApply(StackRecord stack) {
-        if (stack.validity().needsReplan() || OutOfOrderDependents.hasUpstreamAppliedSincePlan(stack, stacks)) {
+        if (stack.validity().needsReplan() || OutOfOrderDependents.hasUpstreamAppliedSincePlan(stack, stacks::get)) {
             return markReady(stack, Phase.REPLAN, List.of());
         }
         if (!stack.failedChecks().isEmpty()) {
@@ -338,9 +385,9 @@ public final class Scheduler {
             return stack.halted(StackRecord.Halt.REJECTED, checkpoint.waitReason());
         }
         if (checkpoint == null || checkpoint.passed()) {
-            ready.add(new ReadyJob(stack.key(), phase, List.copyOf(lookAhead)));
+            ready.put(stack.key(), new ReadyJob(stack.key(), phase, List.copyOf(lookAhead)));
         } else {
-            waitsForCheckpoint = true;
+            waitingForCheckpoint.add(stack.key());
         }
         return stack.with(stack.status(), checkpoint == null ? "" : checkpoint.waitReason());
     }

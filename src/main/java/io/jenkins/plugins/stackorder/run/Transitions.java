@@ -97,7 +97,7 @@ public final class Transitions {
         StackRecord applied = stack.with(StackStatus.APPLIED, "").withValidity(PlanValidity.SETTLED);
         Set<String> dependents = applied.hasChanges() ? dependents(run, key) : Set.of();
         RunRecord next = OutOfOrderDependents.replanAfterApplyOf(run.with(applied), applied);
-        return next.withStacks(next.stacks().stream()
+        return next.withChanged(next.indexed().withDependents(key).stream()
                 .map(other -> outdatedBy(applied, other)
                                 || (dependents.contains(other.key())
                                         && other.validity().isUsable()
@@ -111,7 +111,7 @@ public final class Transitions {
     private static Set<String> dependents(RunRecord run, String key) {
         Set<String> below = new HashSet<>(Set.of(key));
         Set<String> dependents = new HashSet<>();
-        for (StackRecord stack : run.stacks()) {
+        for (StackRecord stack : run.indexed().withDependents(key)) {
             if (stack.spec().inputs().dependsOn().stream().anyMatch(below::contains)) {
                 dependents.add(stack.key());
             }

@@ -1,7 +1,5 @@
 package io.jenkins.plugins.stackorder.run;
 
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -14,10 +12,15 @@ import java.util.Set;
  */
 final class UpstreamPlans {
     /** The stacks that are still to be planned, or that have such a stack above them. */
-    private final Set<String> unplanned = new HashSet<>();
+    private final Set<String> unplanned;
 
     /** For a stack, itself or one above it that has changes to apply. */
-    private final Map<String, String> changing = new HashMap<>();
+    private final Map<String, String> changing;
+
+    UpstreamPlans(IncrementalPass pass) {
+        this.unplanned = pass.newSet();
+        this.changing = pass.newMap();
+    }
 
     void add(StackRecord stack) {
         StackSpec spec = stack.spec();

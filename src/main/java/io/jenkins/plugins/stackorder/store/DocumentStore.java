@@ -16,10 +16,14 @@ public final class DocumentStore {
     }
 
     public <T> Optional<T> read(String name, Class<T> type) throws IOException {
-        return VersionedJson.read(directory.resolve(name + ".json"), type);
+        return VersionedJson.read(file(name), type);
     }
 
     public void write(String name, Object value) throws IOException {
-        VersionedJson.write(directory.resolve(name + ".json"), value);
+        VersionedJson.write(file(name), value);
+    }
+
+    Path file(String name) {
+        return directory.resolve(name + ".json");
     }
 }

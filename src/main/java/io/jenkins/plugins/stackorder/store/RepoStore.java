@@ -7,16 +7,23 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
 /** What is kept about one repository. A change that reads before it writes goes inside {@link #exclusively}. */
 @Restricted(NoExternalUse.class)
 public final class RepoStore {
+    private static final KeyedFile.Format<Locks, StackLock> LOCKS = new KeyedFile.Format<>(
+            Locks.class, StackLock.class, all -> byKey(all.locks()), locks -> new Locks(List.copyOf(locks.values())));
+    private static final KeyedFile.Format<Histories, ApplyHistory> HISTORIES =
+            new KeyedFile.Format<>(Histories.class, ApplyHistory.class, Histories::stacks, Histories::new);
+
     private final String name;
     private final Path directory;
     private final EncryptedFiles encrypted;
@@ -74,6 +81,11 @@ public final class RepoStore {
         return new DocumentStore(directory.resolve("shelves").resolve(Slug.of(storeName)));
     }
 
+    /** A document of {@link #documents} that has an entry for each stack. */
+    public <V> KeyedFile<V> keyedDocument(String storeName, String document, KeyedFile.Format<?, V> format) {
+        return new KeyedFile<>(directory, documents(storeName).file(document), format);
+    }
+
     public List<DocumentStore> allDocuments() throws IOException {
         Path shelves = directory.resolve("shelves");
         return Folders.names(shelves).stream()
@@ -88,28 +100,44 @@ public final class RepoStore {
     }
 
     public List<StackLock> locks() throws IOException {
-        return VersionedJson.read(directory.resolve("locks.json"), Locks.class)
-                .map(Locks::locks)
-                .orElse(List.of());
+        return List.copyOf(lockFile().read().values());
+    }
+
+    /** The lock that was taken under this stack key. */
+    public Optional<StackLock> lock(String key) throws IOException {
+        return Optional.ofNullable(lockFile().read().get(key));
+    }
+
+    /** Replaces the lock of its stack, and leaves the others. */
+    public void saveLock(StackLock lock) throws IOException {
+        lockFile().change(Map.of(lock.stackKey(), lock), Set.of());
     }
 
     /** All of a repository's locks are one file, so that several are taken at once or not at all. */
     public void saveLocks(List<StackLock> locks) throws IOException {
-        VersionedJson.write(
-                directory.resolve("locks.json"),
-                new Locks(locks.stream()
-                        .sorted(Comparator.comparing(StackLock::stackKey))
-                        .toList()));
+        lockFile().replace(byKey(locks));
     }
 
-    /** By stack key. */
+    private KeyedFile<StackLock> lockFile() {
+        return new KeyedFile<>(directory, directory.resolve("locks.json"), LOCKS);
+    }
+
+    private static Map<String, StackLock> byKey(List<StackLock> locks) {
+        return locks.stream()
+                .collect(Collectors.toMap(StackLock::stackKey, Function.identity(), (first, second) -> first));
+    }
+
+    /** By stack key. Only what has changed since the last call is read. */
     public Map<String, ApplyHistory> applyHistories() throws IOException {
-        return VersionedJson.read(directory.resolve("stacks.json"), Histories.class)
-                .map(Histories::stacks)
-                .orElse(Map.of());
+        return historyFile().read();
     }
 
+    /** Those of other stacks stay. */
     public void saveApplyHistories(Map<String, ApplyHistory> histories) throws IOException {
-        VersionedJson.write(directory.resolve("stacks.json"), new Histories(new TreeMap<>(histories)));
+        historyFile().change(histories, Set.of());
+    }
+
+    private KeyedFile<ApplyHistory> historyFile() {
+        return new KeyedFile<>(directory, directory.resolve("stacks.json"), HISTORIES);
     }
 }

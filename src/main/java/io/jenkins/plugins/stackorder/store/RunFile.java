@@ -1,63 +1,64 @@
 package io.jenkins.plugins.stackorder.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.util.RawValue;
+import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
-import io.jenkins.plugins.stackorder.support.AtomicFile;
 import io.jenkins.plugins.stackorder.support.Json;
-import io.jenkins.plugins.stackorder.support.RecentCache;
+import io.jenkins.plugins.stackorder.support.MayBeAbsent;
 import io.jenkins.plugins.stackorder.support.diagnostic.Location;
 import java.io.CharConversionException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
-/**
- * The file of one run's record. It is always read and written whole, but a run changes one stack at a time, so only
- * what differs from the last time is decoded or encoded.
- */
+/** The file of one run's record: a {@link JournalFile} while the run goes on, and one line again when it ends. */
 final class RunFile {
-    private static final long REMEMBERED_BYTES = 4L * 1024 * 1024;
-
-    /** An entry counts only while its file has exactly its bytes. */
-    private static final RecentCache<Path, Version> RECENT =
-            new RecentCache<>(REMEMBERED_BYTES, version -> version.bytes().length);
+    private static final JournalFile.Format<RunRecord, Change> FORMAT = new RunFormat();
 
     private final Path file;
+    private final JournalFile<RunRecord, Change> journal;
 
-    /** @param stacks the JSON of each, if this process wrote them */
-    private record Version(byte[] bytes, RunRecord run, List<String> stacks) {}
+    /**
+     * @param run the record without its stacks, if any of that has changed
+     * @param stacks those that have changed
+     */
+    private record Change(@CheckForNull @MayBeAbsent RunRecord run, List<StackRecord> stacks) {}
+
+    private static final class RunFormat extends JournalFile.Format<RunRecord, Change> {
+        RunFormat() {
+            super(Json.STRICT.constructType(Change.class));
+        }
+
+        @Override
+        RunRecord parse(Location location, byte[] firstLine) throws IOException {
+            return VersionedJson.parse(location, firstLine, RunRecord.class);
+        }
+
+        @Override
+        byte[] bytes(RunRecord run) throws IOException {
+            return VersionedJson.bytes(run);
+        }
+
+        @Override
+        RunRecord apply(RunRecord run, Change change) {
+            RunRecord rest = change.run();
+            return (rest == null ? run : rest.withStacks(run.stacks())).withChanged(change.stacks());
+        }
+    }
 
     RunFile(Path file) {
         this.file = file;
+        this.journal = new JournalFile<>(file, FORMAT);
     }
 
     Optional<RunRecord> read() throws IOException {
-        byte[] bytes;
-        try {
-            bytes = Files.readAllBytes(file);
-        } catch (NoSuchFileException e) {
-            return Optional.empty();
-        }
-        Optional<Version> known = RECENT.find(file).filter(version -> Arrays.equals(version.bytes(), bytes));
-        if (known.isPresent()) {
-            return known.map(Version::run);
-        }
-        RunRecord run = VersionedJson.parse(location(), bytes, RunRecord.class);
-        RECENT.put(file, new Version(bytes, run, List.of()));
-        return Optional.of(run);
+        return journal.read();
     }
 
     /**
@@ -85,39 +86,23 @@ final class RunFile {
         }
     }
 
-    /** What is remembered is decoded from what is written, so it is what another process would read. */
+    /** The caller keeps other writers out. */
     void write(RunRecord run) throws IOException {
-        Version last = RECENT.find(file).orElseGet(() -> new Version(new byte[0], run, List.of()));
-        List<StackRecord> stacks = new ArrayList<>();
-        List<String> texts = new ArrayList<>();
-        RunRecord frame = run.withStacks(List.of());
-        ObjectNode document = Json.STRICT.valueToTree(frame);
-        RunRecord lastFrame = last.run().withStacks(List.of());
-        frame = last.bytes().length > 0 && frame.equals(lastFrame)
-                ? lastFrame
-                : VersionedJson.parse(location(), VersionedJson.bytes(document), RunRecord.class);
-        ArrayNode array = document.putArray("stacks");
-        for (StackRecord stack : run.stacks()) {
-            int i = stacks.size();
-            boolean same =
-                    i < last.stacks().size() && stack.equals(last.run().stacks().get(i));
-            String text = same ? last.stacks().get(i) : Json.STRICT.writeValueAsString(stack);
-            stacks.add(
-                    same
-                            ? last.run().stacks().get(i)
-                            : Json.STRICT.treeToValue(Json.STRICT.readTree(text.getBytes(UTF_8)), StackRecord.class));
-            texts.add(text);
-            array.addRawValue(new RawValue(text));
+        Optional<RunRecord> stored = read();
+        if (run.status().isOver() && stored.filter(old -> old.status().isOver()).isEmpty()) {
+            journal.writeWhole(run);
+        } else {
+            journal.write(run, old -> change(old, run));
         }
-        byte[] bytes = VersionedJson.bytes(document);
-        try (AtomicFile target = new AtomicFile(file)) {
-            target.out().write(bytes);
-            target.commit();
-        }
-        RECENT.put(file, new Version(bytes, frame.withStacks(stacks), texts));
     }
 
-    private Location location() {
-        return Location.of(file.toString());
+    /** A run's spec is never left to a later line, as {@link #specField} reads the first. */
+    private static Optional<Change> change(RunRecord before, RunRecord after) {
+        if (!after.hasSameStackKeys(before) || !after.spec().equals(before.spec())) {
+            return Optional.empty();
+        }
+        RunRecord rest = after.withStacks(List.of());
+        return Optional.of(
+                new Change(rest.equals(before.withStacks(List.of())) ? null : rest, after.changedSince(before)));
     }
 }

@@ -7,6 +7,7 @@ import io.jenkins.plugins.stackorder.run.RunSummary;
 import io.jenkins.plugins.stackorder.support.AtomicFile;
 import io.jenkins.plugins.stackorder.support.DirectoryLock;
 import io.jenkins.plugins.stackorder.support.Folders;
+import io.jenkins.plugins.stackorder.support.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -183,6 +184,36 @@ public final class RunIndex {
             }
         }
         return new ResultPage<>(found, cursors.isEmpty() ? "" : last);
+    }
+
+    /** @param field of a {@link RunSummary}; one that never changes, and is not its last */
+    Filter filter(String field, Object value) throws IOException {
+        return new Filter("\"" + field + "\":", Json.STRICT.writeValueAsString(value) + ",", files());
+    }
+
+    /** Rules runs out by their lines, reading a file at a time. A run whose line is missing or cut is never ruled out. */
+    final class Filter {
+        private final String field;
+        private final String value;
+        private final NavigableSet<String> files;
+        private String name = "";
+        private Map<String, String> lines = Map.of();
+
+        private Filter(String field, String value, NavigableSet<String> files) {
+            this.field = field;
+            this.value = value;
+            this.files = files;
+        }
+
+        boolean mayMatch(String id) throws IOException {
+            String holder = files.floor(id);
+            if (holder != null && !holder.equals(name)) {
+                lines = read(holder);
+                name = holder;
+            }
+            String line = lines.getOrDefault(id, "");
+            return !line.endsWith("}") || !line.contains(field) || line.contains(field + value);
+        }
     }
 
     /** Goes back through one repository's lines, a file at a time. */

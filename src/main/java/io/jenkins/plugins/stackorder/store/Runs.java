@@ -1,12 +1,16 @@
 package io.jenkins.plugins.stackorder.store;
 
+import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.support.DirectoryLock;
 import io.jenkins.plugins.stackorder.support.Folders;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -70,16 +74,52 @@ public final class Runs {
         return Optional.empty();
     }
 
+    /** The records of other commits' runs are not opened. */
+    public Optional<RunRecord> newestOfCommit(String sha, Predicate<RunRecord> wanted) throws IOException {
+        RunIndex.Filter ofCommit = index().filter("sha", sha);
+        for (String id : ids()) {
+            Optional<RunRecord> run = ofCommit.mayMatch(id)
+                    ? find(id).filter(found -> found.spec().source().sha().equals(sha))
+                            .filter(wanted)
+                    : Optional.empty();
+            if (run.isPresent()) {
+                return run;
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The applies for a pull request that began at this time or later, newest first. No other record is opened. */
+    public List<RunRecord> appliesSince(int pull, Instant since) throws IOException {
+        RunIndex.Filter applies = index().filter("mode", Mode.APPLY);
+        RunIndex.Filter ofPull = index().filter("pull", pull);
+        List<RunRecord> runs = new ArrayList<>();
+        for (String id : ids()) {
+            if (RunIds.time(id).isBefore(since.truncatedTo(ChronoUnit.MILLIS))) {
+                break;
+            }
+            if (applies.mayMatch(id) && ofPull.mayMatch(id)) {
+                find(id).filter(run -> run.mode() == Mode.APPLY
+                                && run.spec().origin().pull() == pull
+                                && !run.spec().createdAt().isBefore(since))
+                        .ifPresent(runs::add);
+            }
+        }
+        return runs;
+    }
+
     /** The newest run that applies the plans of this run, or else that run itself. Other runs are not decoded. */
     public RunRecord latestApplyOrPlan(RunRecord plans) throws IOException {
+        RunIndex.Filter applies = index().filter("mode", Mode.APPLY);
         for (String id : ids()) {
             if (id.equals(plans.id())) {
                 break;
             }
-            if (new RunFile(file(id))
-                    .specField("plan_run")
-                    .filter(other -> !other.equals(plans.id()))
-                    .isEmpty()) {
+            if (applies.mayMatch(id)
+                    && new RunFile(file(id))
+                            .specField("plan_run")
+                            .filter(other -> !other.equals(plans.id()))
+                            .isEmpty()) {
                 Optional<RunRecord> run =
                         find(id).filter(found -> found.spec().planRun().equals(plans.id()));
                 if (run.isPresent()) {
@@ -91,8 +131,11 @@ public final class Runs {
     }
 
     public void save(RunRecord run) throws IOException {
-        new RunFile(file(run.id())).write(run);
-        index().put(run);
+        new DirectoryLock(directory).withLock(() -> {
+            new RunFile(file(run.id())).write(run);
+            index().put(run);
+            return run;
+        });
     }
 
     /** With all that is kept under their ids, but for rescued states. The caller holds the repository. */

@@ -65,4 +65,8 @@ public final class RecentCache<K, V> {
         put(key, value);
         return value;
     }
+
+    public void remove(K key) {
+        cache.invalidate(key);
+    }
 }

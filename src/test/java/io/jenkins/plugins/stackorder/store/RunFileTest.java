@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -40,13 +41,12 @@ class RunFileTest {
     }
 
     @Test
-    void aChangeOfOneStackWritesTheWholeRecordAndDecodesNoOther() throws IOException {
+    void aChangeOfOneStackDecodesNoOther() throws IOException {
         RunRecord before = runs.get(plans.id());
         RunRecord after =
                 before.with(before.stack("c").withValidity(PlanValidity.SPENT)).withWarning("new");
         runs.save(after);
 
-        assertThat(file(plans)).hasBinaryContent(VersionedJson.bytes(after));
         assertThat(runs.get(plans.id())).isEqualTo(after);
         assertThat(runs.get(plans.id()).stack("a")).isSameAs(before.stack("a"));
     }
@@ -82,5 +82,49 @@ class RunFileTest {
             Files.writeString(apply, damaged);
             assertThatThrownBy(() -> runs.latestApplyOrPlan(plans)).isInstanceOf(StoreException.class);
         }
+    }
+
+    @Test
+    void aRunThatGoesOnWritesOnlyWhatChangesAndEndsAsOneLine() throws IOException {
+        for (int i = 0; i < 30; i++) {
+            samples.stack("s" + i).changes("s" + i, SampleStore.resource("create", "r.one"));
+        }
+        RunRecord ended = samples.plan(Mode.PLAN, 0, "ann", Instant.now());
+        Files.delete(file(ended));
+        RunRecord run = RunRecord.begin(ended.spec(), "worker", List.of(), ended.stacks());
+        runs.save(run);
+        String first = Files.readString(file(run));
+
+        run = run.with(run.stack("s7").withValidity(PlanValidity.SPENT));
+        runs.save(run);
+        run = run.withWarning("new");
+        runs.save(run);
+
+        String text = Files.readString(file(run));
+        assertThat(text).startsWith(first);
+        assertThat(text.substring(first.length()))
+                .hasLineCount(2)
+                .contains("s7")
+                .doesNotContain("s8");
+        assertThat(new RunFile(Files.copy(file(run), home.resolve("unread.json"))).read())
+                .contains(run);
+        runs.save(ended);
+        assertThat(file(ended)).hasBinaryContent(VersionedJson.bytes(ended));
+    }
+
+    @Test
+    void aCommitsRunIsFoundWithoutOpeningThoseOfOthers() throws IOException {
+        String sha = plans.spec().source().sha();
+        Path index = file(plans).resolveSibling("../index/" + plans.id() + ".jsonl");
+        assertThat(runs.newestOfCommit(sha, any -> true)).contains(plans);
+
+        Files.writeString(file(plans), "{");
+        assertThat(runs.newestOfCommit("f".repeat(40), any -> true)).isEmpty();
+        assertThat(runs.appliesSince(7, Instant.EPOCH)).isEmpty();
+
+        // A crash can come between a record and its line.
+        Files.writeString(index, "");
+        assertThatThrownBy(() -> runs.newestOfCommit("f".repeat(40), any -> true))
+                .isInstanceOf(StoreException.class);
     }
 }

@@ -7,11 +7,11 @@ import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackSpec;
 import io.jenkins.plugins.stackorder.run.StackStatus;
 import io.jenkins.plugins.stackorder.run.UpstreamRead;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
@@ -29,16 +29,21 @@ public final class ReaderPruning {
     private final Function<String, StackRecord> stacks;
 
     /** Without look-ahead: the stacks whose plans may lack a pending change of an upstream. */
-    private final Set<String> mayMissChange = new HashSet<>();
+    private final Set<String> mayMissChange;
 
     /**
      * The stacks that have, or are below, a change that plans as empty although this store never applied it. Their
      * outputs may have changed unnoticed.
      */
-    private final Set<String> appliedElsewhere = new HashSet<>();
+    private final Set<String> appliedElsewhere;
 
-    /** @param stacks gives a stack of the run as it is decided so far */
-    public ReaderPruning(RunPolicy policy, Function<String, StackRecord> stacks) {
+    /**
+     * @param stacks gives a stack of the run as it is decided so far
+     * @param newSet gives the sets in which it notes stacks as they are added
+     */
+    public ReaderPruning(RunPolicy policy, Function<String, StackRecord> stacks, Supplier<Set<String>> newSet) {
+        this.mayMissChange = newSet.get();
+        this.appliedElsewhere = newSet.get();
         this.stacks = stacks;
         this.policy = policy;
     }
