@@ -10,6 +10,7 @@ import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.support.MayBeAbsent;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -197,6 +198,7 @@ public record StackSpec(
 
     /** The reads of stacks that come before it in the run. */
     public List<UpstreamRead> upstreamReads() {
-        return reads.stream().filter(read -> upstreams.contains(read.key())).toList();
+        Set<String> first = new HashSet<>(upstreams);
+        return reads.stream().filter(read -> first.contains(read.key())).toList();
     }
 }
