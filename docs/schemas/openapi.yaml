@@ -574,6 +574,19 @@ components:
               to: {type: string}
         forgotten: {type: array, items: {type: string}, description: "They leave the state, and are not destroyed."}
         invoked: {type: array, items: {type: string}}
+        transfers:
+          description: What moves between this stack's state and another's.
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [source, destination, from, to, incoming]
+            properties:
+              source: {type: string}
+              destination: {type: string}
+              from: {type: string, description: "The address in the source."}
+              to: {type: string, description: "The address in the destination."}
+              incoming: {type: boolean, description: "Whether this stack is the destination."}
         unknown:
           description: Actions that this version of Stackorder does not know, as the tool names them.
           type: array

@@ -30,7 +30,8 @@ record SettingsLevel(
         Map<String, Map<Mode, TemplatedValue>> env,
         List<RenderedValue> allowedTeams,
         Optional<Located<List<TemplatedValue>>> readers,
-        Optional<Located<String>> sensitive) {
+        Optional<Located<String>> sensitive,
+        List<MovedEntry.Template> moved) {
 
     record Located<T>(T value, Location location) {}
 
@@ -63,7 +64,8 @@ record SettingsLevel(
                                 item.as(team -> new RenderedValue(ValueRules.team(team), item.location())).stream())
                         .toList(),
                 locatedValue(readers, field -> field.isSet() ? Optional.of(readers(field)) : Optional.empty()),
-                locatedValue(outputs.get("sensitive"), field -> field.choice(List.of("share", "withhold"))));
+                locatedValue(outputs.get("sensitive"), field -> field.choice(List.of("share", "withhold"))),
+                MovedEntry.readAll(level.get("moved")));
     }
 
     private static <T> Optional<Located<T>> locatedValue(Field field, Function<Field, Optional<T>> reader) {

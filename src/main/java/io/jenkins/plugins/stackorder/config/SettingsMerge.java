@@ -118,7 +118,15 @@ final class SettingsMerge {
                 readers(),
                 effectiveValue("outputs.sensitive", SettingsLevel::sensitive, "withhold")
                         .equals("share"),
-                List.copyOf(sources));
+                List.copyOf(sources),
+                moved());
+    }
+
+    private List<MovedEntry> moved() {
+        return levels.stream()
+                .flatMap(level -> level.moved().stream())
+                .flatMap(entry -> MovedEntry.render(entry, value -> render(value, text -> text), errors).stream())
+                .toList();
     }
 
     /** Nothing for the default workspace. */

@@ -16,7 +16,7 @@ public final class StackConfig {
     public static final StackConfig EMPTY = parse(FILE_NAME, new byte[0]);
 
     private static final String OVERRIDABLE =
-            "depends_on ignore_inferred workspace environment backend_config var_files env outputs plan_output apply timeouts";
+            "depends_on ignore_inferred workspace environment backend_config var_files env outputs plan_output apply timeouts moved";
 
     /** An instance that the file names, and its override. */
     record Declared(Location location, SettingsLevel level) {}

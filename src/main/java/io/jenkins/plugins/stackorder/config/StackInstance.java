@@ -30,7 +30,8 @@ public record StackInstance(
         boolean environmentDefaulted,
         Optional<List<RenderedValue>> readers,
         boolean sharesSensitive,
-        List<EffectiveSetting> sources) {
+        List<EffectiveSetting> sources,
+        List<MovedEntry> moved) {
 
     public String key() {
         return settings.key();

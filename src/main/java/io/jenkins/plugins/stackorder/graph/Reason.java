@@ -15,11 +15,13 @@ public enum Reason {
     UNAPPLIED,
     READS_STATE,
     DEPENDENT,
+    /** Resources may move between it and another stack. */
+    MOVE,
     REQUESTED;
 
     /** Whether it lies in the stack's own content. */
     public boolean isDirect() {
-        return this != READS_STATE && this != DEPENDENT && this != REQUESTED;
+        return this != READS_STATE && this != DEPENDENT && this != MOVE && this != REQUESTED;
     }
 
     @Override

@@ -1,8 +1,10 @@
 package io.jenkins.plugins.stackorder.graph;
 
 import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.support.MayBeAbsent;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import org.kohsuke.accmod.Restricted;
@@ -22,11 +24,14 @@ public record Relations(
         Map<String, Set<String>> formerOutputs,
         StackState state,
         StackState movedFrom,
-        List<String> sharedWith) {
-    public static final Relations NONE = new Relations(Set.of(), Map.of(), StackState.NONE, StackState.NONE, List.of());
+        List<String> sharedWith,
+        @MayBeAbsent Moves moves) {
+    public static final Relations NONE =
+            new Relations(Set.of(), Map.of(), StackState.NONE, StackState.NONE, List.of(), Moves.NONE);
 
     public Relations {
         formerUpstreams = new TreeSet<>(formerUpstreams);
+        moves = Objects.requireNonNullElse(moves, Moves.NONE);
     }
 
     public boolean hasMoved() {
@@ -34,7 +39,11 @@ public record Relations(
     }
 
     public Relations withMovedFrom(StackState from) {
-        return new Relations(formerUpstreams, formerOutputs, state, from, sharedWith);
+        return new Relations(formerUpstreams, formerOutputs, state, from, sharedWith, moves);
+    }
+
+    public Relations withMoves(Moves found) {
+        return new Relations(formerUpstreams, formerOutputs, state, movedFrom, sharedWith, found);
     }
 
     /** For a stack whose state has moved: a sentence that names both states. */

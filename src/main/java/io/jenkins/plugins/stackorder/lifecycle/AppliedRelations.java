@@ -149,7 +149,12 @@ public final class AppliedRelations {
         Set<String> upstreams = new HashSet<>(found.formerUpstreams());
         upstreams.addAll(entry.upstreams());
         return new Relations(
-                upstreams, union(found.formerOutputs(), entry.outputs()), state, movedFrom, found.sharedWith());
+                upstreams,
+                union(found.formerOutputs(), entry.outputs()),
+                state,
+                movedFrom,
+                found.sharedWith(),
+                found.moves());
     }
 
     private static Map<String, Set<String>> union(Map<String, Set<String>> first, Map<String, Set<String>> second) {

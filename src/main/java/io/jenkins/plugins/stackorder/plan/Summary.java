@@ -20,6 +20,7 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  *
  * @param forgotten those that leave the state and are not destroyed
  * @param unknown those with an action that this version does not know
+ * @param transfers what moves between its state and that of another stack, before the plan is applied
  */
 @Restricted(NoExternalUse.class)
 public record Summary(
@@ -41,7 +42,8 @@ public record Summary(
         @MayBeAbsent List<Move> moved,
         @MayBeAbsent List<String> forgotten,
         @MayBeAbsent List<String> invoked,
-        @MayBeAbsent List<UnknownAction> unknown) {
+        @MayBeAbsent List<UnknownAction> unknown,
+        @MayBeAbsent List<Transfer> transfers) {
 
     public static final Summary EMPTY = of(Changes.NONE, UnaryOperator.identity());
 
@@ -54,6 +56,8 @@ public record Summary(
             new Count(Summary::forgets, "to forget"),
             new Count(Summary::imports, "to import"),
             new Count(Summary::moves, "to move"),
+            new Count(Summary::movesIn, "to move in"),
+            new Count(Summary::movesOut, "to move out"),
             new Count(Summary::invocations, "to invoke"),
             new Count(Summary::unknownActions, "unknown action", "unknown actions"));
     private static final Count OUTPUTS = new Count(Summary::outputChanges, "output", "outputs");
@@ -82,6 +86,7 @@ public record Summary(
         forgotten = Objects.requireNonNullElse(forgotten, List.of());
         invoked = Objects.requireNonNullElse(invoked, List.of());
         unknown = Objects.requireNonNullElse(unknown, List.of());
+        transfers = Objects.requireNonNullElse(transfers, List.of());
     }
 
     /** @param shown gives an address as it may be shown, as its key can be a secret */
@@ -127,7 +132,40 @@ public record Summary(
                 moved,
                 forgotten,
                 invoked,
-                unknown);
+                unknown,
+                List.of());
+    }
+
+    public Summary withTransfers(List<Transfer> between) {
+        return new Summary(
+                adds,
+                changes,
+                destroys,
+                replaces,
+                imports,
+                moves,
+                forgets,
+                invocations,
+                unknownActions,
+                outputChanges,
+                added,
+                changed,
+                destroyed,
+                replaced,
+                imported,
+                moved,
+                forgotten,
+                invoked,
+                unknown,
+                between);
+    }
+
+    public int movesIn() {
+        return (int) transfers.stream().filter(Transfer::incoming).count();
+    }
+
+    public int movesOut() {
+        return transfers.size() - movesIn();
     }
 
     /** Everything that it lists, the most destructive first. */
@@ -143,7 +181,8 @@ public record Summary(
                         added.stream().map(address -> new Item("create", "+", address, "")),
                         invoked.stream().map(address -> new Item("invoke", "", address, "invoked")),
                         imported.stream().map(address -> new Item("import", "", address, "imported")),
-                        moved.stream().map(move -> new Item("move", "", move.to(), "moved from " + move.from())))
+                        moved.stream().map(move -> new Item("move", "", move.to(), "moved from " + move.from())),
+                        transfers.stream().map(each -> new Item("move", "", each.address(), each.note())))
                 .flatMap(Function.identity())
                 .toList();
     }

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.scan;
 import io.jenkins.plugins.stackorder.graph.AffectedStack;
 import io.jenkins.plugins.stackorder.graph.AffectedStacks;
 import io.jenkins.plugins.stackorder.graph.Graph;
+import io.jenkins.plugins.stackorder.graph.Moves;
 import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.graph.StackKindData;
@@ -48,7 +49,8 @@ public final class StackRelations {
                                     Map.of(),
                                     StackState.of(head.stack(key)),
                                     StackState.NONE,
-                                    stacksSharingState(head.stack(key)))
+                                    stacksSharingState(head.stack(key)),
+                                    Moves.NONE)
                             : Relations.NONE);
         }
     }
@@ -112,7 +114,8 @@ public final class StackRelations {
                             outputs,
                             own.state(),
                             moved ? state : StackState.NONE,
-                            own.sharedWith()));
+                            own.sharedWith(),
+                            own.moves()));
         });
         return this;
     }

@@ -27,6 +27,8 @@ public record Count(Kind kind, int number) {
         FORGET("quiet", "", "to forget", "forgotten"),
         IMPORT("quiet", "", "to import", "imported"),
         MOVE("quiet", "", "to move", "moved"),
+        MOVE_IN("quiet", "", "to move in", "moved in"),
+        MOVE_OUT("quiet", "", "to move out", "moved out"),
         INVOKE("quiet", "", "to invoke", "invoked"),
         UNKNOWN_ACTION("bad", "", "with an unknown action", "with an unknown action"),
         OUTPUT("quiet", "", "output change", "output change");
@@ -62,6 +64,8 @@ public record Count(Kind kind, int number) {
             numbers.put(Kind.FORGET, plan.forgets());
             numbers.put(Kind.IMPORT, plan.imports());
             numbers.put(Kind.MOVE, plan.moves());
+            numbers.put(Kind.MOVE_IN, plan.movesIn());
+            numbers.put(Kind.MOVE_OUT, plan.movesOut());
             numbers.put(Kind.INVOKE, plan.invocations());
             numbers.put(Kind.UNKNOWN_ACTION, plan.unknownActions());
             numbers.put(Kind.OUTPUT, plan.outputChanges());

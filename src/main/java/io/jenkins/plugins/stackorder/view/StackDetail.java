@@ -133,6 +133,7 @@ public record StackDetail(
             case UNAPPLIED -> "It differs from what was last applied to it, or that apply did not finish.";
             case READS_STATE -> "It reads the state of an affected stack" + nameList(via, read::contains);
             case DEPENDENT -> "It depends on an affected stack" + nameList(via, stack);
+            case MOVE -> "An entry under moved takes resources from it, or to it.";
             case REQUESTED -> spec.destroys() ? "Its destruction was asked for." : "It was asked for.";
         };
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.graph.Moves;
 import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.graph.StackState;
 import io.jenkins.plugins.stackorder.lifecycle.RefusalReason.Layer;
@@ -169,11 +170,12 @@ class ApplyPreconditionsTest extends LifecycleTestBase {
     void refusesASharedStateAndAMoveThatLeavesTheResourcesBehind() throws IOException {
         StackState state = new StackState("a", "s3://states/a", "s3", "a");
         StackState former = new StackState("a", "s3://states/old", "s3", "old");
-        StackSpec sharing =
-                stack("a").withRelations(new Relations(Set.of(), Map.of(), state, StackState.NONE, List.of("b")));
+        StackSpec sharing = stack("a")
+                .withRelations(new Relations(Set.of(), Map.of(), state, StackState.NONE, List.of("b"), Moves.NONE));
         assertRefused(request(plan(sharing)), Remedy.Kind.PUSH, "a shares the state s3://states/a with b");
 
-        StackSpec moved = stack("a").withRelations(new Relations(Set.of(), Map.of(), state, former, List.of()));
+        StackSpec moved =
+                stack("a").withRelations(new Relations(Set.of(), Map.of(), state, former, List.of(), Moves.NONE));
         Summary adds = Summaries.of(List.of("aws_vpc.main"), List.of(), List.of(), List.of());
         JobOutcome fromNothing =
                 RunSamples.planned(RunSamples.facts(true, adds, List.of(), true, "1.0.0", false), List.of());

@@ -36,6 +36,7 @@ public final class Summaries {
                 List.of(),
                 List.of(),
                 List.of(),
+                List.of(),
                 List.of());
     }
 }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.config.PlanOutput;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.graph.Fingerprint;
+import io.jenkins.plugins.stackorder.graph.Moves;
 import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.graph.StackState;
@@ -68,7 +69,8 @@ class ApplyOrderTest {
                                 : Map.of(),
                         StackState.NONE,
                         StackState.NONE,
-                        List.of()));
+                        List.of(),
+                        Moves.NONE));
         return StackRecord.pending(spec)
                 .withPlan(RunSamples.savedPlan(
                         "plans", Runs.NOW, Json.parse(facts.toString(), PlanFacts.class), List.of()))

@@ -162,6 +162,7 @@ record GeneratedStack(StackDefinitionFiles definition, StackInstance owner, Opti
                 owner.environmentDefaulted(),
                 itself ? owner.readers() : Optional.empty(),
                 itself && owner.sharesSensitive(),
-                List.copyOf(sources));
+                List.copyOf(sources),
+                itself ? owner.moved() : List.of());
     }
 }

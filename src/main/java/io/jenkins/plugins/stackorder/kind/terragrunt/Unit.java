@@ -163,7 +163,8 @@ final class Unit {
                 declared.sources().stream()
                         .filter(setting -> !setting.name().startsWith("backend_config")
                                 && !setting.name().startsWith("var_files"))
-                        .toList());
+                        .toList(),
+                declared.moved());
     }
 
     /** The directory of a source in the repository. Any other becomes an edge, or a warning. */

@@ -39,6 +39,7 @@ final class ReasonText {
             case UNAPPLIED -> "differs from its last apply";
             case READS_STATE -> "reads " + names(stack, read::contains, "an affected stack");
             case DEPENDENT -> "depends on " + names(stack, planned::contains, "an affected stack");
+            case MOVE -> "takes part in a move";
             case REQUESTED -> stack.destroys() ? "removed" : "asked for, or applied before";
         };
     }

@@ -80,6 +80,7 @@ final class StageInstances {
                 false,
                 defaults.sources().stream()
                         .filter(setting -> setting.name().matches("environment|plan_output|env\\b.*|.*allowed_teams"))
-                        .toList());
+                        .toList(),
+                List.of());
     }
 }
