@@ -270,6 +270,17 @@ paths:
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/UnappliedChangePage"}}}}
         default: {$ref: "#/components/responses/Error"}
+  /resources:
+    get:
+      operationId: findResources
+      summary: The resources whose id or ARN is q, or whose address holds q. Without q the list is empty.
+      parameters:
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/FoundResourcePage"}}}}
+        default: {$ref: "#/components/responses/Error"}
   /modules:
     get:
       operationId: listModules
@@ -985,6 +996,36 @@ components:
       required: [items, next_cursor]
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/UnappliedChange"}}
+        next_cursor: {type: [string, "null"]}
+    FoundResource:
+      description: A resource, the stack that manages it, and the other stacks that the caller may see and that know it.
+      type: object
+      additionalProperties: false
+      required: [repo, stack_key, address, type, matched_by, related]
+      properties:
+        repo: {type: string}
+        stack_key: {type: string}
+        address: {type: string}
+        type: {type: string}
+        matched_by: {enum: [id, address]}
+        related:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [repo, stack_key, address, relation]
+            properties:
+              repo: {type: string}
+              stack_key: {type: string}
+              address: {type: string}
+              relation: {enum: [looks_up, holds, manages]}
+    FoundResourcePage:
+      description: A page of a list.
+      type: object
+      additionalProperties: false
+      required: [items, next_cursor]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/FoundResource"}}
         next_cursor: {type: [string, "null"]}
     ModulePage:
       description: A page of a list.

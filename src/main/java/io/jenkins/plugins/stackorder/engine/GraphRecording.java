@@ -7,6 +7,7 @@ import io.jenkins.plugins.stackorder.lifecycle.DriftLog;
 import io.jenkins.plugins.stackorder.modules.AgentTags;
 import io.jenkins.plugins.stackorder.modules.ModuleUsage;
 import io.jenkins.plugins.stackorder.modules.ModuleUse;
+import io.jenkins.plugins.stackorder.ownership.OwnershipIndex;
 import io.jenkins.plugins.stackorder.run.RunOrigin;
 import io.jenkins.plugins.stackorder.run.SourceCommit;
 import io.jenkins.plugins.stackorder.run.Trigger;
@@ -59,6 +60,13 @@ final class GraphRecording {
                             .filter(head -> head.rank() == Graphs.Rank.DEPLOYED)
                             .isPresent()) {
                 new DriftLog(repo).keepOnly(Graphs.keysIn(found.graph()));
+            }
+            if ((checked || (manual && branch.isCheckedOutIn(source)))
+                    && repo.graphs()
+                            .current()
+                            .filter(head -> head.sha().equals(source.sha()))
+                            .isPresent()) {
+                new OwnershipIndex(repo).keepOnly(Graphs.keysIn(found.graph()));
             }
             if (manual && !origin.build().isEmpty()) {
                 readTags();

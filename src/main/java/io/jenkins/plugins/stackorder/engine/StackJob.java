@@ -63,6 +63,7 @@ final class StackJob {
     private final Job job;
     private final PolicyChecks policyChecks;
     private final JobSeal seal;
+    private final JobInventory inventory;
     private boolean inputsUploaded;
 
     private final JobExtension extension;
@@ -97,6 +98,7 @@ final class StackJob {
         this.readsSharedOutputs = scanned.reads().stream().anyMatch(StateRead::shared);
         this.upstreamInputs = new UpstreamInputs(repo, run, stack, scanned);
         this.seal = new JobSeal(repo, executionContext, run, stack, scanned);
+        this.inventory = new JobInventory(repo, host, run, stack, scanned);
         this.job = prepared == null ? buildJob(executionContext, scanned) : prepared;
         this.policyChecks = run.spec().policy().policyChecks();
         JobExtension.Context extensionContext = new JobExtension.Context(artifacts, executionContext, run, stack, job);
@@ -205,12 +207,14 @@ final class StackJob {
                 job, upstreamInputs.masks(), upstreamInputs.sensitiveReads(), upstreamInputs.lookAhead()));
         JobOutcome outcome;
         if (job.phase() == Phase.APPLY) {
-            outcome = withResources(storeAndClassify(report), report.result());
+            outcome = inventory.record(
+                    job, upstreamInputs.masks(), withResources(storeAndClassify(report), report.result()));
         } else {
             SharedCheckout.PlanResult planResult = seal.endPlan(job);
             outcome = planResult.repeat()
                     ? new JobOutcome.RepeatPlan()
-                    : seal.store(job, planResult, storeAndClassify(report));
+                    : seal.store(
+                            job, planResult, inventory.record(job, upstreamInputs.masks(), storeAndClassify(report)));
         }
         seal.release(job);
         return outcome;

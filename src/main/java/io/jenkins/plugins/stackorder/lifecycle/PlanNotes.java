@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.lifecycle;
 
 import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.ownership.FinishedPlans;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.store.RepoStore;
@@ -17,13 +18,14 @@ final class PlanNotes {
 
     private PlanNotes() {}
 
-    static RunRecord add(RepoStore repo, RunRecord before, RunRecord after) throws IOException {
-        if (after.mode() != Mode.PLAN
+    static RunRecord add(RepoStore repo, RunRecord before, RunRecord ended) throws IOException {
+        if (ended.mode() != Mode.PLAN
                 || before.status().isOver()
-                || !after.status().isOver()
-                || after.superseded()) {
-            return after;
+                || !ended.status().isOver()
+                || ended.superseded()) {
+            return ended;
         }
+        RunRecord after = FinishedPlans.review(repo, ended);
         ApplyOrderResolver applyOrder = new ApplyOrderResolver(repo.artifacts(), after.stacks(), key -> true);
         StateChecks states = new StateChecks(repo.artifacts(), repo.applyHistories(), after.stacks());
         List<String> notes = new ArrayList<>();

@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.kohsuke.accmod.Restricted;
@@ -60,6 +61,16 @@ public record PlanContext(
                     !plan.keeps,
                     checkout);
         }
+    }
+
+    /**
+     * A provider's account, region or other setting that says where it points.
+     *
+     * @param provider an entry of the plan's {@code provider_config}
+     */
+    public Optional<String> providerSetting(JsonNode provider, String setting) {
+        return Optional.ofNullable(providers.get("The " + setting + ProviderTargets.describe(provider)))
+                .map(ProviderTargets.Setting::value);
     }
 
     private static final class PlanReader {

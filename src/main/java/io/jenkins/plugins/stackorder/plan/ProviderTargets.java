@@ -137,8 +137,7 @@ public final class ProviderTargets {
         }
         String type = provider.path("full_name").asText().replaceFirst(".*/", "");
         String family = FAMILIES.getOrDefault(type, type);
-        String of = " of the provider " + name + (alias.isEmpty() ? "" : "." + alias)
-                + (address.isEmpty() ? "" : " in " + address);
+        String of = describe(provider);
         for (String setting : SETTINGS) {
             setting(
                             module,
@@ -154,6 +153,14 @@ public final class ProviderTargets {
                 }
             });
         }
+    }
+
+    /** What follows the name of a setting in its description. */
+    static String describe(JsonNode provider) {
+        String alias = provider.path("alias").asText();
+        String address = provider.path("module_address").asText();
+        return " of the provider " + provider.path("name").asText() + (alias.isEmpty() ? "" : "." + alias)
+                + (address.isEmpty() ? "" : " in " + address);
     }
 
     /** The role that an AWS provider ends up in. */

@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.pullrequest;
 
 import io.jenkins.plugins.stackorder.lifecycle.StackLocks;
 import io.jenkins.plugins.stackorder.lifecycle.UnlockWarnings;
+import io.jenkins.plugins.stackorder.ownership.OwnershipIndex;
 import io.jenkins.plugins.stackorder.pullrequest.authorization.ApplyAuthorizer;
 import io.jenkins.plugins.stackorder.pullrequest.changes.DefaultBranchPolicy;
 import io.jenkins.plugins.stackorder.pullrequest.changes.PullRequestChanges;
@@ -81,6 +82,9 @@ final class ClosedPullRequests {
                 .newBuildRequest(Verb.APPLY, Trigger.PUSH, pull.mergedBy(), pull, List.of(), 0)
                 .withRunAndCommit(pullState.latestRun().map(RunRecord::id).orElse(""), pull.mergeCommit());
         boolean merged = pull.baseRef().equals(policy.branch());
+        if (merged) {
+            new OwnershipIndex(repoContext.repo()).acceptMerged(pullState.applies(), pullState.latestRun());
+        }
         repoContext
                 .pullRequests()
                 .update(

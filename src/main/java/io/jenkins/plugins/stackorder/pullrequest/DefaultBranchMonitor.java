@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.lifecycle.CrossRepoDependencies;
 import io.jenkins.plugins.stackorder.lifecycle.DriftLog;
 import io.jenkins.plugins.stackorder.lifecycle.StackLocks;
+import io.jenkins.plugins.stackorder.ownership.OwnershipIndex;
 import io.jenkins.plugins.stackorder.pullrequest.changes.DefaultBranchPolicy;
 import io.jenkins.plugins.stackorder.pullrequest.host.RepositoryClient;
 import io.jenkins.plugins.stackorder.pullrequest.record.DriftSchedule;
@@ -105,6 +106,7 @@ final class DefaultBranchMonitor {
                         .filter(key -> policy.graph().has(policy.graph().keyFor(key)))
                         .forEach(kept::add);
                 drift.keepOnly(kept);
+                new OwnershipIndex(repoContext.repo()).keepOnly(kept);
                 moduleTags.updateModules(policy.graph());
                 new CrossRepoDependencies(repoContext.repo()).recordEdges(policy.graph());
                 branch = new Branch(name, tip, policy.config().drift(), keys);

@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.pullrequest;
 
 import io.jenkins.plugins.stackorder.lifecycle.RunLifecycle;
+import io.jenkins.plugins.stackorder.ownership.OwnershipIndex;
 import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.pullrequest.changes.CommitCache;
 import io.jenkins.plugins.stackorder.pullrequest.changes.Commits;
@@ -83,7 +84,7 @@ public record RepositoryContext(
     }
 
     public Commits commits(RepositoryClient client) {
-        return new Commits(client, commitCache);
+        return new Commits(client, commitCache, new OwnershipIndex(repo)::learntEdges);
     }
 
     /**

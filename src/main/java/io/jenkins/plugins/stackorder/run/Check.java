@@ -28,6 +28,9 @@ public record Check(
         String detailsUrl,
         Instant updatedAt,
         @CheckForNull @MayBeAbsent Cost cost) {
+    public static final String SECOND_OWNER = "second-owner";
+    public static final String STILL_IN_USE = "still-in-use";
+
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9._-]{1,64}");
     private static final Set<String> RESERVED = Set.of("resolve", "plan", "apply");
     private static final int SUMMARY_LIMIT = 4 * 1024;
@@ -59,6 +62,9 @@ public record Check(
             throw new DiagnosticException(
                     "\"" + name
                             + "\" cannot name a check. Use up to 64 letters, digits, \"-\", \"_\" and \".\", and not resolve, plan or apply.");
+        }
+        if (name.equalsIgnoreCase(SECOND_OWNER) || name.equalsIgnoreCase(STILL_IN_USE)) {
+            throw new DiagnosticException("\"" + name + "\" is a check of Stackorder's own. Give yours another name.");
         }
         Verdict verdict = Stream.of(Verdict.values())
                 .filter(candidate -> candidate.toString().equals(status))

@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.run;
 
 import io.jenkins.plugins.stackorder.graph.Fingerprint;
 import io.jenkins.plugins.stackorder.plan.PlanOptions;
+import io.jenkins.plugins.stackorder.support.Lists;
 import io.jenkins.plugins.stackorder.support.MayBeAbsent;
 import java.util.List;
 import java.util.Objects;
@@ -32,5 +33,9 @@ public record PlanInputs(
 
     PlanInputs with(PlanOptions asked) {
         return new PlanInputs(fingerprint, unapplied, dependsOn, targeted, asked);
+    }
+
+    PlanInputs dependingOn(List<String> more) {
+        return new PlanInputs(fingerprint, unapplied, Lists.concat(dependsOn, more), targeted, options);
     }
 }

@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.graph.Fingerprint;
 import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.plan.PlanOptions;
+import io.jenkins.plugins.stackorder.support.Lists;
 import io.jenkins.plugins.stackorder.support.MayBeAbsent;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import java.util.HashSet;
@@ -146,6 +147,26 @@ public record StackSpec(
                 destroyFrom,
                 sequenceEntry,
                 inputs.with(options),
+                relations);
+    }
+
+    /** In another wave, and also after these stacks, of which any change may affect it. */
+    public StackSpec after(int newWave, List<String> more) {
+        return new StackSpec(
+                key,
+                newWave,
+                reasons,
+                environment,
+                tool,
+                stateId,
+                Lists.concat(upstreams, more),
+                reads,
+                prunable,
+                expectedMillis,
+                planOutput,
+                destroyFrom,
+                sequenceEntry,
+                inputs.dependingOn(more),
                 relations);
     }
 

@@ -4,6 +4,7 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.graph.AffectedStack;
 import io.jenkins.plugins.stackorder.graph.AffectedStacks;
+import io.jenkins.plugins.stackorder.graph.LearntEdges;
 import io.jenkins.plugins.stackorder.graph.Resolution;
 import io.jenkins.plugins.stackorder.scan.terraform.ScanWarnings;
 import io.jenkins.plugins.stackorder.scan.tree.FileTree;
@@ -33,6 +34,15 @@ public final class CommitScan {
     public CommitScan(FileTree files, String repo, String sha, ScanPermissions permissions) {
         scanner = new RepositoryScanner(files, repo, ROOT, permissions);
         scan = scanner.scan(sha, List.of());
+    }
+
+    private CommitScan(RepositoryScanner scanner, Scan scan) {
+        this.scanner = scanner;
+        this.scan = scan;
+    }
+
+    public CommitScan with(LearntEdges learnt) {
+        return new CommitScan(scanner, scan.with(learnt));
     }
 
     /** The root settings alone, with no scan. */

@@ -48,6 +48,8 @@ public final class Artifacts {
         NEW_SECRETS("plans"),
         PLANNED_OUTPUTS("plans"),
         APPLIED_OUTPUTS("plans"),
+        /** What a plan, or the state after an apply, says that the stack manages and uses. */
+        INVENTORY("plans"),
         /** A state that the backend refused. It may be the only copy, so it never expires. */
         RESCUED_STATE("rescued");
 

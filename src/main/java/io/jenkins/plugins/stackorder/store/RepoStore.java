@@ -69,6 +69,11 @@ public final class RepoStore {
         return new Graphs(directory);
     }
 
+    /** Those of all repositories of the store. */
+    public OwnershipFiles ownership() {
+        return new OwnershipFiles(directory.resolve("../../ownership").normalize(), encrypted);
+    }
+
     public StackHistoryStore stackHistory() {
         return new StackHistoryStore(directory);
     }

@@ -6,6 +6,7 @@ import io.jenkins.plugins.stackorder.lifecycle.CrossRepoDependencies;
 import io.jenkins.plugins.stackorder.lifecycle.ExternalDependents;
 import io.jenkins.plugins.stackorder.modules.ModuleEntry;
 import io.jenkins.plugins.stackorder.modules.ModuleList;
+import io.jenkins.plugins.stackorder.ownership.ResourceSearch;
 import io.jenkins.plugins.stackorder.run.ApprovalCheckpoint;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunStatus;
@@ -202,6 +203,23 @@ public final class VisibleStore {
                 .filter(module -> module.matchesKey(key))
                 .min(Comparator.comparing(module -> !module.key().equals(key)))
                 .orElseThrow(() -> RequestError.notFound("module " + key));
+    }
+
+    /** The resources whose id is {@code q}, or whose address holds it. */
+    public ResultPage<ResourceSearch.Match> resources(List<RepoStore> among, Query query) throws IOException {
+        ResourceSearch.Rights rights = new ResourceSearch.Rights() {
+            @Override
+            public boolean maySee(RepoStore repo, String build, String run) {
+                return viewer.canSee(repo, build, run);
+            }
+
+            @Override
+            public boolean maySeeValues(RepoStore repo, String build, String run) {
+                return viewer.canReadPlans(repo, build, run);
+            }
+        };
+        return new ResourceSearch(repos(), rights)
+                .find(among, query.text("q"), all -> query.page(all, ResourceSearch.Match::cursor));
     }
 
     public AuditView audit() throws IOException {

@@ -3,12 +3,15 @@ package io.jenkins.plugins.stackorder.cli;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.graph.LearntEdges;
+import io.jenkins.plugins.stackorder.ownership.OwnershipIndex;
 import io.jenkins.plugins.stackorder.scan.Checkout;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.Store;
 import io.jenkins.plugins.stackorder.support.Json;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -53,7 +56,8 @@ final class CommandContext {
             paramLabel = "URL",
             scope = ScopeType.INHERIT,
             order = 103,
-            description = "A Jenkins to ask, for runs, locks, unlock and the provider. Default: STACKORDER_SERVER_URL.")
+            description =
+                    "A Jenkins to ask, for find, runs, locks, unlock and the provider. Default: STACKORDER_SERVER_URL.")
     @CheckForNull
     private String server;
 
@@ -148,6 +152,24 @@ final class CommandContext {
         RepoStore records = Store.withKeyFile(home()).repo(checkout().repo());
         new LocalRecovery(home(), records, terminal).collect();
         return records;
+    }
+
+    /** What the store has learnt from plans. Without a store, or without git to find it, there is nothing. */
+    LearntEdges learntEdges() throws IOException {
+        // Most checkouts have no store, and asking git for its place would slow a scan down.
+        Path git = checkout().root().resolve(".git");
+        if (!hasHome() && Files.isDirectory(git) && !Files.exists(git.resolve("stackorder"))) {
+            return LearntEdges.NONE;
+        }
+        Path store;
+        try {
+            store = home();
+        } catch (DiagnosticException noStore) {
+            return LearntEdges.NONE;
+        }
+        return Files.isDirectory(store)
+                ? new OwnershipIndex(Store.withKeyFile(store).repo(checkout().repo())).learntEdges()
+                : LearntEdges.NONE;
     }
 
     /** Empty where the embedded store is meant: with no URL, an empty one, or {@code --home} in its place. */

@@ -78,12 +78,15 @@ final class ControllerClient {
 
     /** At most so many items, over as many pages as that takes. */
     <T> List<T> list(String path, int limit, Class<T> type) throws IOException {
+        return list(path, Query.NONE, limit, type);
+    }
+
+    <T> List<T> list(String path, Query filter, int limit, Class<T> type) throws IOException {
         List<T> items = new ArrayList<>();
         String cursor = "";
         while (items.size() < limit) {
             JsonNode page = get(path
-                    + Query.NONE
-                            .with("limit", Math.min(PAGE_SIZE, limit - items.size()))
+                    + filter.with("limit", Math.min(PAGE_SIZE, limit - items.size()))
                             .with("cursor", cursor));
             items.addAll(parseList(page.path("items"), type));
             cursor = page.path("next_cursor").asText("");

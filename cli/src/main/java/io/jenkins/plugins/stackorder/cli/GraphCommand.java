@@ -22,8 +22,11 @@ final class GraphCommand extends Subcommand {
     @Override
     int run(CommandContext context) throws IOException {
         boolean json = context.format() == Format.JSON;
-        Graph graph =
-                json ? context.checkout().scan().graph() : context.checkout().graphWithoutHashes();
+        Graph graph = context.learntEdges()
+                .addTo(
+                        json
+                                ? context.checkout().scan().graph()
+                                : context.checkout().graphWithoutHashes());
         if (!json) {
             context.warn(graph.warnings());
         }

@@ -23,7 +23,7 @@ abstract class Subcommand implements Callable<Integer> {
         }
         if (context.hasServerOption() && !supportsServer()) {
             throw new DiagnosticException(
-                    "--server is for runs, locks, unlock and provider install. This command works on the checkout alone.");
+                    "--server is for find, runs, locks, unlock and provider install. This command works on the checkout alone.");
         }
         return run(context);
     }

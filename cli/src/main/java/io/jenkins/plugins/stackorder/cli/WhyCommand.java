@@ -12,7 +12,7 @@ final class WhyCommand extends Subcommand {
 
     @Override
     int run(CommandContext context) throws IOException {
-        Explanation explanation = Explanation.of(context.checkout().scan(), key);
+        Explanation explanation = Explanation.of(context.checkout().scan().with(context.learntEdges()), key);
         context.print(explanation::json, explanation::text);
         return ExitCode.OK;
     }

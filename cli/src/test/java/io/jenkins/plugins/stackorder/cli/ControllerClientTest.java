@@ -118,7 +118,7 @@ class ControllerClientTest extends CliTestBase {
                         .onlyMessage(ExitCode.ERROR))
                 .doesNotContain("hunter2");
         assertThat(cli.run("audit", "--server", url).onlyMessage(ExitCode.ERROR))
-                .contains("--server is for runs, locks, unlock and provider install");
+                .contains("--server is for find, runs, locks, unlock and provider install");
         outages.set(1);
         assertThat(cli.run("unlock", "staging/cluster").onlyMessage(ExitCode.ERROR))
                 .contains("HTTP 502");

@@ -116,6 +116,7 @@ public final class PageRouter {
             case "locks" -> show(page, "Locks", repo, visible.locks(repos, query));
             case "approvals" ->
                 show(page, "Pending approvals", repo, query.page(visible.approvals(repos), VisibleStore.Approval::id));
+            case "find" -> show(page, "Find a resource", repo, visible.resources(repos, query));
             case "modules" -> show(page, "Modules", repo, visible.modules(repos, query));
             default -> throw RequestError.notFound("such page");
         }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jenkins.plugins.stackorder.config.ProjectsFile;
 import io.jenkins.plugins.stackorder.graph.Fingerprint;
+import io.jenkins.plugins.stackorder.graph.LearntEdges;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.pullrequest.host.Blob;
 import io.jenkins.plugins.stackorder.pullrequest.host.FailureKind;
@@ -42,8 +43,19 @@ public final class Commits {
     private final RepositoryClient client;
     private final Trees trees;
     private final CommitCache cache;
+    private final LearntEdgesSource learnt;
 
+    public interface LearntEdgesSource {
+        LearntEdges read() throws IOException;
+    }
+
+    /** Its graphs have only the edges that the code gives. */
     public Commits(RepositoryClient client, CommitCache cache) {
+        this(client, cache, () -> LearntEdges.NONE);
+    }
+
+    public Commits(RepositoryClient client, CommitCache cache, LearntEdgesSource learnt) {
+        this.learnt = learnt;
         this.client = client;
         this.trees = client.trees();
         this.cache = cache;
@@ -81,7 +93,13 @@ public final class Commits {
                                 commit,
                                 files(commit),
                                 commitScan -> new CommitCache.Scanned(commitScan.scan(), commitScan.bytes())))
-                .scan();
+                .scan()
+                .with(learntEdges());
+    }
+
+    /** They change while a commit does not, so no cached scan has them. */
+    LearntEdges learntEdges() throws IOException {
+        return learnt.read();
     }
 
     Optional<Scan> scanIfValid(String commit) throws IOException {

@@ -7,6 +7,7 @@ import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.graph.AffectedStack;
 import io.jenkins.plugins.stackorder.graph.AffectedStacks;
 import io.jenkins.plugins.stackorder.graph.Graph;
+import io.jenkins.plugins.stackorder.graph.LearntEdges;
 import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.graph.Resolution;
 import io.jenkins.plugins.stackorder.graph.Stack;
@@ -14,6 +15,7 @@ import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.kind.authored.AuthoredFileNames;
 import io.jenkins.plugins.stackorder.pullrequest.host.Blob;
 import io.jenkins.plugins.stackorder.pullrequest.host.PullRequest;
+import io.jenkins.plugins.stackorder.scan.CommitScan;
 import io.jenkins.plugins.stackorder.scan.DanglingReaders;
 import io.jenkins.plugins.stackorder.scan.ResolvedSelection;
 import io.jenkins.plugins.stackorder.scan.Scan;
@@ -80,12 +82,11 @@ public final class PullRequestChanges {
         paths.forEach(path -> files.compute(path, (same, old) -> own.get(path)));
         Scan earlier = commits.scanIfValid(base).orElse(null);
         this.baseScan = earlier;
-        this.resolved = commits.withSnapshot(
-                head,
-                files,
-                replaced,
-                commitScan ->
-                        new ResolvedSelection(commitScan.scan(), commitScan.affectedSince(earlier, paths, requested)));
+        LearntEdges learnt = commits.learntEdges();
+        this.resolved = commits.withSnapshot(head, files, replaced, code -> {
+            CommitScan commitScan = code.with(learnt);
+            return new ResolvedSelection(commitScan.scan(), commitScan.affectedSince(earlier, paths, requested));
+        });
     }
 
     static List<String> changedPaths(Commits commits, String head, String base) throws IOException {

@@ -73,6 +73,7 @@ public final class Api {
                     call -> Reply.list(call.stacksOfId().resources(call.keyOfId(), call.query))),
             get("/stacks/{stack}", call -> Reply.json(call.stacksOfId().get(call.keyOfId()))),
             post("/stacks/{stack}/unlock", Api::unlockOne),
+            get("/resources", call -> Reply.list(call.visible.resources(call.visible.repos(), call.query))),
             get("/locks", Api::locks),
             post("/unlock", Api::unlockSeveral),
             get("/approvals", Api::approvals),

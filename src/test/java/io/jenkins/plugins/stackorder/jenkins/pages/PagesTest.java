@@ -10,6 +10,7 @@ import io.jenkins.plugins.stackorder.jenkins.JenkinsMonorepo;
 import io.jenkins.plugins.stackorder.jenkins.trust.EnvironmentEntry;
 import io.jenkins.plugins.stackorder.jenkins.trust.RepositoryEntry;
 import io.jenkins.plugins.stackorder.jenkins.trust.TrustConfiguration;
+import io.jenkins.plugins.stackorder.ownership.SampleIndex;
 import io.jenkins.plugins.stackorder.run.Check;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.store.Graphs;
@@ -17,6 +18,7 @@ import io.jenkins.plugins.stackorder.testing.Repo;
 import io.jenkins.plugins.stackorder.view.PathTemplate;
 import io.jenkins.plugins.stackorder.view.SampleRepositories;
 import io.jenkins.plugins.stackorder.view.SampleStore;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -28,6 +30,7 @@ import org.jenkinsci.plugins.workflow.job.WorkflowJob;
 import org.jenkinsci.plugins.workflow.job.WorkflowRun;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
 
 class PagesTest extends PagesTestBase {
@@ -115,7 +118,7 @@ class PagesTest extends PagesTestBase {
     }
 
     @Test
-    void everyPageShowsItsFacts() throws Exception {
+    void everyPageShowsItsFacts(@TempDir Path scratch) throws Exception {
         Map<String, List<String>> pages = new LinkedHashMap<>();
         pages.put(
                 "stackorder/",
@@ -151,6 +154,11 @@ class PagesTest extends PagesTestBase {
         pages.put(
                 "stackorder/module?key=github.com%2Facme%2Fmodules%2F%2Fnetwork",
                 List.of("prod/network acme/infra v1.2.0 2 versions behind"));
+        SampleIndex.shareSubnet(sampleRepos.infra().repo(), sampleRepos.vault().repo(), scratch);
+        pages.put(
+                "stackorder/find?q=subnet",
+                List.of(
+                        "aws_subnet.private prod/network acme/infra acme/infra//prod/database looks up: data.aws_subnet.shared"));
         pages.put("stackorder/audit", List.of("ann command acme/infra#128"));
         pages.put(
                 page(sampleRepos.failed()),

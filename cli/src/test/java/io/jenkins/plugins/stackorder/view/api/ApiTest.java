@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.graph.Fingerprint;
 import io.jenkins.plugins.stackorder.lifecycle.UnappliedChanges;
+import io.jenkins.plugins.stackorder.ownership.SampleIndex;
 import io.jenkins.plugins.stackorder.store.Graphs;
 import io.jenkins.plugins.stackorder.store.Store;
 import io.jenkins.plugins.stackorder.support.Json;
@@ -171,6 +172,11 @@ class ApiTest {
         assertThat(column("/repos/acme/infra/unapplied", "/pr")).containsExactly("null", "7");
         String cursor = get("/unapplied?limit=1").path("next_cursor").asText();
         assertThat(column("/unapplied?cursor=" + cursor, "/stack")).containsExactly("prod/dns");
+        SampleIndex.shareSubnet(sampleRepos.infra().repo(), sampleRepos.vault().repo(), home);
+        assertThat(column("/resources?q=AWS_subnet", "/address")).containsExactly("aws_subnet.private");
+        assertThat(get("/resources?q=subnet-07d2aa01").findValuesAsText("stack_key"))
+                .containsExactly("prod/network", "prod/database");
+        assertThat(column("/resources?q=subnet-0000aa02", "/address")).isEmpty();
         assertThat(column("/modules?q=network", "/latest")).containsExactly("v1.4.0");
         assertThat(get("/modules/github.com%2Facme%2Fmodules%2F%2Fnetwork")
                         .at("/consumers/0/behind")

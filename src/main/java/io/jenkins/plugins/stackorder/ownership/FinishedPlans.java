@@ -1,0 +1,69 @@
+package io.jenkins.plugins.stackorder.ownership;
+
+import io.jenkins.plugins.stackorder.ownership.inventory.Inventory;
+import io.jenkins.plugins.stackorder.run.Check;
+import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.store.RepoStore;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.kohsuke.accmod.Restricted;
+import org.kohsuke.accmod.restrictions.NoExternalUse;
+
+/** What only all the plans of a run together can tell: hand-overs, two new owners, and reads among its stacks. */
+@Restricted(NoExternalUse.class)
+public final class FinishedPlans {
+    private static final int MOST_WARNINGS = 20;
+
+    private FinishedPlans() {}
+
+    /** @param run a plan run that has just ended */
+    public static RunRecord review(RepoStore repo, RunRecord run) throws IOException {
+        OwnershipIndex index = new OwnershipIndex(repo);
+        Map<String, StackEntry> plans = new LinkedHashMap<>();
+        for (StackRecord stack : run.stacks()) {
+            Inventory plan = stack.validity().isDone() ? Inventory.EMPTY : index.planned(stack);
+            if (!plan.equals(Inventory.EMPTY)) {
+                plans.put(stack.key(), StackEntry.of(run, stack, Instant.EPOCH, plan));
+            }
+        }
+        if (plans.isEmpty()) {
+            return run;
+        }
+        OwnershipChecks checks = new OwnershipChecks(repo, run);
+        plans.values().forEach(checks::include);
+        List<String> warnings = new ArrayList<>();
+        List<StackRecord> stacks = new ArrayList<>();
+        for (StackRecord stack : run.stacks()) {
+            StackRecord checked = stack;
+            for (Check check : plans.containsKey(stack.key())
+                    ? checks.of(stack, plans.get(stack.key()).latest())
+                    : List.<Check>of()) {
+                if (stack.checks().stream().noneMatch(check::hasSameContentAs)) {
+                    checked = checked.withCheck(check);
+                    // The stack's checks were printed when its job ended.
+                    if (check.status() != Check.Verdict.PASS) {
+                        warnings.add(stack.key() + ": " + check.name() + " (" + check.status() + "): " + check.summary()
+                                + ". " + check.details().lines().findFirst().orElse("") + " "
+                                + check.details().substring(check.details().lastIndexOf('\n') + 1));
+                    }
+                }
+            }
+            stacks.add(checked);
+        }
+        LearntOrder order = new LearntOrder(repo, run, plans.values());
+        RunRecord reviewed = run.withStacks(order.reorder(stacks));
+        for (String warning : Stream.concat(
+                        warnings.stream().limit(MOST_WARNINGS),
+                        order.notes().stream().limit(MOST_WARNINGS))
+                .toList()) {
+            reviewed = reviewed.withWarning(warning);
+        }
+        return reviewed;
+    }
+}

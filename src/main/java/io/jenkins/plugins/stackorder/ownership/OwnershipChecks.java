@@ -1,0 +1,264 @@
+package io.jenkins.plugins.stackorder.ownership;
+
+import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.graph.Moves;
+import io.jenkins.plugins.stackorder.graph.Relations;
+import io.jenkins.plugins.stackorder.ownership.inventory.Inventory;
+import io.jenkins.plugins.stackorder.ownership.inventory.Inventory.Action;
+import io.jenkins.plugins.stackorder.ownership.inventory.ManagedObject;
+import io.jenkins.plugins.stackorder.ownership.inventory.ObjectUse;
+import io.jenkins.plugins.stackorder.run.Check;
+import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.store.RepoStore;
+import io.jenkins.plugins.stackorder.support.Words;
+import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.support.diagnostic.Failures;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.kohsuke.accmod.Restricted;
+import org.kohsuke.accmod.restrictions.NoExternalUse;
+
+/**
+ * Checks a run's plans against the index: for what they take away from other stacks, and for objects with two owners.
+ * Whoever reads a check may not see other repositories, so it never names one, nor its stacks.
+ */
+@Restricted(NoExternalUse.class)
+public final class OwnershipChecks {
+    private static final Logger LOGGER = Logger.getLogger(OwnershipChecks.class.getName());
+    private static final String ELSEWHERE = "a stack of another repository";
+    private static final int MOST_NAMES = 5;
+    private static final int MOST_LINES = 100;
+
+    private final RunRecord run;
+    private final OwnershipIndex index;
+    private final IndexView view;
+    private final Map<String, Set<String>> released = new HashMap<>();
+
+    /** By digest, what the plans of the run import or create. It is filled only when all of them are made. */
+    private final Map<String, List<IndexView.Owner>> claimed = new HashMap<>();
+
+    private record Finding(String stack, String line, boolean fails) {}
+
+    public OwnershipChecks(RepoStore repo, RunRecord run) {
+        this.run = run;
+        this.index = new OwnershipIndex(repo);
+        this.view = IndexView.latest(repo.ownership());
+    }
+
+    /** Lets a plan of the run count, in place of what the index has of its stack. */
+    void include(StackEntry planned) {
+        view.overlay(planned);
+        for (Inventory.Change change : planned.latest().changes(Action.IMPORT, Action.CREATE)) {
+            IndexView.Owner claim = new IndexView.Owner(planned, change.object());
+            change.object()
+                    .matchKeys()
+                    .forEach(key -> claimed.computeIfAbsent(key, absent -> new ArrayList<>())
+                            .add(claim));
+        }
+    }
+
+    /** The checks that have found something, and those that did so for an earlier plan of the stack. */
+    public List<Check> of(StackRecord stack, Inventory plan) {
+        StackEntry self = StackEntry.of(run, stack, Instant.EPOCH, plan);
+        List<Check> checks;
+        try {
+            checks = List.of(stillInUse(self), secondOwner(stack, self));
+        } catch (IOException | DiagnosticException e) {
+            // The message has the path of a file, which can name another repository.
+            LOGGER.log(Level.WARNING, () -> "The ownership index cannot be read: " + Failures.describe(e));
+            boolean claims = !plan.changes(Action.IMPORT, Action.CREATE).isEmpty();
+            checks = List.of(new Check(
+                    Check.SECOND_OWNER,
+                    claims ? Check.Verdict.FAIL : Check.Verdict.WARN,
+                    "the ownership index cannot be read",
+                    "Repair the file that Stackorder's own log names, or move the store's directory \"ownership\" away, and plan again.",
+                    "",
+                    Instant.now()));
+        }
+        return checks.stream()
+                .filter(check -> check.status() != Check.Verdict.PASS
+                        || stack.checks().stream().anyMatch(old -> old.name().equals(check.name())))
+                .toList();
+    }
+
+    private Check stillInUse(StackEntry self) throws IOException {
+        List<Finding> findings = new ArrayList<>();
+        for (Inventory.Change change : self.latest().changes(Action.DESTROY, Action.REPLACE)) {
+            for (IndexView.User user : view.users(change.object())) {
+                if (!isSelfOrRemoved(user.stack(), self)) {
+                    String how = user.use().kind() == ObjectUse.Kind.LOOKS_UP ? " looks it up" : " holds its id";
+                    String where = user.stack().inRepoOf(self)
+                            ? " in " + user.use().address()
+                                    + (run.find(user.stack().key()).isPresent() ? "" : ", and is not in this run")
+                            : "";
+                    String name = name(user.stack(), self);
+                    findings.add(new Finding(
+                            name,
+                            change.object().address()
+                                    + (change.action() == Action.DESTROY ? " is destroyed: " : " is replaced: ") + name
+                                    + how + where + ".",
+                            false));
+                }
+            }
+        }
+        return findings.isEmpty()
+                ? passed(Check.STILL_IN_USE, "no other stack uses what it destroys or replaces")
+                : check(
+                        Check.STILL_IN_USE,
+                        "it destroys or replaces what is used by ",
+                        findings,
+                        "Make sure that each can do without the old object, and plan it once this is applied.");
+    }
+
+    private Check secondOwner(StackRecord stack, StackEntry self) throws IOException {
+        List<Finding> findings = new ArrayList<>();
+        Set<ManagedObject> givenUp = self.latest().changes(Action.FORGET, Action.DESTROY).stream()
+                .map(Inventory.Change::object)
+                .collect(Collectors.toSet());
+        for (ManagedObject object : self.latest().objects()) {
+            for (IndexView.Owner other :
+                    givenUp.contains(object) ? List.<IndexView.Owner>of() : view.owners(object.matchKeys())) {
+                if (object.sameAs(other.object()) && staysOwner(other, stack, self, true)) {
+                    findings.add(finding(object.address() + " is also managed by ", other, self, false));
+                }
+            }
+        }
+        for (Inventory.Change change : self.latest().changes(Action.IMPORT, Action.CREATE)) {
+            addClaim(change, stack, self, findings);
+        }
+        if (findings.isEmpty()) {
+            return passed(Check.SECOND_OWNER, "no other stack manages its objects");
+        }
+        boolean fails = findings.stream().anyMatch(Finding::fails);
+        return check(
+                Check.SECOND_OWNER,
+                fails ? "it would manage the same objects as " : "it manages the same objects as ",
+                findings,
+                "Keep each object in one stack: give the other a removed block with destroy = false, and plan again.");
+    }
+
+    private void addClaim(Inventory.Change change, StackRecord stack, StackEntry self, List<Finding> findings)
+            throws IOException {
+        ManagedObject object = change.object();
+        boolean creates = change.action() == Action.CREATE;
+        String start = object.address() + (creates ? " would be created" : " would be imported");
+        for (IndexView.Owner other : view.owners(creates ? object.creationKeys() : object.matchKeys())) {
+            if ((creates ? object.wouldBe(other.object()) : object.sameAs(other.object()))
+                    && staysOwner(other, stack, self, creates)) {
+                findings.add(finding(start + ", and is already managed by ", other, self, true));
+            }
+        }
+        object.matchKeys()
+                .flatMap(key -> claimed.getOrDefault(key, List.of()).stream())
+                .filter(other -> !other.stack().sharesStateWith(self) && object.sameAs(other.object()))
+                .forEach(other -> findings.add(finding(start + ", and is also new to ", other, self, true)));
+    }
+
+    /**
+     * Whether another stack keeps the object after this run. One that is still to be planned gets the benefit of the
+     * doubt, as the end of the run decides again.
+     *
+     * @param mayDestroy false for an import, which needs the object to live on
+     */
+    private boolean staysOwner(IndexView.Owner other, StackRecord stack, StackEntry self, boolean mayDestroy)
+            throws IOException {
+        String key = other.stack().key();
+        if (!other.stack().inRepoOf(self)) {
+            return true;
+        }
+        // The state of a stack with a moved entry changes only when the move is applied.
+        Relations relations = stack.spec().relations();
+        if (other.stack().sharesStateWith(self)
+                || key.equals(relations.movedFrom().key())
+                || relations.moves().entries().stream()
+                        .anyMatch(move -> move.involves(key) || move.involves(Moves.formerKey(key)))) {
+            return false;
+        }
+        Optional<StackRecord> inRun = run.find(key);
+        if (inRun.isEmpty()) {
+            return !run.spec().removed().contains(key);
+        }
+        if (inRun.get().plan() == null) {
+            return run.mode() != Mode.PLAN || run.status().isOver();
+        }
+        String cached = mayDestroy + key;
+        if (!released.containsKey(cached)) {
+            Inventory plan = index.planned(inRun.get());
+            released.put(
+                    cached,
+                    plan.changes(Action.FORGET, mayDestroy ? Action.DESTROY : Action.FORGET).stream()
+                            .flatMap(change -> identities(change.object()))
+                            .collect(Collectors.toSet()));
+        }
+        return identities(other.object()).noneMatch(released.get(cached)::contains);
+    }
+
+    private static Stream<String> identities(ManagedObject object) {
+        return object.matchKeys().map(object.type()::concat);
+    }
+
+    private boolean isSelfOrRemoved(StackEntry other, StackEntry self) {
+        return other.sharesStateWith(self)
+                || (other.inRepoOf(self) && run.spec().removed().contains(other.key()));
+    }
+
+    private static Finding finding(String start, IndexView.Owner other, StackEntry self, boolean fails) {
+        String name = name(other.stack(), self);
+        return new Finding(
+                name,
+                start + name
+                        + (other.stack().inRepoOf(self)
+                                ? ", as " + other.object().address()
+                                : "") + ".",
+                fails);
+    }
+
+    private static String name(StackEntry other, StackEntry self) {
+        return other.inRepoOf(self) ? other.key() : ELSEWHERE;
+    }
+
+    private static Check passed(String name, String summary) {
+        return new Check(name, Check.Verdict.PASS, summary, "", "", Instant.now());
+    }
+
+    private static Check check(String name, String summary, List<Finding> findings, String advice) {
+        boolean fails = findings.stream().anyMatch(Finding::fails);
+        List<String> stacks = findings.stream()
+                .filter(finding -> finding.fails() == fails)
+                .map(Finding::stack)
+                .distinct()
+                .sorted()
+                .toList();
+        List<String> lines = findings.stream()
+                .sorted(Comparator.comparing((Finding finding) -> !finding.fails())
+                        .thenComparing(Finding::line))
+                .map(Finding::line)
+                .distinct()
+                .toList();
+        String details = lines.stream().limit(MOST_LINES).collect(Collectors.joining("\n", "", "\n"))
+                + (lines.size() > MOST_LINES ? "And " + (lines.size() - MOST_LINES) + " more.\n" : "")
+                + (stacks.contains(ELSEWHERE)
+                        ? "\"stackorder find\" with the object's id names the stacks of the repositories that you may see.\n"
+                        : "")
+                + advice;
+        return new Check(
+                name,
+                fails ? Check.Verdict.FAIL : Check.Verdict.WARN,
+                summary + Words.firstFew(stacks, MOST_NAMES),
+                details,
+                "",
+                Instant.now());
+    }
+}

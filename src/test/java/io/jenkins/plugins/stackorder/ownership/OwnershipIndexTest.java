@@ -1,0 +1,312 @@
+package io.jenkins.plugins.stackorder.ownership;
+
+import static io.jenkins.plugins.stackorder.ownership.SampleIndex.resource;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jenkins.plugins.stackorder.ownership.SampleIndex.Resource;
+import io.jenkins.plugins.stackorder.run.Check;
+import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.store.Store;
+import io.jenkins.plugins.stackorder.support.Sha256;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class OwnershipIndexTest {
+    private static final String ID = "subnet-0123456789abcdef0";
+    private static final Resource SUBNET = resource("aws_subnet.a", "id", ID);
+    private static final Resource FOUND = resource("data.aws_subnet.a", "id", ID);
+
+    @TempDir
+    private Path home;
+
+    @TempDir
+    private Path scratch;
+
+    private Store store;
+    private SampleIndex infra;
+
+    @BeforeEach
+    void open() {
+        store = Store.withKeyFile(home);
+        infra = repo("acme/infra");
+    }
+
+    private SampleIndex repo(String name) {
+        return new SampleIndex(store.repo(name), "", scratch);
+    }
+
+    private static Resource parameter(String address, String account, String region) {
+        return resource(
+                address, "id", "/db", "name", "/db", "arn", "arn:aws:ssm:" + region + ":" + account + ":parameter/db");
+    }
+
+    private static String checks(RunRecord run, String key) {
+        return run.stack(key).checks().stream()
+                .filter(check -> check.status() != Check.Verdict.PASS)
+                .map(check -> check.name() + " " + check.status() + ": " + check.summary() + "\n" + check.details())
+                .collect(Collectors.joining("\n"));
+    }
+
+    @Test
+    void anEdgeOutlastsAReplacementFollowsAHandOverAndGoesWithTheRead() throws IOException {
+        infra.applied("app", FOUND);
+        infra.applied("net", SUBNET);
+        assertThat(infra.edges()).containsExactly("app -> net");
+
+        Resource replaced = resource("aws_subnet.a", "id", "subnet-0fedcba9876543210");
+        infra.applied("net", replaced);
+        infra.plan(Map.of("app", List.of(FOUND.planned("read"))));
+        assertThat(infra.edges()).containsExactly("app -> net");
+
+        infra.applied("app", resource("data.aws_subnet.a", "id", "subnet-0fedcba9876543210"));
+        infra.applied("net");
+        assertThat(infra.edges()).isEmpty();
+        infra.applied("vpc", replaced);
+        assertThat(infra.edges()).containsExactly("app -> vpc");
+
+        infra.plan(Map.of("app", List.of()));
+        assertThat(infra.edges()).isEmpty();
+    }
+
+    @Test
+    void aPullRequestOrdersItsOwnRunAndNoOtherUntilItIsMerged() throws IOException {
+        infra.applied("net", SUBNET);
+        RunRecord planned = infra.inPull(7).plan(Map.of("app", List.of(FOUND), "net", List.of(SUBNET)));
+        assertThat(planned.stacks()).extracting(StackRecord::key).containsExactly("net", "app");
+        assertThat(planned.stack("app").spec().inputs().dependsOn()).containsExactly("net");
+        assertThat(planned.warnings())
+                .singleElement()
+                .asString()
+                .contains("app is applied after net", "data.aws_subnet.a");
+
+        RunRecord applied = infra.applied("app", FOUND);
+        assertThat(infra.edges()).isEmpty();
+        infra.index().acceptMerged(List.of(applied), Optional.empty());
+        assertThat(infra.edges()).containsExactly("app -> net");
+
+        RunRecord dropped = infra.inPull(8).plan(Map.of("app", List.of()));
+        assertThat(infra.edges()).containsExactly("app -> net");
+        infra.index().acceptMerged(List.of(), Optional.of(dropped));
+        assertThat(infra.edges()).isEmpty();
+    }
+
+    @Test
+    void readsThatFormACycleLeaveTheOrderOfARunAsItIs() throws IOException {
+        Resource vpc = resource("aws_vpc.a", "id", "vpc-0123abcd");
+        RunRecord run = infra.plan(Map.of(
+                "a", List.of(FOUND, vpc), "b", List.of(SUBNET, resource("data.aws_vpc.a", "id", "vpc-0123abcd"))));
+        assertThat(run.stacks()).allMatch(stack -> stack.spec().upstreams().isEmpty());
+    }
+
+    @Test
+    void aNameIsToldApartByAccountAndRegion() throws IOException {
+        infra.applied("dev/db", parameter("aws_ssm_parameter.db", "111111111111", "eu-west-1"));
+        infra.applied("prod/db", parameter("aws_ssm_parameter.db", "222222222222", "eu-west-1"));
+        infra.applied("prod/db-us", parameter("aws_ssm_parameter.db", "222222222222", "us-east-1"));
+        infra.applied("prod/app", parameter("data.aws_ssm_parameter.db", "222222222222", "eu-west-1"));
+        infra.applied("dev/keys", resource("vault_mount.kv", "id", "kv", "path", "kv"));
+        infra.applied("prod/keys", resource("vault_mount.kv", "id", "kv", "path", "kv"));
+        infra.applied("prod/api", resource("data.vault_mount.kv", "id", "kv"));
+        infra.applied("other/api", resource("data.vault_mount.kv", "id", "kv"));
+        assertThat(infra.edges()).containsExactly("prod/api -> prod/keys", "prod/app -> prod/db");
+
+        Resource mount = resource("vault_mount.new", "path", "kv").planned("create");
+        RunRecord run = infra.plan(Map.of(
+                "test/keys",
+                List.of(mount),
+                "prod/more",
+                List.of(mount),
+                "prod/db",
+                List.of(parameter("aws_ssm_parameter.db", "222222222222", "eu-west-1"))));
+        assertThat(checks(run, "test/keys") + checks(run, "prod/db")).isEmpty();
+        assertThat(checks(run, "prod/more"))
+                .contains(
+                        "second-owner fail",
+                        "vault_mount.new would be created, and is already managed by prod/keys, as vault_mount.kv.");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "null_resource, 4242",
+        "terraform_data, 7d2f1a34-1111-4222-8333-0123456789ab",
+        "random_pet, fine-cat",
+        "local_file, 0beec7b5ea3f0fdbc95d0dd47f3c5bc275da8a33",
+        "aws_ebs_encryption_by_default, eu-west-1",
+        "aws_s3_account_public_access_block, 123456789012",
+        "consul_keys, consul",
+        "time_static, 2024-01-01T00:00:00Z"
+    })
+    void anIdThatIdentifiesNothingLinksNothing(String type, String id) throws IOException {
+        infra.applied("a", resource(type + ".x", "id", id));
+        infra.applied(
+                "b",
+                resource(type + ".x", "id", id),
+                resource("data." + type + ".x", "id", id),
+                resource("aws_instance.x", "id", "i-0123abcd", "thing_id", id));
+        infra.applied("c", resource("data." + type + ".x", "id", id));
+        assertThat(infra.edges()).isEmpty();
+        assertThat(checks(
+                        infra.plan(Map.of(
+                                "a", List.of(resource(type + ".x", "id", id).planned("delete,create")))),
+                        "a"))
+                .isEmpty();
+    }
+
+    @Test
+    void aPlanThatDestroysNamesWhoLooksUpOrHoldsButNoOtherRepository() throws IOException {
+        String arn = "arn:aws:iam::111111111111:role/ci";
+        Resource role = resource("aws_iam_role.ci", "id", "ci", "name", "ci", "arn", arn);
+        infra.applied("net", SUBNET, role);
+        infra.applied("app", FOUND);
+        infra.applied("vm", resource("aws_instance.vm", "id", "i-0123abcd", "subnet_id", ID));
+        infra.applied("grant", resource("aws_iam_role_policy.read", "id", "ci:read", "name", "read", "role", "ci"));
+        infra.applied(
+                "trust",
+                resource(
+                        "aws_s3_bucket_policy.logs",
+                        "id",
+                        "logs",
+                        "bucket",
+                        "logs",
+                        "policy",
+                        "{\"AWS\":\"" + arn + "\"}"));
+        repo("acme/secret").applied("hidden", FOUND);
+
+        assertThat(checks(infra.plan(Map.of("net", List.of(SUBNET.planned("update"), role.planned("forget")))), "net"))
+                .isEmpty();
+        assertThat(checks(
+                        infra.plan(Map.of("net", List.of(SUBNET.planned("create,delete"), role.planned("delete")))),
+                        "net"))
+                .startsWith(
+                        "still-in-use warn: it destroys or replaces what is used by a stack of another repository, app, grant, trust, vm")
+                .contains(
+                        "aws_subnet.a is replaced: app looks it up in data.aws_subnet.a, and is not in this run.",
+                        "aws_iam_role.ci is destroyed: grant holds its id in aws_iam_role_policy.read")
+                .doesNotContain("secret", "hidden", ID);
+        assertThat(repo("acme/secret").edges()).isEmpty();
+    }
+
+    @Test
+    void aSecondOwnerFailsUnlessTheFirstLetsGoInTheSameRun() throws IOException {
+        infra.applied("old", SUBNET);
+        List<Resource> imports = List.of(SUBNET.planned("import"));
+        infra.inPull(1);
+        assertThat(checks(infra.plan(Map.of("new", imports)), "new"))
+                .contains("second-owner fail", "already managed by old");
+        RunRecord kept = infra.plan(Map.of("new", imports, "old", List.of(SUBNET)));
+        assertThat(checks(kept, "new")).contains("second-owner fail");
+        assertThat(kept.warnings()).singleElement().asString().contains("new: second-owner (fail)", "removed block");
+        assertThat(checks(infra.plan(Map.of("new", imports, "old", List.of(SUBNET.planned("delete")))), "new"))
+                .contains("second-owner fail");
+
+        for (String taker : List.of("new", "taker")) {
+            RunRecord handed = infra.plan(Map.of(taker, imports, "old", List.of(SUBNET.planned("forget"))));
+            assertThat(checks(handed, taker) + checks(handed, "old")).isEmpty();
+        }
+        assertThat(checks(infra.plan(Map.of("renamed-old", List.of(SUBNET))), "renamed-old"))
+                .isEmpty();
+        assertThat(checks(repo("acme/other").plan(Map.of("new", imports)), "new"))
+                .contains("fail", "another repository")
+                .doesNotContain("infra", "by old");
+        assertThat(checks(infra.removing("old").plan(Map.of("new", imports)), "new"))
+                .isEmpty();
+    }
+
+    @Test
+    void twoOwnersAreWarnedOfUntilOneIsRemoved() throws IOException {
+        infra.applied("a", SUBNET);
+        infra.applied("b", SUBNET);
+        assertThat(checks(infra.plan(Map.of("a", List.of(SUBNET))), "a"))
+                .contains("second-owner warn", "is also managed by b");
+        infra.index().keepOnly(Set.of("a"));
+        assertThat(checks(infra.plan(Map.of("a", List.of(SUBNET))), "a")).isEmpty();
+    }
+
+    @Test
+    void aCreateIsASecondOwnerOnlyIfItsArgumentsDecideItsId() throws IOException {
+        String azure =
+                "/subscriptions/7d2f1a34-1111-4222-8333-0123456789ab/resourceGroups/rg/providers/Microsoft.Network/virtualNetworks/hub/subnets/web";
+        infra.applied(
+                "a",
+                resource(
+                        "azurerm_subnet.x",
+                        "id",
+                        azure,
+                        "name",
+                        "web",
+                        "resource_group_name",
+                        "rg",
+                        "virtual_network_name",
+                        "hub"),
+                resource("aws_security_group.x", "id", "sg-0123abcd", "name", "web"),
+                resource("aws_s3_object.x", "id", "logs/a/b", "bucket", "logs", "key", "a/b"));
+        Resource bucket = resource("aws_s3_bucket.x", "bucket", "fresh").planned("create");
+        RunRecord run = infra.plan(Map.of(
+                "b",
+                List.of(
+                        resource(
+                                        "azurerm_subnet.x",
+                                        "name",
+                                        "web",
+                                        "resource_group_name",
+                                        "rg",
+                                        "virtual_network_name",
+                                        "spoke")
+                                .planned("create"),
+                        resource("aws_security_group.x", "name", "web").planned("create"),
+                        resource("aws_s3_object.x", "bucket", "logs", "key", "a/c")
+                                .planned("create")),
+                "c",
+                List.of(resource(
+                                "azurerm_subnet.x",
+                                "name",
+                                "web",
+                                "resource_group_name",
+                                "rg",
+                                "virtual_network_name",
+                                "hub")
+                        .planned("create")),
+                "d",
+                List.of(bucket),
+                "e",
+                List.of(bucket)));
+        assertThat(checks(run, "b")).isEmpty();
+        assertThat(checks(run, "c")).contains("fail", "already managed by a");
+        assertThat(checks(run, "d")).contains("fail", "also new to e");
+    }
+
+    @Test
+    void theFilesHoldNeitherAnIdNorItsPlainDigestAndADamagedOneFailsAnImport() throws IOException {
+        infra.applied("net", SUBNET);
+        infra.applied("app", FOUND);
+        List<Path> files;
+        try (Stream<Path> all = Files.walk(home)) {
+            files = all.filter(Files::isRegularFile).toList();
+        }
+        for (Path file : files) {
+            assertThat(Files.readString(file, ISO_8859_1))
+                    .doesNotContain(ID, Sha256.of(ID.getBytes(UTF_8)).substring(0, 16));
+            if (file.toString().contains("entries")) {
+                Files.writeString(file, "{");
+            }
+        }
+        assertThat(checks(repo("acme/other").plan(Map.of("new", List.of(SUBNET.planned("import")))), "new"))
+                .contains("fail: the ownership index cannot be read")
+                .doesNotContain("infra");
+    }
+}
