@@ -56,7 +56,7 @@ public record Instances(List<StackInstance> all, List<Diagnostic> warnings) {
                         origins.put(name, new SettingsMerge.Origin(it.location(), it.level(), null, null)));
         boolean listed = !origins.isEmpty();
         varFilesByName(root, files).forEach((name, paths) -> {
-            Location first = Location.of(directory + "/" + paths.get(0));
+            Location first = Location.of(RepoPath.resolveDots(directory + "/" + paths.get(0)));
             Optional<String> problem = StackKey.instanceProblem(name);
             if (listed && !origins.containsKey(name)) {
                 paths.forEach(path -> warnings.add(unused(directory, path, name)));

@@ -190,7 +190,8 @@ public final class Engine {
             warnings.add(
                     "The build changed or added files before it planned, so the plans include code that is not in the commit.");
         }
-        List<ScannedStack> scannedStacks = scanStacks(request.source(), request.policy(), wanted, false);
+        List<ScannedStack> scannedStacks =
+                scanStacks(request.source(), request.policy(), wanted, false, UnaryOperator.identity());
         ToolLocator tools = new ToolLocator(context.host());
         PlannedSelection planned = new PlanRequestResolver(request, repoStore)
                 .resolve(scannedStacks, tools, context.sharedOutputs(), warnings);
@@ -286,13 +287,17 @@ public final class Engine {
         boolean editedSince = !source.uncommitted().isEmpty()
                 && JobSeal.isOfCleanCommit(
                         store.repo(source.repo()).runs().get(run.spec().planRun()));
-        return scanStacks(
-                source,
-                run.spec().policy(),
-                stacks.stream()
-                        .collect(Collectors.toMap(
-                                StackRecord::key, stack -> stack.spec().destroyFrom())),
-                editedSince);
+        Map<String, String> wanted = stacks.stream()
+                .collect(
+                        Collectors.toMap(StackRecord::key, stack -> stack.spec().destroyFrom()));
+        List<ScannedStack> scanned =
+                scanStacks(source, run.spec().policy(), wanted, editedSince, UnaryOperator.identity());
+        PlannedVariables planned =
+                new PlannedVariables(store.repo(source.repo()).artifacts(), stacks, scanned);
+        Map<String, String> own = context.host().environment();
+        return planned.replaceIn(own).equals(own)
+                ? scanned
+                : scanStacks(source, run.spec().policy(), wanted, editedSince, planned::replaceIn);
     }
 
     /**
@@ -300,7 +305,11 @@ public final class Engine {
      * @param editedSince whether the checkout has changes that were made after the plans, and do not count
      */
     private List<ScannedStack> scanStacks(
-            SourceCommit source, RunPolicy policy, Map<String, String> stacks, boolean editedSince)
+            SourceCommit source,
+            RunPolicy policy,
+            Map<String, String> stacks,
+            boolean editedSince,
+            UnaryOperator<Map<String, String>> variables)
             throws IOException, InterruptedException {
         if (!stacks.isEmpty()) {
             CheckoutVerifier.require(context.host(), source);
@@ -315,7 +324,7 @@ public final class Engine {
                             ScanTask scan = new ScanTask(
                                     source.repo(),
                                     new Selection.Named(group.getValue()),
-                                    environment,
+                                    variables.apply(environment),
                                     false,
                                     policy.replacedFiles(),
                                     null,
@@ -327,8 +336,8 @@ public final class Engine {
                 if (!context.host().run(new RemovedStackScanTask.HasCommit(group.getKey()))) {
                     context.host().fetch(group.getKey());
                 }
-                scannedStacks.addAll(scans.run(environment ->
-                                new RemovedStackScanTask(source.repo(), group.getKey(), group.getValue(), environment))
+                scannedStacks.addAll(scans.run(environment -> new RemovedStackScanTask(
+                                source.repo(), group.getKey(), group.getValue(), variables.apply(environment)))
                         .scannedStacks());
             }
         }

@@ -5,19 +5,23 @@ import io.jenkins.plugins.stackorder.job.AgentTask;
 import io.jenkins.plugins.stackorder.job.JobCredentials;
 import io.jenkins.plugins.stackorder.job.JobHost;
 import io.jenkins.plugins.stackorder.job.ScanCredentials;
+import io.jenkins.plugins.stackorder.redact.Redactor;
 import io.jenkins.plugins.stackorder.run.RunOrigin;
 import io.jenkins.plugins.stackorder.run.SourceCommit;
+import io.jenkins.plugins.stackorder.scan.terraform.TerraformCode;
 import io.jenkins.plugins.stackorder.store.RunIds;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
@@ -56,6 +60,7 @@ public record ScanRunner(
     public <T> T run(Function<Map<String, String>, AgentTask<T>> scan) throws IOException, InterruptedException {
         Map<String, String> environment = new HashMap<>(host.environment());
         environment.remove(ScanCredentials.VARIABLE);
+        environment.put(TerraformCode.SECRET_VARIABLES, secretVariables(environment));
         if (guard.equals(EnvironmentGuard.NONE)) {
             return host.run(scan.apply(environment));
         }
@@ -83,6 +88,18 @@ public record ScanRunner(
         } finally {
             host.run(new JobTasks.Remove(credentials.directory()));
         }
+    }
+
+    private String secretVariables(Map<String, String> environment) throws IOException, InterruptedException {
+        List<String> secrets = new ArrayList<>(host.secrets());
+        secrets.addAll(Redactor.secretsOf(environment));
+        return environment.entrySet().stream()
+                .filter(variable -> variable.getKey().startsWith("TF_VAR_")
+                        && secrets.stream()
+                                .anyMatch(secret ->
+                                        !secret.isEmpty() && variable.getValue().contains(secret)))
+                .map(Map.Entry::getKey)
+                .collect(Collectors.joining(","));
     }
 
     /** @return whether the scan had made any new request */

@@ -41,6 +41,11 @@ public final class AffectedStacks {
         return new PathIndex(graph).match(paths, this);
     }
 
+    /** Adds only the stacks that are known to read these files, and returns the files that one reads. */
+    public List<String> addReadersOf(Collection<String> paths) {
+        return paths.isEmpty() ? List.of() : new PathIndex(graph).matchReads(paths, this);
+    }
+
     /** Adds a stack whose settings the root configuration changed. */
     public void addReconfigured(String key) {
         add(key, Reason.CONFIG);

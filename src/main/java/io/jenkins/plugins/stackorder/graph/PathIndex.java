@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -17,11 +18,13 @@ final class PathIndex {
     /** A path that a watch starts at, with the pattern that what lies below it must match. */
     private record Watched(String path, @CheckForNull Glob glob) {}
 
+    private record Watcher(Stack stack, WatchPath watch) {}
+
     private final Graph graph;
     private final SortedMap<String, List<String>> owners = new TreeMap<>();
     private final SortedMap<String, List<String>> users = new TreeMap<>();
     private final SortedMap<String, Set<Watched>> watches = new TreeMap<>();
-    private final Map<Watched, List<String>> watchers = new HashMap<>();
+    private final Map<Watched, List<Watcher>> watchers = new HashMap<>();
 
     private final Set<String> changedStacks = new HashSet<>();
     private final Set<String> changedModules = new HashSet<>();
@@ -39,7 +42,7 @@ final class PathIndex {
             for (WatchPath watch : stack.watches()) {
                 Watched watched = new Watched(watch.path(), watch.glob());
                 watches.computeIfAbsent(watch.path(), path -> new HashSet<>()).add(watched);
-                watchers.computeIfAbsent(watched, absent -> new ArrayList<>()).add(stack.key());
+                watchers.computeIfAbsent(watched, absent -> new ArrayList<>()).add(new Watcher(stack, watch));
             }
         }
     }
@@ -47,17 +50,24 @@ final class PathIndex {
     /** Adds the stacks that these paths affect, and returns the paths that affect none. */
     List<String> match(Collection<String> paths, AffectedStacks affectedStacks) {
         List<String> unmatched = new ArrayList<>();
+        Set<String> changed = new HashSet<>(paths);
         for (String path : paths) {
-            boolean owned = mark(path, owners, changedStacks);
-            boolean used = mark(path, users, changedModules);
-            if (!markWatches(path) && !owned && !used) {
+            List<String> readers = instancesThatName(path);
+            readers.forEach(key -> affectedStacks.add(key, Reason.CHANGED));
+            boolean owned =
+                    !readers.isEmpty() || mark(path, TreePath.owner(path, owners.keySet()), owners, changedStacks);
+            boolean used = mark(path, TreePath.enclosing(path, users.keySet()), users, changedModules);
+            List<Watched> watching = watchesOf(path);
+            changedWatches.addAll(watching);
+            if (watching.isEmpty() && !owned && !used) {
                 unmatched.add(path);
             }
         }
         changedStacks.forEach(
                 directory -> owners.get(directory).forEach(key -> affectedStacks.add(key, Reason.CHANGED)));
-        changedWatches.forEach(
-                watched -> watchers.get(watched).forEach(key -> affectedStacks.add(key, Reason.WATCH_PATH)));
+        changedWatches.forEach(watched -> watchers.get(watched).stream()
+                .filter(watcher -> !changed.contains(watched.path()) || !isOwnFile(watcher))
+                .forEach(watcher -> affectedStacks.add(watcher.stack().key(), Reason.WATCH_PATH)));
         for (String directory : changedModules) {
             String module = ModuleNode.local(graph.repo(), directory).key();
             users.get(directory).forEach(key -> affectedStacks.add(key, Reason.MODULE, module));
@@ -65,15 +75,49 @@ final class PathIndex {
         return unmatched;
     }
 
+    /** Adds the stacks that are known to read these files, and returns the files that one reads. */
+    List<String> matchReads(Collection<String> paths, AffectedStacks affectedStacks) {
+        List<String> read = new ArrayList<>();
+        for (String path : paths) {
+            List<Watcher> readers = watchesOf(path).stream()
+                    .flatMap(watched -> watchers.get(watched).stream())
+                    .filter(watcher -> watcher.watch().reads(path))
+                    .toList();
+            readers.forEach(reader ->
+                    affectedStacks.add(reader.stack().key(), isOwnFile(reader) ? Reason.CHANGED : Reason.WATCH_PATH));
+            if (!readers.isEmpty()) {
+                read.add(path);
+            }
+        }
+        return read;
+    }
+
+    /** A file of a stack's directory is watched when it concerns only those of its instances that do so. */
+    private List<String> instancesThatName(String path) {
+        return watchers.getOrDefault(new Watched(path, null), List.of()).stream()
+                .filter(this::isOwnFile)
+                .map(watcher -> watcher.stack().key())
+                .toList();
+    }
+
+    private boolean isOwnFile(Watcher watcher) {
+        String path = watcher.watch().path();
+        return TreePath.owner(path, owners.keySet())
+                        .filter(watcher.stack().settings().path()::equals)
+                        .isPresent()
+                && TreePath.below(path, owners).isEmpty();
+    }
+
     /** A path can be a directory, as a submodule is, and then stands for everything in it. */
-    private static boolean mark(String path, SortedMap<String, List<String>> directories, Set<String> changed) {
+    private static boolean mark(
+            String path, Optional<String> holder, SortedMap<String, List<String>> directories, Set<String> changed) {
         List<String> found = new ArrayList<>(TreePath.below(path, directories).keySet());
-        TreePath.enclosing(path, directories.keySet()).ifPresent(found::add);
+        holder.ifPresent(found::add);
         changed.addAll(found);
         return !found.isEmpty();
     }
 
-    private boolean markWatches(String path) {
+    private List<Watched> watchesOf(String path) {
         List<Watched> found = new ArrayList<>();
         TreePath.below(path, watches).values().forEach(found::addAll);
         for (String above : TreePath.selfAndAncestors(path)) {
@@ -84,7 +128,6 @@ final class PathIndex {
                 }
             }
         }
-        changedWatches.addAll(found);
-        return !found.isEmpty();
+        return found;
     }
 }

@@ -1,5 +1,7 @@
 package io.jenkins.plugins.stackorder.graph;
 
+import io.jenkins.plugins.stackorder.config.ProjectsFile;
+import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.support.RepoPath;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,6 +15,9 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 @Restricted(NoExternalUse.class)
 public final class TreePath {
     public static final String ROOT = ".";
+
+    private static final Set<String> REPOSITORY_FILES =
+            Set.of(RootConfig.FILE_NAME, ProjectsFile.FILE_NAME, "Jenkinsfile", "CODEOWNERS", ".gitignore");
 
     private TreePath() {}
 
@@ -50,6 +55,16 @@ public final class TreePath {
     /** The deepest of the directories that is the path or holds it. */
     public static Optional<String> enclosing(String path, Set<String> directories) {
         return selfAndAncestors(path).stream().filter(directories::contains).findFirst();
+    }
+
+    /**
+     * The one of these stack directories that a path belongs to. The root has only the files that lie directly in it, less
+     * those that concern the whole repository.
+     */
+    public static Optional<String> owner(String path, Set<String> stackDirectories) {
+        return enclosing(path, stackDirectories)
+                .filter(directory ->
+                        !directory.equals(ROOT) || !(path.contains("/") || REPOSITORY_FILES.contains(path)));
     }
 
     /** The entries for the paths strictly below a directory. */

@@ -36,6 +36,7 @@ import io.jenkins.plugins.stackorder.run.SourceCommit;
 import io.jenkins.plugins.stackorder.run.StackStatus;
 import io.jenkins.plugins.stackorder.run.Trigger;
 import io.jenkins.plugins.stackorder.scan.GraphJson;
+import io.jenkins.plugins.stackorder.scan.terraform.ScanWarnings;
 import io.jenkins.plugins.stackorder.store.BestEffort;
 import io.jenkins.plugins.stackorder.store.Graphs;
 import io.jenkins.plugins.stackorder.store.RepoStore;
@@ -296,6 +297,7 @@ final class PlanStarter {
                 .collect(Collectors.toSet());
         pullChanges.resolution().warnings().stream()
                 .filter(warning -> warning.location() == null
+                        || ScanWarnings.isMerged(warning)
                         || pullChanges.paths().contains(warning.location().file())
                         || TreePath.enclosing(warning.location().file(), directories)
                                 .isPresent())

@@ -7,6 +7,7 @@ import io.jenkins.plugins.stackorder.config.StackConfig;
 import io.jenkins.plugins.stackorder.graph.AffectedStacks;
 import io.jenkins.plugins.stackorder.graph.Edge;
 import io.jenkins.plugins.stackorder.graph.Graph;
+import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.graph.StackKindData;
 import io.jenkins.plugins.stackorder.graph.TreePath;
@@ -42,6 +43,7 @@ final class ChangeSet {
     private final List<String> paths;
     private final Set<String> rootConfigPaths = new HashSet<>(Set.of(RootConfig.FILE_NAME));
     private final Set<String> formerDirectories = new HashSet<>();
+    private final Set<String> formerlyRead = new HashSet<>();
 
     /**
      * The root config after the change and before it. Both count, so that a change cannot hide a stack by editing that
@@ -109,6 +111,10 @@ final class ChangeSet {
         Map<String, Stack> byState = new HashMap<>();
         Set<String> touched = new HashSet<>();
         paths.forEach(path -> touched.addAll(TreePath.selfAndAncestors(path)));
+        if (paths.stream()
+                .allMatch(path -> TreePath.owner(path, Set.of(TreePath.ROOT)).isEmpty())) {
+            touched.remove(TreePath.ROOT);
+        }
         boolean reconfigured = changesRootConfig();
         for (Stack stack : graph.stacks()) {
             boolean existed = base.graph().has(stack.key());
@@ -210,13 +216,16 @@ final class ChangeSet {
                 .filter(path -> !configs.stream()
                         .allMatch(config -> Glob.anyMatches(config.discovery().ignore(), path)))
                 .toList();
+        addReadersOfUncounted(counted);
         Set<String> inputs = compareKindInputs(counted);
         StackSource.all()
                 .forEach(source -> source.mayRead(head.graph(), counted).forEach(affectedStacks::addReconfigured));
         List<String> unmatched = affectedStacks.addChangedPaths(counted).stream()
                 .filter(path -> !inputs.contains(path))
-                .filter(path -> !rootConfigPaths.contains(path))
-                .filter(path -> TreePath.enclosing(path, formerDirectories).isEmpty())
+                .filter(path -> !rootConfigPaths.contains(path)
+                        && !path.startsWith(".stackorder/hooks/")
+                        && !formerlyRead.contains(path))
+                .filter(path -> TreePath.owner(path, formerDirectories).isEmpty())
                 .toList();
         if (!unmatched.isEmpty()) {
             affectedStacks.warn(Diagnostic.warning(
@@ -231,6 +240,29 @@ final class ChangeSet {
             } while (scanner.permissions() instanceof ScanPermissions.Confined
                     && StackSource.all().stream()
                             .anyMatch(source -> source.addUnseenDependents(head.graph(), affectedStacks)));
+        }
+    }
+
+    /** A file that a stack reads counts even if it is ignored, or if it is deleted and so no longer watched. */
+    private void addReadersOfUncounted(List<String> counted) {
+        Set<String> notIgnored = new HashSet<>(counted);
+        affectedStacks.addReadersOf(paths.stream()
+                .filter(path ->
+                        !notIgnored.contains(path) && !UNUSED_DATA.matcher(path).find())
+                .toList());
+        if (before != null) {
+            AffectedStacks former = new AffectedStacks(before);
+            formerlyRead.addAll(former.addReadersOf(paths.stream()
+                    .filter(path -> !scanner.files().containsKey(path))
+                    .toList()));
+            AffectedStacks present = new AffectedStacks(head.graph());
+            if (!formerlyRead.isEmpty()) {
+                present.addChangedPaths(counted);
+            }
+            Set<String> found = present.keys();
+            former.keys().stream()
+                    .filter(key -> head.graph().has(key) && !found.contains(key))
+                    .forEach(key -> affectedStacks.add(key, Reason.WATCH_PATH));
         }
     }
 

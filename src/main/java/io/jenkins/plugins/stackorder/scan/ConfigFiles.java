@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
 
 /** Reads {@code stackorder.yaml} and {@code .stackorder.yaml} from a tree. */
@@ -75,6 +76,14 @@ final class ConfigFiles {
                 .orElse(StackConfig.EMPTY);
     }
 
+    /** It may be a stack, and so have the files of both levels. */
+    private boolean isRootWithCode(String directory) {
+        Set<String> names = tree.list(TreePath.ROOT).keySet();
+        return directory.equals(TreePath.ROOT)
+                && (names.contains(RootConfig.FILE_NAME) || names.contains(ProjectsFile.FILE_NAME))
+                && names.stream().anyMatch(StackSource::isCode);
+    }
+
     /** A file with a slightly wrong name stops the scan: going on with the defaults would drop its rules unseen. */
     private <T> Optional<T> read(
             String directory, String name, String otherLevel, BiFunction<String, byte[], T> parser) {
@@ -83,7 +92,7 @@ final class ConfigFiles {
         boolean present = entries.containsKey(name);
         String shortName = name.replace(".yaml", ".yml");
         for (String wrong : List.of(shortName, otherLevel, otherLevel.replace(".yaml", ".yml"))) {
-            if (entries.containsKey(wrong)) {
+            if (entries.containsKey(wrong) && !(wrong.equals(otherLevel) && isRootWithCode(directory))) {
                 Location location = Location.of(TreePath.child(directory, wrong));
                 String message = "This file is not read: here the configuration file is named " + name + ".";
                 if (!present && wrong.equals(shortName)) {

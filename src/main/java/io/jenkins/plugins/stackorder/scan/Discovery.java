@@ -145,17 +145,18 @@ final class Discovery {
         }
         boolean project = entry.location().file().equals(ProjectsFile.FILE_NAME);
         Tree.Target target = tree.resolve(directory);
-        if (directory.equals(TreePath.ROOT)) {
-            warnAboutRoot(entry.location());
-        } else if (target.status() != Status.DIRECTORY) {
+        if (target.status() != Status.DIRECTORY) {
             warnings.add(
                     entry.location(),
                     (project ? "projects: " : "stacks.include: ") + directory + " " + target.problem()
                             + ". Correct or remove the entry.");
         } else {
             String type = backend(directory).map(BackendBlock::type).orElse("local");
-            if (!project && !rules.backends().contains(type)) {
-                warnings.add(
+            if (!project
+                    && RootConfig.BACKENDS.contains(type)
+                    && !rules.backends().contains(type)) {
+                warnings.addForCause(
+                        "included " + type,
                         entry.location(),
                         "stacks.include: " + directory + " keeps its state in a " + type + " backend, which"
                                 + " stacks.backends " + rules.backends() + " does not list. If that is meant, add "
@@ -186,14 +187,11 @@ final class Discovery {
 
     private void addIfBackendListed(String directory, BackendBlock backend) {
         boolean listed = rules.backends().contains(backend.type());
-        if (directory.equals(TreePath.ROOT)) {
-            if (listed) {
-                warnAboutRoot(backend.location());
-            }
-        } else if (listed) {
+        if (listed) {
             add(directory);
         } else {
-            warnings.add(
+            warnings.addForCause(
+                    "backend " + backend.type(),
                     backend.location(),
                     directory + " is no stack, because stacks.backends " + rules.backends() + " does not list its "
                             + backend.type() + " backend. Add "
@@ -204,13 +202,10 @@ final class Discovery {
         }
     }
 
-    private void warnAboutRoot(Location location) {
-        warnings.add(location, "The root of the repository cannot be a stack. Move its code into a directory.");
-    }
-
     private void warnAboutTool(String directory) {
         code.backend(directory, Tool.TOFU)
-                .ifPresent(backend -> warnings.add(
+                .ifPresent(backend -> warnings.addForCause(
+                        "tofu",
                         backend.location(),
                         directory + " is no stack, because Terraform does not read this file. Set \"tool: tofu\"."));
     }
@@ -249,7 +244,7 @@ final class Discovery {
 
     private Optional<BackendBlock> backend(String directory) {
         String real = tree.resolve(directory).path();
-        boolean toolMatters = !directory.equals(TreePath.ROOT) && code.hasTofuFiles(real);
+        boolean toolMatters = code.hasTofuFiles(real);
         return code.backend(
                 real, toolMatters ? expand(directory).all().get(0).settings().tool() : root.tool());
     }

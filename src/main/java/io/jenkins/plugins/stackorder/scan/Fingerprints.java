@@ -38,6 +38,9 @@ public final class Fingerprints {
     private final Set<String> stackDirectories = new HashSet<>();
     private final Set<String> moduleDirectories = new HashSet<>();
     private final Set<String> layers = new HashSet<>();
+    /** The files of a stack directory that count through the watches of its instances. */
+    private final Set<String> instanceFiles = new HashSet<>();
+
     private final Map<String, String> digests = new HashMap<>();
 
     /** @param files their ids by path; none if git does not know them */
@@ -50,6 +53,12 @@ public final class Fingerprints {
         for (Stack stack : scan.graph().stacks()) {
             stackDirectories.add(stack.settings().path());
             StackSource.layersOf(stack).forEach(layers::add);
+        }
+        for (Stack stack : scan.graph().stacks()) {
+            stack.watches().stream()
+                    .map(WatchPath::path)
+                    .filter(path -> isOwnedBy(stack.settings().path(), path))
+                    .forEach(instanceFiles::add);
         }
     }
 
@@ -74,13 +83,17 @@ public final class Fingerprints {
         }
         SortedMap<String, String> own = new TreeMap<>();
         String directory = stack.settings().path();
-        add(own, "stack " + directory, directory, path -> belongsTo(directory, path, stackDirectories));
+        add(own, "stack " + directory, directory, path -> isOwnedBy(directory, path) && !instanceFiles.contains(path));
         for (String module : stack.moduleDirectories()) {
             add(own, "module " + module, module, path -> belongsTo(module, path, moduleDirectories));
         }
         for (WatchPath watch : stack.watches()) {
             Glob glob = watch.glob();
-            add(own, "watch " + watch.text(), watch.path(), path -> glob == null || glob.matches(path));
+            own.put(
+                    "watch " + watch.text(),
+                    digests.computeIfAbsent(
+                            "watch " + watch.cause() + " " + watch.text(),
+                            absent -> digest(watch.path(), path -> glob == null || glob.matches(path), watch::reads)));
         }
         own.put("settings", settings(stack.settings()));
         StackKindData kindData = stack.kindData();
@@ -95,15 +108,19 @@ public final class Fingerprints {
         return new Fingerprint(Sha256.of(own), inputs.isEmpty() ? "" : Sha256.of(inputs), kindData.inputsDigest());
     }
 
+    private boolean isOwnedBy(String directory, String path) {
+        return TreePath.owner(path, stackDirectories).equals(Optional.of(directory));
+    }
+
     private static boolean belongsTo(String directory, String path, Set<String> directories) {
         return TreePath.enclosing(path, directories).equals(Optional.of(directory));
     }
 
     private void add(Map<String, String> parts, String name, String top, Predicate<String> counts) {
-        parts.put(name, digests.computeIfAbsent(name, absent -> digest(top, counts)));
+        parts.put(name, digests.computeIfAbsent(name, absent -> digest(top, counts, path -> false)));
     }
 
-    private String digest(String top, Predicate<String> counts) {
+    private String digest(String top, Predicate<String> counts, Predicate<String> read) {
         SortedMap<String, String> found = new TreeMap<>();
         TreePath.below(top, files).forEach((path, id) -> {
             if (counts.test(path)) {
@@ -116,7 +133,7 @@ public final class Fingerprints {
                 .forEach(path -> found.put(path, files.get(path)));
         found.keySet()
                 .removeIf(path -> ChangeSet.UNUSED_DATA.matcher(path).find()
-                        || Glob.anyMatches(scan.config().discovery().ignore(), path));
+                        || (Glob.anyMatches(scan.config().discovery().ignore(), path) && !read.test(path)));
         return Sha256.of(found);
     }
 

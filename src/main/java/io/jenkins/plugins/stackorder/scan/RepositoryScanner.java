@@ -66,7 +66,9 @@ final class RepositoryScanner {
                 repo,
                 absoluteRoot,
                 permissions,
-                new TerraformCode(tree, repo, absoluteRoot, warnings),
+                new TerraformCode(tree, repo, absoluteRoot, warnings)
+                        .withCallerVariables(
+                                permissions instanceof ScanPermissions.Local local ? local.environment() : Map.of()),
                 warnings,
                 requested);
     }
@@ -123,7 +125,7 @@ final class RepositoryScanner {
         ForkJoinTask<String> treeHash =
                 ForkJoinTask.adapt(() -> hashed ? hash(digests) : "").fork();
         Dependencies dependencies = new Dependencies(repo, absoluteRoot, scanned, warnings);
-        WatchPaths watches = new WatchPaths(tree, files, scanned, code.modules());
+        WatchPaths watches = new WatchPaths(context, scanned);
         List<Stack> stacks = scanned.stream()
                 .map(stack -> dependencies.link(stack, watches.of(stack)))
                 .toList();

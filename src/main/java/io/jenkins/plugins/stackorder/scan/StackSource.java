@@ -99,6 +99,11 @@ public interface StackSource {
         return Set.of();
     }
 
+    /** The program through which its stacks run the tool, by the name that version managers give it. */
+    default Optional<String> wrapper() {
+        return Optional.empty();
+    }
+
     /** The key of the stack to which the state of one of its stacks belongs. */
     default String stateOwner(String key) {
         return key;

@@ -39,6 +39,10 @@ public record JobScope(
     /** The area of the files that are in no stack's or module's directory. */
     static final String COMMON = "";
 
+    static String areaOfStack(String directory) {
+        return directory.equals(".") ? COMMON : directory;
+    }
+
     /** The directories, and the common area. */
     Set<String> areas() {
         Set<String> areas = new TreeSet<>(directories);
@@ -62,7 +66,7 @@ public record JobScope(
 
     JobScope including(Collection<String> more) {
         Set<String> all = new TreeSet<>(directories);
-        all.addAll(more);
+        more.forEach(directory -> all.add(areaOfStack(directory)));
         return new JobScope(job, run, all, lockFiles, dataDirectory, holdsCode, foreign);
     }
 

@@ -28,6 +28,9 @@ final class NamedPaths {
     private static final Pattern UP = Pattern.compile("^(?:\\.{0,2}/)++");
 
     private final Path root;
+    /** Whether the root is one of the directories, so that a bare name may be one of its subdirectories. */
+    private final boolean fromRoot;
+
     private final Set<String> bases = new HashSet<>();
     private final Set<String> words = new HashSet<>();
     private final SortedSet<String> paths = new TreeSet<>();
@@ -36,6 +39,7 @@ final class NamedPaths {
     NamedPaths(Path root, Collection<String> directories) {
         this.root = root;
         bases.add("");
+        fromRoot = directories.contains(JobScope.COMMON);
         for (String directory : directories) {
             RepoPath.selfAndAncestors(directory).forEach(bases::add);
         }
@@ -88,7 +92,10 @@ final class NamedPaths {
     private void addPath(String text) {
         String rest = UP.matcher(text.replace(Utf8Path.text(root) + "/", "/")).replaceFirst("");
         String path = RepoPath.clean(rest);
-        if (!text.contains("/") || path.equals(".") || RepoPath.escapesRoot(path) || path.contains("\0")) {
+        if (!(fromRoot || text.contains("/"))
+                || path.equals(".")
+                || RepoPath.escapesRoot(path)
+                || path.contains("\0")) {
             return;
         }
         for (String base : bases) {

@@ -111,10 +111,14 @@ public final class SharedCheckout {
         if (job.phase() != Phase.APPLY) {
             scope.areas().stream().filter(state.contested()::contains).forEach(areas::add);
         } else if (Files.exists(root.resolve(Hook.PRE_APPLY.file()))
-                && !state.unwritten().contains(scope.run() + " " + job.stack().path())) {
+                && !state.unwritten()
+                        .contains(scope.run() + " "
+                                + JobScope.areaOfStack(job.stack().path()))) {
             // An apply cannot be repeated, so instances take turns until one has shown that the hook writes nothing
             // there.
-            scope.directories().stream().filter(job.stack().path()::equals).forEach(areas::add);
+            scope.directories().stream()
+                    .filter(JobScope.areaOfStack(job.stack().path())::equals)
+                    .forEach(areas::add);
         }
         return areas;
     }

@@ -103,7 +103,7 @@ final class WrittenFiles {
         for (String path : files.withLinkTargets(paths)) {
             if (!files.isDirectlyReachable(path)) {
                 behindLinks.add(path);
-            } else if (!scope.owns(path)) {
+            } else if (!scope.owns(path + "/")) {
                 Map<String, FileState> below = files.at(path);
                 found.putAll(below);
                 named.addAll(below.keySet());

@@ -56,7 +56,7 @@ class DiscoveryTest {
                 .write("hidden/.main.tf", backend("h"))
                 .write("gcs/main.tf", backend("g").replace("s3", "gcs"))
                 .write("silent/main.tf", calls("m", "./nowhere"));
-        assertThat(repo.keys()).containsExactly("found", "found/with space/網", "modules/chosen", "plain");
+        assertThat(repo.keys()).containsExactly(".", "found", "found/with space/網", "modules/chosen", "plain");
         assertThat(repo.graph().modules()).extracting(ModuleNode::path).containsExactly("modules/m/example");
         assertThat(repo.graph().stack("plain").stateId()).isEqualTo("local:plain/terraform.tfstate");
         assertThat(repo.warnings())
@@ -64,8 +64,6 @@ class DiscoveryTest {
                         text -> assertThat(text)
                                 .startsWith(
                                         "gcs/main.tf:2:3: gcs is no stack, because stacks.backends [s3] does not list its gcs backend."),
-                        text -> assertThat(text)
-                                .startsWith("main.tf:2:3: The root of the repository cannot be a stack."),
                         text -> assertThat(text).contains("stacks.include: plain keeps its state in a local backend"),
                         text -> assertThat(text).contains("stacks.include: absent does not exist."));
     }

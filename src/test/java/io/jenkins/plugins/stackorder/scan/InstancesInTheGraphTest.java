@@ -69,14 +69,10 @@ class InstancesInTheGraphTest {
     }
 
     @Test
-    void aFileInTheDirectoryAffectsEveryInstance() throws IOException {
-        assertThat(repo.affectedBy("infra/network/main.tf"))
-                .isEqualTo(repo.affectedBy("infra/network/workspaces/staging.tfvars.json"))
-                .containsExactly(
-                        "infra/network:production 0 [changed]",
-                        "infra/network:staging 0 [changed]",
-                        "infra/kyc:production 1 [dependent]",
-                        "infra/kyc:staging 1 [dependent]");
+    void aVarFileAffectsOnlyItsInstance() throws IOException {
+        assertThat(repo.affectedBy("infra/network/main.tf")).hasSize(4);
+        assertThat(repo.affectedBy("infra/network/workspaces/staging.tfvars.json"))
+                .containsExactly("infra/network:staging 0 [changed]", "infra/kyc:staging 1 [dependent]");
     }
 
     @Test

@@ -50,14 +50,7 @@ final class LocalExecution implements AutoCloseable {
         this.context = context;
         context.records();
         Terminal terminal = context.terminal();
-        if (terminal.variable("TF_WORKSPACE")
-                .filter(name -> !name.equals("default"))
-                .isPresent()) {
-            context.warn(
-                    List.of(
-                            "TF_WORKSPACE is set. The tool heeds it and the scan does not, so edges, locks and"
-                                    + " look-ahead plans may be those of another state. Unset it, and set workspace in .stackorder.yaml."));
-        }
+
         Path home = context.home();
         Map<String, String> environment = new HashMap<>(terminal.environment());
         environment.put("STACKORDER_HOME", home.toString());

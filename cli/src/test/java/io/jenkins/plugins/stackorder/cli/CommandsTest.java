@@ -39,14 +39,6 @@ class CommandsTest extends CliTestBase {
     }
 
     @Test
-    void warnsOfAWorkspaceThatOnlyTheToolWouldSee() {
-        open().commit();
-
-        assertThat(cli.with("TF_WORKSPACE", "blue").run("plan", "--all").err())
-                .contains("Warning: TF_WORKSPACE is set.");
-    }
-
-    @Test
     void aMissingVarFileFailsThePlanByName() {
         open().stack("a", "")
                 .write("stacks/a/.stackorder.yaml", "var_files: [../gone.tfvars]\n")

@@ -21,6 +21,9 @@ import java.util.concurrent.TimeUnit;
 
 /** Reads shared outputs from the server, and retries after a transient failure. */
 final class OutputsClient {
+    /** The key of the stack in the root, spelled so that no server takes it for a step of the path. */
+    private static final String ROOT_KEY = ".:default";
+
     private static final List<Duration> RETRY_DELAYS = List.of(Duration.ofMillis(500), Duration.ofSeconds(2));
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
     private static final Duration MAX_RETRY_DELAY = Duration.ofSeconds(60);
@@ -47,7 +50,7 @@ final class OutputsClient {
     /** The body of the response. */
     String outputs(Producer producer) throws ProviderError {
         String url = settings.serverUrl() + "/stackorder/v1/repos/" + encode(producer.repo()) + "/stacks/"
-                + encode(producer.key()) + "/outputs";
+                + encode(producer.key().equals(".") ? ROOT_KEY : producer.key()) + "/outputs";
         if (!token.isEmpty()) {
             url += "?run=" + encode(settings.variable("run_id")) + "&reader=" + encode(settings.variable("stack"));
         }

@@ -4,6 +4,7 @@ import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.graph.AffectedStack;
 import io.jenkins.plugins.stackorder.graph.Reason;
+import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.lifecycle.RefusalReason;
 import io.jenkins.plugins.stackorder.lifecycle.Remedy;
 import io.jenkins.plugins.stackorder.pullrequest.changes.Commits;
@@ -109,7 +110,8 @@ final class OwnerReviews {
         Map<List<String>, SortedSet<String>> groups = new LinkedHashMap<>();
         BiConsumer<List<String>, String> add = (owners, key) ->
                 groups.computeIfAbsent(owners, same -> new TreeSet<>()).add(key);
-        stacks.forEach(key -> add.accept(file.ownersOf(StackKey.parse(key).path() + "/main.tf"), key));
+        stacks.forEach(key ->
+                add.accept(file.ownersOf(TreePath.child(StackKey.parse(key).path(), "main.tf")), key));
         changedFilesByOwners(file)
                 .forEach((owners, paths) -> stacks.stream()
                         .filter(pullChanges.stacksAffectedBy(paths)::contains)

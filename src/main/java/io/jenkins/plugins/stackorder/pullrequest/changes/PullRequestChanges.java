@@ -96,7 +96,8 @@ public final class PullRequestChanges {
     /** The changed paths that concern Terraform, found without reading any code of the pull request. */
     public static List<String> terraformPaths(Commits commits, DefaultBranchPolicy policy, PullRequest pull)
             throws IOException {
-        List<String> paths = withoutIgnored(policy.config(), changedPaths(commits, pull.head(), pull.baseSha()));
+        List<String> paths =
+                withoutIgnored(policy.config(), policy.graph(), changedPaths(commits, pull.head(), pull.baseSha()));
         Set<String> unowned = new HashSet<>(new AffectedStacks(policy.graph()).addChangedPaths(paths));
         policy.graph().stacks().forEach(stack -> stack.kindData().inputs().forEach(unowned::remove));
         Map<String, Blob> all = commits.files(pull.head());
@@ -197,7 +198,8 @@ public final class PullRequestChanges {
 
     /** The changed Terraform paths that no stack accounts for, and that would so be merged without a plan. */
     public List<String> unaccountedPaths(DefaultBranchPolicy policy) {
-        List<String> loose = new AffectedStacks(graph()).addChangedPaths(withoutIgnored(policy.config(), paths));
+        List<String> loose =
+                new AffectedStacks(graph()).addChangedPaths(withoutIgnored(policy.config(), graph(), paths));
         Set<String> inputs = graph().stacks().stream()
                 .flatMap(stack -> stack.kindData().inputs().stream())
                 .collect(Collectors.toSet());
@@ -268,7 +270,7 @@ public final class PullRequestChanges {
             return Set.of();
         }
         Optional<Scan> later = commits.scanIfValid(commit);
-        List<String> counted = withoutIgnored(later.map(Scan::config).orElse(RootConfig.DEFAULT), moved);
+        List<String> counted = withoutIgnored(later.map(Scan::config).orElse(RootConfig.DEFAULT), graph(), moved);
         Set<String> changed = new HashSet<>(stacksAffectedBy(counted));
         StackSource.all().forEach(source -> changed.addAll(source.mayRead(graph(), counted)));
         if (from != null && later.isPresent()) {
@@ -285,7 +287,7 @@ public final class PullRequestChanges {
                 }
             }
             // An input may be a directory.
-            withoutIgnored(later.get().config(), List.copyOf(unplanned))
+            withoutIgnored(later.get().config(), graph, List.copyOf(unplanned))
                     .forEach(path -> unplanned.addAll(TreePath.selfAndAncestors(path)));
             from.graph().stacks().stream()
                     .filter(stack -> graph.has(stack.key())
@@ -295,9 +297,14 @@ public final class PullRequestChanges {
         return changed;
     }
 
-    private static List<String> withoutIgnored(RootConfig config, List<String> paths) {
+    private static List<String> withoutIgnored(RootConfig config, Graph graph, List<String> paths) {
+        Set<String> read = Set.copyOf(new AffectedStacks(graph)
+                .addReadersOf(paths.stream()
+                        .filter(path -> Glob.anyMatches(config.discovery().ignore(), path))
+                        .toList()));
         return paths.stream()
-                .filter(path -> !Glob.anyMatches(config.discovery().ignore(), path))
+                .filter(path -> read.contains(path)
+                        || !Glob.anyMatches(config.discovery().ignore(), path))
                 .toList();
     }
 }

@@ -11,9 +11,11 @@ import io.jenkins.plugins.stackorder.support.Glob;
 import io.jenkins.plugins.stackorder.support.diagnostic.Location;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -23,9 +25,13 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 /** Turns the calls of {@code file()} and similar functions in one instance of a module into watch paths. */
 @Restricted(NoExternalUse.class)
 public final class FileReads {
+    private static final int MAX_NESTED_TEMPLATES = 16;
+
     private final ModuleInstance module;
     private final RootModule root;
     private final WalkResult result;
+    /** The templates that are being followed. */
+    private final Set<String> templates = new HashSet<>();
 
     FileReads(ModuleInstance module) {
         this.module = module;
@@ -51,6 +57,12 @@ public final class FileReads {
     }
 
     private void watch(FileUse use, Scope scope) {
+        if (PathArguments.isArgument(use)) {
+            PathArguments.targets(use, root, part -> module.evaluate(part, scope))
+                    .forEach(target ->
+                            result.watch(target, use.function(), use.call().location()));
+            return;
+        }
         List<Value> turns = List.of(module.evaluate(use.arguments(), scope));
         if (turns.get(0).firstUnknown().isPresent() && !use.loops().isEmpty()) {
             turns = List.of(module.evaluate(use.argumentsInLoops(), scope));
@@ -68,12 +80,33 @@ public final class FileReads {
             } else {
                 Optional<String> pattern =
                         arguments.stream().skip(1).findFirst().flatMap(Value::asString);
-                arguments
-                        .get(0)
-                        .asString()
-                        .filter(path -> !path.isEmpty())
-                        .ifPresent(path -> watch(use, path, pattern.orElse("")));
+                arguments.get(0).asString().filter(path -> !path.isEmpty()).ifPresent(path -> {
+                    watch(use, path, pattern.orElse(""));
+                    followTemplate(use, path, scope);
+                });
             }
+        }
+    }
+
+    private void followTemplate(FileUse use, String path, Scope scope) {
+        List<Expression> arguments = use.call().arguments();
+        if (!use.function().equals("templatefile") || arguments.size() < 2) {
+            return;
+        }
+        Tree.Target template = root.resolve(path);
+        List<FileUse> inner = module.evaluation().code().templates().usesIn(template);
+        if (!inner.isEmpty()
+                && templates.size() < MAX_NESTED_TEMPLATES
+                && module.evaluation().tryCountInstances(inner.size())
+                && templates.add(template.path())) {
+            Value given = module.evaluate(arguments.get(1), scope);
+            Scope variables = (name, at) -> given instanceof Value.Mapping mapping
+                            && mapping.entries().containsKey(name)
+                    ? mapping.entries().get(name)
+                    : given.firstUnknown()
+                            .orElseGet(() -> new Value.Unknown("the template is not given " + name, at.location()));
+            inner.forEach(each -> watch(each, variables));
+            templates.remove(template.path());
         }
     }
 
@@ -110,7 +143,11 @@ public final class FileReads {
         if (!start.isEmpty()) {
             Tree.Target directory = root.resolve(start.substring(0, start.lastIndexOf('/') + 1));
             result.watch(directory, use.function() + "()", use.call().location());
-        } else if (evaluation.stack().watch().isEmpty()) {
+            return;
+        }
+        result.watch(new WatchPath(
+                root.directory(), null, WatchPath.UNKNOWN_FILE, use.call().location()));
+        if (evaluation.stack().watch().isEmpty()) {
             result.warn(
                     use.call().location(),
                     "The path that " + use.function() + "() reads is not known",

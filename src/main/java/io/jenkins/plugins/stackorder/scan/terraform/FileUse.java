@@ -1,7 +1,6 @@
 package io.jenkins.plugins.stackorder.scan.terraform;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
-import io.jenkins.plugins.stackorder.lang.hcl.Attribute;
 import io.jenkins.plugins.stackorder.lang.hcl.Body;
 import io.jenkins.plugins.stackorder.lang.hcl.Expression;
 import java.util.ArrayList;
@@ -42,29 +41,33 @@ public record FileUse(
     /** @param owners by the offset at which they start */
     static List<FileUse> in(Body file, NavigableMap<Integer, Owner> owners) {
         List<FileUse> uses = new ArrayList<>();
-        for (Attribute attribute : file.allAttributes()) {
-            List<Expression.For> loops = new ArrayList<>();
-            attribute.expression().walk((expression, bound) -> {
-                int start = expression.range().start();
-                if (expression instanceof Expression.For loop) {
-                    loops.removeIf(earlier -> !containsOffset(earlier, start));
-                    loops.add(0, loop);
-                } else if (expression instanceof Expression.Call call
-                        && FUNCTIONS.contains(function(call))
-                        && !call.arguments().isEmpty()) {
-                    Map.Entry<Integer, Owner> owner = owners.floorEntry(start);
-                    uses.add(new FileUse(
-                            call,
-                            loops.stream()
-                                    .filter(loop ->
-                                            containsOffset(loop, start) && !containsOffset(loop.collection(), start))
-                                    .toList(),
-                            owner != null && start < owner.getValue().end()
-                                    ? owner.getValue().block()
-                                    : null));
-                }
-            });
-        }
+        file.allAttributes().forEach(attribute -> uses.addAll(in(attribute.expression(), owners)));
+        return uses;
+    }
+
+    static List<FileUse> in(Expression whole, NavigableMap<Integer, Owner> owners) {
+        List<FileUse> uses = new ArrayList<>();
+        List<Expression.For> loops = new ArrayList<>();
+        whole.walk((expression, bound) -> {
+            int start = expression.range().start();
+            if (expression instanceof Expression.For loop) {
+                loops.removeIf(earlier -> !containsOffset(earlier, start));
+                loops.add(0, loop);
+            } else if (expression instanceof Expression.Call call
+                    && FUNCTIONS.contains(function(call))
+                    && !call.arguments().isEmpty()) {
+                Map.Entry<Integer, Owner> owner = owners.floorEntry(start);
+                uses.add(new FileUse(
+                        call,
+                        loops.stream()
+                                .filter(loop ->
+                                        containsOffset(loop, start) && !containsOffset(loop.collection(), start))
+                                .toList(),
+                        owner != null && start < owner.getValue().end()
+                                ? owner.getValue().block()
+                                : null));
+            }
+        });
         return uses;
     }
 

@@ -114,6 +114,7 @@ final class ModuleCode {
                     || address.startsWith(REMOTE_STATE)
                     || block.labels().get(0).equals("stackorder_outputs");
             Declaration declaration = merge(kept ? declarations : resources, address, block, block.body());
+            fileUses.addAll(PathArguments.in(block, declaration));
             owners.put(block.range().start(), new FileUse.Owner(block.range().end(), declaration));
         }
         return owners;

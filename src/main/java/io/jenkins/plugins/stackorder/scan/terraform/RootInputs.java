@@ -11,6 +11,7 @@ import io.jenkins.plugins.stackorder.lang.hcl.Hcl;
 import io.jenkins.plugins.stackorder.lang.hcl.HclFile;
 import io.jenkins.plugins.stackorder.lang.hcl.Scope;
 import io.jenkins.plugins.stackorder.lang.hcl.Value;
+import io.jenkins.plugins.stackorder.redact.SecretNames;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.support.diagnostic.Location;
@@ -20,10 +21,11 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
- * The values given for the variables of a root module. From weakest to strongest: {@code TF_VAR_} entries of
- * {@code env}, {@code terraform.tfvars}, {@code *.auto.tfvars} by name, extra arguments, then the var files.
+ * The values given for the variables of a root module. From weakest to strongest: {@code TF_VAR_} variables of the
+ * caller and of {@code env}, {@code terraform.tfvars}, {@code *.auto.tfvars} by name, extra arguments, then the var files.
  */
 final class RootInputs {
     private interface Layer {
@@ -34,10 +36,18 @@ final class RootInputs {
     private final Deque<Layer> strongestFirst = new ArrayDeque<>();
     private final Evaluator constants;
     private final CodeFiles files;
+    private final List<String> secretVariables;
 
     RootInputs(StackInstance stack, RootModule root, TerraformCode code, Budget budget, WalkResult result) {
         constants = new Evaluator(Scope.EMPTY, FileAccess.NONE, budget);
         files = code.files();
+        secretVariables = List.of(code.callerVariables()
+                .getOrDefault(TerraformCode.SECRET_VARIABLES, "")
+                .split(","));
+        strongestFirst.push((variable, plainText) -> Optional.ofNullable(
+                        code.callerVariables().get("TF_VAR_" + variable))
+                .map(text -> fromCaller(
+                        code.module(root.directory(), stack.settings().tool()), variable, text, plainText)));
         strongestFirst.push((variable, plainText) -> Optional.ofNullable(
                         ExtraArguments.environment(stack).get("TF_VAR_" + variable))
                 .map(text -> plainText
@@ -65,6 +75,21 @@ final class RootInputs {
             }
         }
         stack.varFiles().forEach(entry -> addListed(entry, root, result));
+    }
+
+    /** What a value decides, such as the name of a state, is recorded, so a secret must decide nothing. */
+    private Value fromCaller(ModuleCode module, String variable, String text, boolean plainText) {
+        Optional<Declaration> declared = module.declaration("var." + variable);
+        Location location = declared.map(Declaration::location).orElse(Location.of(module.directory()));
+        boolean secret = secretVariables.contains("TF_VAR_" + variable)
+                || SecretNames.match(variable)
+                || declared.filter(block -> Stream.of("sensitive", "ephemeral")
+                                .anyMatch(flag -> block.attribute(flag).isPresent()
+                                        && !block.literal(flag).equals(Optional.of("false"))))
+                        .isPresent();
+        return secret
+                ? new Value.Unknown("TF_VAR_" + variable + " holds a secret", location)
+                : parse(text, plainText, location);
     }
 
     void fallBackOn(Value object) {

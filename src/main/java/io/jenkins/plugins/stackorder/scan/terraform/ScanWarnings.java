@@ -5,12 +5,15 @@ import io.jenkins.plugins.stackorder.support.Words;
 import io.jenkins.plugins.stackorder.support.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.support.diagnostic.Location;
 import io.jenkins.plugins.stackorder.support.diagnostic.MemoryBudget;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
@@ -18,8 +21,10 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 @Restricted(NoExternalUse.class)
 public final class ScanWarnings {
     private static final int NAMED = 5;
+    private static final String MERGED = " The same cause holds at ";
 
     private final Map<Diagnostic, SortedSet<String>> stacks = new HashMap<>();
+    private final Map<Diagnostic, String> causes = new HashMap<>();
     private final MemoryBudget memory;
 
     public ScanWarnings(MemoryBudget memory) {
@@ -45,6 +50,17 @@ public final class ScanWarnings {
         }
     }
 
+    /** Many warnings of one cause become one, which names their places. */
+    public void addForCause(String cause, Location location, String message) {
+        add(location, message);
+        causes.put(Diagnostic.warning(location, message), cause);
+    }
+
+    /** Whether a warning stands for others too, so that its own place is not the only one. */
+    public static boolean isMerged(Diagnostic warning) {
+        return warning.message().contains(MERGED);
+    }
+
     private SortedSet<String> stacksFor(@CheckForNull Location location, String message) {
         return stacks.computeIfAbsent(Diagnostic.warning(location, message), absent -> {
             memory.hold(List.of(absent));
@@ -53,14 +69,41 @@ public final class ScanWarnings {
     }
 
     public List<Diagnostic> all() {
-        return stacks.entrySet().stream()
-                .map(entry -> entry.getValue().isEmpty()
-                        ? entry.getKey()
-                        : Diagnostic.warning(
-                                entry.getKey().location(),
-                                entry.getKey().message() + " This concerns " + abbreviate(entry.getValue()) + "."))
+        Map<Object, List<Diagnostic>> byCause = new HashMap<>();
+        stacks.keySet().stream()
+                .sorted(Diagnostic.ORDER)
+                .forEach(warning -> byCause.computeIfAbsent(
+                                causes.containsKey(warning) ? causes.get(warning) : warning,
+                                absent -> new ArrayList<>())
+                        .add(warning));
+        return byCause.values().stream()
+                .flatMap(alike -> alike.size() > NAMED
+                        ? Stream.of(merge(alike))
+                        : alike.stream().map(warning -> withStacks(warning, stacks.get(warning))))
                 .sorted(Diagnostic.ORDER)
                 .toList();
+    }
+
+    private Diagnostic merge(List<Diagnostic> alike) {
+        SortedSet<String> keys = new TreeSet<>();
+        alike.forEach(warning -> keys.addAll(stacks.get(warning)));
+        return withStacks(merged(alike), keys);
+    }
+
+    /** The first of several warnings, with the places of the others. */
+    public static Diagnostic merged(List<Diagnostic> alike) {
+        List<String> others = alike.stream()
+                .skip(1)
+                .map(warning -> String.valueOf(warning.location()))
+                .toList();
+        return Diagnostic.warning(alike.get(0).location(), alike.get(0).message() + MERGED + abbreviate(others) + ".");
+    }
+
+    private static Diagnostic withStacks(Diagnostic warning, Set<String> keys) {
+        return keys.isEmpty()
+                ? warning
+                : Diagnostic.warning(
+                        warning.location(), warning.message() + " This concerns " + abbreviate(keys) + ".");
     }
 
     /** The first few names, and how many more there are. */

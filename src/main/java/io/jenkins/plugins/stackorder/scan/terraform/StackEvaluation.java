@@ -54,8 +54,10 @@ final class StackEvaluation {
     /** The workspace that is selected. */
     String workspace() {
         String chosen = stack.settings().workspace();
-        String selected =
-                chosen.isEmpty() ? ExtraArguments.environment(stack).getOrDefault("TF_WORKSPACE", "") : chosen;
+        String selected = chosen.isEmpty()
+                ? ExtraArguments.environment(stack)
+                        .getOrDefault("TF_WORKSPACE", code.callerVariables().getOrDefault("TF_WORKSPACE", ""))
+                : chosen;
         return selected.isEmpty() ? BackendSettings.DEFAULT_WORKSPACE : selected;
     }
 

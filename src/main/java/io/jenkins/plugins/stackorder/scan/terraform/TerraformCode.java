@@ -31,12 +31,16 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 @Restricted(NoExternalUse.class)
 public final class TerraformCode {
     public static final int MAX_FILE_BYTES = 16 << 20;
+    /** The caller's variable that lists, between commas, its {@code TF_VAR_} variables that hold a credential. */
+    public static final String SECRET_VARIABLES = "STACKORDER_SECRET_VARIABLES";
 
     private final Tree tree;
     private final String absoluteRoot;
     private final ScanWarnings warnings;
     private final CodeFiles files;
     private final ModuleGraph graph;
+    private final TemplateFiles templates;
+    private Map<String, String> callerVariables = Map.of();
     private final Map<String, ModuleCode> modules = new HashMap<>();
 
     /** The two tools see different code only where there are {@code .tofu} files. */
@@ -49,7 +53,22 @@ public final class TerraformCode {
         this.absoluteRoot = absoluteRoot;
         this.warnings = warnings;
         files = new CodeFiles(tree, warnings);
+        templates = new TemplateFiles(tree);
         graph = new ModuleGraph(this, repo, warnings);
+    }
+
+    /** @param environment what the tool starts with, before a stack's {@code env} */
+    public TerraformCode withCallerVariables(Map<String, String> environment) {
+        callerVariables = environment;
+        return this;
+    }
+
+    Map<String, String> callerVariables() {
+        return callerVariables;
+    }
+
+    TemplateFiles templates() {
+        return templates;
     }
 
     public boolean hasTofuFiles(String directory) {

@@ -65,7 +65,9 @@ public final class WalkResult {
             Location at = cause.location();
             boolean here = at.file().equals(location.file()) && at.line() == location.line();
             String where = here ? "" : " (" + new Location(at.file(), at.line(), 0) + ")";
-            warn(location, consequence + ", because " + cause.reason() + where + ". " + remedy);
+            String message = consequence + ", because " + cause.reason() + where + ". " + remedy;
+            warnings.addForCause(cause.reason() + remedy, location, message);
+            warn(location, message);
         }
     }
 

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeType;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.engine.RunText;
 import io.jenkins.plugins.stackorder.lifecycle.UnlockWarnings;
 import io.jenkins.plugins.stackorder.plan.ToolWarning;
@@ -138,7 +139,7 @@ public final class Api {
 
     private StackArtifacts artifacts() throws IOException {
         VisibleStore.Run run = run();
-        return new StackArtifacts(run, pathParameters.get(1), canReadPlans(run));
+        return new StackArtifacts(run, StackKey.normalize(pathParameters.get(1)), canReadPlans(run));
     }
 
     private boolean canReadPlans(VisibleStore.Run run) {
