@@ -528,7 +528,7 @@ components:
     RunStack:
       description: One stack in one run.
       type: object
-      required: [key, status, wave, environment, tool, reasons, upstreams, has_changes, partial, destroy, summary, warnings, changes, remark, look_ahead, look_ahead_causes, blocked_by, error, note, checks, cost, drift, duration_ms]
+      required: [key, status, wave, environment, tool, reasons, upstreams, has_changes, partial, destroy, options, summary, warnings, changes, remark, look_ahead, look_ahead_causes, blocked_by, error, note, checks, cost, drift, duration_ms]
       properties:
         key: {type: string}
         status: {$ref: "#/components/schemas/StackStatus"}
@@ -540,6 +540,15 @@ components:
         has_changes: {type: boolean}
         partial: {type: boolean, description: "Whether the tool left a part of the code out, as with -target."}
         destroy: {type: boolean}
+        options:
+          description: How the plan was asked for.
+          type: object
+          required: [replace, targets, refresh_only, rollback]
+          properties:
+            replace: {type: array, items: {type: string}}
+            targets: {type: array, items: {type: string}}
+            refresh_only: {type: boolean}
+            rollback: {type: boolean}
         summary: {$ref: "#/components/schemas/Summary"}
         warnings: {type: array, items: {$ref: "#/components/schemas/ToolWarning"}}
         changes: {type: string, description: "The counts in words."}

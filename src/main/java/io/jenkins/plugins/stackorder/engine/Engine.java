@@ -6,11 +6,14 @@ import io.jenkins.plugins.stackorder.config.RunPolicy;
 import io.jenkins.plugins.stackorder.lifecycle.ApplyPreconditions;
 import io.jenkins.plugins.stackorder.lifecycle.ApplyRequest;
 import io.jenkins.plugins.stackorder.lifecycle.ApplyScope;
+import io.jenkins.plugins.stackorder.lifecycle.CrossRepoDependencies;
+import io.jenkins.plugins.stackorder.lifecycle.DestroyPreconditions;
 import io.jenkins.plugins.stackorder.lifecycle.DriftLog;
 import io.jenkins.plugins.stackorder.lifecycle.PlannedSelection;
 import io.jenkins.plugins.stackorder.lifecycle.Refusal;
 import io.jenkins.plugins.stackorder.lifecycle.RunLifecycle;
 import io.jenkins.plugins.stackorder.lifecycle.SequenceApprovals;
+import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.run.ApprovalCheckpoint;
 import io.jenkins.plugins.stackorder.run.PlanValidity;
 import io.jenkins.plugins.stackorder.run.RunOrigin;
@@ -25,8 +28,10 @@ import io.jenkins.plugins.stackorder.store.ApplyHistory;
 import io.jenkins.plugins.stackorder.store.BestEffort;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.Store;
+import io.jenkins.plugins.stackorder.support.Lists;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -71,6 +76,51 @@ public final class Engine {
 
     public Worker plan(Mode mode, Selection selection, StackFilter filter) throws IOException, InterruptedException {
         return plan(mode, selection, filter, warning -> true, UnaryOperator.identity(), true);
+    }
+
+    public Worker plan(Selection selection, StackFilter filter, PlanOptions options)
+            throws IOException, InterruptedException {
+        return plan(Mode.PLAN, selection, filter, warning -> true, planned -> planned.withOptions(options), true);
+    }
+
+    /** The keys of the stacks that a plan of the selection would have. */
+    public List<String> keys(Selection selection, StackFilter filter) throws IOException, InterruptedException {
+        return scans
+                .run(environment ->
+                        new ScanTask(repo, selection, environment, false, Map.of(), filter, LastApplied.NOTHING))
+                .scannedStacks()
+                .stream()
+                .map(ScannedStack::key)
+                .toList();
+    }
+
+    /** Plans stacks that were chosen from the checkout and not by the controller, so the policy checks come from the clone's default branch. */
+    public Worker planChosen(PlanRequest chosen) throws IOException, InterruptedException {
+        ReadPolicyChecksTask.Result branch =
+                context.host().run(new ReadPolicyChecksTask(chosen.policy().policyChecks()));
+        return plan(chosen.with(
+                chosen.policy()
+                        .withPolicyChecks(
+                                branch.files().store(store.repo(chosen.source().repo()), branch.gates())),
+                Lists.concat(
+                        chosen.warnings(),
+                        branch.warnings(),
+                        chosen.source().uncommitted().isEmpty() ? List.of() : List.of(UNCOMMITTED))));
+    }
+
+    /** Why these stacks may not be destroyed, if other repositories need them. */
+    public Optional<String> neededElsewhere(String name, Collection<String> keys) throws IOException {
+        return DestroyPreconditions.externalProblem(
+                CrossRepoDependencies.allDependents(
+                        store,
+                        name,
+                        keys,
+                        other -> !other.equals(name) && context.guard().areRelated(name, other)),
+                origin.build().isEmpty());
+    }
+
+    public ScanRunner scans() {
+        return scans;
     }
 
     public ExecutionContext context() {
@@ -183,6 +233,7 @@ public final class Engine {
         request.items().forEach(item -> wanted.put(item.affected().key(), item.destroyFrom()));
         List<String> warnings = new ArrayList<>(request.warnings());
         if (!wanted.isEmpty()
+                && request.source().uncommitted().isEmpty()
                 && !context.host()
                         .run(new IdentifyCommitTask(request.source().repo()))
                         .uncommitted()
@@ -210,22 +261,30 @@ public final class Engine {
      * Turns what a user typed into a request to apply.
      *
      * @param planRun null for the newest plan run of the checkout's commit
-     * @param typed stack keys, or none for all that are left
+     * @param typed stack keys or globs, or none for all that are left
+     * @param environments those to which the apply is limited; none means all
      * @param maxParallel replaces {@code apply.max_parallel}, unless it is 0
      */
-    public ApplyRequest applyRequest(@CheckForNull String planRun, List<String> typed, int maxParallel)
+    public ApplyRequest applyRequest(
+            @CheckForNull String planRun, List<String> typed, List<String> environments, int maxParallel)
             throws IOException, InterruptedException {
-        if (typed.isEmpty()) {
-            return new ApplyRequest(
-                    context.host().run(new IdentifyCommitTask(repo)), origin, planRun, List.of(), maxParallel);
+        SourceCommit source = context.host().run(new IdentifyCommitTask(repo));
+        if (typed.isEmpty() && environments.isEmpty()) {
+            return new ApplyRequest(source, origin, planRun, List.of(), maxParallel);
         }
-        ScanTask.Result found = scan(new Selection.Named(typed));
+        RepoStore repoStore = store.repo(source.repo());
+        RunRecord plans = planRun == null
+                ? ApplyPreconditions.newestPlanRun(repoStore, source)
+                : repoStore.runs().get(repoStore.runs().get(planRun).spec().planRun());
+        ApplySelection selection = new ApplySelection(repoStore, plans);
+        Map<Boolean, List<String>> known = typed.stream().collect(Collectors.partitioningBy(selection::knows));
+        List<String> scanned = known.get(false).isEmpty()
+                ? List.of()
+                : scan(new Selection.Named(known.get(false))).scannedStacks().stream()
+                        .map(ScannedStack::key)
+                        .toList();
         return new ApplyRequest(
-                found.source(),
-                origin,
-                planRun,
-                found.scannedStacks().stream().map(ScannedStack::key).toList(),
-                maxParallel);
+                source, origin, plans.id(), selection.keys(known.get(true), scanned, environments), maxParallel);
     }
 
     /** What {@link #apply} would do now. It changes nothing. */
@@ -235,9 +294,19 @@ public final class Engine {
             List<String> keys = scope.selected().stream().map(StackRecord::key).toList();
             Optional<String> refusalReason =
                     BranchComparison.refusalReason(scans, request.source().repo(), keys);
+
             if (refusalReason.isPresent()) {
                 throw new Refusal("Nothing was applied: " + refusalReason.get());
             }
+        }
+        Optional<String> needed = neededElsewhere(
+                request.source().repo(),
+                scope.selected().stream()
+                        .filter(stack -> stack.spec().destroys())
+                        .map(StackRecord::key)
+                        .toList());
+        if (needed.isPresent()) {
+            throw new Refusal("Nothing was applied: " + needed.get());
         }
         return scope;
     }

@@ -72,6 +72,11 @@ public interface EnvironmentGuard {
         return origin.pull() > 0 ? List.of() : List.of("**");
     }
 
+    /** Whether the stacks of another repository count as dependents of this one's. */
+    default boolean areRelated(String repo, String other) {
+        return true;
+    }
+
     /**
      * A stack's plan credentials, for code that a scan runs for it. Empty if this worker gets none.
      *

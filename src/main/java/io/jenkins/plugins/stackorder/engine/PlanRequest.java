@@ -59,6 +59,10 @@ public record PlanRequest(
         }
     }
 
+    PlanRequest with(RunPolicy otherPolicy, List<String> otherWarnings) {
+        return new PlanRequest(source, otherPolicy, items, removed, otherWarnings, basis, named, lock);
+    }
+
     /** Replaces each stack whose state the controller does not know with the instances that the checkout has for it. */
     PlanRequest expandedTo(Collection<String> keys) {
         Map<String, List<String>> byPath = keys.stream()

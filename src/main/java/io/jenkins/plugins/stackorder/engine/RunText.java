@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.engine;
 
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.job.Phase;
+import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.plan.Summary;
 import io.jenkins.plugins.stackorder.run.ApplyReport;
 import io.jenkins.plugins.stackorder.run.Check;
@@ -132,6 +133,9 @@ public final class RunText {
     /** A plan under a heading. With no text, as under {@code plan_output: summary}, it lists the addresses. */
     public static String plan(StackRecord stack, String text) {
         StringBuilder block = new StringBuilder("\n=== " + stack.key() + ": " + changes(stack) + " ===\n");
+        if (!stack.options().equals(PlanOptions.NONE)) {
+            block.append(stack.options().description()).append('\n');
+        }
         if (!stack.lookAhead().isEmpty()) {
             block.append(UpstreamChange.explain(stack.lookAhead())).append('\n');
         }
@@ -173,7 +177,8 @@ public final class RunText {
     public static String note(StackRecord stack) {
         return Stream.of(
                         statusExplanation(stack),
-                        stack.status().isUnsuccessful() ? "" : WarningText.counts(stack.warnings()))
+                        stack.status().isUnsuccessful() ? "" : WarningText.counts(stack.warnings()),
+                        stack.options().description())
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining("; "));
     }

@@ -62,8 +62,9 @@ record ScanTask(
                 Checkout.open(root, repo).withEnvironment(environment).withFiles(managed);
         SourceCommit source = IdentifyCommitTask.of(checkout);
         ResolvedSelection selected = applied.resolve(checkout, selection);
-        StackKind.Narrowed narrowed =
-                filter == null ? new StackKind.Narrowed(selected, Map.of()) : StackKinds.narrow(selected, filter);
+        StackKind.Narrowed narrowed = filter == null
+                ? new StackKind.Narrowed(selected, Map.of())
+                : StackKinds.narrow(filter.keepEnvironments(selected, selection), filter);
         ResolvedSelection resolved = narrowed.resolved();
         Resolution resolution = resolved.resolution();
         resolution.requireAcyclic();

@@ -14,8 +14,8 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 public final class WarningText {
     public static final String PARTIAL =
             "The plan is partial: the tool has left a part of the code out, as it does with"
-                    + " -target, -exclude or -refresh-only, so more may be left to change. For a whole plan, take that out of"
-                    + " TF_CLI_ARGS, TF_CLI_ARGS_plan or extra_arguments, or choose no components.";
+                    + " -target, -exclude or -refresh-only, so more may be left to change. For a whole plan, take that out of the"
+                    + " command, TF_CLI_ARGS, TF_CLI_ARGS_plan or extra_arguments, or choose no components.";
 
     private WarningText() {}
 

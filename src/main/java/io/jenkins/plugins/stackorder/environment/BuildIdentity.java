@@ -41,6 +41,9 @@ public interface BuildIdentity {
     /** A mistake in the stored settings that could leave the repository less protected than was meant. */
     Optional<String> settingsError(String repo);
 
+    /** Whether the stacks of another repository count as dependents of this one's. */
+    boolean areRelated(String repo, String other);
+
     /** Asks GitHub now whether the apply may go on. */
     ApplyAuthorization currentAuthorization(RunOrigin origin, SourceCommit source, List<StackRecord> stacks)
             throws IOException;

@@ -53,6 +53,11 @@ public final class RuleBasedEnvironmentGuard implements EnvironmentGuard {
     }
 
     @Override
+    public boolean areRelated(String repo, String other) {
+        return buildIdentity.areRelated(repo, other);
+    }
+
+    @Override
     public List<ApprovalCheckpoint> checkpointsFor(ApplyRequest request, ApplyScope scope) throws IOException {
         Optional<String> settingsError =
                 buildIdentity.settingsError(request.source().repo());

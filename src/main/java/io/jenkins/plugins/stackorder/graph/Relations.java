@@ -42,6 +42,10 @@ public record Relations(
         return new Relations(formerUpstreams, formerOutputs, state, from, sharedWith, moves);
     }
 
+    public Relations withFormer(Set<String> upstreams, Map<String, Set<String>> outputs) {
+        return new Relations(upstreams, outputs, state, movedFrom, sharedWith, moves);
+    }
+
     public Relations withMoves(Moves found) {
         return new Relations(formerUpstreams, formerOutputs, state, movedFrom, sharedWith, found);
     }

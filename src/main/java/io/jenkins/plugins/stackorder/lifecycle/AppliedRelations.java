@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -95,7 +96,7 @@ public final class AppliedRelations {
             Optional.ofNullable(read.outputs()).ifPresent(names -> outputs.put(read.key(), names));
         }
         // Until an apply has finished, the stack may use both its old and its new upstreams.
-        Optional<Entry> stillInUse = old.filter(entry -> !done);
+        Optional<Entry> stillInUse = old.filter(entry -> !done || stack.leavesCodeUnapplied());
         stillInUse.ifPresent(entry -> upstreams.addAll(entry.upstreams()));
         List<StackState> earlier = old.stream()
                 .flatMap(entry -> Stream.concat(Stream.of(entry.state()), entry.earlier().stream()))
@@ -163,5 +164,21 @@ public final class AppliedRelations {
                 .forEach(some -> some.forEach((key, names) ->
                         all.computeIfAbsent(key, absent -> new TreeSet<>()).addAll(names)));
         return all;
+    }
+
+    /** For each of these stacks, those that needed it when they were last applied. */
+    Map<String, SortedSet<String>> usersOf(Set<String> keys) {
+        Map<String, SortedSet<String>> users = new HashMap<>();
+        entries.forEach((user, entry) -> entry.upstreams().stream()
+                .filter(keys::contains)
+                .forEach(key ->
+                        users.computeIfAbsent(key, absent -> new TreeSet<>()).add(user)));
+        return users;
+    }
+
+    /** Those of a stack that has no code any more, as it was last applied. */
+    public Relations ofRemoved(String key) {
+        Entry entry = entries.get(key);
+        return entry == null ? Relations.NONE : Relations.NONE.withFormer(entry.upstreams(), entry.outputs());
     }
 }

@@ -86,7 +86,18 @@ final class ApplyHistories {
         LastApply last = stack.spec().inSequence() && stack.status() == StackStatus.NOOP
                 ? null
                 : stack.plan() == null ? old.last() : lastApply(run, stack, true);
-        return new ApplyHistory(old.run(), old.changedAt(), old.outputsChangedAt(), now, old.millis(), last);
+        return new ApplyHistory(
+                old.run(),
+                old.changedAt(),
+                old.outputsChangedAt(),
+                isPartial(stack) ? old.settledAt() : now,
+                old.millis(),
+                last);
+    }
+
+    /** Such an apply does not bring a stack up to date with its upstreams either. */
+    private static boolean isPartial(StackRecord stack) {
+        return stack.partial() && stack.leavesCodeUnapplied();
     }
 
     private static ApplyHistory attempted(ApplyHistory old, RunRecord run, StackRecord stack, Instant now) {
@@ -95,8 +106,10 @@ final class ApplyHistories {
                 run.id(),
                 stack.hasChanges() ? now : old.changedAt(),
                 stack.changedOutputs().isEmpty() && !isChangedElsewhere(stack) ? old.outputsChangedAt() : now,
-                applied ? now : Instant.EPOCH,
-                applied && stack.hasChanges() ? stack.job().duration().toMillis() : old.millis(),
+                applied && !isPartial(stack) ? now : Instant.EPOCH,
+                applied && stack.hasChanges() && !isPartial(stack)
+                        ? stack.job().duration().toMillis()
+                        : old.millis(),
                 lastApply(run, stack, applied));
     }
 
@@ -115,10 +128,7 @@ final class ApplyHistories {
         if (stack.spec().destroys() || fingerprint.equals(Fingerprint.UNKNOWN)) {
             return null;
         }
-        SavedPlan plan = stack.plan();
-        boolean partial = (plan != null
-                        && plan.facts().partial()
-                        && !stack.spec().inputs().targeted())
+        boolean partial = stack.leavesCodeUnapplied()
                 || run.spec().policy().plannedParts(stack.key()).isPresent();
         return new LastApply(fingerprint, run.spec().source().sha(), done && !partial);
     }

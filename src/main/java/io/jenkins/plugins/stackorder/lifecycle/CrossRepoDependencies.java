@@ -4,6 +4,7 @@ import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.Node;
 import io.jenkins.plugins.stackorder.store.DocumentStore;
+import io.jenkins.plugins.stackorder.store.Graphs;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.Store;
 import java.io.IOException;
@@ -12,6 +13,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -61,11 +63,24 @@ public final class CrossRepoDependencies {
      */
     public static SortedMap<String, SortedSet<String>> dependents(
             Store store, String upstream, Collection<String> keys, Predicate<String> related) throws IOException {
+        return dependents(store, upstream, keys, related, false);
+    }
+
+    /** As {@link #dependents}, and also of the repositories that only plain jobs or the command line have planned. */
+    public static SortedMap<String, SortedSet<String>> allDependents(
+            Store store, String upstream, Collection<String> keys, Predicate<String> related) throws IOException {
+        return dependents(store, upstream, keys, related, true);
+    }
+
+    private static SortedMap<String, SortedSet<String>> dependents(
+            Store store, String upstream, Collection<String> keys, Predicate<String> related, boolean fromGraphs)
+            throws IOException {
         SortedMap<String, SortedSet<String>> found = new TreeMap<>();
         Set<String> wanted = Set.copyOf(keys);
         for (RepoStore other : wanted.isEmpty() ? List.<RepoStore>of() : store.repos()) {
-            for (Dependency dependency :
-                    related.test(other.name()) ? new CrossRepoDependencies(other).edges() : List.<Dependency>of()) {
+            for (Dependency dependency : related.test(other.name())
+                    ? new CrossRepoDependencies(other).edges(fromGraphs)
+                    : List.<Dependency>of()) {
                 StackKey target = StackKey.parse(dependency.upstream()).relativeTo(upstream);
                 if (!target.isExternal() && wanted.contains(target.toString())) {
                     found.computeIfAbsent(other.name(), name -> new TreeSet<>()).add(dependency.stack());
@@ -96,6 +111,22 @@ public final class CrossRepoDependencies {
             }
             return dependencies;
         });
+    }
+
+    private List<Dependency> edges(boolean fromGraph) throws IOException {
+        Optional<Graphs.Head> head = fromGraph
+                ? repo.graphs().current().filter(known -> known.rank() != Graphs.Rank.DEFAULT_BRANCH)
+                : Optional.empty();
+        if (head.isEmpty()) {
+            return edges();
+        }
+        return repo.graphs().report(head.get()).stream()
+                .flatMap(graph -> graph.path("edges").valueStream())
+                .filter(edge -> edge.at("/to/kind").asText().equals("stack")
+                        && edge.at("/to/key").asText().contains("//"))
+                .map(edge -> new Dependency(
+                        edge.at("/from/key").asText(), edge.at("/to/key").asText()))
+                .toList();
     }
 
     private List<Dependency> edges() throws IOException {

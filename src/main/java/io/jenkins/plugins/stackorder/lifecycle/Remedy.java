@@ -31,6 +31,8 @@ public record Remedy(Kind kind, List<String> who) {
         /** Somebody has to look at a state, and then unlock. */
         CHECK_STATE,
         PLAN,
+        /** The rollback has to be planned again. */
+        ROLL_BACK,
         AWAIT_CHECK,
         MARK_READY,
         /** Those who asked for changes have to approve, or have their reviews dismissed. */

@@ -380,6 +380,7 @@ public final class RunLifecycle {
                                     : run.mode() == Mode.PLAN),
                     "its plan changes nothing");
         }
+        RollbackLocks.releaseAfter(repo, run);
         PageRecords.runEnded(repo, run);
         repo.runs().setActive(run.id(), false);
     }

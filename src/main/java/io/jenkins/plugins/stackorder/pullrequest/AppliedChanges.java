@@ -88,10 +88,12 @@ final class AppliedChanges {
         PullRequestState pullState = pullStates.get(change.pull());
         return pullState.lastPlanRun() != null
                 && !pullState.running()
+                && !pullState.rollsBack()
                 && pullState.stacks().stream()
                         .filter(stack -> StackKey.isWithin(stack.key(), change.key()))
-                        .allMatch(stack -> stack.validity() == PlanValidity.SETTLED
-                                || (stack.validity().isUsable() && !stack.needsApply()));
+                        .allMatch(stack -> !stack.leavesCodeUnapplied()
+                                && (stack.validity() == PlanValidity.SETTLED
+                                        || (stack.validity().isUsable() && !stack.needsApply())));
     }
 
     private static boolean provesApplied(RunRecord run, StackRecord stack, UnappliedChanges.Change change) {

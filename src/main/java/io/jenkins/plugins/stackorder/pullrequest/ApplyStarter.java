@@ -72,13 +72,24 @@ final class ApplyStarter {
             Worker worker = new Engine(
                             store, context, request.origin(), repoContext.repo().name())
                     .apply(request, null);
-            repoContext
-                    .pullRequests()
-                    .update(
-                            number,
-                            pullRecord -> pullRecord
-                                    .without(buildRequest)
-                                    .with(new BuildLink(worker.run().id(), build.url())));
+            boolean withdrawn = repoContext.repo().exclusively(() -> {
+                boolean gone = repoContext
+                        .pullRequests()
+                        .get(number)
+                        .buildRequest(buildRequest.id())
+                        .isEmpty();
+                repoContext
+                        .pullRequests()
+                        .update(
+                                number,
+                                pullRecord -> pullRecord
+                                        .without(buildRequest)
+                                        .with(new BuildLink(worker.run().id(), build.url())));
+                return gone;
+            });
+            if (withdrawn) {
+                worker.interrupt("a comment");
+            }
             repoContext.react(number, buildRequest.comment(), "rocket");
             return worker;
         } catch (DiagnosticException e) {

@@ -162,6 +162,9 @@ final class BuildHandler {
                             ? "Pull requests from forks are not planned."
                             : "The pull request is not open, so it is not planned.");
         }
+        if (build.requestId().isEmpty() && pullState.rollsBack() && !pullState.rolledBack()) {
+            return Optional.of("The pull request is being rolled back. To plan it again, comment \"stackorder plan\".");
+        }
         if (!commit.isEmpty() && build.commits().indexOf(commit) != 0) {
             return Optional.of("The build is not of the commit that was to be planned.");
         }

@@ -74,7 +74,7 @@ final class ClosedPullRequests {
         DefaultBranchPolicy policy = repoContext.policyOrDefaults(client);
         boolean due = ApplyAuthorizer.appliesOnMerge(pullState, policy)
                 && !pull.closedAt().isBefore(repoContext.pullRequests().since())
-                && (pullState.lastPlanRun() == null
+                && (pullState.lastPlanRun() == null || pullState.rollsBack()
                         ? !PullRequestChanges.terraformPaths(repoContext.commits(client), policy, pull)
                                 .isEmpty()
                         : pullState.stacks().stream().anyMatch(StackRecord::needsApply));
@@ -103,7 +103,7 @@ final class ClosedPullRequests {
             Set<String> held =
                     pullState.ownLocks().stream().map(StackLock::stackKey).collect(Collectors.toSet());
             List<String> lost = pullRecord.locked().stream()
-                    .filter(key -> !held.contains(key))
+                    .filter(key -> !held.contains(key) && !pullState.rolledBack())
                     .toList();
             if (!lost.isEmpty()) {
                 repoContext.postComment(
@@ -174,7 +174,7 @@ final class ClosedPullRequests {
                         pullRecord.doneOnce().contains(MERGED_INTO_DEFAULT)
                                 ? "The result of their apply is unknown. Check their state, then comment `stackorder unlock`."
                                 : "It changed these stacks, and the default branch does not have the change. Reopen and merge it, or comment"
-                                        + " `stackorder unlock` and apply the default branch's code in another pull request."));
+                                        + " `stackorder rollback` to undo it. `stackorder unlock` frees the locks and leaves the change."));
         repoContext.audit(
                 "stackorder",
                 warned ? "lock_reminder" : "lock_warning",

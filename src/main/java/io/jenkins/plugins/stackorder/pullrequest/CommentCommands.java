@@ -10,7 +10,6 @@ import io.jenkins.plugins.stackorder.lifecycle.UnlockWarnings;
 import io.jenkins.plugins.stackorder.pullrequest.authorization.ApplyAuthorizer;
 import io.jenkins.plugins.stackorder.pullrequest.authorization.ApplyDecision;
 import io.jenkins.plugins.stackorder.pullrequest.changes.DefaultBranchPolicy;
-import io.jenkins.plugins.stackorder.pullrequest.changes.PullRequestChanges;
 import io.jenkins.plugins.stackorder.pullrequest.command.CommentCommand;
 import io.jenkins.plugins.stackorder.pullrequest.command.Verb;
 import io.jenkins.plugins.stackorder.pullrequest.host.CheckRun;
@@ -24,7 +23,6 @@ import io.jenkins.plugins.stackorder.pullrequest.record.PullRequestRecord;
 import io.jenkins.plugins.stackorder.pullrequest.record.PullRequestState;
 import io.jenkins.plugins.stackorder.pullrequest.report.Replies;
 import io.jenkins.plugins.stackorder.run.RunRecord;
-import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.Trigger;
 import io.jenkins.plugins.stackorder.store.StackLock;
 import io.jenkins.plugins.stackorder.support.Words;
@@ -38,7 +36,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 
 /** Carries out the commands in a pull request's comments, each at most once. */
 final class CommentCommands {
@@ -201,7 +198,8 @@ final class CommentCommands {
                                     .head()));
             switch (command.verb()) {
                 case HELP -> repoContext.postComment(number, Replies.help(replyId(comment), command.problem()));
-                case ROLLBACK, CANCEL -> throw new Refusal("Comment \"stackorder help\" for the commands.");
+                case ROLLBACK -> new UndoCommands(repoContext, number).rollback(client, comment, command);
+                case CANCEL -> new UndoCommands(repoContext, number).cancel(comment, command);
                 case UNLOCK -> unlock(comment, named);
                 case APPLY -> apply(comment, named);
                 default -> plan(comment, named);
@@ -259,35 +257,22 @@ final class CommentCommands {
         }
         boolean destroy = command.verb() == Verb.DESTROY;
         if (destroy && command.keys().isEmpty()) {
-            throw new Refusal("Name the removed stacks to destroy: stackorder destroy KEY.");
+            throw new Refusal("Name the removed stacks, or the live ones, to destroy: stackorder destroy KEY.");
+        }
+        if (command.options().hasAddresses() && command.keys().isEmpty()) {
+            throw new Refusal(
+                    "An address belongs to a stack. Name that too: stackorder plan KEY --replace ADDRESS, or --target ADDRESS.");
         }
         Set<String> keys = Set.of();
         String commit = merged ? client.branchHead(pull.baseRef()) : "";
-        if (!command.keys().isEmpty()) {
-            String base = merged
-                    ? client.firstParent(pull.mergeCommit()).orElseThrow()
-                    : client.mergeBase(client.branchHead(pull.baseRef()), pull.head());
-            PullRequestChanges pullChanges = new PullRequestChanges(
-                    repoContext.commits(client), merged ? commit : pull.head(), merged ? commit : base, List.of());
-            Set<String> planned = new TreeSet<>(
-                    pullState.stacks().stream().map(StackRecord::key).toList());
-            pullChanges.graph().stacks().forEach(stack -> planned.add(stack.key()));
-            keys = destroy
-                    ? command.select(
-                            new RemovedStacks(
-                                            repoContext.commits(client),
-                                            repoContext.policyOrDefaults(client),
-                                            pullState,
-                                            pullChanges,
-                                            base)
-                                    .keys(),
-                            "a stack that this pull request removes")
-                    : command.select(planned, "a stack");
-            keys = command.withDependents() ? pullChanges.graph().withDependents(keys) : keys;
+        if (command.narrows()) {
+            CommandStacks stacks = new CommandStacks(repoContext, client, pullState, commit);
+            keys = destroy ? stacks.toDestroy(command) : stacks.toPlan(command);
         }
         BuildRequest buildRequest = repoContext
                 .newBuildRequest(command.verb(), Trigger.COMMENT, comment.author(), pull, keys, comment.id())
-                .withRunAndCommit("", commit);
+                .withRunAndCommit("", commit)
+                .withOptions(command.options());
         repoContext.pullRequests().update(number, pullRecord -> pullRecord.with(buildRequest));
     }
 
@@ -309,10 +294,8 @@ final class CommentCommands {
         if (pull.fork()) {
             authorizer.addRefusal(RefusalReason.Layer.PLANS, forkMessage(pull), Remedy.Kind.OPEN_ANOTHER);
         }
-        Set<String> keys = pullState.lastPlanRun() == null
-                ? Set.of()
-                : command.select(
-                        pullState.stacks().stream().map(StackRecord::key).toList(), "in the plan");
+        Set<String> keys =
+                pullState.lastPlanRun() == null ? Set.of() : CommandStacks.toApply(command, pullState.stacks());
         Optional<RunRecord> basis = pullState.latestRun();
         Optional<RunRecord> newPlans = basis.filter(run -> run.mode() == Mode.PLAN || run.needsReview());
         if (newPlans.isPresent()
@@ -322,8 +305,7 @@ final class CommentCommands {
                     "The comment is older than the plan, or than its appearance here. Review the plan once it is shown, then comment again.",
                     Remedy.Kind.ASK_AGAIN);
         }
-        String commit =
-                ApplyAuthorizer.isMergedIntoDefaultBranch(pullState, policy) ? client.branchHead(policy.branch()) : "";
+        String commit = ApplyAuthorizer.usesDefaultBranch(pullState, policy) ? client.branchHead(policy.branch()) : "";
         BuildRequest buildRequest = repoContext
                 .newBuildRequest(Verb.APPLY, Trigger.COMMENT, comment.author(), pull, keys, comment.id())
                 .withRunAndCommit(basis.map(RunRecord::id).orElse(""), commit)
@@ -339,7 +321,7 @@ final class CommentCommands {
             PullRequestState pullState = repoContext.pullState(number);
             if (pullState.applying()) {
                 throw new Refusal(
-                        "An apply of this pull request is under way. Wait until it ends, or abort its build.");
+                        "An apply of this pull request is under way. Wait until it ends, comment \"stackorder cancel\", or abort its build.");
             }
             List<String> held =
                     pullState.ownLocks().stream().map(StackLock::stackKey).toList();

@@ -26,7 +26,7 @@ final class OutdatedPlans {
     void markOutdated(RepositoryClient client, int number, String tip) throws IOException {
         PullRequestState pullState = repoContext.pullState(number);
         PlanAttempt attempt = pullState.pullRecord().currentAttempt().orElse(null);
-        if (attempt == null || pullState.lastPlanRun() == null) {
+        if (attempt == null || pullState.lastPlanRun() == null || pullState.rollsBack()) {
             return;
         }
         PlanAttempt.Outdated outdated = PlanAttempt.Outdated.at(
@@ -65,7 +65,7 @@ final class OutdatedPlans {
     void requestPlanIfDue(PullRequestState pullState) throws IOException {
         PullRequest pull = pullState.pull();
         PlanAttempt attempt = pullState.pullRecord().currentAttempt().orElse(null);
-        if (!pull.open() || attempt == null || pullState.lastPlanRun() == null) {
+        if (!pull.open() || attempt == null || pullState.lastPlanRun() == null || pullState.rollsBack()) {
             return;
         }
         String waited = "waited-" + attempt.run();

@@ -9,6 +9,7 @@ import io.jenkins.plugins.stackorder.engine.ExecutionContext;
 import io.jenkins.plugins.stackorder.engine.PlanRequest;
 import io.jenkins.plugins.stackorder.engine.Worker;
 import io.jenkins.plugins.stackorder.graph.AffectedStack;
+import io.jenkins.plugins.stackorder.graph.DestroyOrder;
 import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.graph.Relations;
@@ -46,6 +47,7 @@ import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -62,8 +64,11 @@ final class PlanStarter {
     private final PullRequestState pullState;
     private final PullRequest pull;
     private final Optional<BuildRequest> buildRequest;
-    /** The commit of the default branch that is planned for a merged pull request, or empty. */
+    /** The commit of the default branch that is planned for a merged pull request or a rollback, or empty. */
     private final String commit;
+
+    private final boolean rollback;
+    private final RequestedOptions requested;
 
     PlanStarter(RepositoryContext repoContext, RepositoryClient client, BuildInfo build, PullRequestState pullState) {
         this.repoContext = repoContext;
@@ -73,6 +78,9 @@ final class PlanStarter {
         this.pull = pullState.pull();
         this.buildRequest = pullState.pullRecord().buildRequest(build.requestId());
         this.commit = buildRequest.map(BuildRequest::commit).orElse("");
+        this.rollback =
+                buildRequest.filter(given -> given.verb() == Verb.ROLLBACK).isPresent();
+        this.requested = new RequestedOptions(pullState, buildRequest, namedKeys());
     }
 
     Worker begin(Store store, ExecutionContext context) throws IOException, InterruptedException {
@@ -81,7 +89,8 @@ final class PlanStarter {
         boolean merged = !commit.isEmpty();
         String head = merged ? commit : pull.head();
         String base = merged ? commit : build.mergedBase().isEmpty() ? client.mergeBase(tip, head) : build.mergedBase();
-        String before = merged ? client.firstParent(pull.mergeCommit()).orElseThrow() : base;
+        String before =
+                merged && !rollback ? client.firstParent(pull.mergeCommit()).orElseThrow() : base;
 
         PlanAttempt.Rules rules =
                 PlanAttempt.Rules.of(policy.branch(), policy.config().pullRequests());
@@ -92,7 +101,7 @@ final class PlanStarter {
                     repoContext.commits(client),
                     head,
                     base,
-                    merged ? keysAfterMerge(policy) : requestedKeys(),
+                    keysToPlan(policy),
                     managedConfigOwnership.replacements(base));
             RemovedStacks removed =
                     new RemovedStacks(repoContext.commits(client), policy, pullState, pullChanges, before);
@@ -103,7 +112,7 @@ final class PlanStarter {
                     policy.runPolicy(repoContext.commits(client), repoContext.repo())
                             .withAuthoring(new RunScope(pullChanges.replaced(), Map.of())),
                     withRelations(itemsToPlan(pullChanges, policy, removed), pullChanges, head),
-                    removed.keys(),
+                    rollback ? List.of() : removed.keys(),
                     Stream.concat(
                                     managedConfigOwnership.notes(pullChanges).stream(),
                                     warnings(pullChanges, policy, tip).stream())
@@ -162,6 +171,7 @@ final class PlanStarter {
     /** Stacks that are not named keep their plans only if those were made from the same code. */
     private String runToKeepPlansFrom(PullRequestChanges pullChanges, String base) {
         boolean partial = !namedKeys().isEmpty()
+                && !pullState.rollsBack()
                 && pullState
                         .pullRecord()
                         .currentAttempt()
@@ -183,6 +193,15 @@ final class PlanStarter {
                 .orElse(List.of()));
     }
 
+    private Set<String> keysToPlan(DefaultBranchPolicy policy) throws IOException {
+        if (rollback) {
+            return new RollbackStacks(repoContext.repo(), pullState).toRestore(policy.graph());
+        }
+        Set<String> keys = new HashSet<>(commit.isEmpty() ? requestedKeys() : keysAfterMerge(policy));
+        keys.addAll(policy.graph().withDependents(requested.replacing()));
+        return keys;
+    }
+
     /** A stack that the pull request has applied, or is applying, stays in its plans: a dropped change is undone. */
     private Set<String> requestedKeys() {
         Set<String> keys = new HashSet<>(namedKeys());
@@ -193,7 +212,8 @@ final class PlanStarter {
                 .filter(stack -> stack.status() != StackStatus.SKIPPED && stack.hasChanges())
                 .forEach(stack -> keys.add(stack.key()));
         pullState.stacks().stream()
-                .filter(stack -> stack.spec().reasons().contains(Reason.REQUESTED))
+                .filter(stack ->
+                        !pullState.rollsBack() && stack.spec().reasons().contains(Reason.REQUESTED))
                 .forEach(stack -> keys.add(stack.key()));
         return keys;
     }
@@ -203,7 +223,7 @@ final class PlanStarter {
         Set<String> keys = new HashSet<>(namedKeys());
         keys.addAll(new BranchChanges(repoContext, client).catchUp().keysOf(pull.number()));
         pullState.stacks().stream()
-                .filter(stack -> stack.validity() != PlanValidity.SETTLED)
+                .filter(stack -> stack.validity() != PlanValidity.SETTLED && !pullState.rollsBack())
                 .forEach(stack -> keys.add(stack.key()));
         Graph graph = policy.graph();
         return graph.withDependents(
@@ -211,26 +231,48 @@ final class PlanStarter {
     }
 
     private List<PlanRequest.Item> itemsToPlan(
-            PullRequestChanges pullChanges, DefaultBranchPolicy policy, RemovedStacks removed) {
-        List<PlanRequest.Item> items = new ArrayList<>();
-        pullChanges
-                .resolution()
-                .affected()
-                .forEach(
-                        affected -> items.add(item(affected, pullChanges.graph().stack(affected.key()), policy, "")));
+            PullRequestChanges pullChanges, DefaultBranchPolicy policy, RemovedStacks removed) throws IOException {
+        Graph graph = pullChanges.graph();
+        Set<String> gone = Set.copyOf(removed.keys());
         Set<String> toDestroy = new TreeSet<>(
-                buildRequest.filter(given -> given.verb() == Verb.DESTROY).isPresent() ? namedKeys() : Set.of());
-        pullState.stacks().stream()
-                .filter(stack -> stack.spec().destroys())
-                .forEach(stack -> toDestroy.add(stack.key()));
-
-        Set<String> surviving = pullChanges.resolution().affected().stream()
-                .map(AffectedStack::key)
-                .collect(Collectors.toSet());
-        removed.destroyOrder(toDestroy, surviving)
-                .forEach(affected -> items.add(
-                        item(affected, removed.stack(affected.key()), policy, removed.commit(affected.key()))));
-        return items;
+                rollback ? new RollbackStacks(repoContext.repo(), pullState).changed() : requested.toDestroy());
+        toDestroy.removeIf(key -> !gone.contains(key) && (rollback || !graph.has(key)));
+        List<PlanRequest.Item> items = new ArrayList<>();
+        Set<String> surviving = new HashSet<>();
+        for (AffectedStack affected : pullChanges.resolution().affected()) {
+            if (!toDestroy.contains(affected.key())) {
+                surviving.add(affected.key());
+                List<String> upstreams = affected.upstreams().stream()
+                        .filter(key -> !toDestroy.contains(key))
+                        .toList();
+                items.add(item(
+                                new AffectedStack(
+                                        affected.key(), affected.wave(), affected.reasons(), affected.via(), upstreams),
+                                graph.stack(affected.key()),
+                                policy,
+                                "")
+                        .withOptions(requested.of(affected.key())));
+            }
+        }
+        Set<Graph> graphs = new LinkedHashSet<>(List.of(graph));
+        pullChanges.baseGraph().ifPresent(graphs::add);
+        toDestroy.stream().filter(gone::contains).map(removed::graph).forEach(graphs::add);
+        for (AffectedStack affected : DestroyOrder.of(graphs, toDestroy, surviving)) {
+            String key = affected.key();
+            items.add(
+                    gone.contains(key)
+                            ? item(affected, removed.stack(key), policy, removed.commit(key))
+                            : item(affected, graph.stack(key), policy, "").withOptions(PlanOptions.DESTROY));
+        }
+        if (rollback && items.isEmpty()) {
+            throw new DiagnosticException(
+                    "Nothing that this pull request applied is left to roll back, or its code is no longer known. Comment \"stackorder unlock\".");
+        }
+        return rollback
+                ? items.stream()
+                        .map(item -> item.withOptions(PlanOptions.ROLLBACK))
+                        .toList()
+                : items;
     }
 
     private List<PlanRequest.Item> withRelations(
@@ -241,10 +283,13 @@ final class PlanStarter {
                 .toList());
         AppliedRelations applied = new AppliedRelations(repoContext.repo());
         return items.stream()
-                .map(item -> item.withRelations(applied.mergeInto(
-                        found.getOrDefault(item.affected().key(), Relations.NONE),
-                        head,
-                        pullChanges.unmanagedStates())))
+                .map(item -> item.withRelations(
+                        rollback && item.destroys()
+                                ? applied.ofRemoved(item.affected().key())
+                                : applied.mergeInto(
+                                        found.getOrDefault(item.affected().key(), Relations.NONE),
+                                        head,
+                                        pullChanges.unmanagedStates())))
                 .toList();
     }
 
@@ -321,7 +366,8 @@ final class PlanStarter {
             }
             // A push or a close may have been seen while the run was being put together.
             if (!attempt.run().isEmpty()
-                    && (!attempt.isOf(pullRecord.pull()) || pullRecord.pull().state() == PullRequest.State.CLOSED)) {
+                    && (!attempt.isOf(pullRecord.pull())
+                            || (pullRecord.pull().state() == PullRequest.State.CLOSED && !rollback))) {
                 new RunLifecycle(repoContext.repo()).supersede(attempt.run());
             }
             return pullRecord;

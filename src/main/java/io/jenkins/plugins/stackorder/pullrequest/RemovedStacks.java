@@ -1,20 +1,18 @@
 package io.jenkins.plugins.stackorder.pullrequest;
 
-import io.jenkins.plugins.stackorder.graph.AffectedStack;
 import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.pullrequest.changes.Commits;
 import io.jenkins.plugins.stackorder.pullrequest.changes.DefaultBranchPolicy;
 import io.jenkins.plugins.stackorder.pullrequest.changes.PullRequestChanges;
+import io.jenkins.plugins.stackorder.pullrequest.host.PullRequest;
 import io.jenkins.plugins.stackorder.pullrequest.record.PullRequestState;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /** The stacks that a pull request can destroy, each with a commit that still has its code. */
 final class RemovedStacks {
@@ -35,7 +33,7 @@ final class RemovedStacks {
         pullChanges.baseGraph().ifPresent(graph -> graphs.put(base, graph));
         pullChanges.resolution().removed().forEach(key -> commits.put(key, base));
         Map<String, String> candidates = new TreeMap<>();
-        if (!pullState.pull().open()) {
+        if (pullState.pull().state() == PullRequest.State.MERGED) {
             PullRequestChanges merged =
                     new PullRequestChanges(remote, pullState.pull().head(), base, List.of());
             merged.baseGraph().ifPresent(graph -> graphs.put(base, graph));
@@ -90,14 +88,7 @@ final class RemovedStacks {
         return graphs.get(commit(key)).stack(key);
     }
 
-    /** The wanted stacks in the order in which they are destroyed, grouped by the commit that has their code. */
-    List<AffectedStack> destroyOrder(Set<String> wanted, Set<String> surviving) {
-        return wanted.stream()
-                .filter(commits::containsKey)
-                .collect(Collectors.groupingBy(commits::get, TreeMap::new, Collectors.toSet()))
-                .entrySet()
-                .stream()
-                .flatMap(group -> DestroyOrder.of(graphs.get(group.getKey()), group.getValue(), surviving).stream())
-                .toList();
+    Graph graph(String key) {
+        return graphs.get(commit(key));
     }
 }

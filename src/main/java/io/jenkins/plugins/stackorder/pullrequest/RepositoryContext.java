@@ -48,8 +48,7 @@ public record RepositoryContext(
     private static final Logger LOGGER = Logger.getLogger(RepositoryContext.class.getName());
 
     /**
-     * Reads a pull request from GitHub and stores it. It supersedes a plan of an earlier head, and a running plan of a
-     * closed pull request.
+     * Reads a pull request from GitHub and stores it. It supersedes a plan of an earlier head, and a running plan of a closed pull request, unless that is a rollback.
      */
     PullRequestRecord refresh(RepositoryClient client, int number) throws IOException {
         synchronized (pullRequests) {
@@ -67,6 +66,7 @@ public record RepositoryContext(
 
     private boolean isClosedWhilePlanning(PullRequestRecord pullRecord, PlanAttempt attempt) throws IOException {
         return pullRecord.pull().state() == PullRequest.State.CLOSED
+                && attempt.commit().isEmpty()
                 && repo.runs().active().contains(attempt.run());
     }
 

@@ -37,9 +37,16 @@ final class NextStep {
     /** @param plan whether new plans are needed first */
     private static String retryInstruction(RunRecord run, boolean plan) {
         RunOrigin origin = run.spec().origin();
+        boolean destroys = run.stacks().stream()
+                        .anyMatch(stack -> stack.options().destroy())
+                || (origin.pull() == 0
+                        && run.stacks().stream().allMatch(stack -> stack.spec().destroys()));
+        String again = run.rollsBack()
+                ? "\"stackorder rollback\""
+                : destroys ? "\"stackorder destroy\" again" : "\"stackorder plan\"";
         if (origin.pull() > 0) {
-            return "comment " + (plan ? "\"stackorder plan\"" : "\"stackorder apply\"") + " on pull request #"
-                    + origin.pull() + (plan ? ", review what is left, and comment \"stackorder apply\"." : ".");
+            return "comment " + (plan ? again : "\"stackorder apply\"") + " on pull request #" + origin.pull()
+                    + (plan ? ", review what is left, and comment \"stackorder apply\"." : ".");
         }
         if (origin.trigger() == Trigger.PUSH) {
             return "open \"Unapplied stacks\" on the default branch's job, and "
@@ -52,7 +59,7 @@ final class NextStep {
             return "run the same command again.";
         }
         return plan
-                ? "run \"stackorder plan\", review what is left, and run \"stackorder apply\"."
+                ? "run " + again + ", review what is left, and run \"stackorder apply\"."
                 : "run \"stackorder apply\".";
     }
 

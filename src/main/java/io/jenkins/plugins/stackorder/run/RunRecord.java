@@ -135,7 +135,19 @@ public record RunRecord(
     public boolean leavesNothingToApply() {
         return stacks.stream()
                 .noneMatch(stack -> stack.hasUnappliedChanges()
+                        || stack.leavesCodeUnapplied()
                         || (mode() == Mode.APPLY && stack.validity().needsReplan()));
+    }
+
+    /** Whether it takes its stacks back to the default branch. */
+    public boolean rollsBack() {
+        return stacks.stream().anyMatch(stack -> stack.options().rollback());
+    }
+
+    /** Whether every stack has had its whole plan applied. */
+    public boolean appliedInFull() {
+        return stacks.stream()
+                .allMatch(stack -> stack.validity() == PlanValidity.SETTLED && !stack.leavesCodeUnapplied());
     }
 
     /** The sum of its stacks' estimates, for each currency. */

@@ -67,6 +67,8 @@ public final class RunReport {
                 .put("error", unsuccessful ? message : null)
                 .put("note", unsuccessful ? null : message)
                 .put("duration_ms", attempt == null ? 0 : attempt.duration().toMillis());
+        report.set(
+                "options", Json.MAPPER.<ObjectNode>valueToTree(stack.options()).without("destroy"));
         report.set("reasons", Json.MAPPER.valueToTree(stack.spec().reasons()));
         report.set("summary", Json.MAPPER.valueToTree(stack.summary()));
         report.set("warnings", Json.MAPPER.valueToTree(stack.warnings()));

@@ -19,7 +19,6 @@ import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -150,7 +149,8 @@ public final class Checkout {
             return since(since, extra);
         }
         RepositoryScanner scanner = scanner();
-        Scan scan = scanner.scan(sha(), selection instanceof Selection.Named named ? parse(named.keys()) : List.of());
+        TypedKeys typed = TypedKeys.of(selection instanceof Selection.Named named ? named.keys() : List.of(), root);
+        Scan scan = scanner.scan(sha(), parse(typed.exact()));
         Graph graph = scan.graph();
         AffectedStacks affectedStacks = new AffectedStacks(graph);
         if (selection instanceof Selection.Changed changed) {
@@ -161,8 +161,10 @@ public final class Checkout {
                     affectedStacks);
             change.withoutBase("a list of paths does not say what changed in it.");
             change.apply();
-        } else if (selection instanceof Selection.Named named) {
-            affectedStacks.limitTo(named.keys().stream().map(graph::requireKey).collect(Collectors.toSet()));
+        } else if (selection instanceof Selection.Named) {
+            Set<String> keys = typed.matchesIn(graph);
+            typed.exact().forEach(key -> keys.add(graph.requireKey(key)));
+            affectedStacks.limitTo(keys);
         } else {
             affectedStacks.limitTo(graph.stacks().stream().map(Stack::key).collect(Collectors.toSet()));
         }
@@ -195,7 +197,7 @@ public final class Checkout {
                     null, "Changes that are not committed affect no stack. Commit them, or name the stacks."));
         }
         if (!since.only().isEmpty()) {
-            affectedStacks.limitTo(knownKeys(since.only(), scan.graph(), affectedStacks));
+            affectedStacks.limitTo(knownKeys(TypedKeys.of(since.only(), root), scan.graph(), affectedStacks));
         }
         return new ResolvedSelection(scan, affectedStacks.resolution());
     }
@@ -213,9 +215,9 @@ public final class Checkout {
         }
     }
 
-    private static Set<String> knownKeys(List<String> typed, Graph graph, AffectedStacks affectedStacks) {
-        Set<String> keys = new HashSet<>();
-        for (String key : typed) {
+    private static Set<String> knownKeys(TypedKeys typed, Graph graph, AffectedStacks affectedStacks) {
+        Set<String> keys = typed.matchesIn(graph);
+        for (String key : typed.exact()) {
             try {
                 keys.add(graph.requireKey(key));
             } catch (DiagnosticException e) {

@@ -88,16 +88,7 @@ public final class DanglingReaders {
             if (head.has(old.key()) || !isStateAbandoned(old) || !isDeleted.test(old)) {
                 continue;
             }
-            Map<String, Location> readers = readersOfState(old);
-            readers.putAll(reads.getOrDefault(old.settings().path(), Map.of()));
-            head.edgesTo(Node.stack(old.key()))
-                    .forEach(edge -> readers.put(edge.from().key(), edge.location()));
-            base.edgesTo(Node.stack(old.key())).stream()
-                    .filter(edge -> head.has(edge.from().key())
-                            && unresolved.containsKey(List.of(edge.location().file(), old.key())))
-                    .forEach(edge -> readers.put(
-                            edge.from().key(),
-                            unresolved.get(List.of(edge.location().file(), old.key()))));
+            Map<String, Location> readers = readersOf(old);
             if (!readers.isEmpty()) {
                 errors.add(Diagnostic.error(
                         readers.values().iterator().next(),
@@ -109,6 +100,21 @@ public final class DanglingReaders {
             }
         }
         return errors;
+    }
+
+    /** The stacks that still refer to one that is gone, each with the place where it does. */
+    Map<String, Location> readersOf(Stack old) {
+        Map<String, Location> readers = readersOfState(old);
+        readers.putAll(reads.getOrDefault(old.settings().path(), Map.of()));
+        head.edgesTo(Node.stack(old.key()))
+                .forEach(edge -> readers.put(edge.from().key(), edge.location()));
+        base.edgesTo(Node.stack(old.key())).stream()
+                .filter(edge -> head.has(edge.from().key())
+                        && unresolved.containsKey(List.of(edge.location().file(), old.key())))
+                .forEach(edge -> readers.put(
+                        edge.from().key(),
+                        unresolved.get(List.of(edge.location().file(), old.key()))));
+        return readers;
     }
 
     /** A warning for each stack that has another state now, while the old one is still read. */

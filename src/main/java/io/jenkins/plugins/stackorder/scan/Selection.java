@@ -21,7 +21,7 @@ public sealed interface Selection {
     /** Every stack of the repository. */
     record All() implements Selection {}
 
-    /** The stacks with these keys, as the user typed them. */
+    /** The stacks with these keys or globs, as the user typed them. */
     record Named(List<String> keys) implements Selection {}
 
     /**

@@ -101,7 +101,7 @@ abstract class WorkerTestBase {
 
     protected Worker apply() throws Exception {
         Engine engine = engine();
-        return engine.apply(engine.applyRequest(null, List.of(), 0), null);
+        return engine.apply(engine.applyRequest(null, List.of(), List.of(), 0), null);
     }
 
     protected static RunRecord complete(Worker worker) throws Exception {

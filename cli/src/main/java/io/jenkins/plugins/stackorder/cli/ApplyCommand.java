@@ -4,6 +4,7 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.engine.Engine;
 import io.jenkins.plugins.stackorder.engine.RunText;
+import io.jenkins.plugins.stackorder.engine.StackFilter;
 import io.jenkins.plugins.stackorder.lifecycle.ApplyRequest;
 import io.jenkins.plugins.stackorder.lifecycle.ApplyScope;
 import io.jenkins.plugins.stackorder.lifecycle.Refusal;
@@ -53,15 +54,19 @@ final class ApplyCommand extends Subcommand {
             Engine engine = localExecution.engine();
             String plans = runId;
             if (local) {
-                RunRecord planned = localExecution.runToEnd(engine.plan(Mode.PLAN, options.selection()));
+                RunRecord planned = localExecution.runToEnd(engine.plan(
+                        Mode.PLAN, options.selection(), StackFilter.NONE.inEnvironments(options.environments())));
                 if (planned.status() != RunStatus.PLANNED || planned.interrupted()) {
                     return Math.max(ExitCode.ERROR, localExecution.report(planned));
                 }
                 plans = planned.id();
                 requireNoSignal(context.terminal());
             }
-            ApplyRequest request =
-                    engine.applyRequest(plans, local ? List.of() : options.stacks(), options.maxParallel());
+            ApplyRequest request = engine.applyRequest(
+                    plans,
+                    local ? List.of() : options.stacks(),
+                    local ? List.of() : options.environments(),
+                    options.maxParallel());
             ApplyScope scope = engine.preview(request);
             if (!yes && !scope.selected().isEmpty()) {
                 confirm(context.terminal(), scope);

@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.cli;
 
 import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.config.StackPatterns;
 import io.jenkins.plugins.stackorder.engine.TextTable;
 import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.lifecycle.DriftEntry;
@@ -11,6 +12,8 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -39,7 +42,10 @@ final class DriftCommand extends Subcommand {
         try (LocalExecution localExecution = options.open(context)) {
             return localExecution.report(localExecution.runToEnd(localExecution
                     .engine()
-                    .plan(Mode.DRIFT, options.selection(), tags.filter().asStackFilter())));
+                    .plan(
+                            Mode.DRIFT,
+                            options.selection(),
+                            tags.filter().asStackFilter().inEnvironments(options.environments()))));
         }
     }
 
@@ -48,11 +54,26 @@ final class DriftCommand extends Subcommand {
         List<DriftEntry> entries = new ArrayList<>();
         if (options.selection() instanceof Selection.Named named) {
             Graph graph = context.checkout().scan().graph();
-            for (String key : named.keys()) {
-                entries.addAll(log.history(log.history(key).isEmpty() ? graph.requireKey(key) : key));
+            for (String typed : named.keys()) {
+                List<String> keys = StackPatterns.isGlob(typed)
+                        ? StackPatterns.requireMatching(typed, log.latest().keySet(), "stack that was checked")
+                        : List.of(log.history(typed).isEmpty() ? graph.requireKey(typed) : typed);
+                for (String key : keys) {
+                    entries.addAll(log.history(key));
+                }
             }
         } else {
             entries.addAll(log.latest().values());
+        }
+        if (!options.environments().isEmpty()) {
+            Set<String> keys = StackPatterns.inEnvironments(
+                    context.checkout().scan().graph().stacks().stream()
+                            .collect(Collectors.toMap(
+                                    stack -> stack.key(),
+                                    stack -> stack.settings().environment())),
+                    options.environments(),
+                    "stack");
+            entries.removeIf(entry -> !keys.contains(entry.key()));
         }
         TextTable table = new TextTable("STACK", "CHECKED", "RESULT", "DETAIL");
         entries.forEach(entry -> table.add(

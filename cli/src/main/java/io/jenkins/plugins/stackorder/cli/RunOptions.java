@@ -19,8 +19,11 @@ final class RunOptions {
             names = "--stack",
             paramLabel = "KEY",
             arity = "1..*",
-            description = "Only these stacks: a directory, or directory:instance.")
+            description = "Only these stacks: a directory, directory:instance, or a glob.")
     private List<String> stacks = new ArrayList<>();
+
+    @Option(names = "--environment", paramLabel = "NAME", description = "Only the stacks of this environment.")
+    private List<String> environments = new ArrayList<>();
 
     @Option(
             names = "--parallel",
@@ -31,6 +34,10 @@ final class RunOptions {
 
     List<String> stacks() {
         return stacks;
+    }
+
+    List<String> environments() {
+        return environments;
     }
 
     /** The named stacks, or all. */

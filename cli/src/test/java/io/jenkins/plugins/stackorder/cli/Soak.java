@@ -216,7 +216,7 @@ final class Soak {
                 new RunOrigin("soak", ""),
                 null);
         Engine engine = engines.get();
-        Worker first = engine.apply(engine.applyRequest(null, List.of(), 0), null);
+        Worker first = engine.apply(engine.applyRequest(null, List.of(), List.of(), 0), null);
         AtomicBoolean restart = new AtomicBoolean();
         FutureTask<Optional<RunRecord>> work = new FutureTask<>(() -> WorkLoop.drive(first, restart::get));
         new Thread(work).start();

@@ -58,7 +58,7 @@ public final class ApplyStep extends StacksRunStep {
         Engine engine = scope.engine(context, source.repo());
         String plans = run != null ? run : ownPlan(scope, source);
         try {
-            return engine.apply(engine.applyRequest(plans, keys(), limit), null);
+            return engine.apply(engine.applyRequest(plans, keys(), environments(), limit), null);
         } catch (Refusal e) {
             RefusedApplies.record(
                     scope.store().repo(source.repo()),

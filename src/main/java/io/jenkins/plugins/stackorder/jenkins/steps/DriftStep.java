@@ -2,7 +2,10 @@ package io.jenkins.plugins.stackorder.jenkins.steps;
 
 import hudson.Extension;
 import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.config.StackPatterns;
+import io.jenkins.plugins.stackorder.engine.Engine;
 import io.jenkins.plugins.stackorder.engine.ExecutionContext;
+import io.jenkins.plugins.stackorder.engine.StackFilter;
 import io.jenkins.plugins.stackorder.engine.Worker;
 import io.jenkins.plugins.stackorder.jenkins.ScmIntegration;
 import io.jenkins.plugins.stackorder.jenkins.StepScope;
@@ -33,13 +36,16 @@ public final class DriftStep extends StacksRunStep {
     Worker begin(StepScope scope, ExecutionContext context, SourceCommit source)
             throws IOException, InterruptedException {
         Optional<ScmIntegration.ScmBuild> scmBuild = ScmIntegration.of(scope.build());
+        Engine engine = scope.engine(context, source.repo());
+        Selection selection = keys().isEmpty() ? new Selection.All() : new Selection.Named(keys());
+        StackFilter filter = StackFilter.NONE.inEnvironments(environments());
+        boolean exact = environments().isEmpty() && keys().stream().noneMatch(StackPatterns::isGlob);
         Optional<Worker> recorded = scmBuild.isEmpty()
                 ? Optional.empty()
-                : scmBuild.get().integration().checkDrift(scope, context, keys());
-        return recorded.isPresent()
-                ? recorded.get()
-                : scope.engine(context, source.repo())
-                        .plan(Mode.DRIFT, keys().isEmpty() ? new Selection.All() : new Selection.Named(keys()));
+                : scmBuild.get()
+                        .integration()
+                        .checkDrift(scope, context, exact ? keys() : engine.keys(selection, filter));
+        return recorded.isPresent() ? recorded.get() : engine.plan(Mode.DRIFT, selection, filter);
     }
 
     @Extension

@@ -7,8 +7,14 @@ import hudson.Util;
 import hudson.model.Run;
 import hudson.model.TaskListener;
 import io.jenkins.plugins.stackorder.environment.RepositoryNames;
+import io.jenkins.plugins.stackorder.jenkins.RunLink;
+import io.jenkins.plugins.stackorder.jenkins.RunsAction;
+import io.jenkins.plugins.stackorder.jenkins.StepScope;
+import java.io.IOException;
 import java.io.Serial;
 import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jenkinsci.plugins.workflow.steps.Step;
 import org.kohsuke.accmod.Restricted;
@@ -32,6 +38,19 @@ public abstract class RepositoryStep extends Step implements Serializable {
     @DataBoundSetter
     public void setRepo(@CheckForNull String repo) {
         this.repo = Util.fixEmpty(RepositoryNames.normalize(Util.fixNull(repo)));
+    }
+
+    /** For a step that needs no checkout if the repository is named, or the build has runs of only one. */
+    String repository(StepScope scope) throws IOException, InterruptedException {
+        Optional<String> named = scope.namedRepo(repo);
+        if (named.isPresent()) {
+            return named.get();
+        }
+        List<String> own = RunsAction.of(scope.build()).stream()
+                .map(RunLink::repo)
+                .distinct()
+                .toList();
+        return own.size() == 1 ? own.get(0) : scope.source(null).repo();
     }
 
     /** What the steps' descriptors have in common. */

@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.jenkins.steps;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import hudson.AbortException;
+import hudson.Util;
 import io.jenkins.plugins.stackorder.engine.ExecutionContext;
 import io.jenkins.plugins.stackorder.engine.Worker;
 import io.jenkins.plugins.stackorder.jenkins.RunExecution;
@@ -11,6 +12,7 @@ import java.io.IOException;
 import java.io.Serial;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jenkinsci.plugins.workflow.steps.StepContext;
 import org.jenkinsci.plugins.workflow.steps.StepExecution;
 import org.kohsuke.accmod.Restricted;
@@ -27,6 +29,9 @@ public abstract class StacksRunStep extends ParallelStep {
     private String[] stacks;
 
     @CheckForNull
+    private String environment;
+
+    @CheckForNull
     public List<String> getStacks() {
         return stacks == null ? null : Arrays.asList(stacks.clone());
     }
@@ -34,6 +39,20 @@ public abstract class StacksRunStep extends ParallelStep {
     @DataBoundSetter
     public void setStacks(@CheckForNull List<String> stacks) {
         this.stacks = stacks == null ? null : stacks.toArray(String[]::new);
+    }
+
+    @CheckForNull
+    public String getEnvironment() {
+        return environment;
+    }
+
+    @DataBoundSetter
+    public void setEnvironment(@CheckForNull String environment) {
+        this.environment = Util.fixEmptyAndTrim(environment);
+    }
+
+    List<String> environments() {
+        return Stream.ofNullable(environment).toList();
     }
 
     List<String> keys() {

@@ -8,12 +8,15 @@ import io.jenkins.plugins.stackorder.environment.RepositoryNames;
 import io.jenkins.plugins.stackorder.jenkins.settings.FieldValidation;
 import io.jenkins.plugins.stackorder.jenkins.settings.WholeNumber;
 import io.jenkins.plugins.stackorder.kind.authored.files.JmesPathQuery;
+import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.redact.Redactor;
 import io.jenkins.plugins.stackorder.run.Check;
 import io.jenkins.plugins.stackorder.support.RepoPath;
+import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import java.io.PrintWriter;
 import java.io.Serial;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import net.sf.json.JSONObject;
@@ -42,9 +45,12 @@ public abstract class StepFormDescriptor extends StepDescriptor {
             throw new InvalidArgumentsException(
                     getFunctionName() + " cannot run with these arguments.\n" + String.join("\n", mistakes));
         }
-        if (form.remove(STACK_LINES) instanceof String text && !text.isBlank()) {
-            form.put("stacks", FieldValidation.nonBlankLines(text));
-        }
+        Map.of(STACK_LINES, "stacks", "replaceLines", "replace", "targetLines", "target")
+                .forEach((lines, argument) -> {
+                    if (form.remove(lines) instanceof String text && !text.isBlank()) {
+                        form.put(argument, FieldValidation.nonBlankLines(text));
+                    }
+                });
         if (form.optString("parallel").isBlank()) {
             form.remove("parallel");
         }
@@ -57,6 +63,12 @@ public abstract class StepFormDescriptor extends StepDescriptor {
 
     private Object read(String field, JSONObject form) {
         String value = form.optString(field);
+        if (field.equals("replaceLines") || field.equals("targetLines")) {
+            return addresses(field, value, form.optBoolean("refreshOnly"), form.optString(STACK_LINES));
+        }
+        if (field.equals("destroy") && clazz == PlanStep.class) {
+            return stacks(FieldValidation.nonBlankLines(form.optString(STACK_LINES)), form.optBoolean(field));
+        }
         return field.equals("all")
                 ? all(form.optBoolean(field), form.optString("base") + form.optString(STACK_LINES))
                 : read(field, value);
@@ -85,7 +97,7 @@ public abstract class StepFormDescriptor extends StepDescriptor {
                 require(
                         RepositoryNames.normalize(value).matches("([^/\\s*,]+/[^/*,]+)?"),
                         "\"" + value + "\" is no repository name. Write it as owner/name.");
-            case "base" ->
+            case "base", "rollbackFrom" ->
                 require(
                         !value.startsWith("-") && value.matches("\\S*(@\\{.*)?"),
                         "\"" + value + "\" is no branch, tag or commit. Name one, such as main.");
@@ -112,6 +124,18 @@ public abstract class StepFormDescriptor extends StepDescriptor {
         return keys.stream().map(StackKey::parse).toList();
     }
 
+    private static PlanOptions addresses(String field, String lines, boolean refreshOnly, String stackLines) {
+        List<String> addresses = FieldValidation.nonBlankLines(lines);
+        require(addresses.isEmpty() || !stackLines.isBlank(), "An address belongs to a stack. Name that under Stacks.");
+        try {
+            return field.equals("replaceLines")
+                    ? PlanOptions.of(addresses, List.of(), refreshOnly)
+                    : PlanOptions.of(List.of(), addresses, refreshOnly);
+        } catch (DiagnosticException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
+    }
+
     private static boolean all(boolean all, String narrowing) {
         return require(
                 !all || narrowing.isBlank(),
@@ -131,6 +155,19 @@ public abstract class StepFormDescriptor extends StepDescriptor {
     @POST
     public FormValidation doCheckStacks(@QueryParameter String value) {
         return check(STACK_LINES, value);
+    }
+
+    @POST
+    public FormValidation doCheckReplace(
+            @QueryParameter String value, @QueryParameter boolean refreshOnly, @QueryParameter String stackLines) {
+        return FieldValidation.checkArgument(
+                () -> addresses("replaceLines", Util.fixNull(value), refreshOnly, Util.fixNull(stackLines)));
+    }
+
+    @POST
+    public FormValidation doCheckTarget(@QueryParameter String value, @QueryParameter String stackLines) {
+        return FieldValidation.checkArgument(
+                () -> addresses("targetLines", Util.fixNull(value), false, Util.fixNull(stackLines)));
     }
 
     @POST

@@ -9,8 +9,6 @@ import hudson.model.User;
 import hudson.security.ACL;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.jenkins.ReplanAction;
-import io.jenkins.plugins.stackorder.jenkins.RunLink;
-import io.jenkins.plugins.stackorder.jenkins.RunsAction;
 import io.jenkins.plugins.stackorder.jenkins.StackorderConfiguration;
 import io.jenkins.plugins.stackorder.jenkins.StepScope;
 import io.jenkins.plugins.stackorder.lifecycle.ManualUnlock;
@@ -24,7 +22,6 @@ import java.io.IOException;
 import java.io.Serial;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import jenkins.model.Jenkins;
@@ -86,7 +83,7 @@ public final class UnlockStep extends StacksStep {
         if (keys.isEmpty()) {
             throw new DiagnosticException("Name the stacks to unlock: stacks: ['stacks/app'].");
         }
-        RepoStore records = scope.store().repo(repo(scope));
+        RepoStore records = scope.store().repo(repository(scope));
         List<StackLock> released = new ManualUnlock(records, "Add reason: 'TEXT' to the step.")
                 .unlock(keys, person.getName(), scope.redactor().redact(reason), forceState);
         Set<String> freed = released.stream().map(StackLock::stackKey).collect(Collectors.toSet());
@@ -104,7 +101,7 @@ public final class UnlockStep extends StacksStep {
     }
 
     /** Builds run as the system unless Jenkins is told otherwise, and that must not let every Jenkinsfile unlock. */
-    private static Authentication actingUser(Run<?, ?> build) {
+    static Authentication actingUser(Run<?, ?> build) {
         Authentication runningAs = Jenkins.getAuthentication2();
         if (!ACL.SYSTEM2.equals(runningAs)) {
             return runningAs;
@@ -117,18 +114,6 @@ public final class UnlockStep extends StacksStep {
         } catch (AuthenticationException e) {
             return Jenkins.ANONYMOUS2;
         }
-    }
-
-    private String repo(StepScope scope) throws IOException, InterruptedException {
-        Optional<String> named = scope.namedRepo(getRepo());
-        if (named.isPresent()) {
-            return named.get();
-        }
-        List<String> own = RunsAction.of(scope.build()).stream()
-                .map(RunLink::repo)
-                .distinct()
-                .toList();
-        return own.size() == 1 ? own.get(0) : scope.source(null).repo();
     }
 
     private static final class Execution extends ShortExecution {

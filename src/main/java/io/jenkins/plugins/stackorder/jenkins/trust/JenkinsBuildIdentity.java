@@ -133,6 +133,11 @@ public final class JenkinsBuildIdentity implements BuildIdentity {
     }
 
     @Override
+    public boolean areRelated(String repo, String other) {
+        return TrustConfiguration.get().areRelated(repo, other);
+    }
+
+    @Override
     public Optional<String> settingsError(String repo) {
         return TrustConfiguration.get().errorFor(repo, job());
     }

@@ -13,6 +13,7 @@ import io.jenkins.plugins.stackorder.lifecycle.RefusalReason;
 import io.jenkins.plugins.stackorder.lifecycle.Remedy;
 import io.jenkins.plugins.stackorder.lifecycle.UnappliedChanges;
 import io.jenkins.plugins.stackorder.pullrequest.BranchChanges;
+import io.jenkins.plugins.stackorder.pullrequest.DestroyCheck;
 import io.jenkins.plugins.stackorder.pullrequest.RepositoryContext;
 import io.jenkins.plugins.stackorder.pullrequest.changes.Commits;
 import io.jenkins.plugins.stackorder.pullrequest.changes.DefaultBranchPolicy;
@@ -82,13 +83,13 @@ public final class ApplyAuthorizer {
      * @throws IOException if GitHub cannot be read; nothing is allowed then
      */
     public ApplyDecision decide(@CheckForNull BuildRequest asked) throws IOException {
-        boolean merged = isMergedIntoDefaultBranch(pullState, policy);
+        boolean merged = usesDefaultBranch(pullState, policy);
         BuildRequest buildRequest = asked != null
                 ? asked
                 : repoContext
                         .newBuildRequest(Verb.APPLY, Trigger.COMMENT, "", pull, List.of(), 0)
                         .withRunAndCommit("", merged ? client.branchHead(policy.branch()) : "");
-        PullRequest.Mergeable mergeable = pull.open() ? client.mergeable(pull) : PullRequest.Mergeable.YES;
+        PullRequest.Mergeable mergeable = pull.open() && !merged ? client.mergeable(pull) : PullRequest.Mergeable.YES;
         if (mergeable == PullRequest.Mergeable.UNKNOWN) {
             addRefusal(
                     RefusalReason.Layer.APPROVALS,
@@ -103,8 +104,22 @@ public final class ApplyAuthorizer {
             ApplyPreconditions.check(repoContext.repo(), applyRequest(buildRequest, asked != null, source, ""));
             return new ApplyDecision.Allowed(teams, excludedRequesters);
         } catch (Refusal e) {
-            return new ApplyDecision.Refused(e.reasons());
+            return new ApplyDecision.Refused(
+                    e.reasons().stream().map(this::forRollback).toList());
         }
+    }
+
+    /** A new plan of a rollback has a command of its own. */
+    private RefusalReason forRollback(RefusalReason reason) {
+        return pullState.rollsBack()
+                        && reason.remedy().kind() == Remedy.Kind.PLAN
+                        && pull.state() != PullRequest.State.MERGED
+                ? new RefusalReason(
+                        reason.layer(),
+                        reason.stacks(),
+                        reason.reason().replace(" Plan again.", "") + " Comment \"stackorder rollback\" again.",
+                        Remedy.Kind.ROLL_BACK.byAnybody())
+                : reason;
     }
 
     /** Only a known conflict stops an accepted apply, as GitHub recomputes conflicts whenever the base branch moves. */
@@ -131,6 +146,11 @@ public final class ApplyAuthorizer {
                 && pullState.pull().baseRef().equals(policy.branch());
     }
 
+    /** Whether its present plans are applied on the default branch's code, as after a merge and for a rollback. */
+    public static boolean usesDefaultBranch(PullRequestState pullState, DefaultBranchPolicy policy) {
+        return pullState.rollsBack() || isMergedIntoDefaultBranch(pullState, policy);
+    }
+
     /** Whether its merge starts an apply. */
     public static boolean appliesOnMerge(PullRequestState pullState, DefaultBranchPolicy policy) {
         PlanAttempt attempt = pullState.pullRecord().lastAttempt();
@@ -146,7 +166,7 @@ public final class ApplyAuthorizer {
 
     private ApplyRequest applyRequest(BuildRequest buildRequest, boolean asked, SourceCommit source, String build)
             throws IOException {
-        boolean merged = isMergedIntoDefaultBranch(pullState, policy);
+        boolean merged = usesDefaultBranch(pullState, policy);
         Commits commits = repoContext.commits(client);
         RunRecord plans = pullState.lastPlanRun();
         PlanAttempt attempt = plans == null ? null : pullState.pullRecord().lastAttempt();
@@ -171,6 +191,7 @@ public final class ApplyAuthorizer {
             refusalReasons.addAll(ApplyPermissions.check(client, buildRequest.actor(), governing));
         }
         checkReviews(buildRequest, asked, pullChanges, keys);
+        checkDestroys(pullChanges);
         Set<String> outdated = Set.of();
         if (attempt != null && merged) {
             outdated = pullChanges.differentAt(source.sha());
@@ -218,7 +239,9 @@ public final class ApplyAuthorizer {
                     Remedy.Kind.ASK_AGAIN);
         }
 
-        if (isMergedIntoDefaultBranch(pullState, policy)) {
+        if (pullState.rollsBack()) {
+            checkRollback(buildRequest, asked, requiredReviews);
+        } else if (isMergedIntoDefaultBranch(pullState, policy)) {
             PlanAttempt attempt = pullState.pullRecord().lastAttempt();
             PullRequestChanges reviewed = attempt == null || attempt.commit().isEmpty()
                     ? pullChanges
@@ -244,6 +267,44 @@ public final class ApplyAuthorizer {
         }
     }
 
+    private void checkDestroys(@CheckForNull PullRequestChanges pullChanges) throws IOException {
+        if (pullChanges != null) {
+            new DestroyCheck(repoContext, client, policy, pullChanges)
+                    .problem(pullState.stacks())
+                    .ifPresent(problem -> addRefusal(RefusalReason.Layer.PLANS, problem, Remedy.Kind.PUSH));
+        }
+    }
+
+    /** Reviews on GitHub are of the change and not of its undoing, so the approvals that the branch asks for are given in Jenkins. */
+    private void checkRollback(BuildRequest buildRequest, boolean asked, RequiredReviews requiredReviews) {
+        if (pull.state() == PullRequest.State.MERGED) {
+            addRefusal(
+                    RefusalReason.Layer.PLANS,
+                    "The plans are those of a rollback, and the pull request has been merged since. Plan again.",
+                    Remedy.Kind.PLAN);
+        }
+        checkFourEyes(buildRequest, asked, requiredReviews);
+        if (requiredReviews.areRequired()) {
+            jenkinsReview = new PullRequestPolicy.Review(
+                    Math.max(1, requiredReviews.required()),
+                    Stream.concat(Stream.of(buildRequest.actor()), requiredReviews.authorAndPusher().stream())
+                            .filter(name -> !name.isEmpty())
+                            .distinct()
+                            .toList());
+        }
+    }
+
+    private void checkFourEyes(BuildRequest buildRequest, boolean asked, RequiredReviews requiredReviews) {
+        excludedRequesters = requiredReviews.excludedRequesters();
+        if (asked && excludedRequesters.stream().anyMatch(buildRequest.actor()::equalsIgnoreCase)) {
+            addRefusal(
+                    RefusalReason.Layer.APPROVALS,
+                    "apply.four_eyes is on, and " + buildRequest.actor()
+                            + " wrote or pushed this change. Somebody else must ask for the apply.",
+                    Remedy.Kind.OTHER_REQUESTER);
+        }
+    }
+
     private void checkUnreviewedChanges(
             BuildRequest buildRequest,
             boolean asked,
@@ -253,14 +314,7 @@ public final class ApplyAuthorizer {
             throws IOException {
         boolean onMerge = appliesOnMerge(pullState, policy);
         if (!onMerge) {
-            excludedRequesters = requiredReviews.excludedRequesters();
-            if (asked && excludedRequesters.stream().anyMatch(buildRequest.actor()::equalsIgnoreCase)) {
-                addRefusal(
-                        RefusalReason.Layer.APPROVALS,
-                        "apply.four_eyes is on, and " + buildRequest.actor()
-                                + " wrote or pushed this change. Somebody else must ask for the apply.",
-                        Remedy.Kind.OTHER_REQUESTER);
-            }
+            checkFourEyes(buildRequest, asked, requiredReviews);
         }
         // A merge applies its own commit, and only within the reviewed plan. A comment applies the newest one.
         List<UnappliedChanges.Change> otherChanges = buildRequest.trigger() != Trigger.COMMENT
@@ -297,7 +351,10 @@ public final class ApplyAuthorizer {
             stackEnvironments.put(stack.key(), ApplyAuthorization.StackEnvironments.of(policy.graph(), settings));
         }
         refusalReasons.addAll(ApplyPermissions.check(client, actor, governing));
-        if (!isMergedIntoDefaultBranch(pullState, policy)) {
+        if (pullState.rollsBack() && pull.state() == PullRequest.State.MERGED) {
+            addRefusal(RefusalReason.Layer.PLANS, "The pull request was merged during its rollback.", Remedy.Kind.PLAN);
+        }
+        if (!usesDefaultBranch(pullState, policy)) {
             checkConflicts(pull.mergeable());
             refusalReasons.addAll(approvals().check(actor, pullChanges, governing.keySet()));
             if (!pull.head().equals(source.sha())) {

@@ -59,7 +59,7 @@ public final class RequiredReviews {
         return new RequiredApprovals(config, rules).any();
     }
 
-    private int required() {
+    int required() {
         return new RequiredApprovals(config, rules).count();
     }
 

@@ -128,6 +128,10 @@ public final class PullRequestChanges {
         return resolved.scan().graph();
     }
 
+    public Scan scan() {
+        return resolved.scan();
+    }
+
     /** The graph of the base commit, which still has the removed stacks. */
     public Optional<Graph> baseGraph() {
         return Optional.ofNullable(baseScan).map(Scan::graph);
@@ -256,6 +260,11 @@ public final class PullRequestChanges {
                 .allMatch(path -> !Objects.equals(ours.get(path), fork.get(path))
                         && (Objects.equals(merged.get(path), ours.get(path))
                                 || !Objects.equals(theirs.get(path), fork.get(path))));
+    }
+
+    /** The files that are not the same at this commit as in the planned code. */
+    public Set<String> pathsDifferentAt(String commit) throws IOException {
+        return Set.copyOf(Commits.differingPaths(files, commits.files(commit)));
     }
 
     /** The stacks whose code at this commit is not what was planned. */

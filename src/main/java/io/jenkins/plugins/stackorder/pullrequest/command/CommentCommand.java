@@ -141,6 +141,11 @@ public record CommentCommand(
         return new CommentCommand(Verb.HELP, List.of(), problem, false, false, PlanOptions.NONE, List.of());
     }
 
+    /** Whether it is about certain stacks, or plans in a way that holds for certain stacks. */
+    public boolean narrows() {
+        return !keys.isEmpty() || !environments.isEmpty() || !options.equals(PlanOptions.NONE);
+    }
+
     /** With each name or label of a project replaced by its directory. */
     public CommentCommand resolveProjectNames(ProjectsFile projects) {
         List<String> renamed = new ArrayList<>();

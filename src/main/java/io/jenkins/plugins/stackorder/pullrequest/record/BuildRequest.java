@@ -17,7 +17,7 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  * @param head the pull request's commit when the request was made
  * @param keys the stacks, or none for all
  * @param reviewedRun for an apply, the run whose plans the requester saw
- * @param commit for a merged pull request, the commit of the default branch to build; else empty
+ * @param commit for a merged pull request or a rollback, the commit of the default branch to build; else empty
  * @param comment the comment that asked for it, or 0
  * @param force whether it was {@code apply --force}
  * @param base the commit of the base branch that a build which merges is to merge in; empty for GitHub's test merge

@@ -16,8 +16,7 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  * @param run the plan run, or empty if there is none
  * @param error why there is no run
  * @param unaccounted changed Terraform paths that no stack accounts for
- * @param commit the commit of the default branch that was planned after the merge, or empty. {@code base} is then the
- *     one before the merge.
+ * @param commit the commit of the default branch that was planned after the merge or for a rollback, or empty. After a merge, {@code base} is the one before it.
  */
 @Restricted(NoExternalUse.class)
 public record PlanAttempt(

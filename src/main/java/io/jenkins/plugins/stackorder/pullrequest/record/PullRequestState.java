@@ -140,6 +140,16 @@ public record PullRequestState(
         return stack.validity().isDone() ? Instant.MAX : plan.begunAt();
     }
 
+    /** Whether its present plans are those of a rollback, and so of the default branch's code. */
+    public boolean rollsBack() {
+        return lastPlanRun != null && lastPlanRun.rollsBack();
+    }
+
+    /** Whether such plans are applied in full. */
+    public boolean rolledBack() {
+        return rollsBack() && latestRun().filter(RunRecord::appliedInFull).isPresent();
+    }
+
     public boolean applying() {
         return applies.stream().anyMatch(run -> !run.status().isOver());
     }

@@ -86,6 +86,12 @@ public record MergeGate(CheckRun.Result result, String title, List<String> detai
 
     private static MergeGate ofPlans(PullRequestState pullState, PlanAttempt attempt) {
         PullRequest pull = pullState.pull();
+        if (pullState.rollsBack()) {
+            return failed(
+                    pullState.rolledBack() ? "Rolled back" : "A rollback is planned",
+                    List.of(
+                            "The plans are of the default branch, and not of this pull request. To go on with it, comment `stackorder plan`."));
+        }
         if (pull.open() && !attempt.outdated().stacks().isEmpty()) {
             return outdated(attempt);
         }
@@ -108,7 +114,23 @@ public record MergeGate(CheckRun.Result result, String title, List<String> detai
                     List.of("Merge the pull requests below this one first. It is then planned against "
                             + Markdown.code(pull.stackBase()) + "."));
         }
-        return ofStacks(pullState, attempt.rules()).withPartialPlanNote(keys(pullState.stacks(), StackRecord::partial));
+        return ofStacks(pullState, attempt.rules())
+                .unlessCodeIsLeft(pullState.stacks())
+                .withPartialPlanNote(keys(pullState.stacks(), StackRecord::partial));
+    }
+
+    /** After the merge, the default branch would have code that no apply has carried out. */
+    private MergeGate unlessCodeIsLeft(List<StackRecord> stacks) {
+        List<String> left = keys(stacks, StackRecord::leavesCodeUnapplied);
+        if (result != CheckRun.Result.SUCCESS || left.isEmpty()) {
+            return this;
+        }
+        List<String> destroyed = keys(stacks, stack -> stack.options().destroy());
+        return destroyed.isEmpty()
+                ? pending(
+                        "Waiting for a whole plan of " + Markdown.count(left.size(), "stack"),
+                        List.of(NextLine.wholePlanText(left)))
+                : pending("The code of a destroyed stack is still there", List.of(NextLine.destroyedText(destroyed)));
     }
 
     private static MergeGate outdated(PlanAttempt attempt) {

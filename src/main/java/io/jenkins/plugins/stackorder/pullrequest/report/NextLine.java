@@ -10,6 +10,7 @@ import io.jenkins.plugins.stackorder.pullrequest.host.PullRequest;
 import io.jenkins.plugins.stackorder.pullrequest.record.PlanAttempt;
 import io.jenkins.plugins.stackorder.pullrequest.record.PullRequestState;
 import io.jenkins.plugins.stackorder.run.ApprovalCheckpoint;
+import io.jenkins.plugins.stackorder.run.PlanValidity;
 import io.jenkins.plugins.stackorder.run.Rejections;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
@@ -56,7 +57,49 @@ public final class NextLine {
 
     /** The line if the records alone decide it; empty if it needs an {@link ApplyDecision}. */
     public Optional<String> fromRecords() {
+        if (isRollback()) {
+            return whileRunning().or(this::whenRolledBack);
+        }
         return whileRunning().or(this::whenClosed).or(this::whenUnplanned).or(this::whenNothingToApply);
+    }
+
+    private boolean isRollback() {
+        return pullState.rollsBack() && pull.state() != PullRequest.State.MERGED;
+    }
+
+    private Optional<String> whenRolledBack() {
+        if (pullState.stacks().stream().anyMatch(stack -> stack.validity() != PlanValidity.SETTLED)) {
+            return Optional.empty();
+        }
+        List<String> held = lockedKeys(StackLock::outlastsPlans);
+        if (!held.isEmpty()) {
+            return Optional.of("Check " + Markdown.codeList(held)
+                    + ", whose locks the rollback has not freed. Then comment `stackorder unlock`.");
+        }
+        return Optional.of(
+                pull.open()
+                        ? "Close this pull request, which is rolled back. To go on with it, comment " + PLAN + "."
+                        : "Nothing. This pull request is rolled back.");
+    }
+
+    static String wholePlanText(List<String> keys) {
+        return "Comment " + PLAN + " for a whole plan, as that of " + Markdown.codeList(keys)
+                + " is partial. If the build or the stack's settings make it so, take that out first.";
+    }
+
+    static String destroyedText(List<String> keys) {
+        return "Remove the code of " + Markdown.codeList(keys)
+                + ", which is destroyed, and push. To have it made again, comment " + PLAN + ".";
+    }
+
+    /** What a partial plan, or the destruction of a stack that has its code, leaves to do before the merge. */
+    private Optional<String> whenCodeIsLeft() {
+        List<String> destroyed = keys(stack -> stack.options().destroy());
+        List<String> left =
+                keys(stack -> stack.leavesCodeUnapplied() && (pull.open() || unapplied.contains(stack.key())));
+        return left.isEmpty()
+                ? Optional.empty()
+                : Optional.of(pull.open() && !destroyed.isEmpty() ? destroyedText(destroyed) : wholePlanText(left));
     }
 
     public String of(ApplyDecision decision) {
@@ -141,6 +184,7 @@ public final class NextLine {
             return Optional.of(
                     (closed ? "Reopen and merge this pull request" : "Bring this change to the default branch")
                             + ", as it has changed " + Markdown.codeList(held)
+                            + (closed ? ". To undo that, comment `stackorder rollback`" : "")
                             + ". To give that up, comment `stackorder unlock`.");
         }
         return Optional.of(
@@ -173,6 +217,7 @@ public final class NextLine {
             return Optional.empty();
         }
         return firstStep(mergeBlockers())
+                .or(this::whenCodeIsLeft)
                 .or(() -> Optional.of(
                         !pull.open()
                                 ? "Nothing. There is nothing left to apply."
@@ -211,7 +256,7 @@ public final class NextLine {
         if (!missed.isEmpty()) {
             steps.add(new Step(Kind.PLAN, planAgain("The merge also changed " + Markdown.codeList(missed) + ".")));
         }
-        if (pull.open()) {
+        if (pull.open() && !isRollback()) {
             pullState.pullRecord().currentAttempt().ifPresent(attempt -> addOpenPullBlockers(steps, attempt));
         }
         return steps;
@@ -276,7 +321,7 @@ public final class NextLine {
             case AWAIT_LOCK, CHECK_STATE -> awaitLocks(kind, refusalReasons).orElse(reasons);
             case APPROVE, SATISFY_REVIEWERS -> reviewText() + reasons;
             case CHANGE_BASE -> pull.stackBase().isEmpty() ? reasons : "Merge the pull requests below this one.";
-            case MERGE -> "Merge this pull request. That applies " + stacksToApplyText() + ".";
+            case MERGE -> whenCodeIsLeft().orElse("Merge this pull request. That applies " + stacksToApplyText() + ".");
             case ASK_AGAIN -> "Wait until GitHub has worked out whether this pull request has conflicts.";
             default -> reasons;
         };
@@ -345,7 +390,9 @@ public final class NextLine {
     }
 
     private String stacksToApplyText() {
-        return Markdown.count(keys(StackRecord::needsApply).size(), "stack");
+        return isRollback()
+                ? "the rollback, which frees the locks"
+                : Markdown.count(keys(StackRecord::needsApply).size(), "stack");
     }
 
     /** The failed stacks, without those whose approval in Jenkins was rejected, as nothing is wrong with them. */

@@ -19,8 +19,29 @@ final class PlanWarnings {
         return stacks.stream().anyMatch(StackRecord::partial) ? " (partial plan)" : "";
     }
 
-    /** Empty if every plan is whole. */
+    /** How the plans were asked for, and which are partial. Empty if all are ordinary ones. */
     static String partial(List<StackRecord> stacks) {
+        return options(stacks) + partialAlert(stacks);
+    }
+
+    private static String options(List<StackRecord> stacks) {
+        if (stacks.stream().anyMatch(stack -> stack.options().rollback())) {
+            return Markdown.alert(
+                    "IMPORTANT",
+                    "This is a rollback: it takes what this pull request has applied back to the default branch.\n");
+        }
+        List<String> items = stacks.stream()
+                .flatMap(stack -> stack.options().arguments().stream()
+                        .map(argument -> Markdown.code(stack.key()) + " with " + Markdown.code(argument)))
+                .toList();
+        return items.isEmpty()
+                ? ""
+                : Markdown.alert(
+                        "IMPORTANT",
+                        "As it was asked for, this plans\n" + Markdown.bullets(items, Markdown.MAX_ITEMS, LIST_BYTES));
+    }
+
+    private static String partialAlert(List<StackRecord> stacks) {
         List<String> keys = stacks.stream()
                 .filter(StackRecord::partial)
                 .map(stack -> Markdown.code(stack.key()))

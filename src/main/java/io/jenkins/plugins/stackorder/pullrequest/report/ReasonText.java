@@ -40,7 +40,12 @@ final class ReasonText {
             case READS_STATE -> "reads " + names(stack, read::contains, "an affected stack");
             case DEPENDENT -> "depends on " + names(stack, planned::contains, "an affected stack");
             case MOVE -> "takes part in a move";
-            case REQUESTED -> stack.destroys() ? "removed" : "asked for, or applied before";
+            case REQUESTED ->
+                stack.inputs().options().rollback()
+                        ? "rollback"
+                        : stack.inputs().options().destroy()
+                                ? "asked for"
+                                : stack.destroys() ? "removed" : "asked for, or applied before";
         };
     }
 

@@ -22,12 +22,17 @@ public final class Replies {
             | Comment | What it does |
             |---|---|
             | `stackorder plan [KEY...]` | Plans all affected stacks again, or only these. |
+            | `stackorder plan KEY --replace ADDRESS` | Plans the stack with this resource replaced. |
+            | `stackorder plan KEY --target ADDRESS` | Plans only this resource or module. The plan is partial, and does not allow the merge. |
+            | `stackorder plan [KEY...] --refresh-only` | Plans only to update the state to what exists. That is a partial plan too. |
             | `stackorder apply [KEY...]` | Applies the plans, in dependency order, if the preconditions are met. |
-            | `stackorder destroy KEY...` | Plans the destruction of stacks that this pull request removes. The next apply destroys them. |
+            | `stackorder destroy KEY...` | Plans the destruction of live or removed stacks, dependents first. The next apply destroys them. |
+            | `stackorder rollback` | Plans the default branch for what this pull request has applied, also once it is closed. The next apply carries that out, and frees the locks. |
+            | `stackorder cancel` | Stops this pull request's plan or apply gracefully. |
             | `stackorder unlock [KEY...]` | Frees this pull request's locks. |
             | `stackorder help` | Shows this. |
 
-            The short forms are `/plan`, `/apply`, `/destroy`, `/unlock` and `/help`, with `-p KEY` for each stack; `/plan -p KEY` also plans its dependents. `tfpr` stands for `stackorder`. A key may be quoted, or be a glob.
+            The short forms are `/plan`, `/apply`, `/destroy`, `/rollback`, `/cancel`, `/unlock` and `/help`, with `-p KEY` for each stack; `/plan -p KEY` also plans its dependents. `tfpr` stands for `stackorder`. A key may be quoted, or be a glob. `--environment NAME` limits `plan`, `apply` and `destroy` to one environment.
             """;
 
     private Replies() {}

@@ -125,7 +125,11 @@ public final class StackText {
             note = UpstreamChange.explain(stack.lookAhead());
         }
         // Warnings stay out of the plan's block, where truncation would drop them first.
-        note = Stream.of(note, stack.partial() ? WarningText.PARTIAL : "", WarningText.all(stack.warnings()))
+        note = Stream.of(
+                        note,
+                        stack.options().description(),
+                        stack.partial() ? WarningText.PARTIAL : "",
+                        WarningText.all(stack.warnings()))
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining("\n\n"));
         if (!note.isEmpty()) {

@@ -147,6 +147,29 @@ public final class Repository {
         return git.require("rev-list", commit + "..HEAD", "--").lines().toList();
     }
 
+    /** Whether a commit is in the history of a revision. False if the clone lacks the commit. */
+    public boolean isAncestor(String commit, String revision) throws IOException {
+        return git.run("merge-base", "--is-ancestor", commit, revision).exit() == 0;
+    }
+
+    /** The commit before the last one that deleted something at or below a path. */
+    public Optional<String> beforeDeletionOf(String path) throws IOException {
+        Optional<String> deletion = git.run(
+                        "--literal-pathspecs",
+                        "log",
+                        "-1",
+                        "--no-show-signature",
+                        "--no-renames",
+                        "--diff-filter=D",
+                        "--format=%H",
+                        "HEAD",
+                        "--",
+                        path)
+                .line()
+                .filter(sha -> !sha.isEmpty());
+        return deletion.isPresent() ? commit(deletion.get() + "~1") : deletion;
+    }
+
     public boolean isShallow() throws IOException {
         return git.require("rev-parse", "--is-shallow-repository").equals("true");
     }

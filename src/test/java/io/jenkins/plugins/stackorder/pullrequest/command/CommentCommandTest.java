@@ -164,4 +164,25 @@ class CommentCommandTest {
                 .contains(new CommentCommand(
                         verb, keys, "", verb == Verb.PLAN && !keys.isEmpty(), false, PlanOptions.NONE, List.of()));
     }
+
+    @Test
+    void anAddressIsOneWordHoweverItIsQuoted() {
+        String address = "module.m[\"it's, a\"].a.b[\"x y\"]";
+        for (String form : List.of("--target %s", "--target=%s", "-target='%s'", "--target \"%s\"", "--target `%s`")) {
+            CommentCommand command = CommentCommand.parse(
+                            "stackorder plan --stack a " + form.formatted(address) + " b --environment=prod")
+                    .orElseThrow();
+            assertThat(command.options().targets()).as(form).containsExactly(address);
+            assertThat(command.keys()).containsExactly("a", "b");
+            assertThat(command.environments()).containsExactly("prod");
+        }
+        assertThat(CommentCommand.parse("/plan a --replace").orElseThrow().problem())
+                .contains("needs an address");
+        assertThat(CommentCommand.parse("/plan a --replace a.b --refresh-only")
+                        .orElseThrow()
+                        .problem())
+                .contains("cannot replace");
+        assertThat(CommentCommand.parse("/apply --target a.b").orElseThrow().problem())
+                .contains("is not an option here");
+    }
 }

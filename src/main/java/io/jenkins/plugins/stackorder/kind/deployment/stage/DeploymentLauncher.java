@@ -136,7 +136,7 @@ public final class DeploymentLauncher {
         try {
             String plans = plan(true).run().id();
             try {
-                worker = engine.apply(engine.applyRequest(plans, List.of(), 0), null, request.approved());
+                worker = engine.apply(engine.applyRequest(plans, List.of(), List.of(), 0), null, request.approved());
             } finally {
                 // Nobody else may apply stages without a review.
                 new RunLifecycle(repo).supersede(plans);
