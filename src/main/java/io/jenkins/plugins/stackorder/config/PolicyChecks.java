@@ -98,6 +98,11 @@ public record PolicyChecks(
         return active;
     }
 
+    /** Whether a check needs a job to run it in. */
+    public boolean runsPrograms() {
+        return active().keySet().stream().anyMatch(name -> !name.equals(PROTECT));
+    }
+
     /** The files and directories that a policy check needs. */
     public List<String> paths(String checkName) {
         return switch (active().containsKey(checkName) ? checkName : "") {

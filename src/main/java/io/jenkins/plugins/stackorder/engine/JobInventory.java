@@ -81,7 +81,8 @@ final class JobInventory {
                 planned.facts(),
                 planned.differences(),
                 Lists.concat(planned.checks(), new OwnershipChecks(repo, run).of(stack, inventory)),
-                planned.drift());
+                planned.drift(),
+                planned.otherCauses());
     }
 
     private Inventory record(Job job, List<String> masks, boolean real) throws IOException, InterruptedException {

@@ -37,17 +37,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Restores the seal of the reviewed plan for a job of an apply, and stores the seal of a plan that the job makes. */
 final class JobSeal {
     /** After this many polls without a heartbeat, a second apart, a conflicting job counts as abandoned. */
     private static final int MAX_SILENT_POLLS = 60;
-
-    private static final Pattern PRIVATE_FILE_VARIABLE = Pattern.compile(
-            "(?i)(?!TF_VAR_).*(CREDENTIAL|TOKEN|SECRET|PASSWORD|KEY|CERT|AUTH|CONFIG|LOG|CACHE|HOME).*");
 
     private final Artifacts artifacts;
     private final ExecutionContext context;
@@ -173,7 +168,8 @@ final class JobSeal {
                 .filter(directory -> silentPolls.get(directory) >= MAX_SILENT_POLLS)
                 .collect(Collectors.toSet());
         SealTasks.BeginResult beginResult = context.host()
-                .run(new SealTasks.Begin(job, scanned.modules(), excludedPaths(job), reviewedInputs, abandoned));
+                .run(new SealTasks.Begin(
+                        job, scanned.modules(), ForeignPaths.of(context.host()), reviewedInputs, abandoned));
 
         log(beginResult.admission().notices());
         Map<String, Long> waitsFor = beginResult.admission().waitsFor();
@@ -186,18 +182,6 @@ final class JobSeal {
         return beginResult.plannedElsewhere()
                 ? Preparation.PLAN_AGAIN
                 : waitsFor.isEmpty() ? Preparation.READY : Preparation.WAITING;
-    }
-
-    private Set<String> excludedPaths(Job job) throws IOException, InterruptedException {
-        Set<String> paths = new TreeSet<>(List.of(context.host().scratch(), job.providerCache()));
-        context.host().environment().forEach((name, value) -> {
-            if (value.startsWith("/")
-                    && !value.contains("\n")
-                    && PRIVATE_FILE_VARIABLE.matcher(name).matches()) {
-                paths.add(value);
-            }
-        });
-        return paths;
     }
 
     /** Records what the ended plan read and wrote in the checkout, before its files are restored. */

@@ -15,6 +15,7 @@ import io.jenkins.plugins.stackorder.job.ProviderCache;
 import io.jenkins.plugins.stackorder.lifecycle.DriftLog;
 import io.jenkins.plugins.stackorder.outputs.provider.ProviderBundle;
 import io.jenkins.plugins.stackorder.plan.Diff;
+import io.jenkins.plugins.stackorder.plan.OtherCauses;
 import io.jenkins.plugins.stackorder.plan.Outputs;
 import io.jenkins.plugins.stackorder.plan.PlanErrors;
 import io.jenkins.plugins.stackorder.plan.PlanFacts;
@@ -323,7 +324,8 @@ final class StackJob {
                 facts.withChangedElsewhere(changedElsewhere(facts)),
                 result.differences(),
                 PolicyResults.of(run, stack, checked, artifacts),
-                job.phase() == Phase.DRIFT ? drift(facts) : null);
+                job.phase() == Phase.DRIFT ? drift(facts) : null,
+                OtherCauses.NONE);
     }
 
     /** Where a plan leaves an output as it is, the planned value is the present one. */

@@ -31,6 +31,7 @@ public final class ToolLocator {
 
     private final JobHost host;
     private final Map<String, String> environment;
+    private final Map<String, Optional<String>> versions = new HashMap<>();
 
     public ToolLocator(JobHost host) throws IOException, InterruptedException {
         this.host = host;
@@ -61,6 +62,16 @@ public final class ToolLocator {
             found = host.installedTool(tool, version);
         }
         return found.orElse(tool.toString());
+    }
+
+    /** Whether a stack's jobs would run this version. Each program is asked once for each version. */
+    public boolean hasVersion(Tool tool, StackSettings stack, String wanted) throws IOException, InterruptedException {
+        String program = program(tool, version(stack));
+        String key = program + " " + wanted;
+        if (!versions.containsKey(key)) {
+            versions.put(key, new ToolVersions(host).installedVersion(program, stack.path()));
+        }
+        return versions.get(key).equals(Optional.of(wanted));
     }
 
     List<String> backendConfig() {

@@ -79,8 +79,7 @@ final class ToolVersions {
                 + ", and this machine has " + actual + ". Apply with " + plannedVersion(stack) + ", or plan again.";
     }
 
-    private Optional<String> installedVersion(String program, String directory)
-            throws IOException, InterruptedException {
+    Optional<String> installedVersion(String program, String directory) throws IOException, InterruptedException {
         String file = host.scratch() + "/version-" + UUID.randomUUID();
         host.run(new JobTasks.Reset(file));
         try {

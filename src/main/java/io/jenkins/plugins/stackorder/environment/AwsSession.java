@@ -98,4 +98,9 @@ public record AwsSession(Sts sts, String roleArn, String sessionName, String reg
     public String describe() {
         return "AWS role " + roleArn;
     }
+
+    @Override
+    public String identity() {
+        return describe() + " in " + region;
+    }
 }

@@ -12,4 +12,9 @@ public interface Credential {
 
     /** For the audit log. */
     String describe();
+
+    /** Differs whenever it may act as somebody else. It may hold a digest of a secret. */
+    default String identity() {
+        return describe();
+    }
 }

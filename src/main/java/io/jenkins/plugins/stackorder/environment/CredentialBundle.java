@@ -4,16 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jenkins.plugins.stackorder.engine.EnvironmentGuard;
 import io.jenkins.plugins.stackorder.job.JobCredentials;
+import io.jenkins.plugins.stackorder.support.Sha256;
 import io.jenkins.plugins.stackorder.support.Slug;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
@@ -97,6 +101,24 @@ public final class CredentialBundle {
     void expiresAt(Instant end) {
         Instant due = now.plus(Duration.between(now, end).dividedBy(3));
         renewAt = due.isBefore(renewAt) ? due : renewAt;
+    }
+
+    /** Fills a bundle, as a stored credential does. */
+    public interface Filler {
+        void fill(CredentialBundle bundle) throws IOException;
+    }
+
+    /** A digest of what a job would be given. If that cannot be had, it equals no other. */
+    public static String digestOf(Filler filler) {
+        CredentialBundle bundle = new CredentialBundle("/", Instant.EPOCH);
+        try {
+            filler.fill(bundle);
+        } catch (IOException | DiagnosticException unavailable) {
+            return UUID.randomUUID().toString();
+        }
+        SortedMap<String, String> given = new TreeMap<>(bundle.variables);
+        bundle.files.forEach((name, content) -> given.put("/" + name, Sha256.of(content)));
+        return Sha256.of(given);
     }
 
     EnvironmentGuard.Lease lease() {

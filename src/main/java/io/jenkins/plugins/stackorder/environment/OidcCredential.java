@@ -166,4 +166,9 @@ public record OidcCredential(Supplier<Issuer> issuer, Duration lifetime, Relying
     public String describe() {
         return "token for " + relyingParty.audience();
     }
+
+    @Override
+    public String identity() {
+        return relyingParty.toString();
+    }
 }

@@ -37,6 +37,8 @@ public enum JobFile {
     INITIALISED("initialised"),
     /** Written when the pre-plan hook has changed code that the look-ahead tree was made from. */
     LOOK_AHEAD_OUTDATED("shadow-outdated"),
+    /** Written by a job that only runs the policy checks on an earlier plan. */
+    KEEPS_PLAN("keeps-plan"),
     OUTPUTS("outputs.json"),
     MASKS("plan.masks.json"),
     STATE("state.json"),

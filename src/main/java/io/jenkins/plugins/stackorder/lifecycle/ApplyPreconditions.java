@@ -323,6 +323,12 @@ public final class ApplyPreconditions {
                 && pull().filter(PullRequestPolicy::merged).isEmpty()) {
             return Optional.of("has a stale plan: " + nameOf(history.run()) + " applied it after the plan was made.");
         }
+        if (plan.reused() != null
+                && stack.validity() == PlanValidity.EXACT
+                && !wasAppliedSincePlan(stack)
+                && !repo.artifacts().has(plan.run(), stack.key(), Artifacts.ArtifactKind.PLAN)) {
+            return Optional.of("has no plan: an apply of an earlier commit used up the one that it reused.");
+        }
         return repo.artifacts().has(plan.run(), stack.key(), Artifacts.ArtifactKind.CHANGES)
                         && !Artifacts.isExpired(plan.begunAt(), Instant.now())
                 ? Optional.empty()

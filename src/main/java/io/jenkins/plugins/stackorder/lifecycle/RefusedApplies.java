@@ -54,6 +54,21 @@ public final class RefusedApplies {
         }));
     }
 
+    /** For the command line, where a refusal is not audited. The plans are then not reused. */
+    public static void note(RepoStore repo, ApplyRequest request, String reason) {
+        RunDetails.RefusedApply refusal = new RunDetails.RefusedApply(
+                Instant.now(),
+                request.origin().actor(),
+                Excerpt.of(reason, REASON_LIMIT).text());
+        BestEffort.write(() -> repo.exclusively(() -> {
+            Optional<RunRecord> plans = plans(repo, request.source(), request.planRun());
+            if (plans.isPresent()) {
+                repo.runDetails(plans.get().spec().planRun()).add(refusal);
+            }
+            return repo;
+        }));
+    }
+
     private static Optional<RunRecord> plans(RepoStore repo, SourceCommit source, @CheckForNull String planRun)
             throws IOException {
         try {

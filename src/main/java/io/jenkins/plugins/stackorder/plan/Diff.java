@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.plan;
 
+import io.jenkins.plugins.stackorder.support.Excerpt;
 import io.jenkins.plugins.stackorder.support.MayBeAbsent;
 import java.util.List;
 import java.util.Locale;
@@ -14,6 +15,17 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  */
 @Restricted(NoExternalUse.class)
 public record Diff(List<Resource> resources) {
+    public static final String HIDDEN = "(sensitive value)";
+    public static final String UNKNOWN = "(known after apply)";
+    static final String FORMER_ORDER = "(one order)";
+
+    /** Whether it leaves out nothing but secrets, so that the plan's text has no more to say. */
+    public boolean showsAll() {
+        return resources.stream()
+                .allMatch(resource ->
+                        resource.omitted() == 0 && resource.lines().stream().noneMatch(Line::lacksPart));
+    }
+
     /**
      * @param action {@code destroy}, {@code replace}, {@code forget}, {@code update}, {@code create}, {@code invoke},
      *     {@code import}, {@code move} or {@code unknown}
@@ -36,6 +48,10 @@ public record Diff(List<Resource> resources) {
             @MayBeAbsent List<Edit> edits) {
         public Line {
             edits = Objects.requireNonNullElse(edits, List.of());
+        }
+
+        private boolean lacksPart() {
+            return before.equals(FORMER_ORDER) || Excerpt.wasCut(before) || Excerpt.wasCut(after);
         }
     }
 

@@ -24,8 +24,6 @@ import java.util.stream.Stream;
 
 /** Makes the {@link Diff} of a plan. */
 final class Differ {
-    static final String HIDDEN = "(sensitive value)";
-    static final String UNKNOWN = "(known after apply)";
 
     private static final List<String> ORDER =
             List.of("unknown", "destroy", "replace", "forget", "update", "create", "invoke", "import", "move");
@@ -231,7 +229,7 @@ final class Differ {
             List<Integer> removed = unmatched(old, now);
             List<Integer> added = unmatched(now, old);
             if (removed.isEmpty() && added.isEmpty() && !old.isEmpty()) {
-                addLine(path, () -> "(one order)", () -> "(another order)");
+                addLine(path, () -> Diff.FORMER_ORDER, () -> "(another order)");
             }
             for (int i = 0; i < Math.max(removed.size(), added.size()); i++) {
                 compare(
@@ -324,16 +322,16 @@ final class Differ {
 
     private String text(String path, Side side, boolean hidden) {
         if (side.isAbsent() || side.unknown().booleanValue()) {
-            return side.isAbsent() ? "" : UNKNOWN;
+            return side.isAbsent() ? "" : Diff.UNKNOWN;
         }
         if (hidden) {
-            return HIDDEN;
+            return Diff.HIDDEN;
         }
         JsonNode value = redactStrings(side.value());
         // The redactor knows a password by the name before it.
         String name = path.replaceAll("\\[\\d+]|\"]$", "").replaceAll("(?s).*[^\\w]", "") + " = ";
         String named = redact(name + value);
-        String text = named.startsWith(name) ? named.substring(name.length()) : HIDDEN;
+        String text = named.startsWith(name) ? named.substring(name.length()) : Diff.HIDDEN;
         boolean block = value.asText().contains("\n") && text.contains("\\n");
         return block ? value.asText() : text;
     }

@@ -152,18 +152,16 @@ public record DriftAnalysis(List<String> outside, List<String> unapplied) {
                 }
             }
         }
+    }
 
-        /** Providers turn null into an empty value and back when they refresh. */
-        private static boolean differs(JsonNode a, JsonNode b) {
-            return !a.equals(b) && !(isNothing(a) && isNothing(b));
-        }
+    /** Providers turn null into an empty value and back when they refresh. */
+    static boolean differs(JsonNode a, JsonNode b) {
+        return !a.equals(b) && !(isNothing(a) && isNothing(b));
+    }
 
-        private static boolean isNothing(JsonNode value) {
-            return value.isNull()
-                    || value.isMissingNode()
-                    || (value.isContainerNode()
-                            ? value.isEmpty()
-                            : value.asText().isEmpty());
-        }
+    private static boolean isNothing(JsonNode value) {
+        return value.isNull()
+                || value.isMissingNode()
+                || (value.isContainerNode() ? value.isEmpty() : value.asText().isEmpty());
     }
 }

@@ -119,7 +119,7 @@ final class HiddenAttributes {
             String name = enter(column, isBlock ? "" : lead.group(2));
             if (!isBlock && opensMultilineValue(value) && hidden.names().contains(name)) {
                 int last = lastLine(lines, at, column);
-                result.add(lead.group() + Differ.HIDDEN + valueSuffix(lines, at, last));
+                result.add(lead.group() + Diff.HIDDEN + valueSuffix(lines, at, last));
                 return last;
             }
             result.add(isBlock ? line : lead.group() + maskOldAndNew(value, hidden.values(), redactor));

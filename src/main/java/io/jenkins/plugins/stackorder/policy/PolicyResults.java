@@ -10,11 +10,11 @@ import io.jenkins.plugins.stackorder.redact.Redactor;
 import io.jenkins.plugins.stackorder.run.Check;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.run.StackSpec;
 import io.jenkins.plugins.stackorder.store.Artifacts;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -36,17 +36,41 @@ public final class PolicyResults {
     public static List<Check> of(RunRecord run, StackRecord stack, JobResult result, Artifacts artifacts)
             throws IOException {
         PolicyChecks checks = run.spec().policy().policyChecks();
+        List<CheckFinding> protect = !checks.active().containsKey(PolicyChecks.PROTECT)
+                ? List.of()
+                // A drift check stores no changes, as it is never applied.
+                : List.of(
+                        run.mode() == Mode.DRIFT
+                                ? protectFinding(
+                                        checks,
+                                        stack.spec(),
+                                        DestructiveChange.in(Objects.requireNonNull(result.plan())
+                                                .summary()))
+                                : protectFinding(checks, stack.spec(), run.id(), artifacts));
+        return of(checks, result.findings(), protect);
+    }
+
+    /** The same for a plan that an earlier run has stored. */
+    public static List<Check> ofSavedPlan(
+            PolicyChecks checks, StackSpec stack, String run, List<CheckFinding> reported, Artifacts artifacts)
+            throws IOException {
+        return of(
+                checks,
+                reported,
+                checks.active().containsKey(PolicyChecks.PROTECT)
+                        ? List.of(protectFinding(checks, stack, run, artifacts))
+                        : List.of());
+    }
+
+    private static List<Check> of(PolicyChecks checks, List<CheckFinding> reported, List<CheckFinding> own) {
         Map<String, PolicyChecks.Strictness> active = checks.active();
-        if (result.findings().size() > MOST_FINDINGS + active.size()) {
+        if (reported.size() > MOST_FINDINGS + active.size()) {
             throw new DiagnosticException("The job reported more than " + MOST_FINDINGS + " checks of its plan.");
         }
         Map<String, CheckFinding> findings = new TreeMap<>();
-        result.findings()
-                .forEach(finding -> findings.merge(
-                        finding.name(), finding, (a, b) -> a.result().compareTo(b.result()) >= 0 ? a : b));
-        if (active.containsKey(PolicyChecks.PROTECT)) {
-            findings.put(PolicyChecks.PROTECT, protectFinding(run, stack, result, artifacts));
-        }
+        reported.forEach(finding ->
+                findings.merge(finding.name(), finding, (a, b) -> a.result().compareTo(b.result()) >= 0 ? a : b));
+        own.forEach(finding -> findings.put(finding.name(), finding));
         active.keySet().stream()
                 .filter(name -> active.get(name) != PolicyChecks.Strictness.IF_INSTALLED)
                 .forEach(name -> findings.putIfAbsent(
@@ -56,28 +80,23 @@ public final class PolicyResults {
                 .toList();
     }
 
-    private static CheckFinding protectFinding(RunRecord run, StackRecord stack, JobResult result, Artifacts artifacts)
+    private static CheckFinding protectFinding(PolicyChecks checks, StackSpec stack, String run, Artifacts artifacts)
             throws IOException {
-        List<DestructiveChange> losses = new ArrayList<>();
-        // A drift check stores no changes, as it is never applied.
-        if (run.mode() == Mode.DRIFT) {
-            losses.addAll(
-                    DestructiveChange.in(Objects.requireNonNull(result.plan()).summary()));
-        } else {
-            ByteArrayOutputStream changes = new ByteArrayOutputStream();
-            artifacts.copy(run.id(), stack.key(), Artifacts.ArtifactKind.CHANGES, changes);
-            try {
-                losses.addAll(DestructiveChange.in(changes.toByteArray()));
-            } catch (JsonProcessingException e) {
-                return new CheckFinding(
-                        PolicyChecks.PROTECT,
-                        CheckFinding.Result.BROKEN,
-                        "the changes that the job reported cannot be read",
-                        "");
-            }
+        ByteArrayOutputStream changes = new ByteArrayOutputStream();
+        artifacts.copy(run, stack.key(), Artifacts.ArtifactKind.CHANGES, changes);
+        try {
+            return protectFinding(checks, stack, DestructiveChange.in(changes.toByteArray()));
+        } catch (JsonProcessingException e) {
+            return new CheckFinding(
+                    PolicyChecks.PROTECT,
+                    CheckFinding.Result.BROKEN,
+                    "the changes that the job reported cannot be read",
+                    "");
         }
-        return new ProtectCheck(run.spec().policy().policyChecks().protect())
-                .evaluate(stack.spec().environment(), losses);
+    }
+
+    private static CheckFinding protectFinding(PolicyChecks checks, StackSpec stack, List<DestructiveChange> losses) {
+        return new ProtectCheck(checks.protect()).evaluate(stack.environment(), losses);
     }
 
     private static Check check(CheckFinding finding, PolicyChecks.Strictness mode) {

@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.run;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.plan.OtherCauses;
 import io.jenkins.plugins.stackorder.plan.PlanFacts;
 import io.jenkins.plugins.stackorder.plan.ResourceResult;
 import java.util.List;
@@ -18,7 +19,16 @@ public sealed interface JobOutcome {
             PlanFacts facts,
             List<String> differences,
             List<Check> checks,
-            @CheckForNull Drift drift) implements JobOutcome {}
+            @CheckForNull Drift drift,
+            OtherCauses otherCauses)
+            implements JobOutcome {
+        public Planned with(OtherCauses found) {
+            return new Planned(facts, differences, checks, drift, found);
+        }
+    }
+
+    /** An earlier plan is kept, with the results of the present policy's checks. */
+    record Reused(SavedPlan plan, List<Check> checks) implements JobOutcome {}
 
     /** A plan that rests on mock outputs, and so counts as a look-ahead plan. */
     record Mocked(Planned plan, List<UpstreamChange> causes) implements JobOutcome {}

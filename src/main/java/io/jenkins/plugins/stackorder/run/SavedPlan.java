@@ -1,10 +1,12 @@
 package io.jenkins.plugins.stackorder.run;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.plan.OtherCauses;
 import io.jenkins.plugins.stackorder.plan.PlanFacts;
 import io.jenkins.plugins.stackorder.support.MayBeAbsent;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
@@ -15,6 +17,7 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  * @param begunAt before the tool read any state
  * @param lookAhead the planned outputs that it was made against; with any, it can never be applied itself
  * @param drift present for the plan of a drift check
+ * @param reused present if a later commit has kept it
  */
 @Restricted(NoExternalUse.class)
 public record SavedPlan(
@@ -22,4 +25,14 @@ public record SavedPlan(
         Instant begunAt,
         PlanFacts facts,
         List<UpstreamChange> lookAhead,
-        @CheckForNull @MayBeAbsent Drift drift) {}
+        @CheckForNull @MayBeAbsent Drift drift,
+        @MayBeAbsent OtherCauses otherCauses,
+        @CheckForNull @MayBeAbsent ReusedPlan reused) {
+    public SavedPlan {
+        otherCauses = Objects.requireNonNullElse(otherCauses, OtherCauses.NONE);
+    }
+
+    public SavedPlan asReused(ReusedPlan reuse) {
+        return new SavedPlan(run, begunAt, facts, lookAhead, drift, otherCauses, reuse);
+    }
+}

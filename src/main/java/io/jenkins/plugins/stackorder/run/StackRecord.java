@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.run;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.plan.Cost;
+import io.jenkins.plugins.stackorder.plan.OtherCauses;
 import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.plan.Summary;
 import io.jenkins.plugins.stackorder.plan.ToolWarning;
@@ -154,6 +155,15 @@ public record StackRecord(
         return plan == null ? List.of() : plan.facts().changedOutputs();
     }
 
+    public OtherCauses otherCauses() {
+        return plan == null ? OtherCauses.NONE : plan.otherCauses();
+    }
+
+    /** Present if its plan was made for an earlier commit. */
+    public Optional<ReusedPlan> reused() {
+        return Optional.ofNullable(plan).map(SavedPlan::reused);
+    }
+
     public Optional<Cost> cost() {
         return checks.stream().map(Check::cost).filter(Objects::nonNull).findFirst();
     }
@@ -204,6 +214,17 @@ public record StackRecord(
     /** This stack for a new run: it keeps its plan, validity and checks, and nothing else. */
     public StackRecord carriedOver(StackStatus next, String reason) {
         return new StackRecord(spec, next, validity, plan, null, List.of(), reason, checks);
+    }
+
+    /** Planned, with an earlier commit's plan in place of a new one. */
+    public StackRecord keeping(SavedPlan earlier, List<Check> results) {
+        StackRecord kept = withPlan(earlier)
+                .with(StackStatus.PLANNED, "")
+                .withValidity(earlier.lookAhead().isEmpty() ? PlanValidity.EXACT : PlanValidity.TO_CONFIRM);
+        for (Check check : results) {
+            kept = kept.withCheck(check);
+        }
+        return kept;
     }
 
     public StackRecord withSpec(StackSpec other) {

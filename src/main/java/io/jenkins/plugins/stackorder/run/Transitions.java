@@ -47,6 +47,9 @@ public final class Transitions {
             return run.with(restartPlan(running, List.of(), now));
         }
         JobAttempt ended = running.job().finish(now);
+        if (outcome instanceof JobOutcome.Reused reused) {
+            return run.with(running.withAttempt(ended).keeping(reused.plan(), reused.checks()));
+        }
         return outcome instanceof JobOutcome.Incomplete apply
                 ? end(run, running.withAttempt(ended.with(apply.resources())), apply.ending())
                 : end(run, running.withAttempt(ended), outcome);
@@ -127,8 +130,14 @@ public final class Transitions {
             return OutOfOrderDependents.verified(stack);
         }
         JobAttempt job = stack.job();
-        StackRecord next = stack.withPlan(
-                new SavedPlan(run.id(), job.startedAt(), outcome.facts(), job.lookAhead(), outcome.drift()));
+        StackRecord next = stack.withPlan(new SavedPlan(
+                run.id(),
+                job.startedAt(),
+                outcome.facts(),
+                job.lookAhead(),
+                outcome.drift(),
+                outcome.otherCauses(),
+                null));
         for (Check check : outcome.checks()) {
             next = next.withCheck(check);
         }
@@ -206,7 +215,9 @@ public final class Transitions {
                 job.startedAt(),
                 outcome.plan().facts(),
                 changes,
-                outcome.plan().drift()));
+                outcome.plan().drift(),
+                outcome.plan().otherCauses(),
+                null));
         return job.phase() == Phase.PLAN ? marked.withValidity(PlanValidity.TO_CONFIRM) : marked;
     }
 

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.seal;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,8 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 public record ModuleVersion(String key, String source, String version, String directory, String commit, String digest) {
     static final String SOURCE = "(source)";
 
-    boolean isDownloaded() {
+    @JsonIgnore
+    public boolean isDownloaded() {
         return !digest.isEmpty() || !commit.isEmpty();
     }
 

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.seal;
 
+import io.jenkins.plugins.stackorder.scan.tree.FileNames;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -30,6 +31,14 @@ public record Seal(CallerSettings caller, Contents contents) {
             Map<String, String> linked,
             Set<String> writes,
             RootVariables variables) {
+
+        /** Whether the plan read code or variables that the commit does not give. */
+        public boolean hasUncommittedInputs() {
+            return files.stream()
+                    .anyMatch(file -> file.origin().isInCheckout()
+                            && (FileNames.isInput(file.path())
+                                    || (!file.blob().isEmpty() && file.origin() != SealedFile.Origin.LOCK_FILE)));
+        }
 
         /** Whether an archive of files goes with it. */
         public boolean hasArchive() {

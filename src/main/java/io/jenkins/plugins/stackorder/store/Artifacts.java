@@ -46,6 +46,10 @@ public final class Artifacts {
         MASKS("plans"),
         /** The values that a plan's apply gives to the secrets that it rotates, and their former ones. */
         NEW_SECRETS("plans"),
+        /** Digests of what a plan was made from, by which a later commit can keep it. */
+        INPUTS("plans"),
+        /** For the policy checks of a commit that keeps the plan. */
+        PLAN_JSON("plans"),
         PLANNED_OUTPUTS("plans"),
         APPLIED_OUTPUTS("plans"),
         /** What a plan, or the state after an apply, says that the stack manages and uses. */

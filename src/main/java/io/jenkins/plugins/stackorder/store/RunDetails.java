@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.jenkins.plugins.stackorder.graph.AffectedStack;
 import io.jenkins.plugins.stackorder.plan.Diff;
 import io.jenkins.plugins.stackorder.run.JobAttempt;
+import io.jenkins.plugins.stackorder.run.SavedPlan;
 import io.jenkins.plugins.stackorder.support.AtomicFile;
 import io.jenkins.plugins.stackorder.support.Excerpt;
 import io.jenkins.plugins.stackorder.support.FileOutput;
@@ -29,7 +30,7 @@ import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
 /**
- * The details of a run that only the pages show, such as logs and diffs. They hold no secrets, and expire with the
+ * The details of a run that no apply needs, such as logs and diffs. They hold no secrets, and expire with the
  * run's plans.
  */
 @Restricted(NoExternalUse.class)
@@ -46,6 +47,14 @@ public final class RunDetails {
     /** An apply of this run's plans that never began. */
     public record RefusedApply(Instant at, String actor, String reason) {}
 
+    /**
+     * The change that a plan run is of.
+     *
+     * @param base the revision that it began from; empty for the default branch
+     * @param lastPlan the run whose plans a pull request showed before, or empty
+     */
+    public record Change(String base, String lastPlan) {}
+
     private record Causes(Map<String, List<String>> via) {}
 
     RunDetails(Path repository, String run) {
@@ -61,6 +70,23 @@ public final class RunDetails {
 
     public Optional<Diff> diff(String key) throws IOException {
         return VersionedJson.read(file(key, "diff.json"), Diff.class);
+    }
+
+    public void putChange(Change change) throws IOException {
+        VersionedJson.write(directory.resolve("change.json"), change);
+    }
+
+    public Optional<Change> change() throws IOException {
+        return VersionedJson.read(directory.resolve("change.json"), Change.class);
+    }
+
+    /** An earlier plan that the stack keeps, if its upstreams' plans allow that. */
+    public void putOfferedPlan(String key, SavedPlan plan) throws IOException {
+        VersionedJson.write(file(key, "offered.json"), plan);
+    }
+
+    public Optional<SavedPlan> offeredPlan(String key) throws IOException {
+        return VersionedJson.read(file(key, "offered.json"), SavedPlan.class);
     }
 
     public void putVia(Collection<AffectedStack> stacks) throws IOException {

@@ -24,4 +24,8 @@ public record Excerpt(String text, boolean truncated) {
         int lineEnd = head.lastIndexOf('\n');
         return new Excerpt((lineEnd < 0 ? head : head.substring(0, lineEnd)) + "\n" + NOTE, true);
     }
+
+    public static boolean wasCut(String text) {
+        return text.endsWith(NOTE);
+    }
 }

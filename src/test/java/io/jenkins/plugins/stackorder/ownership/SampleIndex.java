@@ -11,6 +11,7 @@ import io.jenkins.plugins.stackorder.job.Phase;
 import io.jenkins.plugins.stackorder.ownership.inventory.Inventory;
 import io.jenkins.plugins.stackorder.ownership.inventory.InventoryReader;
 import io.jenkins.plugins.stackorder.ownership.inventory.ReadStates;
+import io.jenkins.plugins.stackorder.plan.OtherCauses;
 import io.jenkins.plugins.stackorder.plan.PlanContext;
 import io.jenkins.plugins.stackorder.plan.Summary;
 import io.jenkins.plugins.stackorder.run.Check;
@@ -186,7 +187,8 @@ public final class SampleIndex {
                         RunSamples.facts(true, Summary.EMPTY, List.of(), false, "1.11.4", false),
                         List.of(),
                         checks,
-                        null),
+                        null,
+                        OtherCauses.NONE),
                 Instant.now());
     }
 

@@ -8,8 +8,10 @@ import io.jenkins.plugins.stackorder.config.RunScope;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.graph.Relations;
+import io.jenkins.plugins.stackorder.plan.OtherCauses;
 import io.jenkins.plugins.stackorder.plan.PlanFacts;
 import io.jenkins.plugins.stackorder.plan.Summary;
+import io.jenkins.plugins.stackorder.plan.ToolWarning;
 import java.time.Instant;
 import java.util.List;
 
@@ -74,11 +76,15 @@ public final class RunSamples {
                 List.of());
     }
 
+    public static PlanFacts withWarnings(Summary summary, List<ToolWarning> warnings) {
+        return new PlanFacts(true, summary, List.of(), false, "1.11.4", false, List.of(), false, warnings, List.of());
+    }
+
     public static SavedPlan savedPlan(String run, Instant begunAt, PlanFacts facts, List<UpstreamChange> lookAhead) {
-        return new SavedPlan(run, begunAt, facts, lookAhead, null);
+        return new SavedPlan(run, begunAt, facts, lookAhead, null, OtherCauses.NONE, null);
     }
 
     public static JobOutcome.Planned planned(PlanFacts facts, List<String> differences) {
-        return new JobOutcome.Planned(facts, differences, List.of(), null);
+        return new JobOutcome.Planned(facts, differences, List.of(), null, OtherCauses.NONE);
     }
 }

@@ -7,6 +7,7 @@ import io.jenkins.plugins.stackorder.config.RunPolicy;
 import io.jenkins.plugins.stackorder.job.Phase;
 import io.jenkins.plugins.stackorder.lifecycle.PlannedSelection;
 import io.jenkins.plugins.stackorder.lifecycle.RunLifecycle;
+import io.jenkins.plugins.stackorder.plan.OtherCauses;
 import io.jenkins.plugins.stackorder.run.Check;
 import io.jenkins.plugins.stackorder.run.Drift;
 import io.jenkins.plugins.stackorder.run.JobOutcome;
@@ -68,7 +69,8 @@ class GaugesTest {
                 sampleRepos.hidden().stack("keys").plan().facts(),
                 List.of(),
                 List.of(new Check("checkov", Check.Verdict.FAIL, "", "", "", now)),
-                Drift.of(Drift.Kind.UNAPPLIED));
+                Drift.of(Drift.Kind.UNAPPLIED),
+                OtherCauses.NONE);
         lifecycle.update(id, run -> Transitions.start(run, new ReadyJob("keys", Phase.PLAN, List.of()), "w", now));
         lifecycle.update(id, run -> Transitions.finish(run, "keys", planned, now));
         lifecycle.update(

@@ -15,6 +15,7 @@ import io.jenkins.plugins.stackorder.job.Phase;
 import io.jenkins.plugins.stackorder.lifecycle.DriftLog;
 import io.jenkins.plugins.stackorder.lifecycle.RunLifecycle;
 import io.jenkins.plugins.stackorder.plan.Diff;
+import io.jenkins.plugins.stackorder.plan.OtherCauses;
 import io.jenkins.plugins.stackorder.plan.StateResources;
 import io.jenkins.plugins.stackorder.plan.Summaries;
 import io.jenkins.plugins.stackorder.plan.Summary;
@@ -344,7 +345,8 @@ public final class SampleStore {
                         false),
                 List.of(),
                 checks.getOrDefault(key, List.of()),
-                run.mode() == Mode.DRIFT ? driftResults.getOrDefault(key, drift) : null);
+                run.mode() == Mode.DRIFT ? driftResults.getOrDefault(key, drift) : null,
+                OtherCauses.NONE);
     }
 
     private static String text(List<Diff.Resource> diff, String words) {

@@ -75,6 +75,11 @@ public record SystemCredentialsLookup(@CheckForNull Run<?, ?> build) {
             public String describe() {
                 return "credential " + id;
             }
+
+            @Override
+            public String identity() {
+                return CredentialBundle.digestOf(bundle -> binder.bind(use(type, id), bundle));
+            }
         };
     }
 
