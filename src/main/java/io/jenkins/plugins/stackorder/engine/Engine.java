@@ -10,9 +10,11 @@ import io.jenkins.plugins.stackorder.lifecycle.CrossRepoDependencies;
 import io.jenkins.plugins.stackorder.lifecycle.DestroyPreconditions;
 import io.jenkins.plugins.stackorder.lifecycle.DriftLog;
 import io.jenkins.plugins.stackorder.lifecycle.PlannedSelection;
+import io.jenkins.plugins.stackorder.lifecycle.PullRequestPolicy;
 import io.jenkins.plugins.stackorder.lifecycle.Refusal;
 import io.jenkins.plugins.stackorder.lifecycle.RunLifecycle;
 import io.jenkins.plugins.stackorder.lifecycle.SequenceApprovals;
+import io.jenkins.plugins.stackorder.ownership.OwnershipIndex;
 import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.run.ApprovalCheckpoint;
 import io.jenkins.plugins.stackorder.run.PlanValidity;
@@ -199,6 +201,9 @@ public final class Engine {
                 repoStore.artifacts());
         new GraphRecording(repoStore, context.host(), found).record(origin, branch, recordsDrift);
         RunRecord run = new RunLifecycle(repoStore).beginPlan(mode, found.source(), origin, planned, context.worker());
+        if (origin.trigger() == Trigger.MANUAL && branch.isCheckedOutIn(found.source())) {
+            new OwnershipIndex(repoStore).accept(run);
+        }
         if (recordsDrift) {
             new DriftLog(repoStore).track(run);
         }
@@ -212,13 +217,13 @@ public final class Engine {
 
     /** In a GitHub project the pull request decides which stacks are affected. */
     private LastApplied lastApplied(Selection selection) throws IOException, InterruptedException {
-        if (!(selection instanceof Selection.Since) || origin.trigger() != Trigger.MANUAL) {
-            return LastApplied.NOTHING;
-        }
-        return LastApplied.of(store.repo(
+        RepoStore repoStore = store.repo(
                 repo != null
                         ? repo
-                        : context.host().run(new IdentifyCommitTask(null)).repo()));
+                        : context.host().run(new IdentifyCommitTask(null)).repo());
+        return selection instanceof Selection.Since && origin.trigger() == Trigger.MANUAL
+                ? LastApplied.of(repoStore)
+                : LastApplied.edgesOf(repoStore);
     }
 
     /** Plans what the controller has chosen. */
@@ -251,6 +256,9 @@ public final class Engine {
         context.host().run(new JobTasks.DeleteOldDirectories(context.host().scratch()));
         RunRecord run =
                 new RunLifecycle(repoStore).beginPlan(mode, request.source(), origin, planned, context.worker());
+        if (origin.pull() == 0 && origin.trigger() != Trigger.MANUAL) {
+            new OwnershipIndex(repoStore).accept(run);
+        }
         if (mode == Mode.DRIFT) {
             new DriftLog(repoStore).track(run);
         }
@@ -329,6 +337,10 @@ public final class Engine {
         RunRecord run =
                 new RunLifecycle(repoStore).beginApply(request, scope.basis().id(), context.worker(), checkpoints);
         sequenceApprovals.audit(repoStore, run.id());
+        PullRequestPolicy pull = request.pull();
+        if (pull == null || pull.merged()) {
+            new OwnershipIndex(repoStore).accept(run);
+        }
         return startWorker(repoStore, run, scannedStacks);
     }
 
@@ -383,6 +395,7 @@ public final class Engine {
         if (!stacks.isEmpty()) {
             CheckoutVerifier.require(context.host(), source);
         }
+        LastApplied learnt = LastApplied.edgesOf(store.repo(source.repo()));
         Map<String, List<String>> byCommit = stacks.keySet().stream()
                 .sorted()
                 .collect(Collectors.groupingBy(stacks::get, TreeMap::new, Collectors.toList()));
@@ -397,7 +410,7 @@ public final class Engine {
                                     false,
                                     policy.replacedFiles(),
                                     null,
-                                    LastApplied.NOTHING);
+                                    learnt);
                             return editedSince ? new SealTasks.AsCommitted(scan) : scan;
                         })
                         .scannedStacks());

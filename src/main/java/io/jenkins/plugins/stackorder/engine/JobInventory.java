@@ -24,7 +24,6 @@ import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.support.Json;
 import io.jenkins.plugins.stackorder.support.Lists;
 import io.jenkins.plugins.stackorder.support.Sha256;
-import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.support.diagnostic.Failures;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -63,7 +62,10 @@ final class JobInventory {
         if (job.phase() == Phase.APPLY) {
             try {
                 record(job, masks, true);
-            } catch (IOException | DiagnosticException e) {
+            } catch (IOException | RuntimeException e) {
+                if (host.connection() != JobHost.Connection.ONLINE) {
+                    throw e;
+                }
                 LOGGER.log(
                         Level.WARNING,
                         () -> "The ownership index lacks the apply of " + stack.key() + ": " + Failures.describe(e));

@@ -4,8 +4,10 @@ import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.graph.AffectedStacks;
 import io.jenkins.plugins.stackorder.graph.Edge;
 import io.jenkins.plugins.stackorder.graph.Graph;
+import io.jenkins.plugins.stackorder.graph.LearntEdges;
 import io.jenkins.plugins.stackorder.graph.Node;
 import io.jenkins.plugins.stackorder.graph.Stack;
+import io.jenkins.plugins.stackorder.ownership.OwnershipIndex;
 import io.jenkins.plugins.stackorder.scan.Checkout;
 import io.jenkins.plugins.stackorder.scan.ExtraSelection;
 import io.jenkins.plugins.stackorder.scan.Fingerprints;
@@ -32,10 +34,12 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 /**
  * The apply history of each stack. Compared with a checkout, it finds the stacks that need a plan although the diff
  * does not touch them.
+ *
+ * @param learnt the edges that earlier plans and applies have shown
  */
 @Restricted(NoExternalUse.class)
-public record LastApplied(Map<String, ApplyHistory> stacks) {
-    public static final LastApplied NOTHING = new LastApplied(Map.of());
+public record LastApplied(Map<String, ApplyHistory> stacks, LearntEdges learnt) {
+    public static final LastApplied NOTHING = new LastApplied(Map.of(), LearntEdges.NONE);
 
     /**
      * Leaves out the stacks that a pull request has locked: until it is merged, they differ from every other branch.
@@ -46,16 +50,23 @@ public record LastApplied(Map<String, ApplyHistory> stacks) {
                 .filter(lock -> lock.pull() > 0)
                 .map(StackLock::stackKey)
                 .forEach(stacks::remove);
-        return new LastApplied(stacks);
+        return new LastApplied(stacks, new OwnershipIndex(repo).learntEdges());
+    }
+
+    /** For a selection to which the histories add nothing. */
+    public static LastApplied edgesOf(RepoStore repo) throws IOException {
+        return new LastApplied(Map.of(), new OwnershipIndex(repo).learntEdges());
     }
 
     /** Resolves the selection. Stacks are added only to a selection by diff. */
     public ResolvedSelection resolve(Checkout checkout, Selection selection) throws IOException {
-        return checkout.resolve(
-                selection,
-                stacks.isEmpty()
-                        ? ExtraSelection.NONE
-                        : (scan, base, affectedStacks) -> addUnapplied(checkout.root(), scan, base, affectedStacks));
+        return checkout.with(learnt)
+                .resolve(
+                        selection,
+                        stacks.isEmpty()
+                                ? ExtraSelection.NONE
+                                : (scan, base, affectedStacks) ->
+                                        addUnapplied(checkout.root(), scan, base, affectedStacks));
     }
 
     private void addUnapplied(Path root, Scan scan, String base, AffectedStacks affectedStacks) throws IOException {

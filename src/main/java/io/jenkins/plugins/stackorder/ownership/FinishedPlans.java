@@ -5,9 +5,11 @@ import io.jenkins.plugins.stackorder.run.Check;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.store.RepoStore;
+import io.jenkins.plugins.stackorder.store.StoreException;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,13 +28,28 @@ public final class FinishedPlans {
     public static RunRecord review(RepoStore repo, RunRecord run) throws IOException {
         OwnershipIndex index = new OwnershipIndex(repo);
         Map<String, StackEntry> plans = new LinkedHashMap<>();
+        Map<String, Check> unreadable = new HashMap<>();
         for (StackRecord stack : run.stacks()) {
-            Inventory plan = stack.validity().isDone() ? Inventory.EMPTY : index.planned(stack);
+            Inventory plan = Inventory.EMPTY;
+            try {
+                plan = stack.validity().isDone() ? plan : index.planned(stack);
+            } catch (StoreException damaged) {
+                // The run must still end.
+                unreadable.put(
+                        stack.key(),
+                        new Check(
+                                Check.SECOND_OWNER,
+                                Check.Verdict.FAIL,
+                                "a file of its plan is damaged",
+                                "Plan again.",
+                                "",
+                                Instant.now()));
+            }
             if (!plan.equals(Inventory.EMPTY)) {
                 plans.put(stack.key(), StackEntry.of(run, stack, Instant.EPOCH, plan));
             }
         }
-        if (plans.isEmpty()) {
+        if (plans.isEmpty() && unreadable.isEmpty()) {
             return run;
         }
         OwnershipChecks checks = new OwnershipChecks(repo, run);
@@ -43,7 +60,7 @@ public final class FinishedPlans {
             StackRecord checked = stack;
             for (Check check : plans.containsKey(stack.key())
                     ? checks.of(stack, plans.get(stack.key()).latest())
-                    : List.<Check>of()) {
+                    : Stream.ofNullable(unreadable.get(stack.key())).toList()) {
                 if (stack.checks().stream().noneMatch(check::hasSameContentAs)) {
                     checked = checked.withCheck(check);
                     // The stack's checks were printed when its job ended.

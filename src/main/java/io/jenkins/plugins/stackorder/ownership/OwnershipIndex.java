@@ -71,9 +71,9 @@ public final class OwnershipIndex {
     }
 
     /** Says, before any of its jobs ends, that a run's code is the default branch's or is being deployed as such. */
-    public void accept(RunRecord run) throws IOException {
+    public void accept(RunRecord run) {
         if (!run.stacks().isEmpty()) {
-            store(run.id(), WHOLE_RUN, Inventory.EMPTY);
+            update(() -> store(run.id(), WHOLE_RUN, Inventory.EMPTY));
         }
         if (run.mode() == Mode.APPLY) {
             update(() -> remove(run.spec().removed()));

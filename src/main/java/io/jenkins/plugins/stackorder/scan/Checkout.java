@@ -6,6 +6,7 @@ import io.jenkins.plugins.stackorder.config.StackConfig;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.graph.AffectedStacks;
 import io.jenkins.plugins.stackorder.graph.Graph;
+import io.jenkins.plugins.stackorder.graph.LearntEdges;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.lang.yaml.YamlFile;
 import io.jenkins.plugins.stackorder.scan.git.CommitTree;
@@ -44,8 +45,11 @@ public final class Checkout {
     private final String repo;
     private final Map<String, String> environment;
     private final Map<String, String> replaced;
+    private final LearntEdges learnt;
 
-    private Checkout(Path root, String repo, Map<String, String> environment, Map<String, String> replaced) {
+    private Checkout(
+            Path root, String repo, Map<String, String> environment, Map<String, String> replaced, LearntEdges learnt) {
+        this.learnt = learnt;
         this.replaced = replaced;
         this.environment = environment;
         this.root = root;
@@ -71,17 +75,23 @@ public final class Checkout {
                         ? repo
                         : queryGitIfAvailable(real, Repository::origin).orElse(local),
                 Map.of(),
-                Map.of());
+                Map.of(),
+                LearntEdges.NONE);
     }
 
     /** With the variables that jobs start with, which some sources of stacks read. */
     public Checkout withEnvironment(Map<String, String> variables) {
-        return new Checkout(root, repo, variables, replaced);
+        return new Checkout(root, repo, variables, replaced, learnt);
     }
 
     /** With these texts, by path, in place of its own files. */
     public Checkout withFiles(Map<String, String> texts) {
-        return new Checkout(root, repo, environment, texts);
+        return new Checkout(root, repo, environment, texts, learnt);
+    }
+
+    /** With these edges in the graph of a {@linkplain #resolve selection}. */
+    public Checkout with(LearntEdges edges) {
+        return new Checkout(root, repo, environment, replaced, edges);
     }
 
     /** Its files and configuration, with no stack looked for yet. */
@@ -150,7 +160,7 @@ public final class Checkout {
         }
         RepositoryScanner scanner = scanner();
         TypedKeys typed = TypedKeys.of(selection instanceof Selection.Named named ? named.keys() : List.of(), root);
-        Scan scan = scanner.scan(sha(), parse(typed.exact()));
+        Scan scan = scanner.scan(sha(), parse(typed.exact())).with(learnt);
         Graph graph = scan.graph();
         AffectedStacks affectedStacks = new AffectedStacks(graph);
         if (selection instanceof Selection.Changed changed) {
@@ -178,7 +188,7 @@ public final class Checkout {
         String base = git.mergeBase(since.base());
         List<Repository.Difference> differences = git.differences(base);
         RepositoryScanner scanner = scanner();
-        Scan scan = scanner.scan(sha(), List.of());
+        Scan scan = scanner.scan(sha(), List.of()).with(learnt);
         AffectedStacks affectedStacks = new AffectedStacks(scan.graph());
         ChangeSet change = new ChangeSet(
                 scanner,

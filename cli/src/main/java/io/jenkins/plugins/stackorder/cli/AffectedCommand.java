@@ -20,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -56,7 +57,9 @@ final class AffectedCommand extends Subcommand {
 
     static Resolution show(CommandContext context, Selection selection) throws IOException {
         Checkout checkout = context.checkout();
-        LastApplied applied = selection instanceof Selection.Since ? lastApplied(context) : LastApplied.NOTHING;
+        LastApplied applied = selection instanceof Selection.Since
+                ? lastApplied(context)
+                : new LastApplied(Map.of(), context.learntEdges());
         ResolvedSelection resolved = applied.resolve(checkout, selection);
         Resolution resolution = resolved.resolution();
         if (context.format() != Format.JSON) {

@@ -45,6 +45,7 @@ public final class Main {
             GenerateCommand.class,
             ValuesCommand.class,
             ModulesCommand.class,
+            FindCommand.class,
             AffectedCommand.class,
             ResolveCommand.class,
             PlanCommand.class,

@@ -98,7 +98,7 @@ public final class ScanStep extends StacksStep {
             Selection selection = new SelectionArguments(step.base, step.all, step.keys()).selection(scope, source);
             LastApplied applied = scope.origin().trigger() == Trigger.MANUAL
                     ? LastApplied.of(scope.store().repo(source.repo()))
-                    : LastApplied.NOTHING;
+                    : LastApplied.edgesOf(scope.store().repo(source.repo()));
             ObjectNode report = scope.scans(source.repo())
                     .run(environment ->
                             new AffectedStacksTask(source.repo(), selection, applied, step.graph, environment));

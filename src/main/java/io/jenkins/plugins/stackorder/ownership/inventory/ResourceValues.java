@@ -25,6 +25,9 @@ record ResourceValues(String address, String type, JsonNode values) {
     private static final List<String> OWN_IDS = List.of("id", "arn", "self_link");
     private static final Pattern REFERENCE = Pattern.compile("_(?:ids?|arns?|names?|url|identifier)$");
 
+    /** Their keys are the user's own words, so one such as "role" names no object. */
+    private static final Pattern LABELS = Pattern.compile("tags|labels|metadata");
+
     /** Attributes that name another object without saying so in a suffix. */
     private static final Set<String> NOUNS = Set.of(
             "role",
@@ -109,7 +112,11 @@ record ResourceValues(String address, String type, JsonNode values) {
                 visit(attribute, value, (name, text) -> {
                     ResourceIds.global(text)
                             .ifPresentOrElse(
-                                    ids::add, () -> heldName(name, text, scope).ifPresent(uses::add));
+                                    ids::add,
+                                    () -> heldName(name, text, scope)
+                                            .filter(use ->
+                                                    !LABELS.matcher(attribute).find())
+                                            .ifPresent(uses::add));
                     if (text.contains("\"arn:")) {
                         ResourceIds.ARN
                                 .matcher(text)
@@ -139,7 +146,7 @@ record ResourceValues(String address, String type, JsonNode values) {
     private Optional<ObjectUse> heldName(String attribute, String text, ProviderScope scope) {
         boolean reference =
                 NOUNS.contains(attribute) || REFERENCE.matcher(attribute).find();
-        // The name of an attribute can be the key of a map, which is a value.
+
         return reference
                         && ResourceIds.hasRealObjects(type)
                         && noun(attribute).matches("[a-z]{2,20}")
