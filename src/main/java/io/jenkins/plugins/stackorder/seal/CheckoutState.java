@@ -1,17 +1,23 @@
 package io.jenkins.plugins.stackorder.seal;
 
+import io.jenkins.plugins.stackorder.store.KeyedFile;
 import io.jenkins.plugins.stackorder.support.AtomicFile;
 import io.jenkins.plugins.stackorder.support.DirectoryLock;
 import io.jenkins.plugins.stackorder.support.FileOutput;
 import io.jenkins.plugins.stackorder.support.Json;
+import io.jenkins.plugins.stackorder.support.Utf8Path;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The state that the jobs in one checkout share. It is kept in a file, so that it survives a killed command.
@@ -28,14 +34,33 @@ import java.util.TreeSet;
 record CheckoutState(
         Map<String, RunningJob> jobs,
         Map<String, Replaced> replaced,
-        Map<String, Leftover> leftovers,
-        Map<String, String> applied,
+        PathTable<Leftover> leftovers,
+        PathTable<String> applied,
         Set<String> moved,
         Set<String> contested,
         Set<String> unwritten,
         Map<String, Set<String>> repeats) {
+    private static final Pattern MOVE_SIGNATURE = Pattern.compile(" (\\d+ -?\\d+ \\d+)?\\z");
     private static final String FILE = "jobs.json";
     private static final String DRAFT = "jobs.new";
+    private static final KeyedFile.Format<Leftovers, Leftover> LEFTOVERS =
+            new KeyedFile.Format<>(Leftovers.class, Leftover.class, Leftovers::files, Leftovers::new);
+    private static final KeyedFile.Format<Signatures, String> APPLIED =
+            new KeyedFile.Format<>(Signatures.class, String.class, Signatures::files, Signatures::new);
+
+    private record Stored(
+            Map<String, RunningJob> jobs,
+            Map<String, Replaced> replaced,
+            Map<String, Leftover> leftovers,
+            Map<String, String> applied,
+            Set<String> moved,
+            Set<String> contested,
+            Set<String> unwritten,
+            Map<String, Set<String>> repeats) {}
+
+    private record Leftovers(Map<String, Leftover> files) {}
+
+    private record Signatures(Map<String, String> files) {}
 
     /**
      * @param copy the name under which the original file is kept; empty if there was none
@@ -55,9 +80,9 @@ record CheckoutState(
     static <T> T change(Path directory, Change<T> change) throws IOException {
         return new DirectoryLock(directory).withLock(() -> {
             Path file = directory.resolve(Files.exists(directory.resolve(FILE)) ? FILE : DRAFT);
-            CheckoutState state = Files.exists(file) && Files.size(file) > 0
-                    ? Json.MAPPER.readValue(file.toFile(), CheckoutState.class)
-                    : new CheckoutState(
+            Stored stored = Files.exists(file) && Files.size(file) > 0
+                    ? Json.MAPPER.readValue(file.toFile(), Stored.class)
+                    : new Stored(
                             new TreeMap<>(),
                             new TreeMap<>(),
                             new TreeMap<>(),
@@ -66,6 +91,18 @@ record CheckoutState(
                             new TreeSet<>(),
                             new TreeSet<>(),
                             new TreeMap<>());
+            CheckoutState state = new CheckoutState(
+                    stored.jobs(),
+                    stored.replaced(),
+                    new PathTable<>(
+                            new KeyedFile<>(directory, directory.resolve("leftovers.json"), LEFTOVERS),
+                            stored.leftovers()),
+                    new PathTable<>(
+                            new KeyedFile<>(directory, directory.resolve("applied.json"), APPLIED), stored.applied()),
+                    stored.moved(),
+                    stored.contested(),
+                    stored.unwritten(),
+                    stored.repeats());
             try {
                 return change.on(state);
             } finally {
@@ -75,7 +112,8 @@ record CheckoutState(
     }
 
     void save(Path directory) throws IOException {
-        byte[] content = Json.MAPPER.writeValueAsBytes(this);
+        byte[] content = Json.MAPPER.writeValueAsBytes(
+                new Stored(jobs, replaced, leftovers.save(), applied.save(), moved, contested, unwritten, repeats));
         if (replaced.values().stream().anyMatch(Replaced::precious)) {
             try (AtomicFile file = new AtomicFile(directory.resolve(FILE))) {
                 file.out().write(content);
@@ -91,15 +129,40 @@ record CheckoutState(
     }
 
     boolean isLeftover(String path, FileState file) {
-        return leftovers.containsKey(path) && leftovers.get(path).signature().equals(file.signature());
+        return leftovers
+                .find(path)
+                .filter(left -> left.signature().equals(file.signature()))
+                .isPresent();
     }
 
     boolean isApplied(String path, FileState file) {
-        return file.signature().equals(applied.get(path));
+        return applied.find(path).filter(file.signature()::equals).isPresent();
     }
 
     boolean isMoved(String path, FileState file) {
         return moved.contains(path + " " + file.signature());
+    }
+
+    /** The earliest time from which a running job looks for changed files. */
+    long watchedSince() {
+        return jobs.values().stream()
+                .flatMap(job -> Stream.concat(Stream.of(job.startedAt()), job.sharedSince().values().stream()))
+                .min(Comparator.naturalOrder())
+                .orElse(Long.MAX_VALUE);
+    }
+
+    /** Forgets the moves that no job can take for a write any longer. In a long run some job is always running. */
+    void forgetOldMoves(Path root) throws IOException {
+        long since = watchedSince();
+        for (String entry : List.copyOf(moved)) {
+            String path = MOVE_SIGNATURE.matcher(entry).replaceFirst("");
+            if (!replaced.containsKey(path)
+                    && FileState.of(root.resolve(Utf8Path.of(path)))
+                            .filter(file -> file.changed() >= since)
+                            .isEmpty()) {
+                moved.remove(entry);
+            }
+        }
     }
 
     boolean isClaimed(String path) {

@@ -34,11 +34,13 @@ final class CommittedFiles {
     private final Map<String, WorkTree.Blob> blobs;
     private final Map<String, List<String>> byDirectory = new HashMap<>();
     private final Set<String> codeDirectories = new HashSet<>();
+    private final DirectoryListings listings;
     private Set<String> modified = Set.of();
     private long modifiedAt;
 
     private CommittedFiles(Path root) throws IOException {
         git = new WorkTree(root);
+        listings = new DirectoryListings(root, this);
         stateDirectory = git.gitDirectory()
                 .resolve("stackorder-checkout")
                 .resolve(Sha256.of(Utf8Path.text(root).getBytes(UTF_8)).substring(0, 16));
@@ -67,6 +69,10 @@ final class CommittedFiles {
         CommittedFiles listed = new CommittedFiles(root);
         RECENT.put(key, listed);
         return listed;
+    }
+
+    DirectoryListings listings() {
+        return listings;
     }
 
     WorkTree git() {

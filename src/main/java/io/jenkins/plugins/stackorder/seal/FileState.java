@@ -93,13 +93,28 @@ record FileState(SealedFile.Kind kind, long size, long modified, long changed, i
      */
     static void walk(Path top, String directory, Predicate<String> skipped, Map<String, FileState> into)
             throws IOException {
+        walk(top, directory, below -> names(top.resolve(Utf8Path.of(below))), skipped, into);
+    }
+
+    /** Gives a directory's entries. It may leave out some that are skipped, but not all. */
+    interface Lister {
+        List<String> names(String directory) throws IOException;
+    }
+
+    /** None if it cannot be read. */
+    static List<String> names(Path directory) throws IOException {
+        return Files.isReadable(directory) && Files.isDirectory(directory) ? Folders.names(directory) : List.of();
+    }
+
+    static void walk(Path top, String directory, Lister lister, Predicate<String> skipped, Map<String, FileState> into)
+            throws IOException {
         Path at = top.resolve(Utf8Path.of(directory));
-        List<String> names = Files.isReadable(at) && Files.isDirectory(at) ? Folders.names(at) : List.of();
+        List<String> names = lister.names(directory);
         for (String name : names) {
             String path = directory.isEmpty() ? name : directory + "/" + name;
             Optional<FileState> state = skipped.test(path) ? Optional.empty() : of(at.resolve(Utf8Path.of(name)));
             if (state.isPresent() && state.get().isDirectory()) {
-                walk(top, path, skipped, into);
+                walk(top, path, lister, skipped, into);
             } else {
                 state.ifPresent(found -> into.put(path, found));
             }

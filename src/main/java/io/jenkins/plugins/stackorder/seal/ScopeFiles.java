@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -78,8 +79,24 @@ final class ScopeFiles {
     /** Those, and the files of the common area. */
     Map<String, FileState> all() throws IOException {
         Map<String, FileState> files = new TreeMap<>();
-        FileState.walk(root, "", path -> isOtherCodeDirectory(path) || isSkipped(path) || isDependencies(path), files);
+        FileState.walk(
+                root,
+                "",
+                this::names,
+                path -> isOtherCodeDirectory(path) || isSkipped(path) || isDependencies(path),
+                files);
         return files;
+    }
+
+    /** With the directories of this job's stack and modules, which the shared listing may lack. */
+    private List<String> names(String directory) throws IOException {
+        Set<String> names = new TreeSet<>(commit.listings().names(directory));
+        if (!names.isEmpty()) {
+            ancestors.stream()
+                    .filter(path -> RepoPath.parent(path).equals(directory))
+                    .forEach(path -> names.add(RepoPath.name(path)));
+        }
+        return List.copyOf(names);
     }
 
     private boolean isDependencies(String path) {

@@ -246,6 +246,7 @@ public final class SharedCheckout {
     private static List<String> releaseEndedJobs(
             Path root, Path directory, CheckoutState state, String run, Set<String> over) throws IOException {
         Replacements replacements = new Replacements(root, directory, state);
+        long watchedSince = state.watchedSince();
         for (RunningJob job : List.copyOf(state.jobs().values())) {
             String name = job.scope().job();
             if (over.contains(name)
@@ -262,6 +263,8 @@ public final class SharedCheckout {
             state.moved().clear();
             state.repeats().keySet().removeIf(job -> !job.contains(run));
             state.unwritten().removeIf(entry -> !entry.startsWith(run));
+        } else if (state.watchedSince() > watchedSince) {
+            state.forgetOldMoves(root);
         }
         return saved.isEmpty()
                 ? List.of()

@@ -180,11 +180,10 @@ final class WrittenFiles {
     void recordLeftovers() throws IOException {
         List<String> written = found.keySet().stream()
                 .filter(path -> isWritten(path) && !found.get(path).isDirectory())
-                .filter(path ->
-                        !own.present().contains(path) || state.leftovers().containsKey(path))
+                .filter(path -> !own.present().contains(path)
+                        || state.leftovers().find(path).isPresent())
                 .toList();
         state.leftovers()
-                .keySet()
                 .removeIf(path -> scope.owns(path)
                         && !state.replaced().containsKey(path)
                         && !Files.exists(files.file(path), LinkOption.NOFOLLOW_LINKS));

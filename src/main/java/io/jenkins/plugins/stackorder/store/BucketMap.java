@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** An immutable map whose changed copy shares all buckets but those that differ. It lists its entries by key. */
 final class BucketMap<V> extends AbstractMap<String, V> {
@@ -59,5 +60,9 @@ final class BucketMap<V> extends AbstractMap<String, V> {
         Map<String, V> sorted = new TreeMap<>();
         buckets.forEach(sorted::putAll);
         return Collections.unmodifiableMap(sorted).entrySet();
+    }
+
+    Stream<String> keys() {
+        return buckets.stream().flatMap(bucket -> bucket.keySet().stream());
     }
 }

@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
@@ -23,7 +24,7 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 @Restricted(NoExternalUse.class)
 public final class KeyedFile<V> {
     private final JournalFile<BucketMap<V>, Change<V>> journal;
-    private final Path repository;
+    private final Path lockedDirectory;
 
     record Change<V>(Map<String, V> put, Set<String> remove) {}
 
@@ -61,9 +62,10 @@ public final class KeyedFile<V> {
         }
     }
 
-    KeyedFile(Path repository, Path file, Format<?, V> format) {
+    /** @param lockedDirectory the directory whose lock keeps other writers out */
+    public KeyedFile(Path lockedDirectory, Path file, Format<?, V> format) {
         this.journal = new JournalFile<>(file, format);
-        this.repository = repository;
+        this.lockedDirectory = lockedDirectory;
     }
 
     /** The entries as they are now, sorted by key. The map is immutable. */
@@ -71,18 +73,25 @@ public final class KeyedFile<V> {
         return entries();
     }
 
+    /** In no order. */
+    public Stream<String> keys() throws IOException {
+        return entries().keys();
+    }
+
     /** Sets some entries and removes others. The rest stay. */
     public void change(Map<String, V> put, Set<String> remove) throws IOException {
         Change<V> change = new Change<>(new TreeMap<>(put), new TreeSet<>(remove));
-        new DirectoryLock(repository).withLock(() -> {
-            journal.write(entries().with(put, remove), stored -> Optional.of(change));
+        new DirectoryLock(lockedDirectory).withLock(() -> {
+            BucketMap<V> next = entries().with(put, remove);
+            // Readers need not go through entries of which most are gone.
+            journal.write(next, stored -> remove.size() > next.size() ? Optional.empty() : Optional.of(change));
             return change;
         });
     }
 
     /** Makes these the only entries. */
     void replace(Map<String, V> all) throws IOException {
-        new DirectoryLock(repository).withLock(() -> {
+        new DirectoryLock(lockedDirectory).withLock(() -> {
             Map<String, V> stored = entries();
             Map<String, V> put = new HashMap<>(all);
             put.entrySet().removeIf(entry -> entry.getValue().equals(stored.get(entry.getKey())));

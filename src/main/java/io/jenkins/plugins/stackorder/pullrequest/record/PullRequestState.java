@@ -7,6 +7,7 @@ import io.jenkins.plugins.stackorder.run.SavedPlan;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
 import io.jenkins.plugins.stackorder.store.ApplyHistory;
+import io.jenkins.plugins.stackorder.store.LocksByStack;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.StackLock;
 import java.io.IOException;
@@ -46,9 +47,13 @@ public record PullRequestState(
             repo.runs().find(buildLink.run()).ifPresent(applies::add);
         }
         List<StackRecord> planned = plans == null ? List.of() : plans.stacks();
-        List<StackLock> locks = repo.locks().stream()
-                .filter(lock -> lock.pull() == pullRecord.number()
-                        || planned.stream().anyMatch(stack -> lock.covers(stack.spec())))
+        List<StackLock> all = repo.locks();
+        LocksByStack held = new LocksByStack(all);
+        Set<StackLock> onPlanned = planned.stream()
+                .flatMap(stack -> held.covering(stack.spec()).stream())
+                .collect(Collectors.toSet());
+        List<StackLock> locks = all.stream()
+                .filter(lock -> lock.pull() == pullRecord.number() || onPlanned.contains(lock))
                 .toList();
         PullRequestState pullState = new PullRequestState(pullRecord, plans, applies, locks, Set.of());
         Map<String, ApplyHistory> histories = repo.applyHistories();
