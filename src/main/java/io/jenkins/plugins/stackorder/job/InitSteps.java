@@ -5,7 +5,6 @@ import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.support.Json;
 import io.jenkins.plugins.stackorder.support.Lists;
 import io.jenkins.plugins.stackorder.support.Utf8Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -26,6 +25,27 @@ final class InitSteps {
     }
 
     void write() {
+        write(List.of());
+    }
+
+    /**
+     * {@code init} reads each installed provider three times for its checksum, which takes seconds for a large one.
+     * {@code plan} checks it against the lock file again before it runs it, so {@code init} is told to pass over those from
+     * the cache, where {@code plan} is the next command and no argument may ask for other versions.
+     *
+     * @return whether it is; if {@code plan} then refuses a provider, the steps of {@link #write} have to follow
+     */
+    boolean writeBeforePlan(List<String> cachedProviders) {
+        boolean plain = driver == JobDriver.PLAIN
+                && job.stack().workspace().isEmpty()
+                && !invocation.isRemote()
+                && job.toolEnvironment().get("TF_CLI_ARGS").isEmpty()
+                && job.toolEnvironment().get("TF_CLI_ARGS_init").isEmpty();
+        write(plain ? cachedProviders : List.of());
+        return plain && !cachedProviders.isEmpty();
+    }
+
+    private void write(List<String> passedOver) {
         String workspace = job.stack().workspace();
         // The workspace that an earlier job selected may be gone, or no longer wanted.
         script.line("[ ! -e \"$TF_DATA_DIR/environment\" ] || rm -f \"$TF_DATA_DIR/environment\"");
@@ -39,8 +59,12 @@ final class InitSteps {
             script.line("reviewed_modules \"$TF_DATA_DIR\" " + invocation.toolWithoutDriver() + " 2>"
                     + script.file(JobFile.ERRORS) + " || finish init 1");
         }
-        // HCP Terraform and its like refuse -reconfigure.
-        script.line(init(!invocation.isRemote() || !backendConfig.isEmpty()));
+        if (passedOver.isEmpty()) {
+            // HCP Terraform and its like refuse -reconfigure.
+            script.line(init(!invocation.isRemote() || !backendConfig.isEmpty()));
+        } else {
+            initPassingOver(passedOver);
+        }
         adoptLocalWorkspaces();
         if (invocation.isRemote() && !workspace.isEmpty()) {
             createRemoteWorkspace(workspace);
@@ -62,8 +86,19 @@ final class InitSteps {
         driver.writeAfterInit(script, job);
     }
 
-    private String init(boolean reconfigure) {
-        List<String> options = new ArrayList<>(JobScript.UNATTENDED_OPTIONS);
+    /** If that fails, as when the lock file has to change, an ordinary {@code init} decides. */
+    private void initPassingOver(List<String> providers) {
+        script.line("code=1 installing=$TF_REATTACH_PROVIDERS");
+        script.line("if [ -z \"${TF_CLI_ARGS:-}${TF_CLI_ARGS_init:-}\" ]; then");
+        providers.forEach(address -> script.line("pass_over " + JobScript.quote(address)));
+        script.line(init(true, "-lockfile=readonly"));
+        script.line("fi");
+        script.line("TF_REATTACH_PROVIDERS=$installing");
+        script.line("if [ \"$code\" = 1 ]; then begin init; " + init(true) + "; fi");
+    }
+
+    private String init(boolean reconfigure, String... further) {
+        List<String> options = Lists.concat(JobScript.UNATTENDED_OPTIONS, List.of(further));
         backendConfig.forEach(value -> options.add("-backend-config="
                 + (value.contains("=") ? value : Utf8Path.text(script.root().resolve(Utf8Path.of(value))))));
         if (reconfigure) {

@@ -61,13 +61,13 @@ public final class JobDirectory {
                 }
             }
         }
-        new ProviderCache(root, job).linkCachedProviders();
+        List<String> cached = new ProviderCache(root, job).linkCachedProviders();
         Path ignore = stack.resolve(job.dataDirectory()).resolveSibling(".gitignore");
         if (!Files.exists(ignore)) {
             FileOutput.writeString(ignore, "*\n");
         }
         Path temporary = path.resolve("job.new");
-        FileOutput.writeString(temporary, JobScript.of(job, driver, root, Hook.findIn(root), lookAhead));
+        FileOutput.writeString(temporary, JobScript.of(job, driver, root, Hook.findIn(root), lookAhead, cached));
         Files.move(temporary, JobFile.SCRIPT.in(path), StandardCopyOption.ATOMIC_MOVE);
     }
 

@@ -45,10 +45,20 @@ public final class JobScript {
     private final JobDriver driver;
     private final Invocation invocation;
 
+    /** The addresses of the providers that the stack has from the {@link ProviderCache}. */
+    private final List<String> cachedProviders;
+
     @CheckForNull
     private final LookAheadTree lookAhead;
 
-    private JobScript(Job job, JobDriver driver, Path root, Set<Hook> hooks, @CheckForNull LookAheadTree lookAhead) {
+    private JobScript(
+            Job job,
+            JobDriver driver,
+            Path root,
+            Set<Hook> hooks,
+            @CheckForNull LookAheadTree lookAhead,
+            List<String> cachedProviders) {
+        this.cachedProviders = cachedProviders;
         this.driver = driver;
         this.lookAhead = lookAhead;
         this.job = job;
@@ -57,8 +67,14 @@ public final class JobScript {
         this.invocation = new Invocation(job, driver, root);
     }
 
-    static String of(Job job, JobDriver driver, Path root, Set<Hook> hooks, @CheckForNull LookAheadTree lookAhead) {
-        JobScript writer = new JobScript(job, driver, root, hooks, lookAhead);
+    static String of(
+            Job job,
+            JobDriver driver,
+            Path root,
+            Set<Hook> hooks,
+            @CheckForNull LookAheadTree lookAhead,
+            List<String> cachedProviders) {
+        JobScript writer = new JobScript(job, driver, root, hooks, lookAhead, cachedProviders);
         writer.writeHeader();
         driver.writeSteps(writer, job);
         writer.writePolicyChecks();
@@ -110,7 +126,7 @@ public final class JobScript {
         } else {
             hook(Hook.PRE_PLAN);
         }
-        initialise();
+        boolean leftToPlan = new InitSteps(this, job, driver, invocation).writeBeforePlan(cachedProviders);
         List<String> globalOptions =
                 lookAhead == null ? List.of() : List.of("-chdir=" + Utf8Path.text(lookAhead.stack()));
         List<String> plan = Lists.concat(
@@ -141,6 +157,9 @@ public final class JobScript {
         line("if provider_was_missing; then");
         attempt.run();
         line("fi");
+        if (leftToPlan) {
+            repeatIfProviderIsRefused(attempt);
+        }
         if (lookAhead != null) {
             // Terraform lets a stack use a sensitive output of another as if it were not sensitive.
             line("if [ \"$code\" = 1 ] && grep -qi sensitive " + file(JobFile.ERRORS) + "; then");
@@ -169,6 +188,14 @@ public final class JobScript {
             pullState();
         }
         hook(Hook.POST_PLAN);
+    }
+
+    private void repeatIfProviderIsRefused(Runnable plan) {
+        line("if [ \"$code\" = 1 ] && grep -Eq 'Required plugins are not installed|Inconsistent dependency lock file' "
+                + file(JobFile.ERRORS) + "; then");
+        initialise();
+        plan.run();
+        line("fi");
     }
 
     /** Each {@code show} starts every provider again, so the text is taken from what {@code plan} printed if it can be. */

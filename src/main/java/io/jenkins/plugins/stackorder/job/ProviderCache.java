@@ -6,6 +6,7 @@ import io.jenkins.plugins.stackorder.lang.hcl.LockFile;
 import io.jenkins.plugins.stackorder.support.FileOutput;
 import io.jenkins.plugins.stackorder.support.Folders;
 import io.jenkins.plugins.stackorder.support.Sha256;
+import io.jenkins.plugins.stackorder.support.Utf8Path;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
@@ -59,6 +60,8 @@ public final class ProviderCache {
     /** Host, namespace, type, version and platform. */
     private static final int PACKAGE_DEPTH = 5;
 
+    private static final int ADDRESS_DEPTH = 3;
+
     private final Path shared;
     /** The same, or else a part of it that is copied to the checkout's file system, where links can reach it. */
     private final Path cache;
@@ -94,8 +97,12 @@ public final class ProviderCache {
                 .orElse(scratch + "/providers");
     }
 
-    /** Before {@code init}: gives the stack the cached providers that its lock file names. */
-    void linkCachedProviders() throws IOException {
+    /**
+     * Before {@code init}: gives the stack the cached providers that its lock file names.
+     *
+     * @return the addresses of those that it has now
+     */
+    List<String> linkCachedProviders() throws IOException {
         Files.createDirectories(data.resolve(DOWNLOADS));
         ignoringFailure(this::copyToCheckoutFileSystem);
         Map<Path, Path> wanted = new HashMap<>();
@@ -125,6 +132,13 @@ public final class ProviderCache {
             }
             Files.setLastModifiedTime(entry.resolve(".."), FileTime.from(Instant.now()));
         }));
+        return wanted.keySet().stream()
+                .filter(Files::exists)
+                .map(installed -> Utf8Path.text(
+                        data.resolve("providers").relativize(installed).subpath(0, ADDRESS_DEPTH)))
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     private void copyToCheckoutFileSystem() throws IOException {

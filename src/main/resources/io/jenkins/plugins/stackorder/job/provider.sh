@@ -12,8 +12,13 @@ before_init() {
   reattach "${1:-}"
   reattached=${TF_REATTACH_PROVIDERS:-}
   for host in $provider_hosts; do
-    reattach "{\"$host/$provider\":"'{"Protocol":"grpc","Test":true,"Addr":{"Network":"unix","String":"none"}}}'
+    pass_over "$host/$provider"
   done
+}
+
+# pass_over ADDRESS: init neither installs nor reads this provider.
+pass_over() {
+  reattach "{\"$1\":"'{"Protocol":"grpc","Test":true,"Addr":{"Network":"unix","String":"none"}}}'
 }
 
 # reattach JSON: adds its entries. Of two for one provider, the tool takes the later.

@@ -87,6 +87,10 @@ public final class Workload {
     /** Every stack gets the lock file of the first. */
     Workload commit() {
         run("terraform", "-chdir=stacks/" + names.get(0), "init", "-backend=false");
+        return commitWithLockFiles();
+    }
+
+    Workload commitWithLockFiles() {
         String locks = repo.read("stacks/" + names.get(0) + "/" + LOCK_FILE);
         if (!locks.isEmpty()) {
             names.forEach(name -> repo.write("stacks/" + name + "/" + LOCK_FILE, locks));

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Times whole {@code plan} and {@code apply} commands beside the tool alone, and checks what each run did. */
@@ -59,7 +60,13 @@ public final class RunBench {
             case "plan" -> bench.plan(Integer.parseInt(arguments[3]));
             case "prune" -> bench.prune(Integer.parseInt(arguments[3]));
             case "apply" -> bench.apply();
-            case "aws" -> bench.aws(Integer.parseInt(arguments[3]), arguments[4], arguments[5], arguments[6]);
+            case "aws" ->
+                bench.aws(
+                        Integer.parseInt(arguments[3]),
+                        arguments[4],
+                        arguments[5],
+                        arguments[6],
+                        arguments[7].equals("warm"));
             default -> throw new IllegalArgumentException("No such measurement: " + arguments[2]);
         }
     }
@@ -129,15 +136,22 @@ public final class RunBench {
         System.out.println(new Comparison(ours, path).row("an uneven graph of " + UNEVEN.size() + " stacks", 1.15));
     }
 
-    private void aws(int stacks, String unpacked, String packed, String endpoint) throws Exception {
+    /** @param onlyWarm leaves out the cold row, and takes the bare commands' time from as many stacks as run at once */
+    private void aws(int stacks, String unpacked, String packed, String endpoint, boolean onlyWarm) throws Exception {
         Workload work = new Workload(scratch, unpacked);
         work.environment().put("AWS_ENDPOINT_URL", endpoint);
-        for (int i = 0; i < stacks; i++) {
-            work.stack("s" + i, AWS.formatted(i));
-        }
+        int sample = onlyWarm ? Math.min(stacks, 2) : stacks;
+        IntStream.range(0, sample).forEach(i -> work.stack("s" + i, AWS.formatted(i)));
         work.commit().installFrom(packed);
-        double bare = work.planWithToolAlone();
-        System.out.println(new Comparison(planAll(work, stacks), bare).row(stacks + " AWS stacks, cold", 0.8));
-        System.out.println(new Comparison(planAll(work, stacks), bare).row(stacks + " AWS stacks, warm", 0.6));
+        double bare = work.planWithToolAlone() * stacks / sample;
+        if (onlyWarm) {
+            ours(work, Map.of("planned", 1), "plan --stack stacks/s0");
+            IntStream.range(sample, stacks).forEach(i -> work.stack("s" + i, AWS.formatted(i)));
+            work.commitWithLockFiles();
+        } else {
+            System.out.println(new Comparison(planAll(work, stacks), bare).row(stacks + " AWS stacks, cold", 0.8));
+        }
+        String basis = sample == stacks ? "" : " (bare commands scaled from " + sample + ")";
+        System.out.println(new Comparison(planAll(work, stacks), bare).row(stacks + " AWS stacks, warm" + basis, 0.4));
     }
 }

@@ -12,6 +12,7 @@ import io.jenkins.plugins.stackorder.testing.Shell;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -68,6 +69,10 @@ class ProviderTest extends CliTestBase {
                 Stream.concat(git.stream(), words.stream()).toList());
         run.apply(List.of("add", "."));
         run.apply(List.of("archive", "-0", "-o", directory.resolve(name).toString(), run.apply(List.of("write-tree"))));
+        Files.createLink(
+                Files.createDirectories(mirror.resolve("packages/registry.opentofu.org/hashicorp/tls"))
+                        .resolve(name),
+                directory.resolve(name));
         Files.writeString(
                 mirror.resolve("settings.tfrc"),
                 "provider_installation {\n  filesystem_mirror {\n    path = \"" + mirror.resolve("packages")
@@ -101,6 +106,30 @@ class ProviderTest extends CliTestBase {
         String apply =
                 cli.run("apply", "--yes", "--parallel", "8", "-v").exits(0).err();
         assertThat(apply).contains("Using previously-installed").doesNotContain("Installing");
+    }
+
+    @ParameterizedTest
+    @EnumSource(Tool.class)
+    void onlyPlanChecksACachedProviderAndADamagedOneIsInstalledAgain(Tool tool) throws IOException {
+        openWithMirror(tool);
+        repo.stack("a", KEY.replace("registry.terraform.io/", ""));
+        Shell.run(
+                repo.root().resolve("stacks/a"), cli.environment(), List.of(tool.toString(), "init", "-backend=false"));
+        repo.commit().git("clean", "-qfdx");
+        cli.planAll();
+        repo.git("clean", "-qfdx");
+        assertThat(cli.run("plan", "--all", "-v").exits(0).err())
+                .doesNotContain("Installing", "previously-installed", "incomplete");
+        assertThat(repo.git("status", "--porcelain")).isEmpty();
+
+        Path cached;
+        try (Stream<Path> files = Files.walk(temp.resolve(".cache/stackorder/providers"))) {
+            cached = files.filter(Files::isRegularFile).findFirst().orElseThrow();
+        }
+        Files.writeString(cached, "damage", StandardOpenOption.APPEND);
+
+        assertThat(cli.run("plan", "--all", "-v").exits(0).err()).contains("Installing");
+        cli.apply().exits(0);
     }
 
     @Test
