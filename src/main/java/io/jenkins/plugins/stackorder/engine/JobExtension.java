@@ -20,6 +20,9 @@ public interface JobExtension {
     /** The job, and where it belongs. */
     record Context(Artifacts artifacts, ExecutionContext execution, RunRecord run, StackRecord stack, Job job) {}
 
+    /** Called before the job takes its place in the checkout, so that what it writes counts as the build's. */
+    default void prepareCheckout() throws IOException, InterruptedException {}
+
     /** Called once the job has its directory and its files, before its driver writes the script. */
     default void prepare() throws IOException, InterruptedException {}
 

@@ -174,6 +174,7 @@ final class StackJob {
     Preparation prepare() throws IOException, InterruptedException {
         if (!inputsUploaded) {
             uploadInputs();
+            extension.prepareCheckout();
         }
         Preparation preparation = seal.begin(job);
         inputsUploaded = preparation == Preparation.WAITING;

@@ -149,12 +149,21 @@ final class ChangeSet {
         } else if (changesRootConfig() && (!touched.contains(directory) || isOnlyUnlisted(stack))) {
             message = stack.key() + " is no longer a stack under the new " + RootConfig.FILE_NAME
                     + ". Its resources stay as they are, and nothing plans it any more.";
+        } else if (!touched.contains(directory) && scanner.files().containsKey(directory) && hasCode(directory)) {
+            message = stack.key()
+                    + " is no longer a stack, though its code is still there. Its resources stay as they are, and nothing plans it any more.";
         } else {
             affectedStacks.markRemoved(stack.key());
             message = "This change removes the stack " + stack.key()
                     + ". Its resources are not destroyed: they live on until someone destroys them.";
         }
         affectedStacks.warn(Diagnostic.warning(null, message));
+    }
+
+    private boolean hasCode(String directory) {
+        return scanner.tree().list(directory).keySet().stream().anyMatch(StackSource::isCode)
+                && head.graph().stacks().stream()
+                        .noneMatch(other -> other.settings().path().equals(directory));
     }
 
     private boolean isOnlyUnlisted(Stack stack) {

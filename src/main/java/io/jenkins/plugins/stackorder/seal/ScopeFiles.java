@@ -152,7 +152,7 @@ final class ScopeFiles {
     }
 
     private boolean isOtherCodeDirectory(String path) {
-        return commit.hasCodeIn(path) && !ancestors.contains(path);
+        return (commit.hasCodeIn(path) || RepoPath.name(path).equals(".terragrunt-stack")) && !ancestors.contains(path);
     }
 
     /** Whether its name or location keeps it out of every seal. Jenkins keeps bound credentials in {@code @tmp}. */

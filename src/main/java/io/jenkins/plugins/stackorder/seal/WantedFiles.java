@@ -294,7 +294,7 @@ final class WantedFiles {
         }
         Path data = files.file(RepoPath.parent(path)).resolve(".terraform");
         boolean fromInit = state.isLeftover(path, found.get())
-                || Files.exists(data.resolve("providers"))
+                || (Files.exists(data.resolve("providers")) && !path.contains(".terragrunt-stack/"))
                 || (Files.exists(data.resolve("stackorder")) && !Files.exists(data.resolve("stackorder/.gitignore")));
         if (!commit.has(path) && (fromInit || (review.seal() != null && review.trusted()))) {
             if (fromInit) {

@@ -269,4 +269,37 @@ class TerragruntTest extends CliTestBase {
         assertThat(repo.read("../log")).contains("apply was interrupted").doesNotContain("Two interrupts");
         assertThat(state("a").at("/resources/0/instances/0/status").asText()).isEqualTo("tainted");
     }
+
+    @Test
+    void theUnitsOfAStackFileAreGeneratedPlannedAndApplied() throws IOException {
+        openUnits(Tool.TERRAFORM);
+        String source = "terraform { source = \"${get_repo_root()}/modules//link\" }\n";
+        String stack = """
+   unit "a" {
+     source = "../../catalog/first"
+     path   = "a"
+     values = { size = %d }
+   }
+   unit "b" {
+     source = "../../catalog/second"
+     path   = "b"
+     no_dot_terragrunt_stack = true
+   }
+   """;
+        repo.write("catalog/first/terragrunt.hcl", INCLUDE, source, "inputs = { up-stream = values.size }")
+                .write(
+                        "catalog/second/terragrunt.hcl",
+                        INCLUDE,
+                        source,
+                        "dependency \"a\" { config_path = \"../.terragrunt-stack/a\" }\n",
+                        "inputs = { up-stream = \"after ${dependency.a.outputs.id}\" }")
+                .write("stacks/prod/terragrunt.stack.hcl", stack.formatted(1))
+                .commit();
+
+        assertThat(cli.planAll().statuses()).isEqualTo("prod/.terragrunt-stack/a planned, prod/b planned");
+        assertThat(repo.git("status", "--porcelain")).isEmpty();
+        repo.git("clean", "-qxdf", "stacks");
+        assertThat(cli.apply().exits(0).statuses()).isEqualTo("prod/.terragrunt-stack/a applied, prod/b applied");
+        assertLinked("prod/b", "prod/.terragrunt-stack/a");
+    }
 }

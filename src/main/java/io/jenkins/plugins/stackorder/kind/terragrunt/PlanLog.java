@@ -18,6 +18,7 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * What Terragrunt logged of a unit's dependencies while it planned: the files that really declared them, and where it
@@ -53,7 +54,13 @@ final class PlanLog {
     static Map<Path, Evaluated> read(Path log, Path unit) throws IOException {
         PlanLog reading = new PlanLog(unit);
         if (Files.exists(log)) {
-            reading.evaluatedIn(unit).files().add(unit.resolve(TerragruntConfig.UNIT_FILE));
+            reading.evaluatedIn(unit)
+                    .files()
+                    .add(Stream.of(TerragruntConfig.UNIT_FILE, TerragruntKind.JSON_UNIT_FILE)
+                            .map(unit::resolve)
+                            .filter(Files::exists)
+                            .findFirst()
+                            .orElse(unit.resolve(TerragruntConfig.UNIT_FILE)));
             try (BufferedReader lines = new BufferedReader(new InputStreamReader(Files.newInputStream(log), UTF_8))) {
                 lines.lines()
                         .map(MESSAGE::matcher)

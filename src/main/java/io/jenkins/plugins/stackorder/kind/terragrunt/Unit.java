@@ -2,17 +2,22 @@ package io.jenkins.plugins.stackorder.kind.terragrunt;
 
 import io.jenkins.plugins.stackorder.config.RenderedValue;
 import io.jenkins.plugins.stackorder.config.RootConfig;
+import io.jenkins.plugins.stackorder.config.StackConfig;
 import io.jenkins.plugins.stackorder.config.StackInstance;
 import io.jenkins.plugins.stackorder.config.StackSettings;
-import io.jenkins.plugins.stackorder.config.TerragruntConfig;
+import io.jenkins.plugins.stackorder.graph.StackKindData;
+import io.jenkins.plugins.stackorder.graph.TreePath;
+import io.jenkins.plugins.stackorder.graph.WatchPath;
 import io.jenkins.plugins.stackorder.lang.hcl.Value;
 import io.jenkins.plugins.stackorder.scan.ScanContext;
+import io.jenkins.plugins.stackorder.scan.StackSource;
 import io.jenkins.plugins.stackorder.scan.terraform.DeclaredOutputs;
 import io.jenkins.plugins.stackorder.scan.terraform.GivenBackend;
 import io.jenkins.plugins.stackorder.scan.terraform.ScannedCode;
 import io.jenkins.plugins.stackorder.scan.terraform.WalkResult;
 import io.jenkins.plugins.stackorder.scan.tree.FileNames;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
+import io.jenkins.plugins.stackorder.support.Lists;
 import io.jenkins.plugins.stackorder.support.RepoPath;
 import io.jenkins.plugins.stackorder.support.diagnostic.Location;
 import java.util.ArrayList;
@@ -22,6 +27,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -32,21 +38,34 @@ import java.util.stream.Stream;
 final class Unit {
     private static final Set<String> EXCLUDING_ACTIONS = Set.of("all", "all_except_output", "plan", "apply");
     private static final Pattern REGISTRY = Pattern.compile("tfr://([^/]*)/([^?]*)(?:\\?.*?version=([^&]*).*|)");
-    private static final Pattern REMOTE = Pattern.compile("\\w+::.*|\\w+://.*|git@.*|[\\w-]++\\.[\\w.-]++[/:].*");
+    static final Pattern REMOTE = Pattern.compile("\\w+::.*|\\w+://.*|git@.*|[\\w-]++\\.[\\w.-]++[/:].*");
 
     private final ScanContext context;
     private final StackInstance declared;
+    private final StackFiles stackFiles;
+    private final String file;
     private final WalkResult walkResult;
     private final UnitEvaluation evaluation;
     private final UnitConfiguration configuration;
 
-    Unit(ScanContext context, String root, StackInstance declared) {
+    Unit(ScanContext context, String root, StackInstance declared, StackFiles stackFiles) {
+        this.stackFiles = stackFiles;
         this.context = context;
         this.declared = declared;
         walkResult = new WalkResult(declared.key(), context.warnings());
-        evaluation = new UnitEvaluation(context, root, declared, walkResult);
-        configuration = new UnitConfiguration(
-                evaluation, UnitEvaluation.join(evaluation.unitDirectory(), TerragruntConfig.UNIT_FILE));
+        evaluation = new UnitEvaluation(context, root, declared, walkResult, stackFiles);
+        String directory = evaluation.unitDirectory();
+        file = evaluation.relative(evaluation.configurationFile(directory));
+        configuration = new UnitConfiguration(evaluation, evaluation.configurationFile(directory));
+        evaluation.generated().flatMap(GeneratedUnit::autoinclude).ifPresent(configuration::addAutoinclude);
+        if (evaluation.generated().isEmpty() && context.tree().list(key()).containsKey(UnitFile.AUTOINCLUDE_FILE)) {
+            configuration.addAutoinclude(new UnitFile(
+                    evaluation, UnitEvaluation.join(directory, UnitFile.AUTOINCLUDE_FILE), directory, false));
+        }
+    }
+
+    String file() {
+        return file;
     }
 
     String key() {
@@ -82,8 +101,11 @@ final class Unit {
                         .isPresent();
     }
 
-    /** @param units the keys of all units */
-    ScannedCode examine(Set<String> units) {
+    /**
+     * @param units the keys of all units
+     * @param excludesFiles those that could exclude it
+     */
+    ScannedCode examine(SortedSet<String> units, List<String> excludesFiles) {
         configuration.unitFiles().forEach(UnitFile::watchReads);
         Value inputs = configuration.inputs();
         List<RenderedValue> varFiles = varFiles();
@@ -101,13 +123,18 @@ final class Unit {
         Optional<UnitBlock> source = configuration.blockThatSets("terraform", "source");
         List<String> directories = new ArrayList<>();
         source.flatMap(this::localSource).ifPresent(directories::add);
-        boolean allCodeScanned = source.isEmpty() || !directories.isEmpty();
-        if (!directories.contains(key()) && (source.isEmpty() || hasCode())) {
+        boolean remote = evaluation.generated().filter(GeneratedUnit::remote).isPresent();
+        evaluation.generated().ifPresent(this::watchSource);
+        boolean allCodeScanned = !remote && (source.isEmpty() || !directories.isEmpty());
+        if (!remote && !directories.contains(key()) && (source.isEmpty() || hasCode())) {
             directories.add(key());
         }
-        List<ScannedCode> code = directories.stream()
-                .map(directory -> context.code().scanStack(instance(List.of(), varFiles), directory, inputs))
-                .toList();
+        List<String> generated = GeneratedCode.files(context, key(), configuration, walkResult);
+        List<ScannedCode> code = (directories.isEmpty() && !generated.isEmpty() ? List.of(key()) : directories)
+                .stream()
+                        .map(directory ->
+                                context.code().scanStack(instance(List.of(), varFiles), directory, inputs, generated))
+                        .toList();
         GivenBackend backend = new UnitBackend(evaluation, configuration, declared).find(code, allCodeScanned);
         UnitDependencies dependencies = new UnitDependencies(evaluation, configuration, units);
         boolean incomplete =
@@ -120,11 +147,73 @@ final class Unit {
                 joined(dependencies.reads(), code, ScannedCode::remoteStates),
                 joined(List.of(), code, ScannedCode::sharedOutputs),
                 incomplete || !allCodeScanned || code.stream().anyMatch(ScannedCode::incomplete),
-                joined(walkResult.watches(), code, ScannedCode::watches),
+                inRepository(joined(walkResult.watches(), code, ScannedCode::watches)),
                 new TreeSet<>(joined(List.of(), code, ScannedCode::moduleDirectories)),
-                dependencies.unitData(incomplete).toKindData(),
-                DeclaredOutputs.ofAny(code.stream().map(ScannedCode::outputs).toList())
+                kindData(dependencies.unitData(incomplete), excludesFiles),
+                DeclaredOutputs.ofAny(code.stream()
+                                .limit(directories.size())
+                                .map(ScannedCode::outputs)
+                                .toList())
                         .withInputs(new InputSources(configuration.unitFiles())::of));
+    }
+
+    /** An excludes file affects a unit only by letting it in. */
+    private StackKindData kindData(UnitData data, List<String> excludesFiles) {
+        Optional<GeneratedUnit> generated = evaluation.generated();
+        return data.toKindData(
+                Lists.concat(excludesFiles, generated.map(GeneratedUnit::inputs).orElse(List.of())),
+                generated.map(GeneratedUnit::digest).orElse(excludesFiles.isEmpty() ? "" : "included"));
+    }
+
+    /** A unit from a remote source may include or read any Terragrunt file above it, and what lies beside its stack file. */
+    private void watchSource(GeneratedUnit unit) {
+        String settings = TreePath.child(unit.stackFile(), StackConfig.FILE_NAME);
+        if (context.files().containsKey(settings)) {
+            walkResult.watch(new WatchPath(settings, null, "settings", unit.location()));
+        }
+        if (!unit.remote()) {
+            walkResult.watch(new WatchPath(unit.source(), null, "unit.source", unit.location()));
+            return;
+        }
+        walkResult.markIncomplete();
+        addRemoteModule(unit.source(), unit.location());
+        for (String above : TreePath.selfAndAncestors(unit.stackFile())) {
+            for (String name : context.tree().list(above).keySet()) {
+                String path = TreePath.child(above, name);
+                boolean beside = above.equals(unit.stackFile())
+                        && !above.equals(TreePath.ROOT)
+                        && TreePath.below(path, context.files()).keySet().stream()
+                                .noneMatch(StackSource::anyReads);
+                if ((beside || name.endsWith(".hcl"))
+                        && !name.startsWith(".")
+                        && !name.equals(StackFiles.NAME)
+                        && context.files().containsKey(path)
+                        && !stackFiles.units().containsKey(path)) {
+                    walkResult.watch(new WatchPath(path, null, "a remote unit", unit.location()));
+                }
+            }
+        }
+    }
+
+    /** No change touches a generated path, so a watch of one goes to what it is a copy of. */
+    private List<WatchPath> inRepository(List<WatchPath> watches) {
+        return watches.stream()
+                .map(watch -> {
+                    String original = stackFiles.original(watch.path());
+                    return original.equals(watch.path())
+                                    || watch.cause().equals("dependency")
+                                    || watch.cause().equals(TerragruntKind.SOURCE_CAUSE)
+                            ? watch
+                            : new WatchPath(original, null, watch.cause(), watch.location());
+                })
+                .filter(watch ->
+                        !StackFiles.isGenerated(watch.path()) || watch.cause().equals("dependency"))
+                .map(watch -> new WatchPath(
+                        watch.path(),
+                        watch.glob(),
+                        watch.cause(),
+                        context.tree().sourceLocation(watch.location())))
+                .toList();
     }
 
     private static <T> List<T> joined(List<T> own, List<ScannedCode> code, Function<ScannedCode, Collection<T>> part) {
@@ -211,7 +300,8 @@ final class Unit {
                 .filter(name -> name.matches("(terraform|.*\\.auto)\\.tfvars(\\.json)?"))
                 .sorted(Comparator.comparing(name -> !name.startsWith("terraform.tfvars")))
                 .forEach(name -> files.add(new RenderedValue(
-                        UnitEvaluation.join(configuration.directory(), name), Location.of(key() + "/" + name))));
+                        UnitEvaluation.join(configuration.directory(), name),
+                        Location.of(TreePath.child(key(), name)))));
         for (UnitBlock block : terraformBlocks("extra_arguments")) {
             List<Value> paths = new ArrayList<>();
             UnitBlock.elements(block.get("arguments")).stream()

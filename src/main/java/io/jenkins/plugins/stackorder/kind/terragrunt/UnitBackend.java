@@ -1,7 +1,6 @@
 package io.jenkins.plugins.stackorder.kind.terragrunt;
 
 import io.jenkins.plugins.stackorder.config.StackInstance;
-import io.jenkins.plugins.stackorder.config.TerragruntConfig;
 import io.jenkins.plugins.stackorder.lang.hcl.Hcl;
 import io.jenkins.plugins.stackorder.lang.hcl.Value;
 import io.jenkins.plugins.stackorder.scan.terraform.GivenBackend;
@@ -31,7 +30,7 @@ final class UnitBackend {
         this.configuration = configuration;
         this.stack = stack;
         root = evaluation.filesFrom(configuration.directory());
-        file = Location.of(stack.key() + "/" + TerragruntConfig.UNIT_FILE);
+        file = Location.of(evaluation.relative(evaluation.configurationFile(configuration.directory())));
     }
 
     /** @param allCodeScanned whether {@code code} is all of its Terraform code */

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A block of a Terragrunt file, or an object that stands for one. Its settings are evaluated when they are asked for. */
 final class UnitBlock {
@@ -106,6 +107,13 @@ final class UnitBlock {
                 : body.blocks(type, 1).stream()
                         .map(block -> of(unitFile, block))
                         .toList();
+    }
+
+    Optional<UnitFile> autoinclude() {
+        return Stream.ofNullable(body)
+                .flatMap(own -> own.blocks("autoinclude", 0).stream())
+                .findFirst()
+                .map(block -> new UnitFile(unitFile, block));
     }
 
     Value value() {

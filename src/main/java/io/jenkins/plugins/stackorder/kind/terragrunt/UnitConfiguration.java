@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.kind.terragrunt;
 
 import io.jenkins.plugins.stackorder.lang.hcl.Value;
+import io.jenkins.plugins.stackorder.support.Lists;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -17,6 +18,7 @@ final class UnitConfiguration {
     private record Layer(UnitFile unitFile, boolean deep) {}
 
     private final UnitFile own;
+    private final List<UnitFile> autoincludes = new ArrayList<>();
 
     /** The weakest first. */
     private final List<Layer> layers = new ArrayList<>();
@@ -33,6 +35,12 @@ final class UnitConfiguration {
         layers.add(new Layer(own, false));
     }
 
+    /** It wins over the unit's own file. */
+    void addAutoinclude(UnitFile autoinclude) {
+        layers.add(new Layer(autoinclude, false));
+        autoincludes.add(autoinclude);
+    }
+
     private static UnitFile withIncludes(UnitFile unitFile) {
         unitFile.readIncludes();
         return unitFile;
@@ -44,8 +52,10 @@ final class UnitConfiguration {
 
     /** The file itself and all that it includes, merged or not. */
     List<UnitFile> unitFiles() {
-        return Stream.concat(Stream.of(own), own.includes().stream().map(UnitFile.Include::unitFile))
-                .toList();
+        return Lists.concat(
+                List.of(own),
+                own.includes().stream().map(UnitFile.Include::unitFile).toList(),
+                autoincludes);
     }
 
     /** The blocks of a type in all merged files, the weakest first. */

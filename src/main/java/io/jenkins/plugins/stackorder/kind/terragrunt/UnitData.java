@@ -1,13 +1,13 @@
 package io.jenkins.plugins.stackorder.kind.terragrunt;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import io.jenkins.plugins.stackorder.graph.StackKindData;
 import io.jenkins.plugins.stackorder.job.Job;
 import io.jenkins.plugins.stackorder.support.Json;
 import io.jenkins.plugins.stackorder.support.MayBeAbsent;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,20 +22,35 @@ import java.util.TreeSet;
  * @param incomplete whether it may have dependencies that the scan could not follow
  * @param dependsOnVariables whether a variable of the build may give it other dependencies than the scan found
  * @param files those whose dependency blocks the scan has read
+ * @param generations what has to be generated before it runs
  */
 record UnitData(
         List<MockOutputs> mocks,
         Set<String> expected,
         @JsonProperty("doubtful") boolean incomplete,
         @JsonProperty("guessed") boolean dependsOnVariables,
-        @MayBeAbsent Set<String> files) {
+        @MayBeAbsent Set<String> files,
+        @MayBeAbsent List<Generation> generations) {
 
     UnitData {
         files = new TreeSet<>(Objects.requireNonNullElse(files, Set.of()));
+        generations = Objects.requireNonNullElse(generations, List.of());
     }
 
-    static UnitData of(Job job) throws IOException {
-        return Json.MAPPER.readValue(job.kindData().details(), UnitData.class);
+    static UnitData of(Job job) {
+        return of(job.kindData());
+    }
+
+    static UnitData of(StackKindData kindData) {
+        try {
+            return Json.MAPPER.readValue(kindData.details(), UnitData.class);
+        } catch (JsonProcessingException e) {
+            throw new IllegalStateException("The scan wrote these details", e);
+        }
+    }
+
+    UnitData withGenerations(List<Generation> needed) {
+        return new UnitData(mocks, expected, incomplete, dependsOnVariables, files, needed);
     }
 
     /**
@@ -66,12 +81,12 @@ record UnitData(
         return inUse;
     }
 
-    StackKindData toKindData() {
+    StackKindData toKindData(List<String> inputs, String digest) {
         return new StackKindData(
                 TerragruntKind.KIND,
                 "",
-                List.of(),
-                "",
+                inputs,
+                digest,
                 Json.MAPPER.valueToTree(this).toString());
     }
 }

@@ -8,25 +8,27 @@ import io.jenkins.plugins.stackorder.lang.hcl.Value;
 import io.jenkins.plugins.stackorder.scan.terraform.ScannedCode;
 import io.jenkins.plugins.stackorder.scan.terraform.StateAddress;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
+import io.jenkins.plugins.stackorder.support.RepoPath;
 import io.jenkins.plugins.stackorder.support.diagnostic.Location;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeSet;
 
 /** The units that one unit waits for, and those whose outputs it reads. */
 final class UnitDependencies {
     private final UnitEvaluation evaluation;
-    private final Set<String> units;
+    private final SortedSet<String> units;
     private final List<RenderedValue> edges = new ArrayList<>();
     private final List<ScannedCode.RemoteState> reads = new ArrayList<>();
     private final List<MockOutputs> mocks = new ArrayList<>();
     private final Set<String> expected = new TreeSet<>();
     private final Set<String> files = new TreeSet<>();
 
-    UnitDependencies(UnitEvaluation evaluation, UnitConfiguration configuration, Set<String> units) {
+    UnitDependencies(UnitEvaluation evaluation, UnitConfiguration configuration, SortedSet<String> units) {
         this.evaluation = evaluation;
         this.units = units;
         List<UnitFile> unitFiles = configuration.unitFiles();
@@ -35,15 +37,16 @@ final class UnitDependencies {
                 unitFiles.stream().map(UnitFile::body).toList(),
                 unitFiles.stream().anyMatch(UnitFile::hasSyntaxErrors));
         for (List<UnitBlock> parts : configuration.dependencies()) {
-            dependency(configuration, parts, uses.of(parts.get(0).name())).ifPresent(edges::add);
+            dependency(configuration, parts, uses.of(parts.get(0).name())).forEach(edges::add);
         }
         for (UnitBlock block : configuration.blocks("dependencies", 0)) {
             for (Value path : UnitBlock.elements(block.get("paths"))) {
-                target(configuration, path, "", block.location())
-                        .filter(units::contains)
-                        .ifPresent(unit -> edges.add(new RenderedValue(unit, block.location())));
+                target(configuration, path, "", block.location()).stream()
+                        .flatMap(directory -> unitsAt(directory).stream())
+                        .forEach(unit -> edges.add(new RenderedValue(unit, block.location())));
             }
         }
+        evaluation.generated().filter(GeneratedUnit::remote).ifPresent(unit -> addLikelyReads(configuration, unit));
         // Terragrunt does not order by the dependencies of a file that is only read, but it does fetch their outputs.
         List<UnitConfiguration> read = evaluation.configurationsRead();
         for (int i = 0; i < read.size(); i++) {
@@ -52,6 +55,25 @@ final class UnitDependencies {
             other.unitFiles().forEach(this::addFile);
             other.dependencies().forEach(parts -> dependency(other, parts, null));
         }
+    }
+
+    /** The blocks of a unit from a remote source are not known, but its values name the units that they read. */
+    private void addLikelyReads(UnitConfiguration configuration, GeneratedUnit generated) {
+        generated
+                .pathValues()
+                .flatMap(path -> unitsAt(directory(configuration, path)).stream())
+                .distinct()
+                .forEach(unit -> addRead(unit, RepoPath.name(unit), generated.location(), null));
+    }
+
+    /** The unit of a directory, or all those of its stack file. */
+    private Set<String> unitsAt(String directory) {
+        if (units.contains(directory)) {
+            return Set.of(directory);
+        }
+        Tree.Target stackFile =
+                evaluation.resolve(UnitEvaluation.join(evaluation.absoluteRoot(), directory + "/" + StackFiles.NAME));
+        return stackFile.status() == Tree.Status.FILE ? units.subSet(directory + "/", directory + "0") : Set.of();
     }
 
     private void addFile(UnitFile unitFile) {
@@ -67,11 +89,11 @@ final class UnitDependencies {
     }
 
     UnitData unitData(boolean doubtful) {
-        return new UnitData(mocks, expected, doubtful, evaluation.hasAssumedUnsetVariable(), files);
+        return new UnitData(mocks, expected, doubtful, evaluation.hasAssumedUnsetVariable(), files, List.of());
     }
 
     /** @param parts the blocks of one name, the strongest first */
-    private Optional<RenderedValue> dependency(
+    private List<RenderedValue> dependency(
             UnitConfiguration owner, List<UnitBlock> parts, @CheckForNull Set<String> outputs) {
         UnitBlock block = parts.stream()
                 .filter(part ->
@@ -86,7 +108,13 @@ final class UnitDependencies {
                 : target(owner, path, block.knownPrefix("config_path"), block.location());
         if (target.isPresent()) {
             if (!skip.is("skip_outputs", true)) {
-                addRead(target.get(), parts.get(0), outputs);
+                Set<String> read = unitsAt(target.get());
+                (read.isEmpty() ? Set.of(target.get()) : read)
+                        .forEach(unit -> addRead(
+                                unit,
+                                parts.get(0).name(),
+                                parts.get(0).location(),
+                                unit.equals(target.get()) ? outputs : null));
             }
             addMocks(target.get(), parts, !(enabled.get("enabled") instanceof Value.Unknown), outputs);
         } else if (path instanceof Value.Unknown) {
@@ -95,17 +123,20 @@ final class UnitDependencies {
             // A disabled dependency gives its mocks too, and a variable of the build may switch it on.
             path.asString().ifPresent(text -> addMocks(directory(owner, text), parts, false, outputs));
         }
-        return target.filter(units::contains).map(unit -> new RenderedValue(unit, block.location()));
+        return target.stream()
+                .flatMap(directory -> unitsAt(directory).stream())
+                .map(unit -> new RenderedValue(unit, block.location()))
+                .toList();
     }
 
-    private void addRead(String unit, UnitBlock block, @CheckForNull Set<String> outputs) {
+    private void addRead(String unit, String name, Location location, @CheckForNull Set<String> outputs) {
         expected.add(unit);
         if (units.contains(unit)) {
             reads.add(new ScannedCode.RemoteState(
                     StateAddress.ofStack(unit),
-                    block.location(),
+                    location,
                     evaluation.relative(evaluation.unitDirectory()),
-                    block.name(),
+                    name,
                     Map.of(),
                     "default",
                     outputs));
@@ -153,7 +184,7 @@ final class UnitDependencies {
             Tree.Target place = evaluation.resolve(UnitEvaluation.join(owner.directory(), text));
             String directory = directory(owner, text);
             evaluation.walkResult().watchLinks(place, "dependency", location);
-            if (!units.contains(directory)) {
+            if (unitsAt(directory).isEmpty()) {
                 evaluation.walkResult().watch(place, "dependency", location);
                 evaluation
                         .walkResult()

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** What the files of one unit share while they are evaluated. Paths are absolute, as Terragrunt's are. */
@@ -26,6 +27,7 @@ final class UnitEvaluation {
     private final ScanContext context;
     private final String absoluteRoot;
     private final String root;
+    private final StackFiles stackFiles;
     private final StackInstance stack;
     private final WalkResult walkResult;
     private final Budget budget = new Budget();
@@ -34,7 +36,9 @@ final class UnitEvaluation {
     private boolean assumedUnsetVariable;
 
     /** @param root the directory that holds all units, relative to the repository root */
-    UnitEvaluation(ScanContext context, String root, StackInstance stack, WalkResult walkResult) {
+    UnitEvaluation(
+            ScanContext context, String root, StackInstance stack, WalkResult walkResult, StackFiles stackFiles) {
+        this.stackFiles = stackFiles;
         this.context = context;
         this.absoluteRoot = context.absoluteRoot();
         this.root = root;
@@ -80,7 +84,26 @@ final class UnitEvaluation {
 
     /** The path itself, or for a directory its {@code terragrunt.hcl}. */
     String configurationFile(String path) {
-        return resolve(path).status() == Tree.Status.DIRECTORY ? join(path, TerragruntConfig.UNIT_FILE) : path;
+        return resolve(path).status() == Tree.Status.DIRECTORY
+                ? join(path, unitFileIn(context.tree(), resolve(path).path()))
+                : path;
+    }
+
+    /** The name of the configuration of a unit's directory, which may be written as JSON. */
+    static String unitFileIn(Tree tree, String directory) {
+        Set<String> names = tree.list(directory).keySet();
+        return names.contains(TerragruntKind.JSON_UNIT_FILE) && !names.contains(TerragruntConfig.UNIT_FILE)
+                ? TerragruntKind.JSON_UNIT_FILE
+                : TerragruntConfig.UNIT_FILE;
+    }
+
+    Optional<Value> generatedValues(String file) {
+        return stackFiles.valuesIn(relative(file));
+    }
+
+    /** Nothing unless a stack file declares the unit. */
+    Optional<GeneratedUnit> generated() {
+        return Optional.ofNullable(stackFiles.units().get(stack.key()));
     }
 
     HclFile parse(String path) {

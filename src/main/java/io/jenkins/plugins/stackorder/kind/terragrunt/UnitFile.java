@@ -1,7 +1,9 @@
 package io.jenkins.plugins.stackorder.kind.terragrunt;
 
+import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.lang.hcl.Attribute;
 import io.jenkins.plugins.stackorder.lang.hcl.Binding;
+import io.jenkins.plugins.stackorder.lang.hcl.Block;
 import io.jenkins.plugins.stackorder.lang.hcl.Body;
 import io.jenkins.plugins.stackorder.lang.hcl.EvaluationException;
 import io.jenkins.plugins.stackorder.lang.hcl.Evaluator;
@@ -18,11 +20,14 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** One Terragrunt file, evaluated for the configuration that it defines or that includes it. */
 final class UnitFile implements Scope {
     static final String VALUES_FILE = "terragrunt.values.hcl";
+    static final String AUTOINCLUDE_FILE = "terragrunt.autoinclude.hcl";
 
     /** @param name empty for a block without a label */
     record Include(String name, UnitFile unitFile, boolean merged, boolean deep, boolean exposed) {}
@@ -32,6 +37,13 @@ final class UnitFile implements Scope {
     private final String directory;
     private final boolean included;
     private final HclFile file;
+    private final Body body;
+    private final String text;
+    private final Map<String, Value> defined = new HashMap<>();
+
+    @CheckForNull
+    private final UnitFile outer;
+
     private final UnitFunctions functions;
     private final Evaluator evaluator;
     private final Map<String, Expression> locals = new HashMap<>();
@@ -48,12 +60,59 @@ final class UnitFile implements Scope {
         this.included = included;
         file = evaluation.parse(path);
         attributes = file.body().attributes();
+        body = file.body();
+        text = file.source().text();
+        outer = null;
         functions = new UnitFunctions(evaluation, this);
         evaluator = new Evaluator(this, evaluation.filesFrom(ownDirectory()), evaluation.budget(), functions);
         file.body()
                 .blocks("locals", 0)
                 .forEach(block ->
                         block.body().attributes().forEach(local -> locals.put(local.name(), local.expression())));
+    }
+
+    /** An {@code autoinclude} block, which is a file of its own but is evaluated in the stack file. */
+    UnitFile(UnitFile outer, Block block) {
+        this.outer = outer;
+        evaluation = outer.evaluation;
+        path = outer.path;
+        directory = outer.directory;
+        included = false;
+        file = outer.file;
+        functions = outer.functions;
+        evaluator = outer.evaluator;
+        body = block.body();
+        text = block.range().text();
+        attributes = body.attributes();
+    }
+
+    String text() {
+        return text;
+    }
+
+    /** Of an {@code autoinclude} block, all that it can refer to in its stack file. */
+    Value surroundings() {
+        UnitFile around = Objects.requireNonNull(outer);
+        if (around.outer != null) {
+            return around.surroundings();
+        }
+        return Value.tuple(List.of(
+                text.contains("local") ? around.locals() : Value.NULL,
+                Value.tuple(around.defined.values().stream()
+                        .flatMap(paths -> ((Value.Mapping) paths).entries().entrySet().stream())
+                        .filter(path -> text.contains(path.getKey()))
+                        .map(Map.Entry::getValue)
+                        .toList()),
+                text.contains("values")
+                        ? evaluation
+                                .generatedValues(UnitEvaluation.join(ownDirectory(), VALUES_FILE))
+                                .orElseGet(this::unreadableValue)
+                        : Value.NULL));
+    }
+
+    /** Adds a variable, such as {@code unit} in a stack file. */
+    void define(String name, Value value) {
+        defined.put(name, value);
     }
 
     /** Terragrunt allows one level of includes. */
@@ -110,7 +169,7 @@ final class UnitFile implements Scope {
     }
 
     Body body() {
-        return file.body();
+        return body;
     }
 
     List<Include> includes() {
@@ -201,7 +260,9 @@ final class UnitFile implements Scope {
             case "feature" -> (Scope) this::feature;
             case "values" -> unitValues(at);
             case "dependency" -> dependencyOutputs(at.location());
-            default -> throw new EvaluationException(at, "There is no variable \"" + name + "\".");
+            default ->
+                Optional.ofNullable(defined.get(name))
+                        .orElseThrow(() -> new EvaluationException(at, "There is no variable \"" + name + "\"."));
         };
     }
 
@@ -258,6 +319,10 @@ final class UnitFile implements Scope {
 
     /** The attributes of a file that holds nothing but values. */
     Value constants(String other) {
+        Optional<Value> generated = evaluation.generatedValues(other);
+        if (generated.isPresent()) {
+            return generated.get();
+        }
         HclFile parsed = evaluation.parse(other);
         Map<String, Value> all = new HashMap<>();
         parsed.body().literal().attributes().forEach(each -> all.put(each.name(), evaluate(each.expression())));

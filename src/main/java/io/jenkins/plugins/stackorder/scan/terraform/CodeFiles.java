@@ -102,6 +102,17 @@ final class CodeFiles {
         return module;
     }
 
+    /** The same with further files. Many units run one directory, so its own are parsed once and stay. */
+    ModuleCode moduleWith(String directory, Tool tool, List<String> generated) {
+        Map<String, String> byName = new HashMap<>();
+        of(directory, tool).forEach(path -> byName.put(RepoPath.name(path), path));
+        generated.forEach(path -> byName.put(RepoPath.name(path), path));
+        Map<String, HclFile> files = new LinkedHashMap<>();
+        ModuleFiles.inReadingOrder(byName.keySet(), tool)
+                .forEach(name -> files.put(byName.get(name), shared(byName.get(name))));
+        return new ModuleCode(directory, files, this::rawText, warnings::add);
+    }
+
     /** Counts a module and its files in the scan's memory budget, until its directory is released. */
     void countModuleMemory(ModuleCode module, List<MemoryBudget.Share> files) {
         List<MemoryBudget.Share> held = byDirectory.computeIfAbsent(module.directory(), absent -> new ArrayList<>());

@@ -108,11 +108,21 @@ public final class TerraformCode {
      * @param inputs an object with the weakest values of its variables
      */
     public ScannedCode scanStack(StackInstance stack, String directory, Value inputs) {
+        return scanStack(stack, directory, inputs, List.of());
+    }
+
+    /** @param generated files of the tree that join those of the directory, and replace the ones of their names */
+    public ScannedCode scanStack(StackInstance stack, String directory, Value inputs, List<String> generated) {
         RootModule root = new RootModule(tree, tree.resolve(directory).path(), absoluteRoot);
         WalkResult result = new WalkResult(stack.key(), warnings);
         StackEvaluation evaluation = new StackEvaluation(this, stack, root, result);
         evaluation.inputs().fallBackOn(inputs);
-        ModuleInstance top = new ModuleInstance(evaluation, evaluation.module(root.directory()), null);
+        ModuleInstance top = new ModuleInstance(
+                evaluation,
+                generated.isEmpty()
+                        ? evaluation.module(root.directory())
+                        : files.moduleWith(root.directory(), stack.settings().tool(), generated),
+                null);
         OwnBackend backend = new OwnBackend(top, errors::add);
         StateReads stateReads = new StateReads(evaluation);
         List<ModuleInstance> instances = new ModuleWalk(graph, evaluation, stateReads).from(top);

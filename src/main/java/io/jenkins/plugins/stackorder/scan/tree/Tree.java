@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.scan.tree;
 
 import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.scan.tree.FileTree.Kind;
+import io.jenkins.plugins.stackorder.support.RepoPath;
 import io.jenkins.plugins.stackorder.support.Sha256;
 import io.jenkins.plugins.stackorder.support.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
@@ -15,6 +16,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -28,7 +30,8 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 /** A {@link FileTree} with links resolved. It lists each directory once, and follows no link out of the root. */
 @Restricted(NoExternalUse.class)
 public final class Tree {
-    private static final Set<String> NEVER_ENTERED = Set.of(".git", ".terraform", ".terragrunt-cache", "node_modules");
+    private static final Set<String> NEVER_ENTERED =
+            Set.of(".git", ".terraform", ".terragrunt-cache", ".terragrunt-stack", "node_modules");
     private static final int MAX_LINKS = 40;
     private static final int MANY_DIRECTORIES = 100;
 
@@ -78,6 +81,10 @@ public final class Tree {
 
     private final Map<String, String> digests = new ConcurrentHashMap<>();
     private volatile boolean digesting;
+    /** The file that each copy has its content from. */
+    private final Map<String, String> copies = new HashMap<>();
+    /** The directories whose listings have been added to. */
+    private final Set<String> extended = new HashSet<>();
 
     /** The files and directories that a walk from the root has met, which no link leads to. */
     private final Map<String, Kind> plain = new HashMap<>();
@@ -142,10 +149,43 @@ public final class Tree {
         }
     }
 
+    /** Adds a file that a tool will copy there from another of the tree. */
+    public void addCopy(String file, String from) {
+        String real = resolve(from).path();
+        if (generated.containsKey(real)) {
+            generated.put(file, generated.get(real));
+        } else {
+            copies.put(file, copies.getOrDefault(real, real));
+        }
+        addName(file, Kind.FILE);
+    }
+
+    /** Adds a file that a tool will write, and whose content is not known. */
+    public void addEmptyFile(String file, Location origin) {
+        generated.put(file, new Generated(new byte[0], new TreeMap<>(Map.of(0, origin))));
+        addName(file, Kind.FILE);
+    }
+
+    /** What a tool has left in a directory that no walk enters does not count. */
+    private void addName(String path, Kind kind) {
+        String parent = TreePath.parent(path);
+        memory.hold(Location.of(path), NAME_BYTES + 2L * path.length());
+        if (extended.add(parent)) {
+            boolean walked = parent.equals(TreePath.ROOT) || plain.get(parent) == Kind.DIRECTORY;
+            listings.put(parent, new TreeMap<>(walked ? list(parent) : Map.of()));
+            if (!walked) {
+                addName(parent, Kind.DIRECTORY);
+            }
+        }
+        listings.get(parent).put(RepoPath.name(path), kind);
+    }
+
     /** The place that a user wrote, for one in a generated file. */
     public Location sourceLocation(Location place) {
         Generated file = generated.get(place.file());
-        return file == null ? place : file.origins().floorEntry(place.line()).getValue();
+        return file == null
+                ? new Location(copies.getOrDefault(place.file(), place.file()), place.line(), place.column())
+                : file.origins().floorEntry(place.line()).getValue();
     }
 
     public List<Diagnostic> warnings() {
@@ -281,7 +321,7 @@ public final class Tree {
     public byte[] readFile(String path, int limit) throws IOException {
         Generated file = generated.get(path);
         byte[] content = file == null
-                ? files.read(path, limit)
+                ? files.read(copies.getOrDefault(path, path), limit)
                 : Arrays.copyOf(file.content(), Math.min(limit, file.content().length));
         if (digesting && content.length < limit && !digests.containsKey(path)) {
             digests.put(path, Sha256.of(content));
