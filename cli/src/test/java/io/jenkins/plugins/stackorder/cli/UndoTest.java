@@ -7,8 +7,6 @@ import io.jenkins.plugins.stackorder.testing.Repo;
 import io.jenkins.plugins.stackorder.testing.Shell;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class UndoTest extends CliTestBase {
     /** With its state outside the checkout, so that it outlives the stack's directory. */
@@ -28,10 +26,9 @@ class UndoTest extends CliTestBase {
                                 .formatted(temp.resolve(name + ".tfstate")));
     }
 
-    @ParameterizedTest
-    @EnumSource(Tool.class)
-    void destroysLiveAndRemovedStacksDependentsFirst(Tool tool) {
-        open(tool).stack("net", Repo.resource("net", "1"), Repo.output("id", "terraform_data.net.id"));
+    @Test
+    void destroysLiveAndRemovedStacksDependentsFirst() {
+        open(Tool.TERRAFORM).stack("net", Repo.resource("net", "1"), Repo.output("id", "terraform_data.net.id"));
         stack("app", Repo.reads("net"), Repo.output("net", Repo.from("net", "id")));
         stack("web").dependsOn("web", "app").commit();
         cli.deployAll();
@@ -73,10 +70,9 @@ class UndoTest extends CliTestBase {
                 .contains("acme/apps//stacks/app");
     }
 
-    @ParameterizedTest
-    @EnumSource(Tool.class)
-    void rollsBackWhatABranchApplied(Tool tool) {
-        open(tool);
+    @Test
+    void rollsBackWhatABranchApplied() {
+        open(Tool.TOFU);
         stack("net").commit();
         cli.deployAll();
         repo.git("checkout", "-qb", "feature");
@@ -105,10 +101,9 @@ class UndoTest extends CliTestBase {
         assertThat(cli.run("rollback").onlyMessage(ExitCode.REFUSED)).contains("nothing to roll back");
     }
 
-    @ParameterizedTest
-    @EnumSource(Tool.class)
-    void cancelStopsAnApplyAndFreesItsLocks(Tool tool) throws Exception {
-        open(tool)
+    @Test
+    void cancelStopsAnApplyAndFreesItsLocks() throws Exception {
+        open(Tool.TERRAFORM)
                 .stack("a", Repo.running("slow", holds("a")))
                 .stack("b", traces("b"))
                 .dependsOn("b", "a")

@@ -7,6 +7,7 @@ import io.jenkins.plugins.stackorder.pullrequest.record.PullRequestState;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.run.StackStatus;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -142,10 +143,19 @@ final class StickyComment {
                 .map(key -> Markdown.code(key)
                         + (plans.find(key).isPresent()
                                 ? ": its destruction is a part of this plan."
-                                : ": its resources live on. To plan their destruction, comment "
-                                        + Markdown.code("stackorder destroy " + CommentCommand.quoteKey(key))
-                                        + "."))
+                                : isDestroyed(key)
+                                        ? ": this pull request has destroyed it."
+                                        : ": its resources live on. To plan their destruction, comment "
+                                                + Markdown.code("stackorder destroy " + CommentCommand.quoteKey(key))
+                                                + "."))
                 .toList();
+    }
+
+    private boolean isDestroyed(String key) {
+        return pullState.lastAppliedCommit(key).isEmpty()
+                && pullState.applies().stream()
+                        .flatMap(run -> run.find(key).stream())
+                        .anyMatch(stack -> stack.spec().destroys() && stack.status() == StackStatus.APPLIED);
     }
 
     private List<String> warnings(RunRecord plans) {
