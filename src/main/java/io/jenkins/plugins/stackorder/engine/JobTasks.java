@@ -234,7 +234,9 @@ public final class JobTasks {
                             .forEach((key, names) -> mocked.add(new UpstreamChange(key, names, true)));
                 }
                 String deferral = lookAhead != null && result.step().equals("plan")
-                        ? own.deferralReason(lookAhead, result.error(), job).orElse("")
+                        ? own.deferralReason(lookAhead, result.error(), job)
+                                .or(() -> lookAhead.failedLookUp(result.error()))
+                                .orElse("")
                         : "";
                 return new Report(result, result.error(), deferral, mocked);
             }

@@ -100,8 +100,10 @@ public record LastApplied(Map<String, ApplyHistory> stacks, LearntEdges learnt) 
         for (Edge edge : graph.edgesFrom(Node.stack(key))) {
             ApplyHistory upstream = stacks.get(edge.to().key());
             if (upstream != null && edge.type() != Edge.Type.USES_MODULE) {
-                Instant changed =
-                        dependsOn.contains(edge.to().key()) ? upstream.changedAt() : upstream.outputsChangedAt();
+                Instant changed = edge.type() == Edge.Type.LOOKS_UP
+                                || dependsOn.contains(edge.to().key())
+                        ? upstream.changedAt()
+                        : upstream.outputsChangedAt();
                 if (changed.isAfter(own.settledAt())) {
                     affectedStacks.addMissedEdge(edge);
                 }

@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.graph.AffectedStack;
 import io.jenkins.plugins.stackorder.graph.Backend;
 import io.jenkins.plugins.stackorder.graph.Fingerprint;
 import io.jenkins.plugins.stackorder.graph.Graph;
+import io.jenkins.plugins.stackorder.graph.LookUp;
 import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.graph.SensitiveReads;
@@ -22,8 +23,12 @@ import io.jenkins.plugins.stackorder.run.StackSpec;
 import io.jenkins.plugins.stackorder.run.UpstreamRead;
 import io.jenkins.plugins.stackorder.store.ApplyHistory;
 import io.jenkins.plugins.stackorder.store.LastApply;
+import io.jenkins.plugins.stackorder.support.MayBeAbsent;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -53,7 +58,11 @@ public record ScannedStack(
         List<String> dependsOn,
         Fingerprint fingerprint,
         SensitiveReads sensitiveReads,
-        Map<String, Outputs> mocks) {
+        Map<String, Outputs> mocks,
+        @MayBeAbsent List<LookUp> lookUps) {
+    public ScannedStack {
+        lookUps = Objects.requireNonNullElse(lookUps, List.of());
+    }
 
     static ScannedStack of(AffectedStack affected, Graph graph, Fingerprint fingerprint) {
         Stack stack = graph.stack(affected.key());
@@ -69,7 +78,8 @@ public record ScannedStack(
                 graph.dependsOn(stack.key()),
                 fingerprint,
                 stack.sensitiveReads(),
-                Map.of());
+                Map.of(),
+                stack.lookUps());
     }
 
     private static Set<String> codeDirectories(Stack stack) {
@@ -106,7 +116,8 @@ public record ScannedStack(
                 dependsOn,
                 fingerprint,
                 sensitiveReads,
-                mocks);
+                mocks,
+                lookUps);
     }
 
     /** For a stack to which a hook may add code that the scan has not seen. */
@@ -127,7 +138,38 @@ public record ScannedStack(
                 dependsOn,
                 fingerprint,
                 sensitiveReads,
-                mockOutputs);
+                mockOutputs,
+                lookUps);
+    }
+
+    /**
+     * Adds what it looked up at the base commit, as the change may delete that or take it out of a selection. An edited
+     * stack may have dropped the data source, so only those count that still look into the same stack.
+     */
+    ScannedStack withFormer(List<LookUp> former) {
+        boolean edited = affected.reasons().stream().anyMatch(Reason::isDirect);
+        Map<List<String>, LookUp> all = new LinkedHashMap<>();
+        lookUps.forEach(present -> all.merge(List.of(present.address(), present.target()), present, LookUp::and));
+        for (LookUp old : former) {
+            List<String> key = List.of(old.address(), old.target());
+            if (!edited || all.containsKey(key)) {
+                all.merge(key, old, LookUp::and);
+            }
+        }
+        return new ScannedStack(
+                affected,
+                settings,
+                stateId,
+                backend,
+                reads,
+                unresolvedReads,
+                modules,
+                kindData,
+                dependsOn,
+                fingerprint,
+                sensitiveReads,
+                mocks,
+                List.copyOf(all.values()));
     }
 
     String key() {
@@ -142,13 +184,21 @@ public record ScannedStack(
         Map<String, UpstreamRead> byUpstream = new TreeMap<>();
         reads.forEach(read ->
                 byUpstream.merge(read.target(), new UpstreamRead(read.target(), read.outputs()), ScannedStack::union));
+        Map<String, Set<String>> lookedUp = new HashMap<>();
+        lookUps.forEach(lookUp -> lookedUp.computeIfAbsent(lookUp.target(), absent -> new TreeSet<>())
+                .addAll(lookUp.resources()));
+        lookedUp.forEach((target, resources) -> byUpstream.put(
+                target,
+                byUpstream
+                        .getOrDefault(target, new UpstreamRead(target, Set.of()))
+                        .lookingUp(resources)));
         ApplyHistory own = histories.getOrDefault(key(), ApplyHistory.NONE);
         // If an upstream was applied without this stack, the upstream's plan no longer shows the change that this stack
         // still needs.
-        boolean upToDate = byUpstream.keySet().stream()
-                        .noneMatch(upstream -> histories
-                                .getOrDefault(upstream, ApplyHistory.NONE)
-                                .outputsChangedAt()
+        boolean upToDate = byUpstream.values().stream()
+                        .noneMatch(read -> histories
+                                .getOrDefault(read.key(), ApplyHistory.NONE)
+                                .changedFor(read)
                                 .isAfter(own.settledAt()))
                 && dependsOn.stream()
                         .noneMatch(upstream -> histories

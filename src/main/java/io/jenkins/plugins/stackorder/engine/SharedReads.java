@@ -77,7 +77,7 @@ final class SharedReads {
                 prunable &= !shared || listed;
                 UpstreamRead.Sensitive sensitive =
                         sharing.sensitive() ? UpstreamRead.Sensitive.SHARED : UpstreamRead.Sensitive.WITHHELD;
-                reads.add(listed ? new UpstreamRead(read.key(), read.outputs(), sensitive) : read);
+                reads.add(listed ? read.with(sensitive) : read);
             }
             narrowed.add(spec.withReads(reads, prunable));
         }

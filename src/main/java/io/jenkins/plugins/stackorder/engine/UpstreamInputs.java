@@ -5,9 +5,13 @@ import io.jenkins.plugins.stackorder.graph.SensitiveReads;
 import io.jenkins.plugins.stackorder.graph.StackKindData;
 import io.jenkins.plugins.stackorder.job.Phase;
 import io.jenkins.plugins.stackorder.lookahead.LookAhead;
+import io.jenkins.plugins.stackorder.lookahead.PlannedLookUp;
 import io.jenkins.plugins.stackorder.lookahead.PlannedUpstream;
 import io.jenkins.plugins.stackorder.lookahead.SharedUpstream;
 import io.jenkins.plugins.stackorder.plan.Outputs;
+import io.jenkins.plugins.stackorder.plan.PlannedResource;
+import io.jenkins.plugins.stackorder.plan.ReviewedPlan;
+import io.jenkins.plugins.stackorder.redact.Redactor;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.UpstreamChange;
@@ -48,7 +52,14 @@ final class UpstreamInputs {
         this.producers = SharedReads.producers(scanned);
         Map<String, ApplyHistory> histories =
                 stack.spec().reads().isEmpty() && scanned.mocks().isEmpty() ? Map.of() : repo.applyHistories();
-        this.secrets = upstreamSecrets(histories);
+        List<PlannedLookUp> lookUps = plannedLookUps(scanned);
+        this.secrets = Lists.concat(
+                upstreamSecrets(histories),
+                lookUps.stream()
+                        .flatMap(planned -> planned.resources().stream())
+                        .flatMap(resource -> resource.secrets().stream())
+                        .distinct()
+                        .toList());
         this.sensitiveReads = scanned.sensitiveReads();
         this.upstreams = lookAheadChanges().isEmpty() ? List.of() : upstreams(scanned);
         this.lookAhead = upstreams.isEmpty()
@@ -59,7 +70,9 @@ final class UpstreamInputs {
                                         producers.contains(upstream.key()) ? upstream.withoutValues() : upstream)
                                 .toList(),
                         scanned.reads(),
-                        scanned.modules());
+                        scanned.modules(),
+                        List.of(),
+                        lookUps);
         scanned.mocks().keySet().stream()
                 .filter(key -> stack.job().phase() == Phase.PLAN
                         && histories.getOrDefault(key, ApplyHistory.NONE).run().isEmpty())
@@ -102,6 +115,9 @@ final class UpstreamInputs {
     private List<String> upstreamSecrets(Map<String, ApplyHistory> histories) throws IOException {
         Set<String> secrets = new TreeSet<>();
         for (UpstreamRead read : stack.spec().reads()) {
+            if (read.onlyLooksUp()) {
+                continue;
+            }
             // Secrets are sent to the job host, so leave out those that this stack may not read.
             boolean receivesSensitive =
                     !producers.contains(read.key()) || read.sensitive() == UpstreamRead.Sensitive.SHARED;
@@ -133,6 +149,32 @@ final class UpstreamInputs {
                 .toList();
     }
 
+    private List<PlannedLookUp> plannedLookUps(ScannedStack scanned) throws IOException {
+        List<PlannedLookUp> planned = new ArrayList<>();
+        for (UpstreamChange change : lookAheadChanges()) {
+            if (change.resources().isEmpty()) {
+                continue;
+            }
+            StackRecord upstream = run.stack(change.stack());
+            ReviewedPlan plan = artifacts
+                    .read(
+                            Objects.requireNonNull(upstream.plan()).run(),
+                            change.stack(),
+                            ArtifactKind.CHANGES,
+                            ReviewedPlan.class)
+                    .orElseThrow(() -> new DiagnosticException(
+                            "The plan of " + change.stack() + " is missing from the store. Plan again."));
+            Redactor masks = new Redactor(artifacts.masks(upstream));
+            scanned.lookUps().stream()
+                    .filter(lookUp -> lookUp.target().equals(change.stack()))
+                    .map(lookUp ->
+                            new PlannedLookUp(lookUp, PlannedResource.in(plan, Set.copyOf(lookUp.resources()), masks)))
+                    .filter(lookUp -> !lookUp.resources().isEmpty())
+                    .forEach(planned::add);
+        }
+        return planned;
+    }
+
     private List<PlannedUpstream> upstreams(ScannedStack scanned) throws IOException {
         List<PlannedUpstream> upstreams = new ArrayList<>();
         List<UpstreamChange> changes = new ArrayList<>(lookAheadChanges());
@@ -140,6 +182,7 @@ final class UpstreamInputs {
         for (int i = 0; i < changes.size() && scanned.kindData().has(StackKindData.Trait.READS_TRANSITIVELY); i++) {
             run.stack(changes.get(i).stack()).lookAhead().stream()
                     .filter(further -> !further.mock()
+                            && !further.onlyResources()
                             && changes.stream().noneMatch(known -> known.stack().equals(further.stack())))
                     .filter(further ->
                             run.find(further.stack()).map(StackRecord::plan).isPresent())
@@ -149,6 +192,12 @@ final class UpstreamInputs {
             if (change.mock()) {
                 upstreams.add(
                         new PlannedUpstream(change.stack(), scanned.mocks().get(change.stack()), List.of()));
+                continue;
+            }
+            if (change.onlyResources()
+                    && scanned.reads().stream().noneMatch(read -> read.target().equals(change.stack()))) {
+                // To look a resource up gives no right to the outputs of its stack.
+                upstreams.add(new PlannedUpstream(change.stack(), new Outputs(Map.of(), List.of()), List.of()));
                 continue;
             }
             Outputs outputs = artifacts

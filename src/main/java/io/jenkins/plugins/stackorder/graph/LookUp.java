@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.graph;
 import io.jenkins.plugins.stackorder.support.diagnostic.Location;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
@@ -26,6 +27,21 @@ public record LookUp(
         List<String> resources,
         String evidence,
         Source source) {
+    /** With the resources of another look-up by the same data source. */
+    public LookUp and(LookUp other) {
+        return new LookUp(
+                target,
+                location,
+                directory,
+                address,
+                Stream.concat(resources.stream(), other.resources.stream())
+                        .distinct()
+                        .sorted()
+                        .toList(),
+                evidence,
+                source);
+    }
+
     /** Where it was found. */
     public enum Source {
         CODE,

@@ -34,6 +34,9 @@ public record StateRead(
 
     public static final String SHARED = "stackorder_outputs";
 
+    /** The backend of a {@code tfe_outputs} block. Its {@code config} holds its {@code workspace}. */
+    public static final String TFE_OUTPUTS = "data.tfe_outputs";
+
     /** Whether it reads through the provider. */
     public boolean shared() {
         return backend.endsWith("." + SHARED);

@@ -137,7 +137,8 @@ public final class JobReader {
                 plan.sensitiveOutputs(JobFile.PLAN.in(directory)),
                 plan.isIncomplete() || printed.reportsPartialPlan(),
                 warnings(printed, redactor),
-                List.of());
+                List.of(),
+                plan.drifted().stream().map(redactor::redactKeys).toList());
         return new JobResult(
                 JobResult.Ending.DONE,
                 step,

@@ -15,6 +15,9 @@ final class GeneratedNames {
     /** Followed by a block's kind, an underscore and its name. */
     private static final String SHARED = "local.stackorder_shared_";
 
+    /** Followed by the type of any other data source, two underscores and its name. */
+    private static final String FOUND = "local.stackorder_found_";
+
     static final String UNKNOWN = "local.stackorder_unknown";
 
     /** Stands for {@code self} where that lacks the unknown outputs, so that a condition on it waits for the apply. */
@@ -31,6 +34,9 @@ final class GeneratedNames {
 
     /** The local that replaces the block at an address. */
     static String localFor(String address) {
+        if (!address.startsWith(DATA) && !address.contains("." + StateRead.SHARED + ".")) {
+            return FOUND + address.substring("data.".length()).replace(".", "__");
+        }
         return address.startsWith(DATA)
                 ? STATE + address.substring(DATA.length())
                 : SHARED + address.replace("." + StateRead.SHARED + ".", "_");
@@ -39,6 +45,7 @@ final class GeneratedNames {
     /** Replaces the generated locals in a text with the blocks' addresses. */
     static String restore(String text) {
         return text.replace(STATE, DATA)
+                .replaceAll(Pattern.quote(FOUND) + "(\\w+?)__", "data.$1.")
                 .replaceAll(Pattern.quote(SHARED) + "(data|ephemeral)_", "$1." + StateRead.SHARED + ".");
     }
 

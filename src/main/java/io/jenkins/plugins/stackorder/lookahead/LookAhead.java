@@ -4,16 +4,20 @@ import io.jenkins.plugins.stackorder.graph.StateRead;
 import io.jenkins.plugins.stackorder.job.Job;
 import io.jenkins.plugins.stackorder.job.JobFile;
 import io.jenkins.plugins.stackorder.job.LookAheadTree;
+import io.jenkins.plugins.stackorder.plan.PlanErrors;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
@@ -23,10 +27,15 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  * @param reads every read of the stack, also of upstreams that do not change
  * @param modules the local modules that the stack reaches
  * @param shared what its {@code stackorder_outputs} blocks are given; a producer that is not here is asked as it is now
+ * @param lookUps its data sources whose resources change
  */
 @Restricted(NoExternalUse.class)
 public record LookAhead(
-        List<PlannedUpstream> upstreams, List<StateRead> reads, Set<String> modules, List<SharedUpstream> shared) {
+        List<PlannedUpstream> upstreams,
+        List<StateRead> reads,
+        Set<String> modules,
+        List<SharedUpstream> shared,
+        List<PlannedLookUp> lookUps) {
     private static final Pattern ERROR = Pattern.compile("(?m)^Error: ");
     private static final Pattern UNKNOWN =
             Pattern.compile("cannot be determined|known only after apply|not known until|must be known");
@@ -34,11 +43,11 @@ public record LookAhead(
     private static final Pattern PLACE = Pattern.compile(" on (.+? line \\d+)");
 
     public LookAhead(List<PlannedUpstream> upstreams, List<StateRead> reads, Set<String> modules) {
-        this(upstreams, reads, modules, List.of());
+        this(upstreams, reads, modules, List.of(), List.of());
     }
 
     public LookAhead withShared(List<SharedUpstream> served) {
-        return new LookAhead(upstreams, reads, modules, served);
+        return new LookAhead(upstreams, reads, modules, served, lookUps);
     }
 
     /** Writes the look-ahead tree into the job's directory. The checkout is only read. */
@@ -64,8 +73,9 @@ public record LookAhead(
                                 text -> text.contains("unencrypted") || text.contains("Unable to read remote state"))) {
             return Optional.of("It reads only encrypted states, so planned outputs cannot be given to it." + ending);
         }
-        if (errors.isEmpty() || upstreams.stream().noneMatch(PlannedUpstream::hasUnknowns)) {
-            return Optional.empty();
+        Optional<String> failedLookUp = failedLookUp(error);
+        if (failedLookUp.isPresent() || errors.isEmpty() || !hasUnknowns()) {
+            return failedLookUp;
         }
         // A provider that was given an unknown setting may fail in any words.
         Matcher guard = GUARD.matcher(error);
@@ -80,6 +90,36 @@ public record LookAhead(
         Matcher place = PLACE.matcher(first);
         String what = place.find() ? first.substring(0, place.start()) + " on " + place.group(1) : first;
         return Optional.of(what + ": it needs a value that is known only after the apply." + ending);
+    }
+
+    boolean hasUnknowns() {
+        return !lookUps.isEmpty()
+                || upstreams.stream().anyMatch(PlannedUpstream::hasUnknowns)
+                || changingWorkspaceReads().findAny().isPresent();
+    }
+
+    private Stream<StateRead> changingWorkspaceReads() {
+        return reads.stream()
+                .filter(read -> read.backend().equals(StateRead.TFE_OUTPUTS)
+                        && upstreams.stream()
+                                .anyMatch(upstream -> upstream.key().equals(read.target())));
+    }
+
+    /** Why the plan has to wait, if it failed at a data source that asks for something which an upstream's apply changes. */
+    public Optional<String> failedLookUp(String error) {
+        String text = error.replaceAll("[\\s│]+", " ");
+        Map<String, String> targets = new TreeMap<>();
+        lookUps.forEach(planned -> targets.put(planned.block(), planned.lookUp().target()));
+        changingWorkspaceReads().forEach(read -> targets.put(read.backend() + "." + read.name(), read.target()));
+        return targets.entrySet().stream()
+                .filter(block -> Pattern.compile(Pattern.quote(block.getKey()) + "(?![\\w-])")
+                                .matcher(text)
+                                .find()
+                        && PlanErrors.mayBeFixedByUpstreamApply(error))
+                .findFirst()
+                .map(block ->
+                        block.getKey() + " needs what " + block.getValue() + " is about to change. It is planned after "
+                                + block.getValue() + " is applied, and then waits for review.");
     }
 
     /** No guard can look at an ephemeral value, and a provider that was given an unknown one fails in its own words. */

@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -42,6 +43,7 @@ final class LookAheadTreeWriter {
     private final Map<Path, Path> mirrors = new TreeMap<>();
     private final List<Path> rewritten = new ArrayList<>();
     private final List<Path> states = new ArrayList<>();
+    private int lookUpFiles;
 
     LookAheadTreeWriter(LookAhead lookAhead, Path root, Job job) throws IOException {
         this.lookAhead = lookAhead;
@@ -112,6 +114,10 @@ final class LookAheadTreeWriter {
                 partlyUnknown.add(override.address());
             }
         }
+        List<DataSourceOverride> lookUps = DataSourceOverride.of(files, lookUpsIn(directory));
+        List<TfeOutputsOverride> workspaces = TfeOutputsOverride.of(files, reads, lookAhead.upstreams());
+        lookUps.forEach(override -> replaced.add(override.address()));
+        workspaces.forEach(override -> replaced.add(override.address()));
         ReferenceRewriter rewriter = new ReferenceRewriter(replaced, partlyUnknown);
         for (HclFile file : files) {
             String text = rewriter.file(file);
@@ -135,6 +141,7 @@ final class LookAheadTreeWriter {
                                 .toString())))
                 .append(GeneratedNames.declare(GeneratedNames.REAL_ROOT, "\"\""));
         shared.forEach(replacement -> added.append(replacement.local()));
+        workspaces.forEach(replacement -> added.append(replacement.local()));
         // A name that begins with another is read after it.
         String after = files.stream()
                 .map(file -> file.source().file())
@@ -147,10 +154,32 @@ final class LookAheadTreeWriter {
                     treePath.resolve(Utf8Path.of(after + GeneratedNames.overrideFile(override.name()))),
                     override.overrideFile(rewriter, lookAhead.upstreams(), states));
         }
-        if (lookAhead.upstreams().stream().anyMatch(PlannedUpstream::hasUnknowns)) {
+        for (DataSourceOverride override : lookUps) {
+            Path values = Path.of(job.directory(), "looked-up-" + lookUpFiles++ + ".json");
+            Json.write(values, override.plannedValues());
+            added.append(override.locals(rewriter, values));
+            Optional<String> file = override.overrideFile(rewriter);
+            if (file.isPresent()) {
+                FileOutput.writeString(
+                        treePath.resolve(Utf8Path.of(after + GeneratedNames.overrideFile(override.address()))),
+                        file.get());
+            }
+        }
+        if (lookAhead.hasUnknowns()) {
             added.append(ProviderGuards.of(files, rewriter, ephemeral));
         }
         FileOutput.writeString(treePath.resolve(GeneratedNames.PREFIX + ".tf"), added);
+    }
+
+    private List<PlannedLookUp> lookUpsIn(Path module) throws IOException {
+        List<PlannedLookUp> found = new ArrayList<>();
+        for (PlannedLookUp planned : lookAhead.lookUps()) {
+            Path directory = root.resolve(Utf8Path.of(planned.lookUp().directory()));
+            if (Files.isDirectory(directory) && directory.toRealPath().equals(module)) {
+                found.add(planned);
+            }
+        }
+        return found;
     }
 
     private List<RemoteStateOverride> overrides(List<HclFile> files, List<StateRead> reads, boolean rootModule) {
@@ -158,7 +187,7 @@ final class LookAheadTreeWriter {
                 lookAhead.upstreams().stream().map(PlannedUpstream::key).collect(Collectors.toSet());
         List<RemoteStateOverride> overrides = new ArrayList<>();
         reads.stream()
-                .filter(read -> !read.shared())
+                .filter(read -> !read.shared() && !read.backend().equals(StateRead.TFE_OUTPUTS))
                 .collect(Collectors.groupingBy(StateRead::name, TreeMap::new, Collectors.toList()))
                 .forEach((name, instances) -> {
                     List<Block> definitions = files.stream()

@@ -41,7 +41,7 @@ record SharedOutputsOverride(String address, List<Block> definitions, Map<String
                 .toList();
     }
 
-    private static List<Block> definitions(List<HclFile> files, String address) {
+    static List<Block> definitions(List<HclFile> files, String address) {
         return files.stream()
                 .flatMap(file -> ReferenceRewriter.readingBlocks(file.body()))
                 .filter(block -> ReferenceRewriter.address(block).equals(address))

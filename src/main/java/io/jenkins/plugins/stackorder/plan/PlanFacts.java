@@ -15,6 +15,7 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  * @param partial whether the tool left a part of the code out, as with {@code -target}
  * @param changedElsewhere the outputs that the plan leaves as they are, but that are not as this store last applied
  *     them
+ * @param drifted the resources that its refresh found changed or gone
  */
 @Restricted(NoExternalUse.class)
 public record PlanFacts(
@@ -27,11 +28,13 @@ public record PlanFacts(
         List<String> sensitiveOutputs,
         @MayBeAbsent boolean partial,
         @MayBeAbsent List<ToolWarning> warnings,
-        @MayBeAbsent List<String> changedElsewhere) {
+        @MayBeAbsent List<String> changedElsewhere,
+        @MayBeAbsent List<String> drifted) {
 
     public PlanFacts {
         warnings = Objects.requireNonNullElse(warnings, List.of());
         changedElsewhere = Objects.requireNonNullElse(changedElsewhere, List.of());
+        drifted = Objects.requireNonNullElse(drifted, List.of());
     }
 
     public PlanFacts withChangedElsewhere(List<String> outputs) {
@@ -45,6 +48,7 @@ public record PlanFacts(
                 sensitiveOutputs,
                 partial,
                 warnings,
-                outputs);
+                outputs,
+                drifted);
     }
 }

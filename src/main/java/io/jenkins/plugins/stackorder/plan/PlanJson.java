@@ -27,6 +27,7 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 @Restricted(NoExternalUse.class)
 public final class PlanJson {
     private final List<Change> resources = new ArrayList<>();
+    private final List<String> drifted = new ArrayList<>();
     private final List<Differ.Entry> entries = new ArrayList<>();
     private JsonNode outputChanges = MissingNode.getInstance();
     private JsonNode plannedOutputs = MissingNode.getInstance();
@@ -60,6 +61,12 @@ public final class PlanJson {
                     }
                 });
             case "action_invocations" -> JsonFields.readArray(parser, entry -> add(Change.invocation(entry), entry));
+            case "resource_drift" ->
+                JsonFields.readArray(parser, entry -> {
+                    if (OutOfBandChanges.differ(entry.at("/change/before"), entry.at("/change/after"))) {
+                        drifted.add(entry.path("address").asText());
+                    }
+                });
             case "complete" -> incomplete = parser.currentToken() == JsonToken.VALUE_FALSE;
             case "checks" -> checks = parser.readValueAsTree();
             case "output_changes" -> outputChanges = parser.readValueAsTree();
@@ -113,6 +120,11 @@ public final class PlanJson {
     /** Whether the plan says {@code "complete": false}. OpenTofu, and Terraform before 1.8, do not write that field. */
     public boolean isIncomplete() {
         return incomplete;
+    }
+
+    /** The resources that the refresh found changed or gone. Their keys are not redacted. */
+    public List<String> drifted() {
+        return drifted;
     }
 
     public JsonNode checks() {

@@ -6,7 +6,8 @@ import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
 /**
- * The outputs of an upstream that will change. The list is empty if the only change is that its state will exist.
+ * The outputs of an upstream that will change, and the addresses of the looked-up resources that will. The list is
+ * empty if the only change is that its state will exist.
  *
  * @param mock whether the upstream lacks them, so that the reader's mock values were used
  */
@@ -14,6 +15,16 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 public record UpstreamChange(String stack, List<String> outputs, boolean mock) {
     public UpstreamChange(String stack, List<String> outputs) {
         this(stack, outputs, false);
+    }
+
+    /** No output has a dot in its name. */
+    public List<String> resources() {
+        return outputs.stream().filter(name -> name.contains(".")).toList();
+    }
+
+    /** Whether all that changes are resources which the reader looks up. */
+    public boolean onlyResources() {
+        return !outputs.isEmpty() && resources().size() == outputs.size();
     }
 
     @Override
@@ -31,7 +42,14 @@ public record UpstreamChange(String stack, List<String> outputs, boolean mock) {
     public static String explain(List<UpstreamChange> changes) {
         String planned = list(changes.stream().filter(change -> !change.mock()).toList());
         String mocked = list(changes.stream().filter(UpstreamChange::mock).toList());
-        return "Look-ahead plan: made " + (planned.isEmpty() ? "" : "against what " + planned + " will output")
+        boolean resources =
+                changes.stream().anyMatch(change -> !change.resources().isEmpty());
+        return "Look-ahead plan: made "
+                + (planned.isEmpty()
+                        ? ""
+                        : resources
+                                ? "against what is known of the changes to " + planned
+                                : "against what " + planned + " will output")
                 + (planned.isEmpty() || mocked.isEmpty() ? "" : ", and ")
                 + (mocked.isEmpty() ? "" : "on the mock outputs of " + mocked)
                 + ". It is planned again before it is applied.";

@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.store;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.run.UpstreamRead;
 import io.jenkins.plugins.stackorder.support.MayBeAbsent;
 import java.time.Instant;
 import org.kohsuke.accmod.Restricted;
@@ -25,4 +26,9 @@ public record ApplyHistory(
         long millis,
         @CheckForNull @MayBeAbsent LastApply last) {
     public static final ApplyHistory NONE = new ApplyHistory("", Instant.EPOCH, Instant.EPOCH, Instant.EPOCH, 0, null);
+
+    /** When an apply last changed what a reader takes from the stack, or may have. */
+    public Instant changedFor(UpstreamRead read) {
+        return read.resources().isEmpty() || outputsChangedAt.isAfter(changedAt) ? outputsChangedAt : changedAt;
+    }
 }

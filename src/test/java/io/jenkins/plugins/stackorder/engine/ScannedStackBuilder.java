@@ -4,6 +4,7 @@ import io.jenkins.plugins.stackorder.config.Configs;
 import io.jenkins.plugins.stackorder.graph.AffectedStack;
 import io.jenkins.plugins.stackorder.graph.Backend;
 import io.jenkins.plugins.stackorder.graph.Fingerprint;
+import io.jenkins.plugins.stackorder.graph.LookUp;
 import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.graph.SensitiveReads;
 import io.jenkins.plugins.stackorder.graph.StackKindData;
@@ -23,6 +24,7 @@ final class ScannedStackBuilder {
     List<String> upstreams = List.of("vpc");
     List<StateRead> reads = List.of(read("vpc", "s3", "id"));
     boolean unresolvedReads;
+    List<LookUp> lookUps = List.of();
     List<String> dependsOn = List.of();
     Map<String, Outputs> mocks = Map.of();
 
@@ -44,6 +46,7 @@ final class ScannedStackBuilder {
                 dependsOn,
                 CONTENT,
                 SensitiveReads.NONE,
-                mocks);
+                mocks,
+                lookUps);
     }
 }

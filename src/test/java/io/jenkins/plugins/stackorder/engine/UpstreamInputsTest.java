@@ -89,7 +89,7 @@ class UpstreamInputsTest {
     private UpstreamInputs inputs(Phase phase, UpstreamChange... lookAhead) throws IOException {
         ScannedStack scanned = app.build();
         StackSpec reader = scanned.toSpec(Tool.TERRAFORM, Set.of("vpc", "app"), false, Map.of())
-                .withReads(List.of(new UpstreamRead("vpc", Set.of("id"), sensitive)), true);
+                .withReads(List.of(new UpstreamRead("vpc", Set.of("id")).with(sensitive)), true);
         StackSpec upstream = RunSamples.spec(
                 "vpc",
                 0,

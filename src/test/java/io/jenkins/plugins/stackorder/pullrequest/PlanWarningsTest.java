@@ -26,6 +26,7 @@ class PlanWarningsTest extends PullRequestServiceTestBase {
                 List.of(),
                 partial,
                 WARNINGS,
+                List.of(),
                 List.of());
     }
 

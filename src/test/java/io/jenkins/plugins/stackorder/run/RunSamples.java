@@ -73,11 +73,13 @@ public final class RunSamples {
                 List.of(),
                 false,
                 List.of(),
+                List.of(),
                 List.of());
     }
 
     public static PlanFacts withWarnings(Summary summary, List<ToolWarning> warnings) {
-        return new PlanFacts(true, summary, List.of(), false, "1.11.4", false, List.of(), false, warnings, List.of());
+        return new PlanFacts(
+                true, summary, List.of(), false, "1.11.4", false, List.of(), false, warnings, List.of(), List.of());
     }
 
     public static SavedPlan savedPlan(String run, Instant begunAt, PlanFacts facts, List<UpstreamChange> lookAhead) {
