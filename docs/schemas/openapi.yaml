@@ -475,6 +475,10 @@ components:
         has_changes: {type: boolean}
         partial: {type: boolean, description: "Whether the plan of any stack is."}
         needs_review: {type: boolean}
+        groups:
+          description: The stacks that have changes, with like plans together, the most destructive and rarest first.
+          type: array
+          items: {type: object, required: [stacks], properties: {stacks: {type: array, items: {type: string}}}}
         result: {type: string, description: "In one sentence."}
         totals: {$ref: "#/components/schemas/Totals"}
         costs: {type: array, items: {$ref: "#/components/schemas/Cost"}, description: "One for each currency."}
@@ -553,6 +557,17 @@ components:
         warnings: {type: array, items: {$ref: "#/components/schemas/ToolWarning"}}
         changes: {type: string, description: "The counts in words."}
         remark: {type: string}
+        reused: {type: boolean, description: "Whether its plan was made for an earlier commit."}
+        reused_from: {type: [string, "null"], description: "That commit."}
+        plan_age_seconds: {type: [integer, "null"], description: "How old the plan was when it was reused."}
+        other_causes:
+          description: The resources whose outside changes the apply undoes, and those that the change did not cause.
+          type: object
+          required: [undone, drift, unapplied]
+          properties:
+            undone: {type: array, items: {type: string}}
+            drift: {type: array, items: {type: string}}
+            unapplied: {type: array, items: {type: string}}
         look_ahead: {type: boolean}
         look_ahead_causes: {type: array, items: {$ref: "#/components/schemas/Cause"}}
         blocked_by: {type: array, items: {type: string}}

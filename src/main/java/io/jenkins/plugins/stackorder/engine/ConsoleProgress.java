@@ -62,6 +62,11 @@ public final class ConsoleProgress implements Progress {
     }
 
     @Override
+    public void plan(String block) {
+        plans.accept(block);
+    }
+
+    @Override
     public void stillRunning(List<StackRecord> running) {
         Instant now = Instant.now();
         if (!running.isEmpty()) {

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.engine;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.config.RunPolicy;
+import io.jenkins.plugins.stackorder.engine.reuse.PlanReuse;
 import io.jenkins.plugins.stackorder.lifecycle.ApplyPreconditions;
 import io.jenkins.plugins.stackorder.lifecycle.ApplyRequest;
 import io.jenkins.plugins.stackorder.lifecycle.ApplyScope;
@@ -200,7 +201,15 @@ public final class Engine {
                 found.scannedStacks(),
                 repoStore.artifacts());
         new GraphRecording(repoStore, context.host(), found).record(origin, branch, recordsDrift);
-        RunRecord run = new RunLifecycle(repoStore).beginPlan(mode, found.source(), origin, planned, context.worker());
+        PlanReuse reuse = new PlanReuse(repoStore, context, found.source(), origin);
+        RunRecord run = new RunLifecycle(repoStore)
+                .beginPlan(
+                        mode,
+                        found.source(),
+                        origin,
+                        reuse.keepIn(planned, found.scannedStacks(), mode, selection),
+                        context.worker());
+        reuse.begun(run);
         if (origin.trigger() == Trigger.MANUAL && branch.isCheckedOutIn(found.source())) {
             new OwnershipIndex(repoStore).accept(run);
         }
@@ -254,8 +263,15 @@ public final class Engine {
         tools.requireInstalled(
                 planned.specs().stream().map(StackRecord::pending).toList(), scannedStacks, repoStore.artifacts());
         context.host().run(new JobTasks.DeleteOldDirectories(context.host().scratch()));
-        RunRecord run =
-                new RunLifecycle(repoStore).beginPlan(mode, request.source(), origin, planned, context.worker());
+        PlanReuse reuse = new PlanReuse(repoStore, context, request.source(), origin);
+        RunRecord run = new RunLifecycle(repoStore)
+                .beginPlan(
+                        mode,
+                        request.source(),
+                        origin,
+                        reuse.keepIn(planned, scannedStacks, request),
+                        context.worker());
+        reuse.begun(run);
         if (origin.pull() == 0 && origin.trigger() != Trigger.MANUAL) {
             new OwnershipIndex(repoStore).accept(run);
         }

@@ -9,6 +9,7 @@ import io.jenkins.plugins.stackorder.run.RunOrigin;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.SourceCommit;
 import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.run.StackSpec;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -63,6 +64,11 @@ public interface EnvironmentGuard {
      * @throws DiagnosticException if the job may not run, or its credentials cannot be had
      */
     Optional<Lease> issueCredentials(RunRecord run, StackRecord stack, String folder) throws IOException;
+
+    /** Says whose credentials a stack's plan would get, without issuing any. Equal texts mean the same identity. */
+    default String planIdentity(SourceCommit source, RunOrigin origin, StackSpec stack) {
+        return "";
+    }
 
     /**
      * Globs of the secrets that a run which applies nothing may look up. Code that nobody has reviewed gets only those

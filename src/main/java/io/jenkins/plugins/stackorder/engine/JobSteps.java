@@ -154,6 +154,10 @@ final class JobSteps {
                     "The checkout no longer gives " + key + " the state that it was planned with. Plan again.");
         }
         StackJob stackJob = new StackJob(repo, executionContext, run, stack, scanned, null);
+        Optional<JobOutcome> kept = stackJob.outcomeWithoutJob();
+        if (kept.isPresent()) {
+            return end(kept.get(), Cleanup.ALL);
+        }
         Job job = stackJob.job();
         loaded = new Loaded(
                 new JobRecord(run.id(), key, attempt, host.address(), job, scanned, false, false, List.of()),

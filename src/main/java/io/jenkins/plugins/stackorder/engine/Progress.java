@@ -17,6 +17,9 @@ public interface Progress {
     /** @param planText the text of a plan that has just been made for review, or empty */
     void statusChanged(StackRecord stack, String planText);
 
+    /** A plan or its findings, for a reviewer. The first line holds no value. */
+    void plan(String block);
+
     /** Called when no stack has changed its status for a while. */
     void stillRunning(List<StackRecord> running);
 

@@ -1,11 +1,11 @@
 package io.jenkins.plugins.stackorder.engine;
 
+import io.jenkins.plugins.stackorder.engine.review.GroupedPlans;
 import io.jenkins.plugins.stackorder.run.ApprovalCheckpoint;
 import io.jenkins.plugins.stackorder.run.JobAttempt;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
-import io.jenkins.plugins.stackorder.store.Artifacts;
 import io.jenkins.plugins.stackorder.store.BestEffort;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.RunDetails;
@@ -24,15 +24,16 @@ final class ProgressReporter {
     private static final Duration STILL_RUNNING_INTERVAL = Duration.ofSeconds(30);
 
     private final ExecutionContext context;
-    private final Artifacts artifacts;
+    private final RepoStore repo;
     private final RunDetails details;
     private final Set<String> reportedWaitReasons = new HashSet<>();
     private RunRecord lastReported;
+    private boolean plansShown;
     private volatile long lastReportedAt = System.nanoTime();
 
     ProgressReporter(ExecutionContext context, RepoStore repo, RunRecord told) {
         this.context = context;
-        this.artifacts = repo.artifacts();
+        this.repo = repo;
         this.details = repo.runDetails(told.id());
         this.lastReported = told;
     }
@@ -78,16 +79,28 @@ final class ProgressReporter {
                 log(
                         stack.key(),
                         "--- " + Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + RunText.statusLine(stack));
-                boolean forReview = stack.hasChanges()
-                        && (stack.status() == StackStatus.PLANNED
-                                || stack.status() == StackStatus.CHANGED
-                                || (stack.status() == StackStatus.PENDING
-                                        && stack.spec().unreviewed()));
-                context.progress()
-                        .statusChanged(stack, forReview ? artifacts.text(stack).orElse("") : "");
+                reportStatus(run, stack);
                 lastReportedAt = System.nanoTime();
             }
         }
+        if (run.status().isOver() && !plansShown && run.workers().indexOf(context.worker()) == 0) {
+            plansShown = true;
+            GroupedPlans.print(repo, run, context.progress()::plan);
+        }
+    }
+
+    private void reportStatus(RunRecord run, StackRecord stack) throws IOException {
+        if (GroupedPlans.isShownAtEnd(run, stack)) {
+            context.progress().output(stack.key(), RunText.statusLine(stack));
+            return;
+        }
+        boolean forReview = stack.hasChanges()
+                && (stack.status() == StackStatus.PLANNED
+                        || stack.status() == StackStatus.CHANGED
+                        || (stack.status() == StackStatus.PENDING
+                                && stack.spec().unreviewed()));
+        context.progress()
+                .statusChanged(stack, forReview ? repo.artifacts().text(stack).orElse("") : "");
     }
 
     void reportIfQuiet(RunRecord run) {

@@ -51,6 +51,11 @@ final class QueuedProgress implements Progress {
     }
 
     @Override
+    public void plan(String block) {
+        send(block, () -> delegate.plan(block));
+    }
+
+    @Override
     public void stillRunning(List<StackRecord> running) {
         if (isDrained()) {
             send("", () -> delegate.stillRunning(running));

@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.engine;
 
 import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.engine.review.ReviewText;
 import io.jenkins.plugins.stackorder.job.Phase;
 import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.plan.Summary;
@@ -14,6 +15,7 @@ import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
 import io.jenkins.plugins.stackorder.run.UpstreamChange;
+import io.jenkins.plugins.stackorder.support.Lists;
 import io.jenkins.plugins.stackorder.support.Words;
 import java.time.Duration;
 import java.util.Comparator;
@@ -114,7 +116,7 @@ public final class RunText {
                 + (rejected > 0 && run.status() == RunStatus.PLANNED
                         ? " A check fails on " + stacks(rejected) + "."
                         : "")
-                + WarningText.ofRun(run.stacks());
+                + WarningText.ofRun(run.stacks()) + (run.mode() == Mode.PLAN ? ReviewText.ofRun(run.stacks()) : "");
     }
 
     private static String failure(RunRecord run, Rejections rejections) {
@@ -132,13 +134,20 @@ public final class RunText {
 
     /** A plan under a heading. With no text, as under {@code plan_output: summary}, it lists the addresses. */
     public static String plan(StackRecord stack, String text) {
-        StringBuilder block = new StringBuilder("\n=== " + stack.key() + ": " + changes(stack) + " ===\n");
+        return plan(stack.key() + ": " + changes(stack), List.of(), stack, text);
+    }
+
+    /** @param preface lines that follow the heading */
+    public static String plan(String heading, List<String> preface, StackRecord stack, String text) {
+        StringBuilder block = new StringBuilder("\n=== " + heading + " ===\n");
         if (!stack.options().equals(PlanOptions.NONE)) {
             block.append(stack.options().description()).append('\n');
         }
         if (!stack.lookAhead().isEmpty()) {
             block.append(UpstreamChange.explain(stack.lookAhead())).append('\n');
         }
+        Lists.concat(preface, ReviewText.notes(stack))
+                .forEach(line -> block.append(line).append('\n'));
         if (text.isEmpty()) {
             block.append(addresses(stack.summary()));
         } else {
@@ -156,7 +165,7 @@ public final class RunText {
                 .toList();
     }
 
-    private static Stream<String> checks(StackRecord stack) {
+    public static Stream<String> checks(StackRecord stack) {
         return stack.checks().stream()
                 .filter(check -> check.status() != Check.Verdict.PASS || check.cost() != null)
                 .map(check -> "--- " + stack.key() + ": " + check.name() + " (" + check.status() + "): "
@@ -177,6 +186,7 @@ public final class RunText {
     public static String note(StackRecord stack) {
         return Stream.of(
                         statusExplanation(stack),
+                        stack.status() == StackStatus.PLANNED ? ReviewText.shortNote(stack) : "",
                         stack.status().isUnsuccessful() ? "" : WarningText.counts(stack.warnings()),
                         stack.options().description())
                 .filter(part -> !part.isEmpty())
@@ -210,7 +220,13 @@ public final class RunText {
             case PENDING -> pending(stack, took);
             case APPLYING -> "applying: " + changes(stack);
             case PLANNED, APPLIED ->
-                (isChecked(stack) ? "checked" : stack.status().toString()) + took + ": " + changes(stack);
+                (isChecked(stack)
+                                ? "checked"
+                                : stack.status() == StackStatus.PLANNED
+                                                && stack.reused().isPresent()
+                                        ? "reused"
+                                        : stack.status().toString())
+                        + took + ": " + changes(stack);
             case BLOCKED -> note(stack);
             default -> stack.status() + ": " + stack.message();
         };

@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.PolicyChecks;
 import io.jenkins.plugins.stackorder.config.StackSettings;
+import io.jenkins.plugins.stackorder.engine.reuse.InputRecorder;
+import io.jenkins.plugins.stackorder.engine.reuse.KeptPlan;
+import io.jenkins.plugins.stackorder.engine.review.CauseFinder;
 import io.jenkins.plugins.stackorder.graph.StateRead;
 import io.jenkins.plugins.stackorder.job.Job;
 import io.jenkins.plugins.stackorder.job.JobFile;
@@ -68,6 +71,9 @@ final class StackJob {
     private boolean inputsUploaded;
 
     private final JobExtension extension;
+    private final Optional<KeptPlan> keptPlan;
+    private final CauseFinder causeFinder;
+    private final InputRecorder inputRecorder;
 
     /** How far a job has come towards its launch. */
     enum Preparation {
@@ -102,6 +108,9 @@ final class StackJob {
         this.inventory = new JobInventory(repo, host, run, stack, scanned);
         this.job = prepared == null ? buildJob(executionContext, scanned) : prepared;
         this.policyChecks = run.spec().policy().policyChecks();
+        this.keptPlan = KeptPlan.find(repo, run, stack);
+        this.causeFinder = new CauseFinder(repo, host, run, scanned, job);
+        this.inputRecorder = new InputRecorder(repo, executionContext, run, scanned, job);
         JobExtension.Context extensionContext = new JobExtension.Context(artifacts, executionContext, run, stack, job);
         this.extension = StackKinds.of(scanned.kindData())
                 .map(kind -> kind.extendJob(extensionContext))
@@ -166,12 +175,23 @@ final class StackJob {
         return job;
     }
 
+    /** Present if it keeps an earlier plan, and has nothing to run. */
+    Optional<JobOutcome> outcomeWithoutJob() throws IOException {
+        return keptPlan.isPresent() ? keptPlan.get().outcomeWithoutJob() : Optional.empty();
+    }
+
     JobExtension extension() {
         return extension;
     }
 
     /** Resets the job's directory and uploads its inputs. Call it again while it returns {@code WAITING}. */
     Preparation prepare() throws IOException, InterruptedException {
+        if (keptPlan.isPresent()) {
+            host.run(new JobTasks.Reset(job.directory()));
+            installPolicyChecks();
+            keptPlan.get().prepare(host, job);
+            return Preparation.READY;
+        }
         if (!inputsUploaded) {
             uploadInputs();
             extension.prepareCheckout();
@@ -205,6 +225,10 @@ final class StackJob {
 
     /** Stores the ended job's files and returns its outcome. Safe to repeat. */
     JobOutcome collect() throws IOException, InterruptedException {
+        Optional<JobOutcome> kept = keptPlan.isPresent() ? keptPlan.get().collect(host, job) : Optional.empty();
+        if (kept.isPresent()) {
+            return kept.get();
+        }
         JobTasks.Report report = host.run(new JobTasks.Collect(
                 job, upstreamInputs.masks(), upstreamInputs.sensitiveReads(), upstreamInputs.lookAhead()));
         JobOutcome outcome;
@@ -215,8 +239,13 @@ final class StackJob {
             SharedCheckout.PlanResult planResult = seal.endPlan(job);
             outcome = planResult.repeat()
                     ? new JobOutcome.RepeatPlan()
-                    : seal.store(
-                            job, planResult, inventory.record(job, upstreamInputs.masks(), storeAndClassify(report)));
+                    : causeFinder.addTo(
+                            seal.store(
+                                    job,
+                                    planResult,
+                                    inventory.record(job, upstreamInputs.masks(), storeAndClassify(report))),
+                            planResult.contents());
+            inputRecorder.record(planResult, outcome);
         }
         seal.release(job);
         return outcome;
@@ -305,8 +334,7 @@ final class StackJob {
     }
 
     private boolean runsPolicyTools() {
-        return job.phase() != Phase.APPLY
-                && policyChecks.active().keySet().stream().anyMatch(name -> !name.equals(PolicyChecks.PROTECT));
+        return job.phase() != Phase.APPLY && policyChecks.runsPrograms();
     }
 
     private void installPolicyChecks() throws IOException, InterruptedException {

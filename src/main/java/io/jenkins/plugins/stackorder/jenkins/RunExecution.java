@@ -11,11 +11,11 @@ import io.jenkins.plugins.stackorder.engine.ExecutionContext;
 import io.jenkins.plugins.stackorder.engine.NothingToDo;
 import io.jenkins.plugins.stackorder.engine.RunText;
 import io.jenkins.plugins.stackorder.engine.Worker;
+import io.jenkins.plugins.stackorder.engine.review.ReviewReport;
 import io.jenkins.plugins.stackorder.jenkins.outputs.ControllerOutputs;
 import io.jenkins.plugins.stackorder.jenkins.trust.JenkinsBuildIdentity;
 import io.jenkins.plugins.stackorder.jenkins.trust.TrustConfiguration;
 import io.jenkins.plugins.stackorder.run.RunRecord;
-import io.jenkins.plugins.stackorder.run.RunReport;
 import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.Scheduler;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
@@ -103,7 +103,8 @@ public abstract class RunExecution extends StepExecution {
         if (failBuild && run.status() == RunStatus.FAILED) {
             throw new AbortException(RunText.result(run));
         }
-        return PipelineValues.of(RunReport.of(run));
+        return PipelineValues.of(
+                ReviewReport.of(scope.store().repo(run.spec().source().repo()), run));
     }
 
     /** Whether the step can change infrastructure. */

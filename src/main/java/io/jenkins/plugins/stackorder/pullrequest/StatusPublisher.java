@@ -56,9 +56,7 @@ final class StatusPublisher {
                                                 .repo()
                                                 .runDetails(plans.id())
                                                 .via(),
-                                texts.computeIfAbsent(
-                                        number,
-                                        same -> new StackText(repoContext.repo().artifacts())),
+                                texts.computeIfAbsent(number, same -> new StackText(repoContext.repo())),
                                 repoContext.outbox().sentWrites(number)));
                 reports.put(number, report);
             }

@@ -53,8 +53,9 @@ public final class SharedCheckout {
     /**
      * @param contents null where no plan is kept
      * @param repeat whether the plan cannot be used, as the files that it saw are not known
+     * @param named the files outside its own directories that it names
      */
-    public record PlanResult(@CheckForNull Seal.Contents contents, boolean repeat) {}
+    public record PlanResult(@CheckForNull Seal.Contents contents, boolean repeat, Set<String> named) {}
 
     /** Stored in a job's directory, so that whoever removes the directory can restore the checkout's files. */
     private record CheckoutRef(String root, String stateDirectory, String run) {}
@@ -137,7 +138,7 @@ public final class SharedCheckout {
         return CheckoutState.change(commit.stateDirectory(), state -> {
             RunningJob own = state.jobs().get(job.directory());
             if (own == null) {
-                return new PlanResult(null, true);
+                return new PlanResult(null, true, Set.of());
             }
             WrittenFiles written = new WrittenFiles(root, job, own, commit, state);
             written.recordLeftovers();
@@ -150,14 +151,15 @@ public final class SharedCheckout {
                 state.contested().addAll(contested);
                 contested.addAll(own.exclusive());
                 state.repeats().put(job.directory(), contested);
-                return new PlanResult(null, true);
+                return new PlanResult(null, true, Set.of());
             }
             state.repeats().remove(job.directory());
             Set<String> writtenAreas = written.writtenAreas();
             own.exclusive().stream()
                     .filter(area -> !writtenAreas.contains(area))
                     .forEach(state.contested()::remove);
-            return new PlanResult(job.phase() == Phase.DRIFT ? null : seal(job, work, review, written), false);
+            return new PlanResult(
+                    job.phase() == Phase.DRIFT ? null : seal(job, work, review, written), false, written.named());
         });
     }
 

@@ -114,6 +114,11 @@ final class WrittenFiles {
         }
     }
 
+    /** The files outside its own directories that the stack names. */
+    Set<String> named() {
+        return named;
+    }
+
     /** The directories outside its own that the stack names as a whole. */
     Set<String> namedDirectories() {
         return namedDirectories;

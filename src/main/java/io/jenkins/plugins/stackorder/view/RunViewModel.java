@@ -4,6 +4,9 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.engine.RunText;
 import io.jenkins.plugins.stackorder.engine.WarningText;
+import io.jenkins.plugins.stackorder.engine.review.PlanGroup;
+import io.jenkins.plugins.stackorder.engine.review.PlanGroups;
+import io.jenkins.plugins.stackorder.engine.review.ReviewText;
 import io.jenkins.plugins.stackorder.plan.ResourceResult;
 import io.jenkins.plugins.stackorder.plan.ToolWarning;
 import io.jenkins.plugins.stackorder.run.ApplyReport;
@@ -18,7 +21,9 @@ import io.jenkins.plugins.stackorder.run.Totals;
 import io.jenkins.plugins.stackorder.run.UpstreamRead;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.StackLock;
+import io.jenkins.plugins.stackorder.support.Excerpt;
 import io.jenkins.plugins.stackorder.support.Slug;
+import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.view.graph.GraphSvg;
 import java.io.IOException;
 import java.time.Duration;
@@ -41,11 +46,13 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 @Restricted(NoExternalUse.class)
 public final class RunViewModel {
     private static final int MAX_DESTRUCTIVE_CHANGES = 50;
+    private static final int GROUP_TEXT_BYTES = 16 * 1024;
 
     private final RepoStore repo;
     private final RunRecord run;
     private final List<Row> rows;
     private final Timeline timeline;
+    private final Map<String, Row> rowsByKey = new HashMap<>();
 
     @CheckForNull
     private final ApplyReport report;
@@ -93,6 +100,15 @@ public final class RunViewModel {
                     ? Stream.empty()
                     : stack.summary().items().stream()
                             .map(item -> new DestroyedResource(this, item.action(), item.address(), null));
+        }
+
+        public List<String> reviewNotes() {
+            return ReviewText.notes(stack);
+        }
+
+        /** Why a resource is in the plan, if the change did not cause that; else empty. */
+        public String causeOf(String address) {
+            return ReviewText.label(stack.otherCauses(), address);
         }
 
         public String partialNote() {
@@ -170,6 +186,7 @@ public final class RunViewModel {
                         locks.get(stack.key()),
                         results.get(stack.key())))
                 .toList();
+        rows.forEach(row -> rowsByKey.put(row.key(), row));
         this.timeline = Timeline.of(run, repo.runDetails(run.id()).earlierJobs(), now);
     }
 
@@ -238,6 +255,40 @@ public final class RunViewModel {
     public List<Row> refused() {
         return rows.stream()
                 .filter(row -> !row.stack().failedChecks().isEmpty())
+                .toList();
+    }
+
+    public Row row(StackRecord stack) {
+        return rowsByKey.get(stack.key());
+    }
+
+    /** None until a plan run is over, or if no two plans are alike. */
+    public List<PlanGroup> groups() {
+        List<PlanGroup> groups =
+                run.mode() == Mode.PLAN && run.status().isOver() ? PlanGroups.of(repo, run.stacks()) : List.of();
+        return groups.stream().anyMatch(group -> group.size() > 1) ? groups : List.of();
+    }
+
+    /** The one plan that is shown for a group. */
+    public String describe(PlanGroup group, boolean withValues) {
+        String addresses = RunText.addresses(group.first().summary());
+        String text = addresses;
+        if (withValues) {
+            try {
+                text = repo.artifacts().text(group.first()).orElse(addresses);
+            } catch (IOException | DiagnosticException e) {
+                text = "The plan's text cannot be read: " + e.getMessage() + "\n" + addresses;
+            }
+            text = String.join("\n", ReviewText.comparison(group)) + "\n\n" + text.replaceFirst("^\n+", "");
+        }
+        return Excerpt.of(text.replaceFirst("^\n+", ""), GROUP_TEXT_BYTES).text();
+    }
+
+    /** The stacks whose apply undoes something that was done outside them. */
+    public List<Row> undoing() {
+        return rows.stream()
+                .filter(row -> row.stack().needsApply()
+                        && !row.stack().otherCauses().undone().isEmpty())
                 .toList();
     }
 

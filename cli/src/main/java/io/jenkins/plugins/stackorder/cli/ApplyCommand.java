@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.engine.StackFilter;
 import io.jenkins.plugins.stackorder.lifecycle.ApplyRequest;
 import io.jenkins.plugins.stackorder.lifecycle.ApplyScope;
 import io.jenkins.plugins.stackorder.lifecycle.Refusal;
+import io.jenkins.plugins.stackorder.lifecycle.RefusedApplies;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.StackRecord;
@@ -67,7 +68,7 @@ final class ApplyCommand extends Subcommand {
                     local ? List.of() : options.stacks(),
                     local ? List.of() : options.environments(),
                     options.maxParallel());
-            ApplyScope scope = engine.preview(request);
+            ApplyScope scope = preview(context, engine, request);
             if (!yes && !scope.selected().isEmpty()) {
                 confirm(context.terminal(), scope);
             }
@@ -82,6 +83,16 @@ final class ApplyCommand extends Subcommand {
         command.yes = yes;
         command.options.stacks().add(key);
         return command.run(context);
+    }
+
+    private static ApplyScope preview(CommandContext context, Engine engine, ApplyRequest request)
+            throws IOException, InterruptedException {
+        try {
+            return engine.preview(request);
+        } catch (Refusal e) {
+            RefusedApplies.note(context.records(), request, e.getMessage());
+            throw e;
+        }
     }
 
     private static void requireNoSignal(Terminal terminal) {

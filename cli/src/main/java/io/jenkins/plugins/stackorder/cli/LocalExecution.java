@@ -10,11 +10,12 @@ import io.jenkins.plugins.stackorder.engine.LocalJobHost;
 import io.jenkins.plugins.stackorder.engine.RunText;
 import io.jenkins.plugins.stackorder.engine.WorkLoop;
 import io.jenkins.plugins.stackorder.engine.Worker;
+import io.jenkins.plugins.stackorder.engine.review.ReviewReport;
 import io.jenkins.plugins.stackorder.run.RunOrigin;
 import io.jenkins.plugins.stackorder.run.RunRecord;
-import io.jenkins.plugins.stackorder.run.RunReport;
 import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.Store;
 import io.jenkins.plugins.stackorder.support.Json;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
@@ -115,7 +116,8 @@ final class LocalExecution implements AutoCloseable {
 
     /** Prints a run that is over, and gives its exit code. */
     int report(RunRecord run) throws IOException {
-        context.print(() -> RunReport.of(run), () -> RunText.summary(run));
+        RepoStore records = context.records();
+        context.print(() -> ReviewReport.of(records, run), () -> RunText.summary(run));
         if (run.status() == RunStatus.FAILED) {
             return run.needsReview() || run.stacks().stream().anyMatch(StackRecord::lockedOut)
                     ? ExitCode.REFUSED

@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.engine.ApplyText;
 import io.jenkins.plugins.stackorder.engine.RunText;
 import io.jenkins.plugins.stackorder.engine.TextTable;
 import io.jenkins.plugins.stackorder.engine.WarningText;
+import io.jenkins.plugins.stackorder.engine.review.ReviewReport;
 import io.jenkins.plugins.stackorder.plan.Summary;
 import io.jenkins.plugins.stackorder.plan.ToolWarning;
 import io.jenkins.plugins.stackorder.run.ApplyReport;
@@ -152,7 +153,7 @@ final class RunsCommand extends Subcommand {
     }
 
     private static void show(CommandContext context, RepoStore records, RunRecord run) throws IOException {
-        ObjectNode report = RunReport.of(run);
+        ObjectNode report = ReviewReport.of(records, run);
         StringBuilder text = new StringBuilder();
         for (int i = 0; i < run.stacks().size(); i++) {
             StackRecord stack = run.stacks().get(i);

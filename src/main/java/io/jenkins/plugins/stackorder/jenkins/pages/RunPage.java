@@ -55,6 +55,7 @@ public record RunPage(
         Map<String, StackDetail> details,
         String svg,
         boolean mayReplan,
+        boolean showValues,
         List<String> warnings,
         String version) {
 
@@ -139,6 +140,7 @@ public record RunPage(
                         ? ""
                         : viewModel.picture(row -> "#stack-" + row.id()).svg(),
                 mayReplan,
+                showValues,
                 pageRequest.store().warnings(record),
                 version);
         new Page(pageRequest, new PageText().title(record.mode()), run.repo().name(), page).show(view);

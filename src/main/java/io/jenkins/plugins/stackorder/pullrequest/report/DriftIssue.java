@@ -78,9 +78,7 @@ public final class DriftIssue {
                 + " on a pull request. This issue closes when a check finds no drift.\n";
         int room = Markdown.COMMENT_BYTES - Markdown.bytes(body) - Markdown.bytes(tail);
         return issueWrite(
-                entry.key(),
-                body + new StackText(repo.artifacts()).sections(List.of(stack), room, url(entry)) + tail,
-                true);
+                entry.key(), body + new StackText(repo).sections(List.of(stack), room, url(entry)) + tail, true);
     }
 
     /** @param clean the check that found no drift, or null if the stack is gone */

@@ -2,13 +2,21 @@ package io.jenkins.plugins.stackorder.pullrequest.report;
 
 import io.jenkins.plugins.stackorder.engine.RunText;
 import io.jenkins.plugins.stackorder.engine.WarningText;
+import io.jenkins.plugins.stackorder.engine.review.PlanGroup;
+import io.jenkins.plugins.stackorder.engine.review.PlanGroups;
+import io.jenkins.plugins.stackorder.engine.review.ReviewText;
 import io.jenkins.plugins.stackorder.plan.Summary;
+import io.jenkins.plugins.stackorder.run.ReusedPlan;
+import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
 import io.jenkins.plugins.stackorder.run.UpstreamChange;
-import io.jenkins.plugins.stackorder.store.Artifacts;
+import io.jenkins.plugins.stackorder.store.RepoStore;
+import io.jenkins.plugins.stackorder.support.Words;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -25,11 +33,27 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 public final class StackText {
     private static final int DETAIL_BYTES = 60_000;
 
+    private final RepoStore repo;
     private final PlanExcerpts excerpts;
     private final Map<StackRecord, String> details = new HashMap<>();
 
-    public StackText(Artifacts artifacts) {
-        this.excerpts = new PlanExcerpts(artifacts);
+    public StackText(RepoStore repo) {
+        this.repo = repo;
+        this.excerpts = new PlanExcerpts(repo.artifacts());
+    }
+
+    GroupText groups(List<StackRecord> stacks) {
+        return new GroupText(
+                stacks,
+                PlanGroups.of(
+                        repo,
+                        stacks.stream()
+                                .filter(stack -> !stack.status().isUnsuccessful())
+                                .toList()));
+    }
+
+    String sinceLastPlan(RunRecord plans) throws IOException {
+        return SinceLastPlan.of(repo, plans);
     }
 
     /** Such as "3 to add, 1 to destroy". */
@@ -54,12 +78,15 @@ public final class StackText {
 
     /** A table of as many stacks as fit. */
     static String table(List<StackRecord> stacks, Function<StackRecord, String> status, int limit) {
-        return table(stacks, status, Optional.empty(), limit);
+        return table(stacks.stream().map(PlanGroup::of).toList(), status, Optional.empty(), limit);
     }
 
-    /** @param why a further column, of why each is affected */
+    /**
+     * @param rows the counts of each are those of one member
+     * @param why a further column, of why each is affected
+     */
     static String table(
-            List<StackRecord> stacks,
+            List<PlanGroup> rows,
             Function<StackRecord, String> status,
             Optional<Function<StackRecord, String>> why,
             int limit) {
@@ -68,29 +95,44 @@ public final class StackText {
                         + (why.isPresent() ? " Why |" : "") + "\n|--:|---|---|--:|--:|--:|--:|---|"
                         + (why.isPresent() ? "---|" : "") + "\n");
         int used = Markdown.bytes(table);
-        int shown = 0;
-        for (StackRecord stack : stacks) {
+        int left = rows.stream().mapToInt(PlanGroup::size).sum();
+        for (PlanGroup group : rows) {
+            StackRecord stack = group.first();
             Summary summary = stack.summary();
             String counts = stack.plan() == null
                     ? " | | |"
                     : " " + summary.adds() + " | " + summary.changes() + " | " + bold(summary.destroys()) + " | "
                             + bold(summary.replaces()) + " ";
-            String row = "| " + stack.spec().wave() + " | " + Markdown.cell(stack.key()) + " | "
-                    + Markdown.shortText(stack.spec().environment()) + " |" + counts + "| " + status.apply(stack)
-                    + statusNotes(stack)
-                    + why.map(cell -> " | " + cell.apply(stack)).orElse("")
-                    + " |\n";
+            String row = "| "
+                    + cell(group, member -> String.valueOf(member.spec().wave())) + " | " + Markdown.cell(stack.key())
+                    + group.others() + (group.size() > 1 ? ", each" : "") + " | "
+                    + cell(group, member -> Markdown.shortText(member.spec().environment())) + " |" + counts + "| "
+                    + cell(group, status) + statusNotes(stack) + reuseNote(group)
+                    + why.map(reason -> " | " + cell(group, reason)).orElse("") + " |\n";
             used += Markdown.bytes(row);
             if (used > limit) {
                 break;
             }
             table.append(row);
-            shown++;
+            left -= group.size();
         }
-        return table
-                + (shown < stacks.size()
-                        ? "\nThe table leaves out " + Markdown.count(stacks.size() - shown, "stack") + ".\n"
-                        : "");
+        return table + (left > 0 ? "\nThe table leaves out " + Markdown.count(left, "stack") + ".\n" : "");
+    }
+
+    private static String cell(PlanGroup group, Function<StackRecord, String> text) {
+        return Words.anyOfFirstFew(group.members().stream().map(text).distinct().toList(), 3);
+    }
+
+    private static String reuseNote(PlanGroup group) {
+        List<Duration> ages = group.members().stream()
+                .flatMap(stack -> stack.reused().stream())
+                .map(ReusedPlan::age)
+                .toList();
+        if (ages.isEmpty()) {
+            return "";
+        }
+        return (group.size() == 1 ? ", reused, " : ", " + ages.size() + " reused, up to ")
+                + ReviewText.age(Collections.max(ages)) + " old";
     }
 
     /** Notes for the status cell: a partial plan, counts that have no column, and warnings. */
@@ -127,6 +169,7 @@ public final class StackText {
         // Warnings stay out of the plan's block, where truncation would drop them first.
         note = Stream.of(
                         note,
+                        withPlan ? String.join("\n", ReviewText.notes(stack)) : "",
                         stack.options().description(),
                         stack.partial() ? WarningText.PARTIAL : "",
                         WarningText.all(stack.warnings()))
@@ -155,11 +198,19 @@ public final class StackText {
 
     /** A folded section for each stack. Short ones get all that they need, and the long ones share the rest evenly. */
     String sections(List<StackRecord> stacks, int limit, String url) throws IOException {
+        return groupSections(stacks.stream().map(PlanGroup::of).toList(), limit, url);
+    }
+
+    /** The same for groups, of which one member is shown. */
+    String groupSections(List<PlanGroup> groups, int limit, String url) throws IOException {
+        Map<String, PlanGroup> byFirst =
+                groups.stream().collect(Collectors.toMap(group -> group.first().key(), group -> group));
+        List<StackRecord> stacks = groups.stream().map(PlanGroup::first).toList();
         List<StackRecord> shown = new ArrayList<>();
         int left = limit - Markdown.bytes(url) - 200;
         int reserved = 0;
         for (StackRecord stack : stacks) {
-            int frame = Markdown.bytes(section(stack, ""));
+            int frame = Markdown.bytes(section(byFirst.get(stack.key()), ""));
             reserved += 1024;
             if (left - frame < reserved) {
                 break;
@@ -187,19 +238,28 @@ public final class StackText {
             left -= Markdown.bytes(bodies.get(stack.key()));
         }
         String omitted = shown.size() < stacks.size()
-                ? "There is no room for the details of " + Markdown.count(stacks.size() - shown.size(), "more stack")
+                ? "There is no room for the details of "
+                        + Markdown.count(
+                                groups.stream()
+                                        .skip(shown.size())
+                                        .mapToInt(PlanGroup::size)
+                                        .sum(),
+                                "more stack")
                         + ". "
                 : "";
         return shown.stream()
-                        .map(stack -> section(stack, bodies.get(stack.key())))
+                        .map(stack -> section(byFirst.get(stack.key()), bodies.get(stack.key())))
                         .collect(Collectors.joining())
                 + (cut ? omitted + Markdown.link("The full plans are in Jenkins", url) + ".\n\n" : "");
     }
 
-    private static String section(StackRecord stack, String body) {
+    private static String section(PlanGroup group, String body) {
+        StackRecord stack = group.first();
         boolean failed = stack.status().isUnsuccessful();
-        return (failed ? "<details open>" : "<details>") + "<summary><code>" + Markdown.html(stack.key()) + "</code>: "
-                + (failed || stack.plan() == null ? status(stack) : RunText.changes(stack)) + "</summary>\n\n" + body
+        return (failed ? "<details open>" : "<details>") + "<summary><code>" + Markdown.html(stack.key()) + "</code>"
+                + group.others() + ": "
+                + (failed || stack.plan() == null ? status(stack) : RunText.changes(stack))
+                + (group.size() > 1 ? " in each" : "") + "</summary>\n\n" + GroupText.preface(group) + body
                 + "\n</details>\n\n";
     }
 }

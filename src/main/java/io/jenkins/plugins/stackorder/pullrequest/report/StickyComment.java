@@ -1,6 +1,6 @@
 package io.jenkins.plugins.stackorder.pullrequest.report;
 
-import io.jenkins.plugins.stackorder.plan.Summary;
+import io.jenkins.plugins.stackorder.engine.review.PlanGroup;
 import io.jenkins.plugins.stackorder.pullrequest.command.CommentCommand;
 import io.jenkins.plugins.stackorder.pullrequest.record.PlanAttempt;
 import io.jenkins.plugins.stackorder.pullrequest.record.PullRequestState;
@@ -10,7 +10,6 @@ import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,8 +19,6 @@ import java.util.stream.Collectors;
 final class StickyComment {
     private static final String MARKER = PullRequestStatus.STICKY_KEY + "\n";
     private static final int LIST_BYTES = 4000;
-    private static final Map<String, String> CAUTIONS = Map.of(
-            "destroy", "destroys", "replace", "replaces", "forget", "forgets", "unknown", "takes an unknown action on");
 
     private final PullRequestState pullState;
     private final PlanAttempt attempt;
@@ -52,28 +49,28 @@ final class StickyComment {
             return MARKER + "### Stackorder: waiting for a plan\n\n" + lead + commit
                     + " is not planned yet, and earlier plans no longer count.\n";
         }
+        GroupText groups = text.groups(stacks);
         String head = MARKER + "### Stackorder: " + headline(plans, stacks) + "\n\n" + lead + commit + " · "
                 + Markdown.link("plan", attempt.url()) + applyLinks() + "\n\n" + PlanWarnings.partial(stacks)
-                + destructiveChangesAlert()
+                + groups.outliers() + groups.losses() + groups.otherCauses() + text.sinceLastPlan(plans)
                 + list("Locks", locks())
                 + list("Removed stacks", removed(plans)) + PlanWarnings.list(stacks) + CheckText.checks(stacks)
                 + CheckText.cost(stacks);
         String tail = list("Warnings", warnings(plans)) + "Comment `stackorder help` for all commands.\n";
         ReasonText reasons = new ReasonText(plans, via);
-        List<StackRecord> detailed = stacks.stream()
-                .filter(StackText::hasDetail)
-                .sorted(Comparator.comparing(stack -> !stack.status().isUnsuccessful()))
+        List<PlanGroup> detailed = groups.all().stream()
+                .filter(group -> StackText.hasDetail(group.first()))
                 .toList();
         int room = Markdown.COMMENT_BYTES - Markdown.bytes(head) - Markdown.bytes(tail) - 100;
         String table = stacks.isEmpty()
                 ? ""
                 : StackText.table(
-                                stacks,
+                                groups.rows(),
                                 this::status,
                                 Optional.of(stack -> reasons.of(stack.spec())),
                                 detailed.isEmpty() ? room : room / 2)
                         + "\n";
-        return head + table + text.sections(detailed, room - Markdown.bytes(table), attempt.url()) + tail;
+        return head + table + text.groupSections(detailed, room - Markdown.bytes(table), attempt.url()) + tail;
     }
 
     private String headline(RunRecord plans, List<StackRecord> all) {
@@ -109,22 +106,6 @@ final class StickyComment {
                 .skip(Math.max(0, pullState.currentApplies().size() - 5))
                 .map(run -> " · " + Markdown.link("apply (" + run.status() + ")", pullState.buildUrl(run.id())))
                 .collect(Collectors.joining());
-    }
-
-    private String destructiveChangesAlert() {
-        List<String> losses = new ArrayList<>();
-        for (StackRecord stack : stacks.stream().filter(StackRecord::needsApply).toList()) {
-            for (Summary.Item item : stack.summary().items()) {
-                if (CAUTIONS.containsKey(item.action())) {
-                    losses.add("**" + CAUTIONS.get(item.action()) + "** " + Markdown.code(item.address()) + " in "
-                            + Markdown.code(stack.key()));
-                }
-            }
-        }
-        return losses.isEmpty()
-                ? ""
-                : Markdown.alert(
-                        "CAUTION", "Applying this\n" + Markdown.bullets(losses, Markdown.MAX_ITEMS, LIST_BYTES));
     }
 
     private String status(StackRecord stack) {

@@ -6,10 +6,10 @@ import com.fasterxml.jackson.databind.node.JsonNodeType;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.engine.RunText;
+import io.jenkins.plugins.stackorder.engine.review.ReviewReport;
 import io.jenkins.plugins.stackorder.lifecycle.UnlockWarnings;
 import io.jenkins.plugins.stackorder.plan.ToolWarning;
 import io.jenkins.plugins.stackorder.run.RunRecord;
-import io.jenkins.plugins.stackorder.run.RunReport;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.Totals;
 import io.jenkins.plugins.stackorder.store.RepoStore;
@@ -232,8 +232,9 @@ public final class Api {
     private ObjectNode report(VisibleStore.Run found) throws IOException {
         RunRecord run = found.record();
         boolean withValues = canReadPlans(found);
-        ObjectNode report =
-                RunReport.of(run).put("build", run.spec().origin().build()).put("result", RunText.result(run));
+        ObjectNode report = ReviewReport.of(found.repo(), run)
+                .put("build", run.spec().origin().build())
+                .put("result", RunText.result(run));
         report.set("warnings", Json.MAPPER.valueToTree(visible.warnings(run)));
         report.set("totals", Json.MAPPER.valueToTree(Totals.of(run)));
         report.set("checkpoints", Json.MAPPER.valueToTree(run.checkpoints()));

@@ -8,7 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import hudson.ExtensionList;
 import hudson.model.CauseAction;
+import hudson.model.Label;
 import hudson.model.Result;
+import hudson.slaves.DumbSlave;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.jenkins.JenkinsMonorepo;
 import io.jenkins.plugins.stackorder.jenkins.outputs.ControllerOutputs;
@@ -16,11 +18,13 @@ import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakeComment;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakeRole;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakeRules;
+import io.jenkins.plugins.stackorder.testing.Repo;
 import io.jenkins.plugins.stackorder.testing.Shell;
 import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.htmlunit.html.HtmlPage;
 import org.jenkinsci.plugins.github.GitHubPlugin;
 import org.jenkinsci.plugins.github.config.HookSecretConfig;
 import org.jenkinsci.plugins.github_branch_source.GitHubSCMSource;
@@ -34,6 +38,43 @@ import org.jvnet.hudson.test.junit.jupiter.WithJenkins;
 /** Attempts to apply without a valid build request, and what an administrator sees. */
 @WithJenkins
 class PullRequestGuardTest extends PullRequestTestBase {
+    @Test
+    void aPushOnAnotherAgentReusesPlansWhichThePageGroupsAndTheApplyUses() throws Exception {
+        DumbSlave other = jenkins.createOnlineSlave(Label.get("other"));
+        try {
+            String jenkinsfile = "node(env.BUILD_NUMBER == '2' ? 'other' : 'tf') { checkout scm; stackorder() }";
+            connect(main().write("Jenkinsfile", jenkinsfile), MultibranchFixture.MERGE);
+            Map<String, String> files = new HashMap<>(scenario.stack("a", Repo.resource("x", "\"a\"")));
+            files.putAll(scenario.stack("b", Repo.resource("x", "\"b\"")));
+            FakePull pull = planned("feature", files);
+
+            pull.change()
+                    .write(scenario.stack("c", Repo.resource("x", "\"odd\"")))
+                    .push();
+
+            assertThat(fixture.log("PR-1", 2, Result.SUCCESS))
+                    .contains("Running on " + other.getNodeName(), "2 plans reused", "=== stacks/a and 1 more stack")
+                    .doesNotContain("[stacks/a] planning");
+            WorkflowRun build = fixture.finished("PR-1", 2);
+            try (JenkinsRule.WebClient client = jenkins.createWebClient().withJavaScriptEnabled(false)) {
+                HtmlPage page = client.goTo(build.getUrl() + "stackorder/");
+                assertThat(page.getElementById("so-groups").getTextContent())
+                        .containsSubsequence(
+                                "stacks/c",
+                                "\"odd\", unlike",
+                                "and 1 more stack",
+                                "\"b\" in stacks/b",
+                                "will be created");
+                assertThat(page.getElementById("so-rows").getTextContent()).contains("reused, ");
+            }
+            awaitShown(pull, build);
+            apply(pull);
+            assertThat(scenario.file("a.tfstate")).exists();
+        } finally {
+            jenkins.jenkins.removeNode(other);
+        }
+    }
+
     @Test
     void aPushAfterTheGrantCannotUseIt() throws Exception {
         connect(
