@@ -87,6 +87,7 @@ record ScanTask(
         List<ScannedStack> scannedStacks = InstanceExpansion.expand(
                 resolution.affected().stream()
                         .map(affected -> ScannedStack.of(affected, graph, fingerprints.of(graph.stack(affected.key())))
+                                .withFormer(base.formerLookUps().getOrDefault(affected.key(), List.of()))
                                 .with(StackKinds.mocksRead(graph.stack(affected.key()), graph)))
                         .toList(),
                 graph,

@@ -211,7 +211,8 @@ public record ScannedStack(
         boolean onlyThroughReads = byUpstream.keySet().containsAll(affected.via())
                 && byUpstream.keySet().stream().filter(run::contains).allMatch(affected.upstreams()::contains);
         SequenceEntry entry = StackKinds.sequenceEntry(kindData).orElse(null);
-        boolean prunable = affected.reasons().equals(List.of(Reason.READS_STATE))
+        boolean prunable = !affected.reasons().isEmpty()
+                && List.of(Reason.READS_STATE, Reason.LOOKS_UP).containsAll(affected.reasons())
                 && !named
                 && entry == null
                 && !unresolvedReads

@@ -100,7 +100,9 @@ public final class AffectedStacks {
     private void addDependent(Edge edge) {
         add(
                 edge.from().key(),
-                edge.inferred() ? Reason.READS_STATE : Reason.DEPENDENT,
+                edge.type() == Edge.Type.LOOKS_UP
+                        ? Reason.LOOKS_UP
+                        : edge.inferred() ? Reason.READS_STATE : Reason.DEPENDENT,
                 edge.to().key());
     }
 

@@ -14,6 +14,7 @@ public enum Reason {
     /** It differs from what was last applied to it, though the diff does not touch it. */
     UNAPPLIED,
     READS_STATE,
+    LOOKS_UP,
     DEPENDENT,
     /** Resources may move between it and another stack. */
     MOVE,
@@ -21,7 +22,7 @@ public enum Reason {
 
     /** Whether it lies in the stack's own content. */
     public boolean isDirect() {
-        return this != READS_STATE && this != DEPENDENT && this != MOVE && this != REQUESTED;
+        return this != READS_STATE && this != LOOKS_UP && this != DEPENDENT && this != MOVE && this != REQUESTED;
     }
 
     @Override

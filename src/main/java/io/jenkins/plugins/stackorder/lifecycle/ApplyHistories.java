@@ -71,9 +71,8 @@ final class ApplyHistories {
         for (StackRecord stack : run.stacks()) {
             ApplyHistory own = histories.apply(stack.key());
             boolean early = stack.spec().reads().stream()
-                    .map(read -> histories.apply(read.key()))
-                    .anyMatch(upstream -> upstream.run().equals(run.id())
-                            && upstream.outputsChangedAt().isAfter(own.settledAt()));
+                    .anyMatch(read -> histories.apply(read.key()).run().equals(run.id())
+                            && histories.apply(read.key()).changedFor(read).isAfter(own.settledAt()));
             if (early && stack.validity() == PlanValidity.SETTLED && stack.status() != StackStatus.SKIPPED) {
                 changed.put(stack.key(), confirmed(own, run, stack, now));
             }

@@ -214,7 +214,10 @@ public record StackSpec(
     /** Whether it is affected only through other stacks. */
     boolean onlyIndirectlyAffected() {
         return sequenceEntry == null
-                && reasons.stream().allMatch(reason -> reason == Reason.READS_STATE || reason == Reason.DEPENDENT);
+                && reasons.stream()
+                        .allMatch(reason -> reason == Reason.READS_STATE
+                                || reason == Reason.LOOKS_UP
+                                || reason == Reason.DEPENDENT);
     }
 
     /** The reads of stacks that come before it in the run. */

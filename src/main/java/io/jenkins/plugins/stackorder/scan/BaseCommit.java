@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.scan;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.graph.Graph;
+import io.jenkins.plugins.stackorder.graph.LookUp;
 import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.scan.git.CommitTree;
@@ -34,7 +35,8 @@ public final class BaseCommit {
     private final String revision;
 
     /** @param warnings of states that are left behind and still read */
-    public record Found(Map<String, Relations> relations, List<Diagnostic> warnings) {}
+    public record Found(
+            Map<String, Relations> relations, Map<String, List<LookUp>> formerLookUps, List<Diagnostic> warnings) {}
 
     /** @param revision null for the default branch */
     public BaseCommit(Checkout checkout, Map<String, String> environment, @CheckForNull String revision) {
@@ -54,7 +56,7 @@ public final class BaseCommit {
             relations.compareWithBase(graph, files, new Tree(new DirectoryTree(checkout.root())));
             return new DanglingReaders(graph, head).ofMoved();
         });
-        return new Found(relations.all(), warnings);
+        return new Found(relations.all(), relations.formerLookUps(), warnings);
     }
 
     /** The deleted stacks and former states that are still read. On the default branch, the change is its last commit. */

@@ -89,7 +89,9 @@ final class ChangeSet {
                 linked.add(scanner.tree().resolve(path).path());
             }
         });
+        // An edit of any file may rename what a data source found.
         return changesRootConfig()
+                || scanner.hasDataSources()
                 || differences.stream().anyMatch(difference -> {
                     String path = difference.path();
                     String directory = TreePath.parent(path);
@@ -244,6 +246,9 @@ final class ChangeSet {
                             + StackConfig.FILE_NAME + "."));
         }
         if (configs.stream().anyMatch(RootConfig::propagateDependents)) {
+            if (before != null) {
+                LostLookUps.addDependents(before, head.graph(), affectedStacks);
+            }
             do {
                 affectedStacks.propagate(this::propagates);
             } while (scanner.permissions() instanceof ScanPermissions.Confined

@@ -4,10 +4,12 @@ import io.jenkins.plugins.stackorder.config.RenderedValue;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.config.StackSettings;
 import io.jenkins.plugins.stackorder.graph.Edge;
+import io.jenkins.plugins.stackorder.graph.LookUp;
 import io.jenkins.plugins.stackorder.graph.Node;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.graph.StateRead;
 import io.jenkins.plugins.stackorder.graph.WatchPath;
+import io.jenkins.plugins.stackorder.scan.lookup.LookUpMatcher;
 import io.jenkins.plugins.stackorder.scan.terraform.ScanWarnings;
 import io.jenkins.plugins.stackorder.scan.terraform.ScannedCode;
 import io.jenkins.plugins.stackorder.scan.terraform.StateAddress;
@@ -23,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** Matches what each stack declares and reads against the other stacks. */
@@ -32,13 +35,16 @@ final class Dependencies {
     private final String repo;
     private final ScanWarnings warnings;
     private final StateOwners owners;
+    private final LookUpLinker lookUps;
     private final SecretOutputs secrets;
     private final Set<String> keys = new HashSet<>();
     private final Map<String, SortedSet<String>> keysByDirectory = new HashMap<>();
     private final Map<String, String> suggestions = new HashMap<>();
     private final List<Edge> edges = new ArrayList<>();
 
-    Dependencies(String repo, String absoluteRoot, List<ScannedCode> stacks, ScanWarnings warnings) {
+    Dependencies(
+            String repo, String absoluteRoot, List<ScannedCode> stacks, LookUpMatcher matcher, ScanWarnings warnings) {
+        lookUps = new LookUpLinker(matcher, warnings);
         this.repo = repo;
         this.warnings = warnings;
         owners = new StateOwners(stacks, absoluteRoot, warnings);
@@ -68,6 +74,7 @@ final class Dependencies {
         scanned.instance().ignoreInferred().forEach(stackLinker::ignore);
         scanned.remoteStates().forEach(stackLinker::readState);
         scanned.sharedOutputs().forEach(stackLinker::readOutputs);
+        List<LookUp> found = stackLinker.linkLookUps();
         stackLinker.addDeclared();
         return new Stack(
                 scanned.instance(),
@@ -79,7 +86,7 @@ final class Dependencies {
                 scanned.moduleDirectories(),
                 scanned.kindData(),
                 secrets.readBy(scanned, stackLinker.unresolved),
-                List.of());
+                found);
     }
 
     /** Why a key names no stack. Looking for a close key reads them all, so only the first few get one. */
@@ -100,7 +107,7 @@ final class Dependencies {
         private final ScannedCode scanned;
         private final String key;
         private final Map<String, Location> declared = new LinkedHashMap<>();
-        private final Set<String> alsoRead = new HashSet<>();
+        private final Map<String, Map<String, String>> replaced = new HashMap<>();
         private final Map<String, Location> ignored = new HashMap<>();
         private final List<StateRead> reads = new ArrayList<>();
         private final Set<RenderedValue> outside = new LinkedHashSet<>();
@@ -130,7 +137,7 @@ final class Dependencies {
                     Node.stack(target),
                     Edge.Type.DEPENDS_ON,
                     location,
-                    alsoRead.contains(target) ? Map.of(Edge.ALSO_READS, "true") : Map.of())));
+                    replaced.getOrDefault(target, Map.of()))));
         }
 
         void ignore(RenderedValue entry) {
@@ -175,11 +182,29 @@ final class Dependencies {
                             ? Map.of("source", "dependency")
                             : Map.of("state", String.valueOf(address.id()));
             for (String target : targets) {
-                if (infer(target, state.location(), meta)) {
+                if (infer(target, Edge.Type.READS_STATE, state.location(), meta)) {
                     warnings.memory().hold(state.location(), 50);
                     reads.add(state.of(target));
                 }
             }
+        }
+
+        List<LookUp> linkLookUps() {
+            List<LookUp> counting = new ArrayList<>();
+            for (LookUp lookUp : lookUps.of(key, declared.keySet(), ignored.keySet())) {
+                if (infer(
+                        lookUp.target(),
+                        Edge.Type.LOOKS_UP,
+                        lookUp.location(),
+                        Map.of(
+                                "data_source",
+                                lookUp.address(),
+                                "resource",
+                                lookUp.resources().get(0)))) {
+                    counting.add(lookUp);
+                }
+            }
+            return List.copyOf(counting);
         }
 
         void readOutputs(ScannedCode.SharedOutputs entry) {
@@ -198,7 +223,8 @@ final class Dependencies {
                         entry.location(),
                         "stackorder_outputs: A stack cannot read its own outputs, so this gives no edge.");
             } else if (producer.isExternal() || keys.contains(target)) {
-                if (infer(target, entry.location(), Map.of("source", StateRead.SHARED)) && !producer.isExternal()) {
+                if (infer(target, Edge.Type.READS_STATE, entry.location(), Map.of("source", StateRead.SHARED))
+                        && !producer.isExternal()) {
                     reads.add(entry.of(target));
                 }
             } else {
@@ -208,20 +234,21 @@ final class Dependencies {
         }
 
         /** Adds the edge unless an entry replaces or removes it, and says whether the read still counts. */
-        private boolean infer(String target, Location location, Map<String, String> meta) {
+        private boolean infer(String target, Edge.Type type, Location location, Map<String, String> meta) {
             if (declared.containsKey(target)) {
-                alsoRead.add(target);
+                replaced.computeIfAbsent(target, absent -> new TreeMap<>())
+                        .put(type == Edge.Type.LOOKS_UP ? Edge.ALSO_LOOKS_UP : Edge.ALSO_READS, "true");
                 return true;
             }
             if (ignored.containsKey(target)) {
                 warnings.add(
                         key,
                         ignored.get(target),
-                        "ignore_inferred: The read of " + target + " at " + location
-                                + " neither orders nor affects the stack.");
+                        "ignore_inferred: The " + (type == Edge.Type.LOOKS_UP ? "look-up in " : "read of ") + target
+                                + " at " + location + " neither orders nor affects the stack.");
                 return false;
             }
-            add(new Edge(Node.stack(key), Node.stack(target), Edge.Type.READS_STATE, location, meta));
+            add(new Edge(Node.stack(key), Node.stack(target), type, location, meta));
             return true;
         }
     }

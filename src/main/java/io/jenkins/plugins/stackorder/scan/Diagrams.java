@@ -20,7 +20,7 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 
 /**
  * Draws a graph, or the affected part of one, for Graphviz and Mermaid. An arrow points at what a stack needs: solid
- * for {@code depends_on}, dashed for {@code reads_state}, dotted for {@code uses_module}.
+ * for {@code depends_on}, dashed for {@code reads_state} and {@code looks_up}, dotted for {@code uses_module}.
  */
 @Restricted(NoExternalUse.class)
 public final class Diagrams {
@@ -85,13 +85,15 @@ public final class Diagrams {
     }
 
     private static Arrow arrow(Graph graph, Edge edge) {
+        boolean alsoLooksUp = edge.meta().containsKey(Edge.ALSO_LOOKS_UP);
         boolean alsoReads = edge.meta().containsKey(Edge.ALSO_READS);
         return new Arrow(
                 edge.from(),
                 edge.to(),
-                alsoReads ? Edge.Type.READS_STATE : edge.type(),
+                alsoReads || alsoLooksUp ? Edge.Type.READS_STATE : edge.type(),
                 edge.type()
                         + (alsoReads ? ", " + Edge.Type.READS_STATE : "")
+                        + (alsoLooksUp ? ", " + Edge.Type.LOOKS_UP : "")
                         + (graph.breaksCycle(edge) ? ", unordered" : ""));
     }
 
@@ -106,7 +108,7 @@ public final class Diagrams {
         for (Arrow arrow : drawing.arrows()) {
             String style = arrow.type() == Edge.Type.DEPENDS_ON
                     ? "solid"
-                    : arrow.type() == Edge.Type.READS_STATE ? "dashed" : "dotted";
+                    : arrow.type() == Edge.Type.READS_STATE || arrow.type() == Edge.Type.LOOKS_UP ? "dashed" : "dotted";
             text.append("  %s -> %s [label=\"%s\", style=%s];\n"
                     .formatted(dotName(arrow.from()), dotName(arrow.to()), arrow.label(), style));
         }

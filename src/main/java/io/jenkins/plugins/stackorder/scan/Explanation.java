@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.config.EffectiveSetting;
 import io.jenkins.plugins.stackorder.graph.Edge;
 import io.jenkins.plugins.stackorder.graph.Graph;
+import io.jenkins.plugins.stackorder.graph.LookUp;
 import io.jenkins.plugins.stackorder.graph.Node;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.graph.StateRead;
@@ -58,6 +59,16 @@ public final class Explanation {
                 stack.reads().stream().map(read -> List.of(read.target(), outputs(read), line(read.location()))));
         section(
                 text,
+                "Resources it looks up",
+                stack.lookUps().stream()
+                        .map(lookUp -> List.of(
+                                lookUp.target(),
+                                String.join(", ", lookUp.resources()),
+                                lookUp.address(),
+                                line(lookUp.location()),
+                                lookUp.evidence())));
+        section(
+                text,
                 "State it reads outside this repository",
                 stack.outsideReads().stream().map(read -> List.of(read.value(), line(read.location()))));
         section(
@@ -93,6 +104,15 @@ public final class Explanation {
             } else {
                 GraphJson.strings(item.putArray("outputs"), outputs);
             }
+        }
+        ArrayNode lookUps = json.putArray("look_ups");
+        for (LookUp lookUp : stack.lookUps()) {
+            ObjectNode item = lookUps.addObject().put("stack", lookUp.target()).put("data_source", lookUp.address());
+            GraphJson.strings(item.putArray("resources"), lookUp.resources());
+            withLocation(
+                    item.put("evidence", lookUp.evidence())
+                            .put("source", lookUp.source().toString()),
+                    lookUp.location());
         }
         ArrayNode outside = json.putArray("outside_reads");
         stack.outsideReads()

@@ -6,6 +6,8 @@ import io.jenkins.plugins.stackorder.graph.Edge;
 import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.graph.TreePath;
+import io.jenkins.plugins.stackorder.scan.lookup.LookUpMatcher;
+import io.jenkins.plugins.stackorder.scan.terraform.LookUpSearch;
 import io.jenkins.plugins.stackorder.scan.terraform.ScanWarnings;
 import io.jenkins.plugins.stackorder.scan.terraform.ScannedCode;
 import io.jenkins.plugins.stackorder.scan.terraform.TerraformCode;
@@ -35,6 +37,7 @@ final class RepositoryScanner {
     private final String repo;
     private final String absoluteRoot;
     private final ScanPermissions permissions;
+    private boolean hasDataSources;
 
     /** @param absoluteRoot where the tool finds the files, for {@code path.cwd} and {@code abspath} */
     RepositoryScanner(FileTree source, String repo, String absoluteRoot, ScanPermissions permissions) {
@@ -71,6 +74,11 @@ final class RepositoryScanner {
                                 permissions instanceof ScanPermissions.Local local ? local.environment() : Map.of()),
                 warnings,
                 requested);
+    }
+
+    /** Whether the last scan found a data source that may look something up. */
+    boolean hasDataSources() {
+        return hasDataSources;
     }
 
     ScanPermissions permissions() {
@@ -121,10 +129,13 @@ final class RepositoryScanner {
         if (!code.errors().isEmpty()) {
             throw new DiagnosticException(code.errors());
         }
+        LookUpSearch search = new LookUpSearch(code, scanned);
+        LookUpMatcher lookUps = search.run();
+        hasDataSources = search.sawDataSources();
         Map<String, String> digests = hashed ? digests() : Map.of();
         ForkJoinTask<String> treeHash =
                 ForkJoinTask.adapt(() -> hashed ? hash(digests) : "").fork();
-        Dependencies dependencies = new Dependencies(repo, absoluteRoot, scanned, warnings);
+        Dependencies dependencies = new Dependencies(repo, absoluteRoot, scanned, lookUps, warnings);
         WatchPaths watches = new WatchPaths(context, scanned);
         List<Stack> stacks = scanned.stream()
                 .map(stack -> dependencies.link(stack, watches.of(stack)))

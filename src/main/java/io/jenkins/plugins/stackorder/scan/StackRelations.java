@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.scan;
 import io.jenkins.plugins.stackorder.graph.AffectedStack;
 import io.jenkins.plugins.stackorder.graph.AffectedStacks;
 import io.jenkins.plugins.stackorder.graph.Graph;
+import io.jenkins.plugins.stackorder.graph.LookUp;
 import io.jenkins.plugins.stackorder.graph.Moves;
 import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.graph.Stack;
@@ -34,6 +35,7 @@ public final class StackRelations {
     private final Set<String> unmanaged;
     private final Map<String, List<Stack>> owners;
     private final Map<String, Relations> found = new TreeMap<>();
+    private final Map<String, List<LookUp>> formerLookUps = new HashMap<>();
 
     /** @param keys the stacks of the run */
     public StackRelations(Scan scan, Collection<String> keys) {
@@ -53,6 +55,11 @@ public final class StackRelations {
                                     Moves.NONE)
                             : Relations.NONE);
         }
+    }
+
+    /** By stack key, what it looked up at the base commit. */
+    public Map<String, List<LookUp>> formerLookUps() {
+        return formerLookUps;
     }
 
     /** By stack key. */
@@ -89,6 +96,7 @@ public final class StackRelations {
                 before.resolution().affected().stream().collect(Collectors.toMap(AffectedStack::key, place -> place));
         formerKeys.forEach((key, former) -> {
             Stack old = base.stack(former);
+            formerLookUps.put(key, old.lookUps());
             Map<String, Set<String>> outputs = new TreeMap<>();
             for (StateRead read : old.reads()) {
                 if (presentKeys.containsKey(read.target())) {

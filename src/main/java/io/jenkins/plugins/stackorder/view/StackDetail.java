@@ -132,6 +132,7 @@ public record StackDetail(
             case CONFIG -> "The change of stackorder.yaml alters its settings.";
             case UNAPPLIED -> "It differs from what was last applied to it, or that apply did not finish.";
             case READS_STATE -> "It reads the state of an affected stack" + nameList(via, read::contains);
+            case LOOKS_UP -> "It looks up resources of an affected stack" + nameList(via, read::contains);
             case DEPENDENT -> "It depends on an affected stack" + nameList(via, stack);
             case MOVE -> "An entry under moved takes resources from it, or to it.";
             case REQUESTED -> spec.destroys() ? "Its destruction was asked for." : "It was asked for.";

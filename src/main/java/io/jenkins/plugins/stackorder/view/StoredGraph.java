@@ -40,8 +40,8 @@ public final class StoredGraph {
     private final Map<String, List<String>> modules = new HashMap<>();
 
     /**
-     * @param type {@code depends_on} or {@code reads_state}
-     * @param reads whether the state is read, which a {@code depends_on} entry does not rule out
+     * @param type {@code depends_on}, {@code reads_state} or {@code looks_up}
+     * @param reads whether the state is read or a resource is looked up, which a {@code depends_on} entry does not rule out
      */
     public record Link(String key, String type, boolean reads) {}
 
@@ -56,6 +56,8 @@ public final class StoredGraph {
                 modules.computeIfAbsent(from, key -> new ArrayList<>()).add(to);
             } else if (stacks.containsKey(from) && stacks.containsKey(to)) {
                 boolean reads = type.equals(Edge.Type.READS_STATE.toString())
+                        || type.equals(Edge.Type.LOOKS_UP.toString())
+                        || edge.path("meta").has(Edge.ALSO_LOOKS_UP)
                         || edge.path("meta").has(Edge.ALSO_READS);
                 needs.computeIfAbsent(from, key -> new ArrayList<>()).add(new Link(to, type, reads));
                 dependents.computeIfAbsent(to, key -> new ArrayList<>()).add(new Link(from, type, reads));

@@ -38,6 +38,7 @@ final class ReasonText {
             case CONFIG -> "its settings changed";
             case UNAPPLIED -> "differs from its last apply";
             case READS_STATE -> "reads " + names(stack, read::contains, "an affected stack");
+            case LOOKS_UP -> "looks up resources of " + names(stack, read::contains, "an affected stack");
             case DEPENDENT -> "depends on " + names(stack, planned::contains, "an affected stack");
             case MOVE -> "takes part in a move";
             case REQUESTED ->

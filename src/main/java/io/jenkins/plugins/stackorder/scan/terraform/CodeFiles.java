@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Parses Terraform and var files, and counts them in the scan's memory for as long as they are held. A file is parsed
@@ -44,11 +45,13 @@ final class CodeFiles {
     private final Map<String, List<MemoryBudget.Share>> byDirectory = new HashMap<>();
     private final Map<String, Parsed> varFiles = new HashMap<>();
     private final Set<String> varFilesInUse = new HashSet<>();
+    private final boolean keepsBlocks;
     private long varBytes;
 
     record Parsed(HclFile file, MemoryBudget.Share memory) {}
 
-    CodeFiles(Tree tree, ScanWarnings warnings) {
+    CodeFiles(Tree tree, ScanWarnings warnings, boolean keepsBlocks) {
+        this.keepsBlocks = keepsBlocks;
         this.tree = tree;
         this.warnings = warnings;
     }
@@ -97,8 +100,12 @@ final class CodeFiles {
                 files.put(path, shared(path));
             }
         }
-        ModuleCode module = new ModuleCode(directory, files, this::rawText, warnings::add);
-        countModuleMemory(module, own.stream().map(CodeFiles::withoutResources).toList());
+        ModuleCode module = code(directory, files);
+        countModuleMemory(
+                module,
+                own.stream()
+                        .map(keepsBlocks ? Parsed::memory : CodeFiles::withoutResources)
+                        .toList());
         return module;
     }
 
@@ -110,7 +117,12 @@ final class CodeFiles {
         Map<String, HclFile> files = new LinkedHashMap<>();
         ModuleFiles.inReadingOrder(byName.keySet(), tool)
                 .forEach(name -> files.put(byName.get(name), shared(byName.get(name))));
-        return new ModuleCode(directory, files, this::rawText, warnings::add);
+        return code(directory, files);
+    }
+
+    private ModuleCode code(String directory, Map<String, HclFile> files) {
+        ModuleCode module = new ModuleCode(directory, files, this::rawText, warnings::add);
+        return keepsBlocks ? module.keepingBlocks(files.values()) : module;
     }
 
     /** Counts a module and its files in the scan's memory budget, until its directory is released. */
@@ -166,6 +178,15 @@ final class CodeFiles {
     void release(String directory) {
         Objects.requireNonNullElse(byDirectory.remove(directory), List.<MemoryBudget.Share>of())
                 .forEach(MemoryBudget.Share::release);
+    }
+
+    void releaseAll() {
+        List.copyOf(byDirectory.keySet()).forEach(this::release);
+        Stream.of(shared, varFiles).forEach(files -> {
+            files.values().forEach(file -> file.memory().release());
+            files.clear();
+        });
+        varBytes = 0;
     }
 
     private Parsed read(String path) {

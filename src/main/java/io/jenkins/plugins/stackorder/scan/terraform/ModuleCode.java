@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.scan.terraform;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.graph.StateRead;
 import io.jenkins.plugins.stackorder.lang.hcl.Block;
 import io.jenkins.plugins.stackorder.lang.hcl.Body;
 import io.jenkins.plugins.stackorder.lang.hcl.Expression;
@@ -21,6 +22,7 @@ import java.util.function.UnaryOperator;
 /** What a scan needs of the files in one directory. Nothing here depends on a stack's values. */
 final class ModuleCode {
     static final String REMOTE_STATE = "data.terraform_remote_state.";
+    static final String TFE_OUTPUTS = StateRead.TFE_OUTPUTS + ".";
 
     private final String directory;
     private final Consumer<Diagnostic> warnings;
@@ -32,6 +34,8 @@ final class ModuleCode {
     private final List<Declaration> remoteStates;
     private final List<Declaration> sharedOutputs;
     private final Map<String, Declaration> resources;
+    private final BlockTypes types;
+    private ModuleBlocks kept = ModuleBlocks.NONE;
     private boolean broken;
 
     @CheckForNull
@@ -60,8 +64,10 @@ final class ModuleCode {
                 fileUses.addAll(FileUse.in(file.body(), owners));
             }
         }
+        types = BlockTypes.of(blocks.values());
         calls = startingWith("module.");
         remoteStates = startingWith(REMOTE_STATE);
+        remoteStates.addAll(startingWith(TFE_OUTPUTS));
         sharedOutputs = startingWith("data.stackorder_outputs.");
         sharedOutputs.addAll(startingWith("ephemeral.stackorder_outputs."));
         List<Declaration> readers = new ArrayList<>(remoteStates);
@@ -102,6 +108,10 @@ final class ModuleCode {
                         block.body().literal()));
         file.blocks("output", 1, this::reportMalformedBlock)
                 .forEach(block -> merge(declarations, "output." + block.labels().get(0), block, block.body()));
+        file.blocks("provider", 1).stream()
+                .filter(block -> block.labels().get(0).equals("tfe"))
+                .forEach(block ->
+                        merge(declarations, "provider." + ModuleBlocks.providerName(block), block, block.body()));
         List<Block> repeatable = new ArrayList<>(file.blocks("module", 1, this::reportMalformedBlock));
         List.of("resource", "data", "ephemeral")
                 .forEach(type -> repeatable.addAll(file.blocks(type, 2, this::reportMalformedBlock)));
@@ -112,6 +122,7 @@ final class ModuleCode {
             String address = block.type() + "." + String.join(".", block.labels());
             boolean kept = block.type().equals("module")
                     || address.startsWith(REMOTE_STATE)
+                    || address.startsWith(TFE_OUTPUTS)
                     || block.labels().get(0).equals("stackorder_outputs");
             Declaration declaration = merge(kept ? declarations : resources, address, block, block.body());
             fileUses.addAll(PathArguments.in(block, declaration));
@@ -134,6 +145,24 @@ final class ModuleCode {
     /** What it holds besides syntax trees. */
     long bytes() {
         return 600 + 400L * (declarations.size() + resources.size()) + 50L * locals.size() + 600L * fileUses.size();
+    }
+
+    BlockTypes types() {
+        return types;
+    }
+
+    ModuleCode keepingBlocks(Collection<HclFile> files) {
+        kept = new ModuleBlocks(files);
+        return this;
+    }
+
+    ModuleBlocks blocks() {
+        return kept;
+    }
+
+    /** Without {@link #keepingBlocks}, only those that reads of state need are known. */
+    Optional<Declaration> provider(String name) {
+        return kept.provider(name).or(() -> declaration("provider." + name));
     }
 
     String directory() {

@@ -30,6 +30,9 @@ final class ModuleInstance implements Scope {
     @CheckForNull
     private final Caller caller;
 
+    @CheckForNull
+    private BlockReferences references;
+
     ModuleInstance(StackEvaluation evaluation, ModuleCode code, @CheckForNull Caller caller) {
         this.evaluation = evaluation;
         this.code = code;
@@ -42,6 +45,18 @@ final class ModuleInstance implements Scope {
 
     ModuleCode code() {
         return code;
+    }
+
+    @CheckForNull
+    Caller caller() {
+        return caller;
+    }
+
+    BlockReferences references() {
+        if (references == null) {
+            references = new BlockReferences(this);
+        }
+        return references;
     }
 
     boolean isRoot() {
@@ -93,10 +108,17 @@ final class ModuleInstance implements Scope {
                         ? Value.of(workspace())
                         : unknownUntilPlan(reference);
             case "data" ->
-                (Scope) (type, reference) ->
-                        type.equals("terraform_remote_state") ? (Scope) this::remoteState : unknownUntilPlan(reference);
-            default -> unknownUntilPlan(at);
+                (Scope) (type, reference) -> type.equals("terraform_remote_state")
+                        ? (Scope) this::remoteState
+                        : blocks("data." + type, reference);
+            default -> blocks(name, at);
         };
+    }
+
+    private Binding blocks(String type, Range at) {
+        return code.blocks() == ModuleBlocks.NONE
+                ? unknownUntilPlan(at)
+                : references().ofType(type);
     }
 
     /** With a {@code cloud} block that names its workspace, that is the selected one. */
@@ -161,7 +183,7 @@ final class ModuleInstance implements Scope {
         };
     }
 
-    private Value memoized(String address, Range at, Supplier<Value> work) {
+    Value memoized(String address, Range at, Supplier<Value> work) {
         Value value = values.get(address);
         if (value == null) {
             values.put(address, new Value.Unknown(address + " depends on itself", at.location()));

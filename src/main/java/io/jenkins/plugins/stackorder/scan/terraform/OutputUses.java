@@ -29,11 +29,12 @@ import java.util.regex.Pattern;
  * of these changes, so any use that is not understood counts as a use of all.
  */
 final class OutputUses {
-    private static final Set<String> ARGUMENTS = Set.of("backend", "config", "workspace", "defaults", "stack", "id");
+    private static final Set<String> ARGUMENTS =
+            Set.of("backend", "config", "workspace", "defaults", "stack", "id", "organization");
     private static final Set<String> OUTPUTS = Set.of("outputs", "values", "nonsensitive_values");
     private static final Set<String> READER_ROOTS = Set.of("data", "ephemeral");
     private static final Pattern READER =
-            Pattern.compile("data\\.terraform_remote_state\\.|(data|ephemeral)\\.stackorder_outputs\\.");
+            Pattern.compile("data\\.(terraform_remote_state|tfe_outputs)\\.|(data|ephemeral)\\.stackorder_outputs\\.");
 
     private static final Comparator<Range> BY_PLACE = Comparator.comparingInt(Range::start)
             .thenComparingInt(Range::end)

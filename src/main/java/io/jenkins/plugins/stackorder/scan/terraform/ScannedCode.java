@@ -89,7 +89,10 @@ public record ScannedCode(
         }
     }
 
-    /** One instance of a {@code terraform_remote_state} block whose state object is known. */
+    /** One instance of a {@code terraform_remote_state} or {@code tfe_outputs} block whose state object is known.
+     *
+     * @param workspace empty for {@code tfe_outputs}
+     */
     public record RemoteState(
             StateAddress address,
             Location location,
@@ -100,7 +103,9 @@ public record ScannedCode(
             @CheckForNull Set<String> outputs) {
 
         public StateRead of(String target) {
-            return new StateRead(target, location, directory, name, address.type(), config, workspace, outputs);
+            String backend =
+                    address.type().equals("remote") && workspace.isEmpty() ? StateRead.TFE_OUTPUTS : address.type();
+            return new StateRead(target, location, directory, name, backend, config, workspace, outputs);
         }
     }
 }

@@ -9,21 +9,26 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
-/** Works out what the {@code terraform_remote_state} and {@code stackorder_outputs} blocks of one stack read. */
+/** Works out what the {@code terraform_remote_state}, {@code tfe_outputs} and {@code stackorder_outputs} blocks of one stack read. */
 final class StateReads {
     private static final int READ_BYTES = 250;
 
     private final StackEvaluation evaluation;
+    private final StateAddress own;
     private final List<ScannedCode.RemoteState> remoteStates = new ArrayList<>();
     private final Set<List<Object>> known = new HashSet<>();
     private final Set<ScannedCode.SharedOutputs> sharedOutputs = new LinkedHashSet<>();
 
-    StateReads(StackEvaluation evaluation) {
+    /** @param own the state of the stack itself */
+    StateReads(StackEvaluation evaluation, StateAddress own) {
+        this.own = own;
         this.evaluation = evaluation;
     }
 
@@ -38,8 +43,12 @@ final class StateReads {
     /** @param unknownCause why it cannot be told whether this instance of the module exists */
     void read(ModuleInstance module, @CheckForNull Value.Unknown unknownCause) {
         for (Declaration block : module.code().remoteStates()) {
-            // No stack can own a state in a backend that has no address here.
-            if (block.literal("backend").map(BackendSettings::isSupported).orElse(true)) {
+            if (block.address().startsWith(ModuleCode.TFE_OUTPUTS)) {
+                instances(module, block, unknownCause).forEach(scope -> readWorkspace(module, block, scope));
+            } else if (block.literal("backend")
+                    .map(BackendSettings::isSupported)
+                    .orElse(true)) {
+                // No stack can own a state in a backend that has no address here.
                 instances(module, block, unknownCause).forEach(scope -> readState(module, block, scope));
             }
         }
@@ -69,6 +78,44 @@ final class StateReads {
             return List.of();
         }
         return instances.scopes().values();
+    }
+
+    /** Where the code names no host or organisation, the job's environment does, and means those of the stack's own state. */
+    private void readWorkspace(ModuleInstance module, Declaration block, Scope scope) {
+        ProviderSettings provider = ProviderSettings.of(module, block);
+        String store = own.store();
+        String[] home = (own.type().equals("remote") && store != null ? store : "app.terraform.io/").split("/", 2);
+        String host = provider.setting("hostname", "TFE_HOSTNAME");
+        String usual = provider.setting("organization", "TFE_ORGANIZATION");
+        Optional<String> organization = block.attribute("organization").isPresent()
+                ? Optional.empty()
+                : Stream.of(usual, home[1]).filter(name -> !name.isEmpty()).findFirst();
+        organization
+                .or(() -> text(module, block, scope, "organization"))
+                .ifPresent(name -> text(module, block, scope, "workspace").ifPresent(workspace -> {
+                    StateAddress address = new StateAddress(
+                            "remote",
+                            ((host.isEmpty() ? home[0] : host) + "/" + name).toLowerCase(Locale.ROOT),
+                            workspace);
+                    if (known.add(List.of(block, address))) {
+                        evaluation
+                                .result()
+                                .countMemory(
+                                        block.location(),
+                                        READ_BYTES
+                                                + 6L
+                                                        * String.valueOf(address.id())
+                                                                .length());
+                        remoteStates.add(new ScannedCode.RemoteState(
+                                address,
+                                block.location(),
+                                module.code().directory(),
+                                block.name(),
+                                Map.of("workspace", workspace),
+                                "",
+                                module.code().usedOutputs(block)));
+                    }
+                }));
     }
 
     private void readState(ModuleInstance module, Declaration block, Scope scope) {

@@ -13,6 +13,7 @@ import io.jenkins.plugins.stackorder.lang.hcl.Value;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import io.jenkins.plugins.stackorder.support.diagnostic.Diagnostic;
 import io.jenkins.plugins.stackorder.support.diagnostic.Location;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -40,6 +41,7 @@ public final class TerraformCode {
     private final CodeFiles files;
     private final ModuleGraph graph;
     private final TemplateFiles templates;
+    private final List<LookUpSearch.Root> roots = new ArrayList<>();
     private Map<String, String> callerVariables = Map.of();
     private final Map<String, ModuleCode> modules = new HashMap<>();
 
@@ -49,10 +51,14 @@ public final class TerraformCode {
     private final Set<Diagnostic> errors = new TreeSet<>(Diagnostic.ORDER);
 
     public TerraformCode(Tree tree, String repo, String absoluteRoot, ScanWarnings warnings) {
+        this(tree, repo, absoluteRoot, warnings, false);
+    }
+
+    private TerraformCode(Tree tree, String repo, String absoluteRoot, ScanWarnings warnings, boolean keepsBlocks) {
         this.tree = tree;
         this.absoluteRoot = absoluteRoot;
         this.warnings = warnings;
-        files = new CodeFiles(tree, warnings);
+        files = new CodeFiles(tree, warnings, keepsBlocks);
         templates = new TemplateFiles(tree);
         graph = new ModuleGraph(this, repo, warnings);
     }
@@ -116,15 +122,9 @@ public final class TerraformCode {
         RootModule root = new RootModule(tree, tree.resolve(directory).path(), absoluteRoot);
         WalkResult result = new WalkResult(stack.key(), warnings);
         StackEvaluation evaluation = new StackEvaluation(this, stack, root, result);
-        evaluation.inputs().fallBackOn(inputs);
-        ModuleInstance top = new ModuleInstance(
-                evaluation,
-                generated.isEmpty()
-                        ? evaluation.module(root.directory())
-                        : files.moduleWith(root.directory(), stack.settings().tool(), generated),
-                null);
+        ModuleInstance top = rootInstance(evaluation, inputs, generated);
         OwnBackend backend = new OwnBackend(top, errors::add);
-        StateReads stateReads = new StateReads(evaluation);
+        StateReads stateReads = new StateReads(evaluation, backend.address());
         List<ModuleInstance> instances = new ModuleWalk(graph, evaluation, stateReads).from(top);
         // Files come last, so that they cannot use up the steps that an edge needs.
         instances.forEach(instance -> new FileReads(instance).watchAll());
@@ -133,6 +133,10 @@ public final class TerraformCode {
                 !inputs.equals(Value.NULL)
                         || !stateReads.remoteStates().isEmpty()
                         || !stateReads.sharedOutputs().isEmpty());
+        LookUpSearch.Root scanned = new LookUpSearch.Root(
+                stack, root.directory(), inputs, generated, top.code().types(), result.modules());
+        tree.memory().hold(backend.location(), scanned.bytes());
+        roots.add(scanned);
         files.endStack();
         tree.memory().check();
         return new ScannedCode(
@@ -194,6 +198,51 @@ public final class TerraformCode {
     /** Whether a module calls {@code file()} or a similar function. */
     public boolean readsFiles(String directory, Tool tool) {
         return !module(directory, tool).fileUses().isEmpty();
+    }
+
+    List<LookUpSearch.Root> roots() {
+        return roots;
+    }
+
+    /** The same code, read anew with all of its blocks. Its warnings have been given already, and are dropped. */
+    TerraformCode keepingBlocks() {
+        return new TerraformCode(tree, "", absoluteRoot, new ScanWarnings(tree.memory()), true)
+                .withCallerVariables(callerVariables);
+    }
+
+    ModuleInstance instantiate(LookUpSearch.Root root) {
+        StackInstance stack = root.stack();
+        StackEvaluation evaluation = new StackEvaluation(
+                this,
+                stack,
+                new RootModule(tree, root.directory(), absoluteRoot),
+                new WalkResult(stack.key(), warnings));
+        return rootInstance(evaluation, root.inputs(), root.generated());
+    }
+
+    private ModuleInstance rootInstance(StackEvaluation evaluation, Value inputs, List<String> generated) {
+        evaluation.inputs().fallBackOn(inputs);
+        String directory = evaluation.root().directory();
+        return new ModuleInstance(
+                evaluation,
+                generated.isEmpty()
+                        ? evaluation.module(directory)
+                        : files.moduleWith(
+                                directory, evaluation.stack().settings().tool(), generated),
+                null);
+    }
+
+    /** A module and those that it calls, at any depth. */
+    Set<String> reachedFrom(String directory, Tool tool) {
+        Set<String> reached = new HashSet<>();
+        graph.followCalls(directory, tool, reached);
+        return reached;
+    }
+
+    void releaseAll() {
+        modules.clear();
+        tofuModules.clear();
+        files.releaseAll();
     }
 
     ModuleCode module(String directory, Tool tool) {
