@@ -73,6 +73,7 @@ public final class RootConfig {
     private final boolean propagateDependents;
     private final boolean planOtherRepositories;
     private final Environments environments;
+    private final List<RenderedValue> promotion;
     private final SettingsLevel level;
 
     private RootConfig(Field root, ProjectsFile projects) {
@@ -81,7 +82,7 @@ public final class RootConfig {
             root.fail("This file is empty. Write \"version: 1\" in it, or delete it to use the defaults.");
         }
         root.section(("version tool tool_version plan_output stacks modules environments env backend_config var_files"
-                        + " outputs apply propagate drift locks gates terragrunt gate_ignore timeouts")
+                        + " outputs apply propagate drift locks gates terragrunt gate_ignore timeouts promotion")
                 .split(" "));
         Field version = root.get("version");
         if (version.asCount().orElse(1) != 1) {
@@ -96,7 +97,9 @@ public final class RootConfig {
         discovery = readDiscovery(root, projects);
         unmanagedStates =
                 Set.copyOf(Field.each(root.get("stacks").get("unmanaged_states").nonBlankItems(), String::strip));
-        policy = readPolicy(apply, propagate, projects).withPolicyChecks(projects.mergePolicyChecks(root.get("gates")));
+        promotion = Promotion.read(root.get("promotion"));
+        policy = readPolicy(apply, propagate, projects, promotion)
+                .withPolicyChecks(projects.mergePolicyChecks(root.get("gates")));
         pullRequests = readPullRequestSettings(root, apply, projects);
         drift = readDrift(driftKeys, projects);
         propagateDependents = propagate.get("dependents").asBoolean(true);
@@ -174,7 +177,8 @@ public final class RootConfig {
                 drift.get("open_issue").asBoolean(projects.present()));
     }
 
-    private static RunPolicy readPolicy(Field apply, Field propagate, ProjectsFile projects) {
+    private static RunPolicy readPolicy(
+            Field apply, Field propagate, ProjectsFile projects, List<RenderedValue> promotion) {
         RunPolicy defaults = RunPolicy.DEFAULT;
         return new RunPolicy(
                 apply.get("max_parallel").asCount().filter(limit -> limit > 0).orElse(defaults.maxParallel()),
@@ -184,7 +188,8 @@ public final class RootConfig {
                 propagate.get("prune").asBoolean(defaults.prune()),
                 PolicyChecks.NONE,
                 false,
-                RunScope.NONE);
+                RunScope.NONE,
+                new Promotion(promotion.stream().map(RenderedValue::value).toList()));
     }
 
     private static PullRequestSettings readPullRequestSettings(Field root, Field apply, ProjectsFile projects) {
@@ -227,6 +232,11 @@ public final class RootConfig {
 
     public RunPolicy policy() {
         return policy;
+    }
+
+    /** The names under {@code promotion}, with their places in the file. */
+    public List<RenderedValue> promotionEntries() {
+        return promotion;
     }
 
     public PullRequestSettings pullRequests() {

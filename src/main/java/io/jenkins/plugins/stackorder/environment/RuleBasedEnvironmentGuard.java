@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.environment;
 
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.engine.EnvironmentGuard;
+import io.jenkins.plugins.stackorder.environment.freeze.FreezeCheck;
 import io.jenkins.plugins.stackorder.job.JobCredentials;
 import io.jenkins.plugins.stackorder.job.ScanCredentials;
 import io.jenkins.plugins.stackorder.lifecycle.ApplyAuthorization;
@@ -43,13 +44,18 @@ public final class RuleBasedEnvironmentGuard implements EnvironmentGuard {
     private final Store store;
     private final Function<String, Optional<RepositoryRules>> rulesByRepo;
     private final BuildIdentity buildIdentity;
+    private final FreezeCheck freezes;
 
     /** @param rulesByRepo asked each time, so that a change to the configuration holds at once */
     public RuleBasedEnvironmentGuard(
-            Store store, Function<String, Optional<RepositoryRules>> rulesByRepo, BuildIdentity buildIdentity) {
+            Store store,
+            Function<String, Optional<RepositoryRules>> rulesByRepo,
+            BuildIdentity buildIdentity,
+            FreezeCheck freezes) {
         this.store = store;
         this.rulesByRepo = rulesByRepo;
         this.buildIdentity = buildIdentity;
+        this.freezes = freezes;
     }
 
     @Override
@@ -59,6 +65,16 @@ public final class RuleBasedEnvironmentGuard implements EnvironmentGuard {
 
     @Override
     public List<ApprovalCheckpoint> checkpointsFor(ApplyRequest request, ApplyScope scope) throws IOException {
+        List<ApprovalCheckpoint> checkpoints = checkpointsByRules(request, scope);
+        Optional<String> unapproved = FixApprovals.refusalReason(request, scope, checkpoints);
+        if (unapproved.isPresent()) {
+            throw auditRefusal(request, unapproved.get());
+        }
+        freezes.beforeRun(request, scope.selected(), checkpoints);
+        return checkpoints;
+    }
+
+    private List<ApprovalCheckpoint> checkpointsByRules(ApplyRequest request, ApplyScope scope) throws IOException {
         Optional<String> settingsError =
                 buildIdentity.settingsError(request.source().repo());
         if (settingsError.isPresent()) {
@@ -261,6 +277,7 @@ public final class RuleBasedEnvironmentGuard implements EnvironmentGuard {
 
     @Override
     public Optional<Lease> issueCredentials(RunRecord run, StackRecord stack, String folder) throws IOException {
+        freezes.beforeJob(run, stack);
         RunSpec spec = run.spec();
         Optional<RepositoryRules> found = rulesByRepo.apply(spec.source().repo());
         if (found.isEmpty()) {

@@ -102,6 +102,9 @@ public abstract class ScmIntegration implements ExtensionPoint {
      */
     public abstract boolean replan(RunRecord run, String user) throws IOException;
 
+    /** Where the user posts a stack's key to plan its fix, below the root of Jenkins. Empty if the user may not. */
+    public abstract Optional<String> fixUrl(String repo);
+
     /** Where people read a pull request. Empty if this host does not serve the repository. */
     public abstract Optional<String> pullUrl(String repo, int pull);
 

@@ -35,6 +35,13 @@ public final class StackorderConfiguration extends ValidatedConfiguration {
     public static final Permission UNLOCK = new Permission(
             PERMISSIONS, "Unlock", Messages._unlockPermission(), Jenkins.ADMINISTER, PermissionScope.JENKINS);
 
+    public static final Permission OVERRIDE_FREEZE = new Permission(
+            PERMISSIONS,
+            "OverrideFreeze",
+            Messages._overrideFreezePermission(),
+            Jenkins.ADMINISTER,
+            PermissionScope.JENKINS);
+
     public static final Permission APPROVE = new Permission(
             PERMISSIONS, "Approve", Messages._approvePermission(), Jenkins.ADMINISTER, PermissionScope.ITEM);
 

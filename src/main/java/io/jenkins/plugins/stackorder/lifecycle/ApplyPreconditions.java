@@ -137,6 +137,12 @@ public final class ApplyPreconditions {
             }
             unapplied.put(stack.key(), before);
         }
+        reasons.addAll(new PromotionPreconditions(
+                        pull().map(PullRequestPolicy::policy)
+                                .orElse(plans.spec().policy())
+                                .promotion(),
+                        scoped)
+                .reasons());
         if (!reasons.isEmpty()) {
             throw new Refusal(reasons);
         }

@@ -6,10 +6,13 @@ import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.engine.Engine;
 import io.jenkins.plugins.stackorder.engine.ExecutionContext;
 import io.jenkins.plugins.stackorder.engine.Worker;
+import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.lifecycle.ApplyAuthorization;
 import io.jenkins.plugins.stackorder.lifecycle.ApplyPreconditions;
 import io.jenkins.plugins.stackorder.lifecycle.ApplyRequest;
 import io.jenkins.plugins.stackorder.lifecycle.ApplyScope;
+import io.jenkins.plugins.stackorder.lifecycle.DriftEntry;
+import io.jenkins.plugins.stackorder.lifecycle.DriftLog;
 import io.jenkins.plugins.stackorder.lifecycle.Refusal;
 import io.jenkins.plugins.stackorder.lifecycle.UnappliedChanges;
 import io.jenkins.plugins.stackorder.pullrequest.authorization.BranchApplyAuthorizer;
@@ -21,17 +24,22 @@ import io.jenkins.plugins.stackorder.pullrequest.record.BuildLink;
 import io.jenkins.plugins.stackorder.run.PlanValidity;
 import io.jenkins.plugins.stackorder.run.RunOrigin;
 import io.jenkins.plugins.stackorder.run.RunRecord;
+import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.SourceCommit;
 import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.run.StackStatus;
 import io.jenkins.plugins.stackorder.run.Trigger;
 import io.jenkins.plugins.stackorder.store.DocumentStore;
 import io.jenkins.plugins.stackorder.store.Runs;
 import io.jenkins.plugins.stackorder.store.Store;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
@@ -51,12 +59,19 @@ public final class BranchApplies {
      * @param run the newest plan of unapplied stacks, or the last apply of that plan
      * @param url the page of that run's build, or empty
      * @param waiting the mode of a build that is asked for and has not begun its run
+     * @param error why the last request began no run, or empty
      */
     public record Status(
             List<UnappliedChanges.Change> changes,
             @CheckForNull RunRecord run,
             String url,
-            @CheckForNull Mode waiting) {
+            @CheckForNull Mode waiting,
+            String error) {
+        /** Whether the run is a fix that is not applied yet. Its stacks may have no unapplied change. */
+        public boolean fixing() {
+            return run != null && run.spec().origin().trigger() == Trigger.FIX && run.status() != RunStatus.APPLIED;
+        }
+
         public boolean busy() {
             return waiting != null || (run != null && !run.status().isOver());
         }
@@ -101,7 +116,11 @@ public final class BranchApplies {
                 unappliedChanges(),
                 apply.isPresent() ? apply.get() : runs.find(stored.plan().run()).orElse(null),
                 (apply.isPresent() ? stored.apply() : stored.plan()).url(),
-                waiting);
+                waiting,
+                branchBuilds.outcomes().stream()
+                        .findFirst()
+                        .map(BranchBuildRequests.Outcome::error)
+                        .orElse(""));
     }
 
     /** Asks for a plan of all unapplied stacks and of what depends on them. */
@@ -113,6 +132,66 @@ public final class BranchApplies {
                 throw new Refusal("No stack is unapplied, so there is nothing to plan.");
             }
             plan(repoContext.policy(client), actor, changes);
+        }
+    }
+
+    /** Asks for a plan of one drifted or unapplied stack, and of what depends on it. */
+    public void planFix(String actor, String key) throws IOException {
+        try (RepositoryClient client = codeHost.client(repoContext.repo().name())) {
+            planFix(client, actor, key);
+        }
+    }
+
+    /** @return the id of the build request */
+    String planFix(RepositoryClient client, String actor, String key) throws IOException {
+        DefaultBranchPolicy policy = repoContext.policy(client);
+        Graph graph = policy.graph();
+        String own = graph.keyFor(key);
+        List<UnappliedChanges.Change> changes =
+                new BranchChanges(repoContext, client).catchUp().changes();
+        Set<String> commits = changes.stream()
+                .filter(change -> change.key().equals(own))
+                .map(UnappliedChanges.Change::commit)
+                .collect(Collectors.toSet());
+        DriftEntry drift = new DriftLog(repoContext.repo()).latest().get(key);
+        if (!graph.has(own)
+                || (commits.isEmpty()
+                        && (drift == null || !(drift.drifted() || drift.drift().pull() > 0)))) {
+            throw new Refusal("The default branch has no drifted or unapplied stack \"" + key
+                    + "\", so there is nothing to fix.");
+        }
+        // The other stacks of the same change go with it, so that it overtakes no upstream and no earlier environment.
+        Stream<String> related = changes.stream()
+                .filter(change -> commits.contains(change.commit()))
+                .map(UnappliedChanges.Change::key)
+                .filter(graph::has);
+        List<String> keys = List.copyOf(
+                graph.withDependents(Stream.concat(Stream.of(own), related).toList()));
+        Optional<BranchBuildRequest> same = branchBuilds.open().stream()
+                .filter(other -> other.trigger() == Trigger.FIX
+                        && !other.claimed()
+                        && other.keys().equals(keys))
+                .findFirst();
+        return same.isPresent() ? same.get().id() : branchBuilds.add(Mode.PLAN, Trigger.FIX, actor, keys);
+    }
+
+    /** Once a fix is applied, asks for a drift check of its drifted stacks, which closes their issues. */
+    void checkFixedStacks(String request) throws IOException {
+        Optional<RunRecord> fix = repoContext
+                .repo()
+                .runs()
+                .find(branchBuilds.outcome(request).run())
+                .filter(run -> run.mode() == Mode.APPLY && run.spec().origin().trigger() == Trigger.FIX);
+        if (fix.isPresent()) {
+            Map<String, DriftEntry> drift = new DriftLog(repoContext.repo()).latest();
+            List<String> keys = fix.get().stacks().stream()
+                    .filter(stack -> stack.status() == StackStatus.APPLIED)
+                    .map(StackRecord::key)
+                    .filter(drift::containsKey)
+                    .toList();
+            if (!keys.isEmpty()) {
+                branchBuilds.add(Mode.DRIFT, Trigger.PUSH, "stackorder", keys);
+            }
         }
     }
 
@@ -144,6 +223,11 @@ public final class BranchApplies {
             throw new Refusal(
                     "Nothing was applied: these are no longer the newest plans. Review those, then ask again.");
         }
+        requestApply(reviewedRun, login);
+    }
+
+    /** @return the id of the build request */
+    synchronized String requestApply(RunRecord reviewedRun, String login) throws IOException {
         if (branchBuilds.has(Mode.APPLY)) {
             throw new Refusal(
                     "Nothing was applied: another apply of the default branch is under way. Wait until it ends.");
@@ -153,16 +237,17 @@ public final class BranchApplies {
                     repoContext.repo(),
                     new BranchApplyAuthorizer(repoContext, client, login)
                             .applyRequest(reviewedRun, client.branchHead(client.defaultBranch()), ""));
-            branchBuilds.addApply(
-                    login, scope.selected().stream().map(StackRecord::key).toList(), shown);
+            return branchBuilds.addApply(
+                    login, scope.selected().stream().map(StackRecord::key).toList(), reviewedRun.id());
         }
     }
 
-    /** Remembers a requested plan run of the default branch, if it plans an unapplied stack. */
+    /** Remembers a requested plan run of the default branch, if it plans a fix or an unapplied stack. */
     void recordPlanRun(RunRecord run, String url) throws IOException {
-        if (unappliedChanges().stream()
-                .anyMatch(change ->
-                        run.stacks().stream().anyMatch(stack -> StackKey.isWithin(stack.key(), change.key())))) {
+        if (run.spec().origin().trigger() == Trigger.FIX
+                || unappliedChanges().stream()
+                        .anyMatch(change -> run.stacks().stream()
+                                .anyMatch(stack -> StackKey.isWithin(stack.key(), change.key())))) {
             update(stored -> new Stored(new BuildLink(run.id(), url), stored.apply(), stored.build()));
         }
     }

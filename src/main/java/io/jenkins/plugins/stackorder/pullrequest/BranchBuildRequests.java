@@ -16,13 +16,22 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import java.util.stream.Stream;
 
 /** Stores and schedules the requests for builds of the default branch, until each build ends. */
 final class BranchBuildRequests {
     private static final Logger LOGGER = Logger.getLogger(BranchBuildRequests.class.getName());
     private static final String DOCUMENT_NAME = "commissions";
 
+    private static final String OUTCOMES_NAME = "branch-build-outcomes";
+    private static final int MOST_OUTCOMES = 100;
+
     private record Stored(List<BranchBuildRequest> open) {}
+
+    /** What came of a request to plan or apply: the run that it began, or else why there is none. */
+    record Outcome(String request, String run, String error) {}
+
+    private record Outcomes(List<Outcome> newestFirst) {}
 
     private final RepositoryContext repoContext;
     private final DocumentStore documents;
@@ -44,19 +53,20 @@ final class BranchBuildRequests {
         return documents.read(DOCUMENT_NAME, Stored.class).map(Stored::open).orElse(List.of());
     }
 
-    void add(Mode mode, Trigger trigger, String actor, Collection<String> keys) throws IOException {
+    /** @return the request's id */
+    String add(Mode mode, Trigger trigger, String actor, Collection<String> keys) throws IOException {
         if (mode == Mode.APPLY) {
             throw new IllegalArgumentException("An apply must meet its preconditions first");
         }
-        add(mode, trigger, actor, keys, "");
+        return add(mode, trigger, actor, keys, "");
     }
 
     /** Requests an apply that has met the preconditions. */
-    void addApply(String actor, Collection<String> keys, String reviewedRun) throws IOException {
-        add(Mode.APPLY, Trigger.PUSH, actor, keys, reviewedRun);
+    String addApply(String actor, Collection<String> keys, String reviewedRun) throws IOException {
+        return add(Mode.APPLY, Trigger.PUSH, actor, keys, reviewedRun);
     }
 
-    private void add(Mode mode, Trigger trigger, String actor, Collection<String> keys, String reviewedRun)
+    private String add(Mode mode, Trigger trigger, String actor, Collection<String> keys, String reviewedRun)
             throws IOException {
         BranchBuildRequest branchRequest = new BranchBuildRequest(
                 UUID.randomUUID().toString(),
@@ -69,6 +79,7 @@ final class BranchBuildRequests {
                 "",
                 reviewedRun);
         update(open -> open.add(branchRequest));
+        return branchRequest.id();
     }
 
     /** Schedules a build for each request, and drops the requests that get none in time. */
@@ -128,7 +139,39 @@ final class BranchBuildRequests {
                             branchRequest.keys(),
                             CheckRun.truncate(reason, 500),
                             repoContext.clock().instant());
+        } else {
+            record(new Outcome(branchRequest.id(), "", CheckRun.truncate(reason, 2000)));
         }
+    }
+
+    void recordRun(BranchBuildRequest branchRequest, String run) throws IOException {
+        record(new Outcome(branchRequest.id(), run, ""));
+    }
+
+    private void record(Outcome outcome) throws IOException {
+        repoContext.repo().exclusively(() -> {
+            documents.write(
+                    OUTCOMES_NAME,
+                    new Outcomes(Stream.concat(Stream.of(outcome), outcomes().stream())
+                            .limit(MOST_OUTCOMES)
+                            .toList()));
+            return outcome;
+        });
+    }
+
+    /** Those of the recent requests, newest first. */
+    List<Outcome> outcomes() throws IOException {
+        return documents
+                .read(OUTCOMES_NAME, Outcomes.class)
+                .map(Outcomes::newestFirst)
+                .orElse(List.of());
+    }
+
+    Outcome outcome(String id) throws IOException {
+        return outcomes().stream()
+                .filter(outcome -> outcome.request().equals(id))
+                .findFirst()
+                .orElse(new Outcome(id, "", "Its build ended before it began a run. Ask again."));
     }
 
     private List<BranchBuildRequest> update(Consumer<List<BranchBuildRequest>> change) throws IOException {

@@ -24,6 +24,7 @@ import io.jenkins.plugins.stackorder.run.RunOrigin;
 import io.jenkins.plugins.stackorder.run.SourceCommit;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.Trigger;
+import io.jenkins.plugins.stackorder.store.BestEffort;
 import io.jenkins.plugins.stackorder.store.Store;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import java.io.IOException;
@@ -109,7 +110,10 @@ final class BuildHandler {
                 .orElseThrow(() -> new NothingToDo("What this build was started for is used up."));
         try (RepositoryClient client = codeHost.client(repoContext.repo().name())) {
             if (branchRequest.mode() == Mode.APPLY) {
-                return branchApplies.beginApply(client, branchRequest, build, store, context);
+                Worker apply = branchApplies.beginApply(client, branchRequest, build, store, context);
+                BestEffort.write(
+                        () -> branchBuilds.recordRun(branchRequest, apply.run().id()));
+                return apply;
             }
             driftIssues.saveJenkinsUrl(context.serverUrl());
             Worker worker = new BranchRunStarter(repoContext, client, build)
@@ -122,6 +126,7 @@ final class BuildHandler {
                             context);
             if (branchRequest.mode() == Mode.PLAN) {
                 branchApplies.recordPlanRun(worker.run(), build.url());
+                branchBuilds.recordRun(branchRequest, worker.run().id());
             }
             return worker;
         } catch (IOException | DiagnosticException e) {
@@ -204,6 +209,7 @@ final class BuildHandler {
         String reason = "The build " + (failed ? "failed" : "ended") + " before it called stackorder(). See "
                 + (build.url().isEmpty() ? build.id() : build.url()) + " for why, and put that right.";
         if (number == 0) {
+            branchApplies.checkFixedStacks(build.requestId());
             branchBuilds.close(build.requestId(), reason);
 
             return;

@@ -117,7 +117,7 @@ final class CommentCommands {
                 .toList();
     }
 
-    private static boolean isCommand(String text) {
+    static boolean isCommand(String text) {
         return !text.startsWith("<!-- stackorder:")
                 && CommentCommand.parse(text).isPresent();
     }
@@ -310,9 +310,15 @@ final class CommentCommands {
                 .newBuildRequest(Verb.APPLY, Trigger.COMMENT, comment.author(), pull, keys, comment.id())
                 .withRunAndCommit(basis.map(RunRecord::id).orElse(""), commit)
                 .withForce(command.force());
-        if (authorizer.decide(buildRequest) instanceof ApplyDecision.Refused refused) {
+        ApplyDecision decision = authorizer.decide(buildRequest);
+        ApplyQueue queue = new ApplyQueue(repoContext);
+        if (command.queue() && queue.join(pullState, buildRequest, decision)) {
+            return;
+        }
+        if (decision instanceof ApplyDecision.Refused refused) {
             throw new Refusal(refused.reasons());
         }
+        queue.leave(number);
         repoContext.pullRequests().update(number, pullRecord -> pullRecord.with(buildRequest));
     }
 

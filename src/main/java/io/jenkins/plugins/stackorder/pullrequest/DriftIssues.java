@@ -55,6 +55,13 @@ final class DriftIssues {
         documents.write(JENKINS_URL_DOCUMENT, new JenkinsUrl(url));
     }
 
+    String jenkinsUrl() throws IOException {
+        return documents
+                .read(JENKINS_URL_DOCUMENT, JenkinsUrl.class)
+                .map(JenkinsUrl::url)
+                .orElse("");
+    }
+
     /** @param wanted {@code drift.open_issue}; without it, issues from before are still closed */
     void publish(RepositoryClient client, boolean wanted) throws IOException {
         if (stale.getAndSet(false)) {
@@ -88,12 +95,7 @@ final class DriftIssues {
     private void prepareWrites(boolean wanted) throws IOException {
         Map<String, DriftEntry> latest = log.latest();
         Map<String, Integer> issues = log.issues();
-        DriftIssue text = new DriftIssue(
-                repoContext.repo(),
-                documents
-                        .read(JENKINS_URL_DOCUMENT, JenkinsUrl.class)
-                        .map(JenkinsUrl::url)
-                        .orElse(""));
+        DriftIssue text = new DriftIssue(repoContext.repo(), jenkinsUrl());
         Set<String> keys = new TreeSet<>(issues.keySet());
         keys.addAll(wanted ? latest.keySet() : Set.of());
         for (String key : keys) {

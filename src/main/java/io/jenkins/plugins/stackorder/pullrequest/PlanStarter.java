@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.pullrequest;
 
 import io.jenkins.plugins.stackorder.config.PlanOutput;
+import io.jenkins.plugins.stackorder.config.Promotion;
 import io.jenkins.plugins.stackorder.config.RunScope;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.config.StackSettings;
@@ -297,7 +298,11 @@ final class PlanStarter {
             AffectedStack affected, Stack stack, DefaultBranchPolicy policy, String destroyFrom) {
         List<StackSettings> stackSettings = policy.settingsFor(
                 stack.key(), Stream.ofNullable(stack.stateId()).toList());
-        boolean known = policy.graph().has(stackSettings.get(0).key());
+        Promotion promotion = policy.config().policy().promotion();
+        // A new stack may name its own environment, but none that promotion applies sooner than the default branch's.
+        boolean known = policy.graph().has(stackSettings.get(0).key())
+                || promotion.rank(stackSettings.get(0).environment())
+                        > promotion.rank(stack.settings().environment());
         boolean summary = Stream.concat(stackSettings.stream(), Stream.of(stack.settings()))
                 .anyMatch(settings -> settings.planOutput() == PlanOutput.SUMMARY);
         return new PlanRequest.Item(

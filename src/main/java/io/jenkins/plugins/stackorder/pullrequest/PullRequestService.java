@@ -76,6 +76,7 @@ public final class PullRequestService {
     private final BranchApplies branchApplies;
     private final ApprovedPlanTracker approvalTracker;
     private final PendingChecks pendingChecks;
+    private final DriftIssueCommands issueCommands;
 
     /** The pull requests with work under way. The others are looked at when a poll is due or a lock changes. */
     private final Set<Integer> activePulls = ConcurrentHashMap.newKeySet();
@@ -122,6 +123,7 @@ public final class PullRequestService {
         this.buildHandler =
                 new BuildHandler(repoContext, codeHost, poller, scheduler, branchBuilds, driftIssues, branchApplies);
         this.pendingChecks = new PendingChecks(repoContext, codeHost);
+        this.issueCommands = new DriftIssueCommands(repoContext, documents, branchApplies, branchBuilds, driftIssues);
     }
 
     public PendingChecks pendingChecks() {
@@ -136,6 +138,11 @@ public final class PullRequestService {
     public void onPush() {
         pushHandler.onBranchMoved();
         branchMonitor.onBranchMoved();
+    }
+
+    /** An issue may have a new comment. */
+    public void onIssueComment() {
+        issueCommands.onComment();
     }
 
     /** A tag of a repository on this server, which may hold modules, may have changed. */
@@ -213,6 +220,7 @@ public final class PullRequestService {
             boolean polled = poller.startPollIfDue(polling);
             if (polled) {
                 onPush();
+                onIssueComment();
                 approvalTracker.onPoll();
             }
             if (polled || !locks.equals(knownLocks)) {
@@ -228,6 +236,7 @@ public final class PullRequestService {
             if (crossRepoTrigger.hasWork()) {
                 callWithBackoff(() -> crossRepoTrigger.triggerPendingPlans(client));
             }
+            callWithBackoff(() -> new ApplyQueue(repoContext).advance(client, activePulls::add));
             List<PullRequestState> pullStates = loadActivePulls();
             pullStates.forEach(pullState -> activePulls.add(pullState.pull().number()));
             scheduler.scheduleBuilds(pullStates, client);
@@ -249,6 +258,7 @@ public final class PullRequestService {
             }
             if (!repoContext.clock().instant().isBefore(retryAt)) {
                 following = pushHandler.tick(client);
+                issueCommands.tick(client);
                 branchMonitor.tick(client);
             }
         }

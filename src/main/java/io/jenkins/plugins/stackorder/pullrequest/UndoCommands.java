@@ -62,6 +62,9 @@ final class UndoCommands {
         List<String> stopped = repoContext.repo().exclusively(() -> {
             PullRequestState pullState = repoContext.pullState(number);
             List<String> sentences = new ArrayList<>();
+            if (new ApplyQueue(repoContext).leave(number)) {
+                sentences.add("The apply has left the queue.");
+            }
             for (BuildRequest buildRequest : pullState.pullRecord().buildRequests()) {
                 repoContext.pullRequests().update(number, known -> known.without(buildRequest));
                 sentences.add("The request to " + buildRequest.verb() + " is withdrawn.");

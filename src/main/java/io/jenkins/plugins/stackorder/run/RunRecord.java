@@ -58,7 +58,7 @@ public record RunRecord(
                 false,
                 List.of(worker),
                 warnings,
-                stacks,
+                PromotionOrder.sort(spec, stacks),
                 List.of(),
                 null);
     }

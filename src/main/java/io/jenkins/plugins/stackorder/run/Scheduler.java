@@ -55,6 +55,7 @@ public final class Scheduler {
     private final ReaderPruning pruning;
 
     private final UpstreamPlans plans;
+    private final PromotionWaits promotion;
 
     /** Those with the longest remaining path first. */
     private final SortedMap<String, ReadyJob> ready;
@@ -79,6 +80,7 @@ public final class Scheduler {
         this.unsuccessfulUpstreams = pass.newMap();
         this.waitingForCheckpoint = pass.newSet();
         this.plans = new UpstreamPlans(pass);
+        this.promotion = new PromotionWaits(run, pass.newMap());
         this.pruning = new ReaderPruning(policy, stacks::get, pass::newSet);
         Map<String, Long> remaining = criticalPathMillis(run);
         this.ready = new TreeMap<>(
@@ -231,6 +233,9 @@ public final class Scheduler {
                     && entry.isInSameSequence(stacks.get(cause).spec())
                     && !entry.needs().contains(cause));
         }
+        PromotionWaits.Earlier earlier = promotion.before(stack);
+        causes.addAll(earlier.causes());
+        inherited.addAll(earlier.causes());
         StackRecord decided = stack;
         if (run.mode() == Mode.PLAN && stack.attempt() != null) {
             decided = plans.applyUpstreamResults(stack, run.interrupted());
@@ -240,7 +245,9 @@ public final class Scheduler {
             if (!causes.isEmpty() && (run.mode() == Mode.APPLY || policy.lookAhead())) {
                 decided = stack.blocked(causes);
             } else if (!waiting) {
-                decided = run.mode() == Mode.APPLY ? decideApply(stack) : decidePlan(stack);
+                decided = run.mode() == Mode.APPLY
+                        ? earlier.hold(stack).orElseGet(() -> decideApply(stack))
+                        : decidePlan(stack);
             }
         }
         stacks.put(stack.key(), decided);
@@ -263,6 +270,7 @@ public final class Scheduler {
             passed.add(stack.key());
         }
         unsuccessfulUpstreams.put(stack.key(), passed);
+        promotion.add(stack, unfinished.contains(stack.key()), passed);
     }
 
     private List<String> upstreamsToWaitFor(StackRecord stack) {

@@ -13,7 +13,9 @@ public enum Trigger {
     COMMENT,
     PUSH,
     SCHEDULE,
-    REREQUEST;
+    REREQUEST,
+    /** The fix of a drifted or unapplied stack of the default branch. Its apply always needs approvals. */
+    FIX;
 
     @Override
     public String toString() {

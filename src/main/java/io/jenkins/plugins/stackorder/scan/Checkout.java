@@ -277,6 +277,7 @@ public final class Checkout {
                 Scan scan = scanner.scan("", List.of());
                 found.addAll(scan.graph().warnings());
                 scan.graph().cycles().forEach(cycle -> found.add(cycle.error()));
+                found.addAll(new PromotionChecks(scan).diagnostics());
                 found.addAll(new BaseCommit(this, environment, base).validate(scan));
             } catch (DiagnosticException e) {
                 found.addAll(e.diagnostics());

@@ -12,6 +12,8 @@ import io.jenkins.plugins.stackorder.environment.Identity;
 import io.jenkins.plugins.stackorder.environment.NamePatterns;
 import io.jenkins.plugins.stackorder.environment.RepositoryRules;
 import io.jenkins.plugins.stackorder.environment.RuleBasedEnvironmentGuard;
+import io.jenkins.plugins.stackorder.environment.freeze.FixedFreezes;
+import io.jenkins.plugins.stackorder.environment.freeze.FreezeCheck;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.store.Store;
 import io.jenkins.plugins.stackorder.support.Folders;
@@ -19,6 +21,7 @@ import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -87,8 +90,12 @@ class ScanIdentityTest extends WorkerTestBase {
                 List.of(),
                 List.of(role(":dev", "dev"), role(":prod", "prod"), role("leaky", "leaky")),
                 new NamePatterns(""));
+        Store store = Store.withKeyFile(temp.resolve("store"));
         guard = new RuleBasedEnvironmentGuard(
-                Store.withKeyFile(temp.resolve("store")), name -> Optional.of(rules), buildIdentity);
+                store,
+                name -> Optional.of(rules),
+                buildIdentity,
+                new FreezeCheck(store, new FixedFreezes(List.of()), Clock.systemUTC()));
     }
 
     @AfterEach

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.run;
 import io.jenkins.plugins.stackorder.config.OnFailure;
 import io.jenkins.plugins.stackorder.config.PlanOutput;
 import io.jenkins.plugins.stackorder.config.PolicyChecks;
+import io.jenkins.plugins.stackorder.config.Promotion;
 import io.jenkins.plugins.stackorder.config.RunPolicy;
 import io.jenkins.plugins.stackorder.config.RunScope;
 import io.jenkins.plugins.stackorder.config.Tool;
@@ -22,7 +23,15 @@ public final class RunSamples {
     public static RunPolicy policy(
             int maxParallel, OnFailure onFailure, boolean fromPlan, boolean lookAhead, boolean prune) {
         return new RunPolicy(
-                maxParallel, onFailure, fromPlan, lookAhead, prune, PolicyChecks.NONE, false, RunScope.NONE);
+                maxParallel,
+                onFailure,
+                fromPlan,
+                lookAhead,
+                prune,
+                PolicyChecks.NONE,
+                false,
+                RunScope.NONE,
+                Promotion.NONE);
     }
 
     public static StackSpec spec(

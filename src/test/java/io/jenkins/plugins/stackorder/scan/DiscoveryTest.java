@@ -155,6 +155,27 @@ class DiscoveryTest {
     }
 
     @Test
+    void validateNamesWhatContradictsPromotion() throws IOException {
+        repo.stacks("stg", "shared", "prod")
+                .write(
+                        "stackorder.yaml",
+                        "promotion: [staging, production, stagng]\nenvironments: {stacks/stg: staging, stacks/prod: production}\n")
+                .write("stacks/stg/.stackorder.yaml", "depends_on: [stacks/shared]\n")
+                .write("stacks/shared/.stackorder.yaml", "depends_on: [stacks/prod]\n");
+        assertThat(repo.checkout().validate(null))
+                .extracting(Diagnostic::toString)
+                .satisfiesExactly(
+                        unknown -> assertThat(unknown)
+                                .contains(
+                                        "stackorder.yaml:1:34",
+                                        "\"stagng\", which no stack is in. Did you mean \"staging\"?"),
+                        edge -> assertThat(edge)
+                                .contains(
+                                        "stacks/stg/.stackorder.yaml:1:14",
+                                        "needs stacks/prod (production) through stacks/shared"));
+    }
+
+    @Test
     void validateGivesEveryBadFileAndOnlyThenTheGraph() throws IOException {
         repo.stacks("a", "b")
                 .write("stackorder.yaml", "tol: tofu\n")

@@ -225,6 +225,15 @@ public final class GitHubIntegration extends ScmIntegration {
     }
 
     @Override
+    public Optional<String> fixUrl(String repo) {
+        return RepositoryPollers.get()
+                .find(repo)
+                .flatMap(poller -> poller.project().defaultBranchJob())
+                .filter(job -> job.hasPermission(Item.BUILD))
+                .map(job -> job.getUrl() + UnappliedAction.URL + "/fix");
+    }
+
+    @Override
     public Optional<String> pullUrl(String repo, int pull) {
         return RepositoryPollers.get().find(repo).map(poller -> poller.project().pullUrl(pull));
     }

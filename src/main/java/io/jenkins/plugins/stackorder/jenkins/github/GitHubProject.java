@@ -31,6 +31,7 @@ import jenkins.scm.api.SCMRevisionAction;
 import jenkins.scm.api.SCMSource;
 import jenkins.scm.api.SCMSourceOwner;
 import jenkins.scm.api.SCMSourceOwners;
+import jenkins.scm.api.metadata.PrimaryInstanceMetadataAction;
 import org.jenkinsci.plugins.github_branch_source.BranchSCMHead;
 import org.jenkinsci.plugins.github_branch_source.Connector;
 import org.jenkinsci.plugins.github_branch_source.GitHubAppCredentials;
@@ -138,6 +139,11 @@ record GitHubProject(SCMSourceOwner owner, GitHubSCMSource source) {
     Optional<Job<?, ?>> jobOf(String branch) {
         return jobs().filter(job -> SCMHead.HeadByItem.findHead(job) instanceof BranchSCMHead head
                         && head.getName().equals(branch))
+                .findFirst();
+    }
+
+    Optional<Job<?, ?>> defaultBranchJob() {
+        return jobs().filter(job -> job.getAction(PrimaryInstanceMetadataAction.class) != null)
                 .findFirst();
     }
 

@@ -101,6 +101,12 @@ public final class UnappliedAction implements Action, StaplerProxy {
         return submit(BranchApplies::plan);
     }
 
+    /** @param key a drifted or unapplied stack */
+    @POST
+    public HttpResponse doFix(@QueryParameter String key) {
+        return submit((applies, login) -> applies.planFix(login, Util.fixNull(key)));
+    }
+
     /** @param run the one whose plans the user has reviewed */
     @POST
     public HttpResponse doApply(@QueryParameter String run) {

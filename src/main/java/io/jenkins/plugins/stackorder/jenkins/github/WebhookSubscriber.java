@@ -97,9 +97,12 @@ public final class WebhookSubscriber extends GHEventsSubscriber {
             }
             poller.service().onPullRequestEvent(number);
         } else if ((action.equals("created") || action.equals("edited"))
-                && payload.path("issue").has("pull_request")
                 && CommentCommand.parse(payload.at("/comment/body").asText()).isPresent()) {
-            poller.service().onPullRequestEvent(payload.at("/issue/number").asInt());
+            if (payload.path("issue").has("pull_request")) {
+                poller.service().onPullRequestEvent(payload.at("/issue/number").asInt());
+            } else {
+                poller.service().onIssueComment();
+            }
         }
     }
 }

@@ -2,8 +2,12 @@ package io.jenkins.plugins.stackorder.jenkins.pages;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import hudson.ExtensionList;
+import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.jenkins.PageNotice;
+import io.jenkins.plugins.stackorder.jenkins.ScmIntegration;
 import io.jenkins.plugins.stackorder.lifecycle.Refusal;
+import io.jenkins.plugins.stackorder.lifecycle.UnappliedChanges;
 import io.jenkins.plugins.stackorder.lifecycle.UnlockWarnings;
 import io.jenkins.plugins.stackorder.run.RunSummary;
 import io.jenkins.plugins.stackorder.run.StackHistoryEntry;
@@ -58,12 +62,14 @@ public final class PageRouter {
             ResultPage<StackViewModel> drifted,
             ResultPage<RunSummary> runs) {}
 
+    /** @param fixUrl where "Plan a fix" posts to; empty if the stack needs none, or the viewer may not ask */
     public record StackPage(
             StackViewModel stack,
             String svg,
             ResultPage<StackHistoryEntry> history,
             ResultPage<StackList.Resource> resources,
-            DriftChecks checks) {}
+            DriftChecks checks,
+            String fixUrl) {}
 
     public record GraphPage(GraphViewModel viewModel, String svg, List<GraphViewModel.Row> rows) {}
 
@@ -167,8 +173,9 @@ public final class PageRouter {
         String key = query.parameters().getOrDefault("key", "");
         StackList stacks = new StackList(repo, visible.viewer());
         boolean resources = query.text("list").equals("resources");
+        StackViewModel stack = stacks.get(key);
         StackPage page = new StackPage(
-                stacks.get(key),
+                stack,
                 GraphViewModel.around(
                                 stacks,
                                 key,
@@ -183,8 +190,20 @@ public final class PageRouter {
                                 ? SHORT_LIST
                                 : query.with("limit", query.text("cursor").isEmpty() ? 8 : 50)),
                 stacks.resources(key, resources ? query : Query.NONE),
-                DriftChecks.of(repo, key));
+                DriftChecks.of(repo, key),
+                fixUrl(repo, stack));
         show("stack", key, repo.name(), page);
+    }
+
+    private static String fixUrl(RepoStore repo, StackViewModel stack) throws IOException {
+        boolean due = stack.drifted()
+                || new UnappliedChanges(repo)
+                        .read().changes().stream().anyMatch(change -> StackKey.isWithin(stack.key(), change.key()));
+        return ExtensionList.lookup(ScmIntegration.class).stream()
+                .filter(integration -> due)
+                .flatMap(integration -> integration.fixUrl(repo.name()).stream())
+                .findFirst()
+                .orElse("");
     }
 
     private void export(String file) throws IOException {

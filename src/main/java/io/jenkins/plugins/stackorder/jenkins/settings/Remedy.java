@@ -17,6 +17,8 @@ public record Remedy(String title, String url, boolean button) {
     public static final Remedy ENVIRONMENTS = section("Stackorder environments", "stackorder-environments");
     public static final Remedy OUTPUTS = section("Stackorder shared outputs", "stackorder-outputs");
     public static final Remedy GITHUB = section("Stackorder on GitHub", "stackorder-github");
+    public static final Remedy FREEZES = section("Stackorder freezes", "stackorder-freezes");
+    public static final Remedy NOTIFICATIONS = section("Stackorder notifications", "stackorder-notifications");
     public static final Remedy TOOLS = link("Tools", "manage/configureTools/");
     public static final Remedy SECURITY = link("Security", "manage/configureSecurity/");
     public static final Remedy NODES = link("Nodes", "manage/computer/");

@@ -6,7 +6,9 @@ import io.jenkins.plugins.casc.ConfigurationContext;
 import io.jenkins.plugins.casc.model.CNode;
 import io.jenkins.plugins.casc.model.Mapping;
 import io.jenkins.plugins.stackorder.jenkins.StackorderConfiguration;
+import io.jenkins.plugins.stackorder.jenkins.freeze.FreezeConfiguration;
 import io.jenkins.plugins.stackorder.jenkins.github.PollingConfiguration;
+import io.jenkins.plugins.stackorder.jenkins.notification.NotificationConfiguration;
 import io.jenkins.plugins.stackorder.jenkins.outputs.OutputsConfiguration;
 import io.jenkins.plugins.stackorder.jenkins.tools.StackorderTool;
 import io.jenkins.plugins.stackorder.jenkins.trust.TrustConfiguration;
@@ -90,6 +92,20 @@ public abstract class SettingsConfigurator<T extends SettingsSection> extends Ba
     public static final class GitHub extends SettingsConfigurator<PollingConfiguration> {
         public GitHub() {
             super(PollingConfiguration.class);
+        }
+    }
+
+    @OptionalExtension(requirePlugins = PLUGIN)
+    public static final class Freezes extends SettingsConfigurator<FreezeConfiguration> {
+        public Freezes() {
+            super(FreezeConfiguration.class);
+        }
+    }
+
+    @OptionalExtension(requirePlugins = PLUGIN)
+    public static final class Notifications extends SettingsConfigurator<NotificationConfiguration> {
+        public Notifications() {
+            super(NotificationConfiguration.class);
         }
     }
 }

@@ -7,15 +7,18 @@ import io.jenkins.plugins.stackorder.engine.EnvironmentGuard;
 import io.jenkins.plugins.stackorder.environment.BuildIdentity;
 import io.jenkins.plugins.stackorder.environment.JenkinsUser;
 import io.jenkins.plugins.stackorder.environment.RuleBasedEnvironmentGuard;
+import io.jenkins.plugins.stackorder.environment.freeze.FreezeCheck;
 import io.jenkins.plugins.stackorder.jenkins.BuildCauses;
 import io.jenkins.plugins.stackorder.jenkins.ScmIntegration;
 import io.jenkins.plugins.stackorder.jenkins.StackorderConfiguration;
+import io.jenkins.plugins.stackorder.jenkins.freeze.FreezeConfiguration;
 import io.jenkins.plugins.stackorder.lifecycle.ApplyAuthorization;
 import io.jenkins.plugins.stackorder.lifecycle.Refusal;
 import io.jenkins.plugins.stackorder.run.RunOrigin;
 import io.jenkins.plugins.stackorder.run.SourceCommit;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import java.io.IOException;
+import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 import jenkins.model.Jenkins;
@@ -50,7 +53,8 @@ public final class JenkinsBuildIdentity implements BuildIdentity {
                 repo -> TrustConfiguration.get()
                         .entry(repo)
                         .map(entry -> entry.rules(new SystemCredentialsLookup(build))),
-                new JenkinsBuildIdentity(build, node, shared));
+                new JenkinsBuildIdentity(build, node, shared),
+                new FreezeCheck(StackorderConfiguration.get().store(), FreezeConfiguration.get(), Clock.systemUTC()));
     }
 
     /**

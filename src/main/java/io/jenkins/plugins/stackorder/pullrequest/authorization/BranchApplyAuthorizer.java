@@ -93,7 +93,11 @@ public final class BranchApplyAuthorizer {
                 review);
         return new ApplyRequest(
                 new SourceCommit(repoContext.repo().name(), commit, ""),
-                new RunOrigin(actor, build, Trigger.PUSH, 0),
+                new RunOrigin(
+                        actor,
+                        build,
+                        reviewedRun.spec().origin().trigger() == Trigger.FIX ? Trigger.FIX : Trigger.PUSH,
+                        0),
                 reviewedRun.spec().planRun(),
                 List.of(),
                 0,

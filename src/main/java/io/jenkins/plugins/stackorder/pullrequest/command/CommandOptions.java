@@ -16,6 +16,7 @@ final class CommandOptions {
     private final Verb verb;
     private final Map<String, List<String>> values = new HashMap<>();
     private boolean refreshOnly;
+    private boolean queue;
 
     CommandOptions(Verb verb) {
         this.verb = verb;
@@ -32,6 +33,10 @@ final class CommandOptions {
         String name = parts[0];
         if (verb == Verb.PLAN && name.equals("refresh-only") && parts.length == 1) {
             refreshOnly = true;
+            return true;
+        }
+        if (verb == Verb.APPLY && option.equals("--queue")) {
+            queue = true;
             return true;
         }
         if (!(verb == Verb.PLAN && WITH_ADDRESS.contains(name))
@@ -59,6 +64,10 @@ final class CommandOptions {
         return values.getOrDefault(name, List.of()).stream()
                 .map(address -> address.replace("[\u201C", "[\"").replace("\u201D]", "\"]"))
                 .toList();
+    }
+
+    boolean queue() {
+        return queue;
     }
 
     List<String> environments() {

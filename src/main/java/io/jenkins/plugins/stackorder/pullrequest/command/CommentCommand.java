@@ -32,6 +32,7 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  * @param withDependents whether the stacks that need those of the keys are meant too, as in {@code plan -p KEY}
  * @param force whether an apply goes on where a new plan goes beyond the reviewed one
  * @param environments those to which it is limited; none means all
+ * @param queue whether an apply waits for its locks
  */
 @Restricted(NoExternalUse.class)
 public record CommentCommand(
@@ -41,7 +42,8 @@ public record CommentCommand(
         boolean withDependents,
         boolean force,
         PlanOptions options,
-        List<String> environments) {
+        List<String> environments,
+        boolean queue) {
     private static final int MAX_KEYS = 1000;
     private static final Set<String> KEY_OPTIONS = Set.of("-p", "--stack");
     private static final int MAX_SUGGESTIONS = 5;
@@ -126,7 +128,8 @@ public record CommentCommand(
                         flagged && verb == Verb.PLAN,
                         force,
                         planOptions,
-                        options.environments());
+                        options.environments(),
+                        options.queue());
     }
 
     /** An empty key must not turn into no keys, which would mean all. */
@@ -138,7 +141,7 @@ public record CommentCommand(
     }
 
     private static CommentCommand malformed(String problem) {
-        return new CommentCommand(Verb.HELP, List.of(), problem, false, false, PlanOptions.NONE, List.of());
+        return new CommentCommand(Verb.HELP, List.of(), problem, false, false, PlanOptions.NONE, List.of(), false);
     }
 
     /** Whether it is about certain stacks, or plans in a way that holds for certain stacks. */
@@ -157,7 +160,7 @@ public record CommentCommand(
             }
             renamed.add(directories.isEmpty() ? key : directories.get(0));
         }
-        return new CommentCommand(verb, renamed, problem, withDependents, force, options, environments);
+        return new CommentCommand(verb, renamed, problem, withDependents, force, options, environments, queue);
     }
 
     /**

@@ -231,8 +231,12 @@ final class GitHubClient implements RepositoryClient {
 
     @Override
     public List<IssueComment> comments(int number) throws IOException {
+        return convert(ghComments(number));
+    }
+
+    static List<IssueComment> convert(List<GHIssueComment> listed) throws IOException {
         List<IssueComment> comments = new ArrayList<>();
-        for (GHIssueComment comment : ghComments(number)) {
+        for (GHIssueComment comment : listed) {
             comments.add(new IssueComment(
                     comment.getId(),
                     comment.getNodeId(),

@@ -7,9 +7,12 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Date;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.kohsuke.github.GHDirection;
+import org.kohsuke.github.GHIssue;
 import org.kohsuke.github.GHIssueState;
 import org.kohsuke.github.GHPullRequest;
 import org.kohsuke.github.GHPullRequestQueryBuilder;
@@ -56,6 +59,24 @@ final class GitHubOtherComments implements OtherComments {
             if (user != null && submitted != null) {
                 comments.add(
                         new IssueComment(-review.getId(), "", user.getLogin(), text, submitted.toInstant(), false));
+            }
+        }
+        return comments;
+    }
+
+    @Override
+    public Map<Integer, List<IssueComment>> onIssues(String label, Instant since) throws IOException {
+        Map<Integer, List<IssueComment>> comments = new TreeMap<>();
+        for (GHIssue issue : PagedLists.all(
+                client.repository()
+                        .queryIssues()
+                        .label(label)
+                        .state(GHIssueState.OPEN)
+                        .since(since.toEpochMilli())
+                        .list(),
+                "open issues")) {
+            if (!issue.isPullRequest() && issue.getCommentsCount() > 0) {
+                comments.put(issue.getNumber(), GitHubClient.convert(PagedLists.all(issue.listComments(), "comments")));
             }
         }
         return comments;

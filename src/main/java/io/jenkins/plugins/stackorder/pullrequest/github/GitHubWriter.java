@@ -33,6 +33,11 @@ final class GitHubWriter implements RepositoryWriter {
         comment(client.ghPullRequest(pull), body);
     }
 
+    @Override
+    public void upsertIssueComment(int issue, String body) throws IOException {
+        comment(client.repository().getIssue(issue), body);
+    }
+
     private void comment(GHIssue issue, String body) throws IOException {
         Optional<String> marker = body.lines().findFirst();
         for (GHIssueComment comment : PagedLists.all(issue.listComments(), "comments")) {

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.pullrequest.host;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
@@ -15,4 +16,7 @@ public interface OtherComments {
 
     /** The submitted reviews whose texts are wanted. Their ids are negated, to keep them apart from those of comments. */
     List<IssueComment> reviewBodies(int number, Predicate<String> wanted) throws IOException;
+
+    /** The comments of the open issues that have this label and were updated at this time or later, by number. */
+    Map<Integer, List<IssueComment>> onIssues(String label, Instant since) throws IOException;
 }

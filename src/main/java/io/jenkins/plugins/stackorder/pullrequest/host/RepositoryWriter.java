@@ -10,6 +10,9 @@ public interface RepositoryWriter {
     /** Edits Stackorder's own comment that has the same first line, or else posts a new one. */
     void upsertComment(int pull, String body) throws IOException;
 
+    /** The same on an issue. */
+    void upsertIssueComment(int issue, String body) throws IOException;
+
     /**
      * Edits Stackorder's own open issue that has the same first line, or else opens one.
      *

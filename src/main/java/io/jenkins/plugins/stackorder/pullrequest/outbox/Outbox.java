@@ -209,6 +209,8 @@ public final class Outbox {
         }
         if (write instanceof PendingWrite.Comment comment) {
             client.writer().upsertComment(pull, comment.body());
+        } else if (write instanceof PendingWrite.IssueReply reply) {
+            client.writer().upsertIssueComment(reply.issue(), reply.body());
         } else if (write instanceof PendingWrite.Reply reply && reply.comment() == 0) {
             client.writer().upsertComment(pull, reply.text());
         } else if (write instanceof PendingWrite.Reply reply) {

@@ -59,6 +59,19 @@ public sealed interface PendingWrite {
         }
     }
 
+    /** @param body its first line is a hidden marker, by which it is found again */
+    record IssueReply(int issue, String body) implements PendingWrite {
+        @Override
+        public String key() {
+            return body.substring(0, body.indexOf('\n'));
+        }
+
+        @Override
+        public Priority priority() {
+            return Priority.URGENT;
+        }
+    }
+
     record CheckWrite(CheckRun check, Priority priority, boolean retires) implements PendingWrite {
         public CheckWrite(CheckRun check, Priority priority) {
             this(check, priority, false);

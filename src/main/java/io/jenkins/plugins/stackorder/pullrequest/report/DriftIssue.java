@@ -3,7 +3,6 @@ package io.jenkins.plugins.stackorder.pullrequest.report;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.engine.RunText;
 import io.jenkins.plugins.stackorder.lifecycle.DriftEntry;
-import io.jenkins.plugins.stackorder.pullrequest.command.CommentCommand;
 import io.jenkins.plugins.stackorder.pullrequest.host.CheckRun;
 import io.jenkins.plugins.stackorder.pullrequest.outbox.PendingWrite;
 import io.jenkins.plugins.stackorder.run.Drift;
@@ -22,7 +21,7 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 /** The text of a drifted stack's issue. */
 @Restricted(NoExternalUse.class)
 public final class DriftIssue {
-    private static final String LABEL = "stackorder-drift";
+    public static final String LABEL = "stackorder-drift";
     private static final int TITLE_BYTES = 250;
     private static final int LIST_BYTES = 4000;
 
@@ -74,8 +73,8 @@ public final class DriftIssue {
                     drift.unapplied()));
         }
         body.append(CheckText.checks(List.of(stack))).append(CheckText.cost(List.of(stack)));
-        String tail = "To apply it, comment " + Markdown.code("stackorder plan " + CommentCommand.quoteKey(entry.key()))
-                + " on a pull request. This issue closes when a check finds no drift.\n";
+        String tail =
+                "To apply the default branch's code, comment `stackorder apply` here. That plans it, and waits for an approval in Jenkins. This issue closes when a check finds no drift.\n";
         int room = Markdown.COMMENT_BYTES - Markdown.bytes(body) - Markdown.bytes(tail);
         return issueWrite(
                 entry.key(), body + new StackText(repo).sections(List.of(stack), room, url(entry)) + tail, true);

@@ -26,6 +26,7 @@ public final class Replies {
             | `stackorder plan KEY --target ADDRESS` | Plans only this resource or module. The plan is partial, and does not allow the merge. |
             | `stackorder plan [KEY...] --refresh-only` | Plans only to update the state to what exists. That is a partial plan too. |
             | `stackorder apply [KEY...]` | Applies the plans, in dependency order, if the preconditions are met. |
+            | `stackorder apply [KEY...] --queue` | Waits up to an hour for locks, plans again, and applies if that stays within the present plan. |
             | `stackorder destroy KEY...` | Plans the destruction of live or removed stacks, dependents first. The next apply destroys them. |
             | `stackorder rollback` | Plans the default branch for what this pull request has applied, also once it is closed. The next apply carries that out, and frees the locks. |
             | `stackorder cancel` | Stops this pull request's plan or apply gracefully. |
@@ -88,6 +89,9 @@ public final class Replies {
                 .append("**\n\n")
                 .append(Markdown.bullets(items, items.size(), (MAX_BYTES - Markdown.bytes(step)) / others.size()))
                 .append('\n'));
+        if (next.remedy().kind() == Remedy.Kind.AWAIT_LOCK) {
+            body.append("To have it applied once the locks are free, comment `stackorder apply --queue`.\n");
+        }
         return reply(id, body.toString());
     }
 

@@ -153,7 +153,7 @@ class CommentCommandTest {
     @Property(seed = "5", tries = 500)
     void bothSpellingsGiveBackTheirKeys(
             @ForAll Verb verb, @ForAll("keys") List<String> keys, @ForAll("noise") String trailer) {
-        CommentCommand expected = new CommentCommand(verb, keys, "", false, false, PlanOptions.NONE, List.of());
+        CommentCommand expected = new CommentCommand(verb, keys, "", false, false, PlanOptions.NONE, List.of(), false);
         assertThat(CommentCommand.parse("stackorder " + verb
                         + keys.stream().map(key -> " \"" + key + "\"").collect(Collectors.joining(",")) + "\n"
                         + trailer))
@@ -162,7 +162,14 @@ class CommentCommandTest {
                         + keys.stream().map(key -> " -p `" + key + "`").collect(Collectors.joining()) + "\r\n"
                         + trailer))
                 .contains(new CommentCommand(
-                        verb, keys, "", verb == Verb.PLAN && !keys.isEmpty(), false, PlanOptions.NONE, List.of()));
+                        verb,
+                        keys,
+                        "",
+                        verb == Verb.PLAN && !keys.isEmpty(),
+                        false,
+                        PlanOptions.NONE,
+                        List.of(),
+                        false));
     }
 
     @Test

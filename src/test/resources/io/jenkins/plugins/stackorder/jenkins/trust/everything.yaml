@@ -2,6 +2,13 @@ unclassified:
   stackorder:
     agentTimeoutSeconds: 120
     runRetentionDays: 400
+  stackorderFreezes:
+    stopReason: An incident
+    windows:
+      - {environments: production, repositories: acme/*, from: Fri 16:00, until: Mon 08:00, timeZone: Europe/Paris, reason: Weekend}
+  stackorderNotifications:
+    webhooks:
+      - {credentialsId: chat, format: teams, repositories: acme/*}
   stackorderGitHub:
     mergeBots: renovate
     pollSeconds: 30

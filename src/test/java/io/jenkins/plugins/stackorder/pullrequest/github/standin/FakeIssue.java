@@ -55,7 +55,7 @@ public final class FakeIssue {
         route.accept("GET ~/issues/{id}", (issue, call) -> Reply.ok(issue.json()));
         route.accept("PATCH ~/issues/{id}", FakeIssue::edit);
         route.accept("GET ~/issues/{id}/comments", (issue, call) -> call.page(issue.comments, json -> json));
-        route.accept("POST ~/issues/{id}/comments", FakeIssue::comment);
+        route.accept("POST ~/issues/{id}/comments", FakeIssue::postComment);
         routes.add(
                 "PATCH",
                 "~/issues/comments/{id}",
@@ -112,20 +112,26 @@ public final class FakeIssue {
         return Reply.ok(json());
     }
 
-    private Reply comment(Call call) {
+    private Reply postComment(Call call) {
         call.write("issues", FakeRole.READ);
+        return Reply.json(201, add(call.caller.actor(), call.json().path("body").asText()));
+    }
+
+    public void comment(FakeUser user, String text) {
+        repo.site.run(() -> repo.site.webhooks.send(
+                "issue_comment",
+                repo,
+                user,
+                Json.of("action", "created", "comment", add(user, text), "issue", json())));
+    }
+
+    private ObjectNode add(FakeUser user, String text) {
         long id = repo.site.wideId();
         Instant now = repo.site.now();
-        ObjectNode comment = Json.of(
-                "id",
-                id,
-                "body",
-                checked(call.json().path("body").asText()),
-                "user",
-                call.caller.actor().json());
+        ObjectNode comment = Json.of("id", id, "body", checked(text), "user", user.json());
         comments.add(
                 Json.with(comment, "created_at", now, "updated_at", now, "url", repo.url() + "/issues/comments/" + id));
-        return Reply.json(201, comment);
+        return comment;
     }
 
     private static String checked(String text) {
