@@ -6,6 +6,7 @@ import static io.jenkins.plugins.stackorder.migrate.SettingsYaml.yaml;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.StackConfig;
 import io.jenkins.plugins.stackorder.config.StackKey;
+import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.support.Glob;
 import io.jenkins.plugins.stackorder.support.RepoPath;
 import io.jenkins.plugins.stackorder.support.diagnostic.Location;
@@ -40,9 +41,7 @@ final class ConfigWriter {
         this.proposed = proposed;
         this.notes = notes;
         for (ProposedStack project : proposed.projects()) {
-            if (project.directory.equals(".")) {
-                notes.add(project.location, "The repository root cannot be a stack. Move its code into a directory.");
-            } else if (project.selectedWorkspace().matches("(?s).*([/:\\s]|\\{\\{).*")) {
+            if (project.selectedWorkspace().matches("(?s).*([/:\\s]|\\{\\{).*")) {
                 notes.add(project.location, "This was not carried over, as its workspace's name is not valid here.");
             } else {
                 byDirectory
@@ -94,6 +93,13 @@ final class ConfigWriter {
                                 + " backend_config, or its own workspace, before you apply.");
             }
             contents.backend(project.directory)
+                    .filter(it ->
+                            it.needsWorkspace() && project.selectedWorkspace().isEmpty())
+                    .ifPresent(it -> notes.add(
+                            it.location(),
+                            "This block names no single workspace. Set workspace or instances in "
+                                    + StackConfig.FILE_NAME + " before you plan."));
+            contents.backend(project.directory)
                     .filter(it -> it.partial() && backend.isEmpty())
                     .ifPresent(it -> notes.add(
                             it.location(), "This backend is partial. Add what init needs to backend_config."));
@@ -111,7 +117,7 @@ final class ConfigWriter {
         Map<String, String> texts = new LinkedHashMap<>();
         byDirectory.forEach((directory, projects) -> {
             Map<String, Object> stack = stack(projects, toolVersion, varFiles.isPresent());
-            String file = directory + "/" + StackConfig.FILE_NAME;
+            String file = TreePath.child(directory, StackConfig.FILE_NAME);
             if (!stack.isEmpty()) {
                 texts.put(file, yaml(stack));
                 if (contents.hasFile(file)) {

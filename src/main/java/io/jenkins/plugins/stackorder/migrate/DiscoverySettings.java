@@ -1,12 +1,14 @@
 package io.jenkins.plugins.stackorder.migrate;
 
 import io.jenkins.plugins.stackorder.config.RootConfig;
+import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.support.Glob;
 import io.jenkins.plugins.stackorder.support.diagnostic.Location;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -39,10 +41,13 @@ final class DiscoverySettings {
             String backend = contents.backend(directory)
                     .map(RepositoryContents.Backend::type)
                     .orElse("");
+            Optional.of(backend.isEmpty() ? "local" : backend)
+                    .filter(RootConfig.BACKENDS::contains)
+                    .ifPresent(backends::add);
             if (RootConfig.BACKENDS.contains(backend)
-                    && !MODULES.matcher(directory).find()) {
+                    && !MODULES.matcher(directory).find()
+                    && !directory.equals(TreePath.ROOT)) {
                 discover.add(topGlob(directory));
-                backends.add(backend);
             } else {
                 include.add(directory);
             }

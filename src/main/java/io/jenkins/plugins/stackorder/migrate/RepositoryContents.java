@@ -1,9 +1,11 @@
 package io.jenkins.plugins.stackorder.migrate;
 
 import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.lang.hcl.Attribute;
 import io.jenkins.plugins.stackorder.lang.hcl.Block;
 import io.jenkins.plugins.stackorder.lang.hcl.Budget;
+import io.jenkins.plugins.stackorder.lang.hcl.Dialect;
 import io.jenkins.plugins.stackorder.lang.hcl.EvaluationException;
 import io.jenkins.plugins.stackorder.lang.hcl.Evaluator;
 import io.jenkins.plugins.stackorder.lang.hcl.FileAccess;
@@ -11,6 +13,7 @@ import io.jenkins.plugins.stackorder.lang.hcl.Hcl;
 import io.jenkins.plugins.stackorder.lang.hcl.HclFile;
 import io.jenkins.plugins.stackorder.lang.hcl.LockFile;
 import io.jenkins.plugins.stackorder.lang.hcl.Scope;
+import io.jenkins.plugins.stackorder.lang.hcl.Value;
 import io.jenkins.plugins.stackorder.scan.terraform.TerraformCode;
 import io.jenkins.plugins.stackorder.scan.tree.DirectoryTree;
 import io.jenkins.plugins.stackorder.scan.tree.FileNames;
@@ -32,6 +35,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -40,16 +44,19 @@ import java.util.stream.Stream;
 final class RepositoryContents {
 
     private static final int HEAD_BYTES = 64 << 10;
-    private static final Pattern NOT_DEPLOYED =
-            Pattern.compile("(^|/)(_?modules|examples?|tests?/(fixtures|setup)|fixtures|testdata|\\.[^/]+)(/|$)");
-    private static final Pattern PINNED = Pattern.compile("(?m)^(terraform|opentofu)[ \\t]+(\\S+)");
+    private static final Pattern MODULES = Pattern.compile("(^|/)_?modules(/|$)");
+    private static final Pattern FIXTURE = Pattern.compile(
+            "(^|/)(_*(examples?|samples?|(tests?[-_]?)?fixtures?|test[-_]?data|tests)_*|test/setup|\\.[^/]+)(/|$)");
+    private static final Pattern TEST_FILE =
+            Pattern.compile(".*(_test\\.go|_spec\\.rb|\\.(tf|tofu)test\\.hcl)|test_.*\\.py");
+    private static final Pattern PINNED = Pattern.compile("(?m)^(terraform|opentofu)[ \\t=]+[\"']?([^\\s\"']+)");
     private static final Pattern VERSION = Pattern.compile("v?([0-9]+\\.[0-9]+\\.[0-9]+[\\w.+-]*)");
 
     /**
-     * @param type {@code cloud} for a block of that name
+     * @param type {@code remote} for a {@code cloud} block
      * @param partial whether the block leaves it to {@code init} to say where the state is
      */
-    record Backend(String type, boolean partial, Location location) {}
+    record Backend(String type, boolean partial, boolean needsWorkspace, Location location) {}
 
     /** @param version empty when none is asked for */
     record ToolVersion(Tool tool, String version) {}
@@ -60,21 +67,28 @@ final class RepositoryContents {
     private final SortedMap<String, Backend> backends = new TreeMap<>();
     private final Set<String> calledModules = new HashSet<>();
     private final Set<String> needTofu = new HashSet<>();
+    /** The directories named {@code test} that hold tests, and not an environment of that name. */
+    private final Set<String> testDirectories = new HashSet<>();
 
     RepositoryContents(Path root, InitNotes notes) {
         tree = new Tree(new DirectoryTree(root));
         paths = tree.walk(".");
         for (String path : paths.keySet()) {
+            if (RepoPath.name(TreePath.parent(path)).matches("test|testing|e2e|spec|integration")
+                    && TEST_FILE.matcher(RepoPath.name(path)).matches()) {
+                testDirectories.add(TreePath.parent(path));
+            }
             try {
                 if (FileNames.isCode(path) && hasFile(path)) {
                     readCode(path, notes);
-                } else if (path.endsWith("/.terraform.lock.hcl") && locksForTofu(path)) {
-                    needTofu.add(RepoPath.parent(path));
+                } else if (RepoPath.name(path).equals(".terraform.lock.hcl") && locksForTofu(path)) {
+                    needTofu.add(TreePath.parent(path));
                 }
             } catch (DiagnosticException e) {
                 e.diagnostics().forEach(problem -> notes.add(problem.location(), problem.message()));
             }
         }
+        testDirectories.removeAll(backends.keySet());
         tree.warnings().forEach(problem -> notes.add(problem.location(), problem.message()));
     }
 
@@ -106,7 +120,7 @@ final class RepositoryContents {
     }
 
     private static Backend backend(Block block) {
-        String type = block.labels().isEmpty() ? block.type() : block.labels().get(0);
+        String type = block.labels().isEmpty() ? "remote" : block.labels().get(0);
         List<String> needed =
                 switch (type) {
                     case "s3" -> List.of("bucket", "key");
@@ -117,7 +131,9 @@ final class RepositoryContents {
                 };
         boolean partial =
                 needed.stream().anyMatch(name -> block.body().attribute(name).isEmpty());
-        return new Backend(type, partial, block.location());
+        boolean tagged = block.body().blocks("workspaces", 0).stream()
+                .anyMatch(workspaces -> workspaces.body().attribute("name").isEmpty());
+        return new Backend(type, partial, tagged, block.location());
     }
 
     private static Optional<String> constant(Attribute attribute) {
@@ -130,14 +146,48 @@ final class RepositoryContents {
         }
     }
 
+    /** The texts of a constant: its elements, or itself. Nothing if it is no constant. */
+    static Optional<List<String>> texts(Attribute attribute, Dialect dialect) {
+        try {
+            Value value =
+                    new Evaluator(Scope.EMPTY, FileAccess.NONE, new Budget(), dialect).evaluate(attribute.expression());
+            List<Value> all = value instanceof Value.Sequence list ? list.values() : List.of(value);
+            return Optional.of(all.stream()
+                            .flatMap(each -> each.asString().stream())
+                            .toList())
+                    .filter(texts -> texts.size() == all.size());
+        } catch (EvaluationException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** What can be read of another tool's file. */
+    HclFile parse(String path, InitNotes notes) {
+        HclFile file = Hcl.parse(path, SourceText.decode(read(path, TerraformCode.MAX_FILE_BYTES)));
+        file.diagnostics().stream().limit(1).forEach(problem -> notes.add(problem.location(), problem.message()));
+        return file;
+    }
+
+    boolean mentions(String path, String word) {
+        return SourceText.decode(read(path, TerraformCode.MAX_FILE_BYTES)).contains(word);
+    }
+
+    /** Whether the directory is part of an example or of a test. */
+    boolean isFixture(String directory) {
+        return FIXTURE.matcher(directory).find()
+                || TreePath.enclosing(directory, testDirectories).isPresent();
+    }
+
     /** Every directory with code; the root is {@code .}. */
     SortedSet<String> directories() {
         return directories;
     }
 
-    List<String> filesNamed(String name) {
+    /** @param names a regular expression */
+    List<String> filesMatching(String names) {
+        Predicate<String> wanted = Pattern.compile(names).asMatchPredicate();
         return paths.keySet().stream()
-                .filter(path -> RepoPath.name(path).equals(name))
+                .filter(path -> wanted.test(RepoPath.name(path)) && hasFile(path))
                 .toList();
     }
 
@@ -151,7 +201,7 @@ final class RepositoryContents {
     /** The directories that look deployed on their own: no examples, and no modules of others. */
     List<String> rootModules() {
         return directories.stream()
-                .filter(directory -> !NOT_DEPLOYED.matcher(directory).find())
+                .filter(directory -> !MODULES.matcher(directory).find() && !isFixture(directory))
                 .filter(directory -> backends.containsKey(directory) || !calledModules.contains(directory))
                 .toList();
     }
@@ -190,9 +240,10 @@ final class RepositoryContents {
 
     /** At any depth, and relative to the directory. */
     List<String> filesUnder(String directory) {
-        return paths.subMap(directory + "/", directory + "0").entrySet().stream()
+        return TreePath.below(directory, paths).entrySet().stream()
                 .filter(entry -> entry.getValue() != FileTree.Kind.DIRECTORY)
-                .map(entry -> entry.getKey().substring(directory.length() + 1))
+                .map(entry ->
+                        entry.getKey().substring(TreePath.child(directory, "").length()))
                 .toList();
     }
 
@@ -206,7 +257,11 @@ final class RepositoryContents {
         for (String at = directory; ; at = RepoPath.parent(at)) {
             Map<Tool, String> pins = new EnumMap<>(Tool.class);
             String prefix = at.isEmpty() ? "" : at + "/";
-            PINNED.matcher(readStart(prefix + ".tool-versions"))
+            PINNED.matcher(String.join(
+                            "\n",
+                            readStart(prefix + ".tool-versions"),
+                            readStart(prefix + ".mise.toml"),
+                            readStart(prefix + "mise.toml")))
                     .results()
                     .forEach(pin ->
                             pins.put(pin.group(1).equals("opentofu") ? Tool.TOFU : Tool.TERRAFORM, pin.group(2)));

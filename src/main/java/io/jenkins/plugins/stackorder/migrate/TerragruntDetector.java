@@ -3,23 +3,30 @@ package io.jenkins.plugins.stackorder.migrate;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.jenkins.plugins.stackorder.config.ProjectsFile;
 import io.jenkins.plugins.stackorder.config.RootConfig;
-import io.jenkins.plugins.stackorder.config.TerragruntConfig;
+import io.jenkins.plugins.stackorder.config.StackConfig;
+import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.lang.yaml.YamlFile;
+import io.jenkins.plugins.stackorder.support.Glob;
 import io.jenkins.plugins.stackorder.support.diagnostic.Location;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 
 /** What Terragrunt units, or a {@code projects.yml}, change about the configuration that is written. */
 record TerragruntDetector(RepositoryContents contents, InitNotes notes) {
     /** @param plain the files for the rest of the code */
     Map<String, String> addTo(Supplier<Map<String, String>> plain) {
-        List<String> units = contents.filesNamed(TerragruntConfig.UNIT_FILE).stream()
+        List<String> all = contents.filesMatching("terragrunt\\.(hcl|hcl\\.json|stack\\.hcl)").stream()
                 .map(TreePath::parent)
+                .distinct()
                 .toList();
+        List<String> units =
+                all.stream().filter(directory -> !contents.isFixture(directory)).toList();
         boolean projects = contents.hasFile(ProjectsFile.FILE_NAME) && projectsFileDefinesStacks();
         if (units.isEmpty() && !projects) {
             return plain.get();
@@ -39,14 +46,40 @@ record TerragruntDetector(RepositoryContents contents, InitNotes notes) {
         if (projects) {
             notes.add(Location.of(ProjectsFile.FILE_NAME), "This file is read as it is, so nothing of it was copied.");
         } else {
-            files.merge(RootConfig.FILE_NAME, "terragrunt:\n  root: " + new TextNode(root) + "\n", String::concat);
+            addSettings(files, root, all, units);
         }
-        if (!units.isEmpty()) {
+        if (!units.isEmpty() && contents.toolVersion(root).tool() == Tool.TERRAFORM) {
             notes.add(
                     Location.of(RootConfig.FILE_NAME),
                     "Terragrunt runs the program that tool names, terraform by default. For OpenTofu, set \"tool: tofu\".");
         }
         return files;
+    }
+
+    /** @param all the units and the fixtures that look like units */
+    private void addSettings(Map<String, String> files, String root, List<String> all, List<String> units) {
+        AtlantisLocals locals = new AtlantisLocals(contents, units, notes);
+        Set<String> exclude = new TreeSet<>(locals.skipped());
+        all.stream()
+                .map(TreePath::selfAndAncestors)
+                .filter(lineage -> lineage.contains(root))
+                .flatMap(lineage ->
+                        lineage.stream().filter(contents::isFixture).reduce((inner, outer) -> outer).stream())
+                .forEach(exclude::add);
+        StringBuilder text = new StringBuilder(
+                files.remove(RootConfig.FILE_NAME) + "terragrunt:\n  root: " + new TextNode(root) + "\n");
+        text.append(exclude.isEmpty() ? "" : "  exclude:\n");
+        exclude.forEach(directory -> text.append("    - ")
+                .append(new TextNode(Glob.escape(directory)))
+                .append('\n'));
+        locals.watches().forEach((unit, watch) -> {
+            String file = TreePath.child(unit, StackConfig.FILE_NAME);
+            files.put(file, SettingsYaml.yaml(Map.of("watch", watch)));
+            if (contents.hasFile(file)) {
+                notes.add(Location.of(file), "This file was kept. See that it sets watch.");
+            }
+        });
+        files.put(RootConfig.FILE_NAME, text.toString());
     }
 
     private Map<String, String> withoutPlainStacks(String root) {

@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.migrate;
 
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.support.Glob;
 import io.jenkins.plugins.stackorder.support.RepoPath;
 import java.util.ArrayList;
@@ -180,7 +181,7 @@ final class TerrateamConverter {
         project.environment = workflow.get("environment").text();
         Map<String, String> variables =
                 Map.of("TERRATEAM_WORKSPACE", ProposedStack.WORKSPACE, "TERRATEAM_DIR", project.directory);
-        String root = RepoPath.clean("../".repeat(project.directory.split("/").length));
+        String root = TreePath.relativize(project.directory, TreePath.ROOT);
         for (Mode mode : List.of(Mode.PLAN, Mode.APPLY)) {
             WorkflowConverter steps = new WorkflowConverter(project, mode, variables, Map.of("TERRATEAM_ROOT", root));
             workflow.get(mode.toString()).items().forEach(step -> readStep(steps, step));

@@ -169,9 +169,9 @@ class InitResultTest {
     void includesRootModulesWhenNothingHasABackend() throws IOException {
         assertThat(repo.empty("app/main.tf", "main.tf", "modules/m/main.tf").init())
                 .containsExactly(
-                        ".: The repository root cannot be a stack. Move its code into a directory.",
+                        ".: This stack has local state, which is lost with a Jenkins workspace.",
                         "app: This stack has local state, which is lost with a Jenkins workspace.");
-        assertThat(repo.settings()).extracting(StackSettings::key).containsExactly("app");
+        assertThat(repo.settings()).extracting(StackSettings::key).containsExactly(".", "app");
     }
 
     @Test

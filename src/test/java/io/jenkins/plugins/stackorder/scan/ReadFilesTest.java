@@ -189,4 +189,10 @@ class ReadFilesTest {
                 .asString()
                 .contains("var.env has no value", "The same cause holds at stacks/s1/main.tf:2");
     }
+
+    @Test
+    void aPartOfADownloadedModuleIsNoMissingDirectory() throws IOException {
+        repo.stack("a", calls("all", "github.com/acme/modules"), calls("part", "./.terraform/modules/all/part"));
+        assertThat(repo.warnings()).isEmpty();
+    }
 }

@@ -25,6 +25,7 @@ import io.jenkins.plugins.stackorder.support.diagnostic.Suggestions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +53,7 @@ final class AuthoredStackScanner {
     private final Set<Diagnostic> errors = new TreeSet<>(Diagnostic.ORDER);
     private final List<GeneratedRootModule> rootModules = new ArrayList<>();
     private final Map<String, List<GeneratedRootModule>> byName = new TreeMap<>();
+    private final Set<Location> varFilesInUse = new HashSet<>();
     private final Instant start = Instant.now();
     private long totalCodeLength;
     private boolean allNamesKnown = true;
@@ -112,6 +114,7 @@ final class AuthoredStackScanner {
                         rootModule.generated().definition().location(),
                         1000L + rootModule.code().length());
         rootModules.add(rootModule);
+        rootModule.generated().presentVarFiles(context.tree()).forEach(varFilesInUse::add);
         totalCodeLength += rootModule.code().length();
         allNamesKnown = allNamesKnown && !rootModule.fingerprint().isEmpty();
         if (rootModule.generated().operation().isEmpty()) {
@@ -205,7 +208,7 @@ final class AuthoredStackScanner {
                     Location.of(rootModule.data().layers().get(0))));
         }
         StackInstance instance = generated.instance(
-                context.tree(), rootModule.toolVersion(), rootModule.backendConfig(), dependsOn, notes);
+                context.tree(), varFilesInUse, rootModule.toolVersion(), rootModule.backendConfig(), dependsOn, notes);
         context.tree()
                 .addGeneratedFile(
                         generated.workingDirectory() + "/" + CodeGenerator.FILE_NAME,

@@ -16,9 +16,11 @@ import io.jenkins.plugins.stackorder.scan.ScanContext;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import io.jenkins.plugins.stackorder.support.RepoPath;
 import io.jenkins.plugins.stackorder.support.diagnostic.Diagnostic;
+import io.jenkins.plugins.stackorder.support.diagnostic.Location;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -94,6 +96,11 @@ record GeneratedStack(StackDefinitionFiles definition, StackInstance owner, Opti
         return new StackLoader(authoring, definition, owner.settings(), configs, vars);
     }
 
+    /** The places of the entries of {@code var_files} whose files it has. */
+    Stream<Location> presentVarFiles(Tree tree) {
+        return owner.varFiles().stream().filter(file -> !isMissing(file, tree)).map(RenderedValue::location);
+    }
+
     private String pathOf(RenderedValue varFile) {
         return TreePath.join(definition.directory(), varFile.value());
     }
@@ -107,19 +114,23 @@ record GeneratedStack(StackDefinitionFiles definition, StackInstance owner, Opti
     /**
      * Its settings. The tool is OpenTofu unless one is set, and var files are inputs and not the tool's.
      *
+     * @param inUse the entries of {@code var_files} whose file some authored stack has
      * @param version that of the managed config, or empty
      * @param further values for {@code init}, after those of its {@code backend_config}
      */
     StackInstance instance(
             Tree tree,
+            Set<Location> inUse,
             String version,
             List<String> further,
             List<RenderedValue> dependsOn,
             List<EffectiveSetting> notes) {
         StackSettings own = owner.settings();
-        // These fail the plan. Those of the root file may be meant for plain stacks alone.
+        // These fail the plan. An entry of the root file that no authored stack has is meant for plain stacks.
         List<String> missing = owner.varFiles().stream()
-                .filter(file -> isMissing(file, tree) && !file.location().file().equals(RootConfig.FILE_NAME))
+                .filter(file -> isMissing(file, tree)
+                        && (inUse.contains(file.location())
+                                || !file.location().file().equals(RootConfig.FILE_NAME)))
                 .map(RenderedValue::value)
                 .toList();
         List<RenderedValue> backendConfig = Stream.concat(

@@ -38,7 +38,7 @@ final class ModuleCall {
     Optional<ModuleCode> code() {
         StackEvaluation evaluation = parent.evaluation();
         return source().asString()
-                .filter(ModuleSource::isLocal)
+                .filter(source -> ModuleSource.isLocal(source) && !ModuleSource.isDownloaded(source))
                 .map(source -> evaluation.code().locate(parent.code().directory(), source))
                 .filter(target -> target.status() == Tree.Status.DIRECTORY && !parent.isWithin(target.path()))
                 .map(target -> evaluation.module(target.path()));

@@ -85,9 +85,17 @@ final class ModuleGraph {
                                                     + " local, in git or in a registry. A local source starts with ./ or ../."));
             return Optional.empty();
         }
+        if (ModuleSource.isDownloaded(source)) {
+            // The block that downloads it has the edge.
+            return Optional.empty();
+        }
         Tree.Target target = code.locate(directory, source);
         if (target.status() != Tree.Status.DIRECTORY) {
-            warnSkipped(call, shown + " " + target.problem() + ". Point the source at a directory of the repository.");
+            warnings.addForCause(
+                    "module " + target.path(),
+                    call.location(),
+                    call.address() + " is not in the graph: " + shown + " " + target.problem()
+                            + ". Point the source at a directory of the repository.");
         } else if (target.path().equals(directory)) {
             warnSkipped(call, "it calls its own directory. Point the source at another one.");
             return Optional.empty();

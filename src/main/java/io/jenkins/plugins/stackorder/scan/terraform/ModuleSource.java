@@ -28,6 +28,11 @@ final class ModuleSource {
         return dots > 0 && (source.startsWith("/", dots) || source.startsWith("\\", dots));
     }
 
+    /** Whether a local source leads into a module that the tool has downloaded for another block. */
+    static boolean isDownloaded(String source) {
+        return source.contains(".terraform/modules/");
+    }
+
     /** Empty for a source that is neither in git nor in a registry. */
     static Optional<ModuleNode> remote(String source, String version) {
         if (GIT_PREFIXES.stream().anyMatch(source::startsWith)) {

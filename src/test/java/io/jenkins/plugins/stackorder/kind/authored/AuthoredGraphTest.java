@@ -377,4 +377,11 @@ class AuthoredGraphTest extends AuthoringTestBase {
         assertThatThrownBy(() -> narrowed(null, null, null, "tags")).hasMessageContaining("must give true or false");
         assertThatThrownBy(() -> narrowed(null, null, null, "tags ==")).hasMessageContaining("not valid JMESPath");
     }
+
+    @Test
+    void aVarFileOfTheRootFileIsRequiredOnceAnotherAuthoredStackHasIt() throws IOException {
+        twoStacks();
+        repo.write("stackorder.yaml", "var_files: [sizes.tfvars]").write("bus/sizes.tfvars", "");
+        assertThat(checkout().scan().graph().stack("app").settings().varFiles()).containsExactly("sizes.tfvars");
+    }
 }
