@@ -8,9 +8,12 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import org.kohsuke.accmod.Restricted;
+import org.kohsuke.accmod.restrictions.NoExternalUse;
 
 /** Runs a worker's slow operations, so that the worker's own thread stays free to poll jobs and to stop them. */
-final class BackgroundThreads {
+@Restricted(NoExternalUse.class)
+public final class BackgroundThreads {
     private final Executor threads;
     private final Executor preparations;
     private final Executor plans;
@@ -59,7 +62,7 @@ final class BackgroundThreads {
     }
 
     /** Waits for the task, and throws what it threw. */
-    static <T> T result(Future<T> task) throws IOException, InterruptedException {
+    public static <T> T result(Future<T> task) throws IOException, InterruptedException {
         try {
             return task.get();
         } catch (ExecutionException e) {

@@ -16,6 +16,7 @@ import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunSpec;
 import io.jenkins.plugins.stackorder.run.SourceCommit;
 import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.run.StackSpec;
 import io.jenkins.plugins.stackorder.run.Trigger;
 import io.jenkins.plugins.stackorder.store.Store;
 import java.io.IOException;
@@ -268,6 +269,18 @@ public final class RuleBasedEnvironmentGuard implements EnvironmentGuard {
                         .isEmpty())
                 .map(rules -> NamePatterns.split(rules.planSecrets().toString()))
                 .orElse(List.of());
+    }
+
+    @Override
+    public String planIdentity(SourceCommit source, RunOrigin origin, StackSpec stack) {
+        return rulesByRepo
+                .apply(source.repo())
+                .flatMap(rules -> rules.identity(Mode.PLAN, rules.configuredName(stack.environment()), stack.key())
+                        .map(identity -> whyUntrusted(rules, source, origin).orElse("")
+                                + identity.credentials().stream()
+                                        .map(Credential::identity)
+                                        .toList()))
+                .orElse("");
     }
 
     @Override

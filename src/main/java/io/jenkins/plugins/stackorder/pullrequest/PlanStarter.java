@@ -42,6 +42,7 @@ import io.jenkins.plugins.stackorder.scan.terraform.ScanWarnings;
 import io.jenkins.plugins.stackorder.store.BestEffort;
 import io.jenkins.plugins.stackorder.store.Graphs;
 import io.jenkins.plugins.stackorder.store.RepoStore;
+import io.jenkins.plugins.stackorder.store.RunDetails;
 import io.jenkins.plugins.stackorder.store.StackLock;
 import io.jenkins.plugins.stackorder.store.Store;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
@@ -137,7 +138,7 @@ final class PlanStarter {
                     pull.number());
             Worker worker =
                     new Engine(store, context, origin, repoContext.repo().name()).plan(request);
-            BestEffort.write(() -> storeForPages(worker.run().id(), pullChanges, merged));
+            BestEffort.write(() -> storeDetails(worker.run().id(), pullChanges, merged, before));
             Set<String> found =
                     worker.inputsOf(key -> !pullChanges.graph().keyFor(key).equals(key));
             saveAttempt(new PlanAttempt(
@@ -161,8 +162,11 @@ final class PlanStarter {
         }
     }
 
-    private void storeForPages(String run, PullRequestChanges pullChanges, boolean merged) throws IOException {
+    private void storeDetails(String run, PullRequestChanges pullChanges, boolean merged, String base)
+            throws IOException {
         RepoStore repo = repoContext.repo();
+        PlanAttempt last = pullState.pullRecord().lastAttempt();
+        repo.runDetails(run).putChange(new RunDetails.Change(base, last == null ? "" : last.run()));
         if (!merged) {
             repo.graphs().put(pull.head(), GraphJson.graph(pullChanges.graph()), Graphs.Rank.PROPOSED);
         }

@@ -42,6 +42,7 @@ final class WarmUp implements Runnable {
         Json.STRICT.writerFor(RunRecord.class);
         Json.STRICT.readerFor(RunRecord.class);
         Json.STRICT.writerFor(StackRecord.class);
+        Json.STRICT.readerFor(Diff.class);
         List.of(Job.class, ScannedStack.class, Seal.class, Outputs.class, Diff.class)
                 .forEach(Json.MAPPER::writerFor);
     }

@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.engine.reuse;
 
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.config.PolicyChecks;
+import io.jenkins.plugins.stackorder.engine.BackgroundThreads;
 import io.jenkins.plugins.stackorder.engine.ExecutionContext;
 import io.jenkins.plugins.stackorder.engine.ForeignPaths;
 import io.jenkins.plugins.stackorder.engine.PlanRequest;
@@ -32,12 +33,15 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.FutureTask;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
@@ -164,13 +168,26 @@ public final class PlanReuse {
         JobHost host = context.host();
         Map<String, String> variables =
                 host.run(new VariableDigests(host.environment())).digests();
-        ToolLocator tools = new ToolLocator(host);
-        Map<String, SavedPlan> plans = new HashMap<>();
-        List<CompareInputsTask.Item> items = new ArrayList<>();
+        Map<String, SavedPlan> recent = new LinkedHashMap<>();
+        List<StackSpec> specs = new ArrayList<>();
         for (StackSpec spec : selection.specs()) {
             ScannedStack stack = scanned.get(spec.key());
-            Optional<SavedPlan> plan = earlier.of(spec).filter(found -> stack != null && isTraceable(spec, stack));
-            Optional<UsedInputs> used = plan.isEmpty() ? Optional.empty() : inputs(plan.get(), spec.key());
+            earlier.of(spec)
+                    .filter(plan -> stack != null && isTraceable(spec, stack))
+                    .ifPresent(plan -> {
+                        recent.put(spec.key(), plan);
+                        specs.add(spec);
+                    });
+        }
+        // The tool takes as long to say its version as all else that is compared.
+        FutureTask<Set<String>> otherVersions = new FutureTask<>(() -> withOtherVersion(specs, scanned, recent));
+        host.executor().execute(otherVersions);
+        Map<String, SavedPlan> plans = new HashMap<>();
+        List<CompareInputsTask.Item> items = new ArrayList<>();
+        for (StackSpec spec : specs) {
+            ScannedStack stack = scanned.get(spec.key());
+            SavedPlan plan = recent.get(spec.key());
+            Optional<UsedInputs> used = inputs(plan, spec.key());
             if (used.isEmpty()) {
                 continue;
             }
@@ -180,13 +197,11 @@ public final class PlanReuse {
                     .or(() -> UsedInputs.firstDifference(used.get().variables(), variables));
             if (differing.isPresent()) {
                 refuse(spec.key(), differing.get() + " differs");
-            } else if (used.get().onHost().looksUp() && earlier.isAnyAppliedSince(plan.get())) {
+            } else if (used.get().onHost().looksUp() && earlier.isAnyAppliedSince(plan)) {
                 refuse(spec.key(), "its data sources may see what was applied since");
-            } else if (!tools.hasVersion(
-                    spec.tool(), stack.settings(), plan.get().facts().toolVersion())) {
-                refuse(spec.key(), "the tool's version differs");
+
             } else {
-                plans.put(spec.key(), plan.get());
+                plans.put(spec.key(), plan);
                 items.add(new CompareInputsTask.Item(
                         spec.key(), stack.settings().path(), used.get().onHost()));
             }
@@ -199,7 +214,28 @@ public final class PlanReuse {
                         refuse(key, reason);
                     });
         }
+        for (String key : BackgroundThreads.result(otherVersions)) {
+            if (plans.remove(key) != null) {
+                refuse(key, "the tool's version differs");
+            }
+        }
         return plans;
+    }
+
+    private Set<String> withOtherVersion(
+            List<StackSpec> specs, Map<String, ScannedStack> scanned, Map<String, SavedPlan> plans)
+            throws IOException, InterruptedException {
+        ToolLocator tools = new ToolLocator(context.host());
+        Set<String> keys = new TreeSet<>();
+        for (StackSpec spec : specs) {
+            if (!tools.hasVersion(
+                    spec.tool(),
+                    scanned.get(spec.key()).settings(),
+                    plans.get(spec.key()).facts().toolVersion())) {
+                keys.add(spec.key());
+            }
+        }
+        return keys;
     }
 
     private Optional<UsedInputs> inputs(SavedPlan plan, String key) {
