@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
@@ -21,6 +22,7 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 @Restricted(NoExternalUse.class)
 public final class FinishedPlans {
     private static final int MOST_WARNINGS = 20;
+    private static final int MOST_LINES = 5;
 
     private FinishedPlans() {}
 
@@ -65,9 +67,7 @@ public final class FinishedPlans {
                     checked = checked.withCheck(check);
                     // The stack's checks were printed when its job ended.
                     if (check.status() != Check.Verdict.PASS) {
-                        warnings.add(stack.key() + ": " + check.name() + " (" + check.status() + "): " + check.summary()
-                                + ". " + check.details().lines().findFirst().orElse("") + " "
-                                + check.details().substring(check.details().lastIndexOf('\n') + 1));
+                        warnings.add(warning(stack.key(), check));
                     }
                 }
             }
@@ -82,5 +82,16 @@ public final class FinishedPlans {
             reviewed = reviewed.withWarning(warning);
         }
         return reviewed;
+    }
+
+    /** The last line of the details says what to do. */
+    private static String warning(String key, Check check) {
+        List<String> lines = check.details().lines().toList();
+        return key + ": " + check.name() + " (" + check.status() + "): " + check.summary() + ". "
+                + lines.subList(0, lines.size() - 1).stream()
+                        .limit(MOST_LINES)
+                        .map(line -> line + " ")
+                        .collect(Collectors.joining())
+                + lines.get(lines.size() - 1);
     }
 }

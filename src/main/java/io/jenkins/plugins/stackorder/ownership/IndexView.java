@@ -93,11 +93,16 @@ final class IndexView {
             owners.stream()
                     .filter(owner -> !owner.stack().sharesStateWith(reader))
                     .forEach(owner -> byStack.computeIfAbsent(owner.stack().key(), absent -> new TreeSet<>())
-                            .add(owner.object().address()));
+                            .add(resourceOf(use, owner.object())));
             byStack.forEach((key, resources) ->
                     found.add(new LearntEdges.FoundResources(use.address(), key, List.copyOf(resources))));
         }
         return found;
+    }
+
+    /** A data source of another type may list objects, and a new instance of the resource can join that list. */
+    private static String resourceOf(ObjectUse use, ManagedObject object) {
+        return use.type().equals(object.type()) ? object.address() : Inventory.blockOf(object.address());
     }
 
     /** Where accounts are not known, a name counts only if one stack alone has it. */

@@ -139,7 +139,8 @@ final class IndexWriter {
             if (unmatched.contains(found.address())
                     && view.entry(OwnershipFiles.stackName(reader.repo(), found.target())).stream()
                             .flatMap(target -> target.accepted().objects().stream())
-                            .anyMatch(object -> found.resources().contains(object.address()))) {
+                            .anyMatch(object -> found.resources().contains(object.address())
+                                    || found.resources().contains(Inventory.blockOf(object.address())))) {
                 lookUps.add(found);
             }
         }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.config.EffectiveSetting;
 import io.jenkins.plugins.stackorder.graph.Edge;
 import io.jenkins.plugins.stackorder.graph.Graph;
+import io.jenkins.plugins.stackorder.graph.LearntEdges;
 import io.jenkins.plugins.stackorder.graph.LookUp;
 import io.jenkins.plugins.stackorder.graph.Node;
 import io.jenkins.plugins.stackorder.graph.Stack;
@@ -148,7 +149,10 @@ public final class Explanation {
 
     private List<String> row(Edge edge, Node other) {
         String note = graph.breaksCycle(edge) ? " (unordered, to break a cycle)" : "";
-        return List.of(other.key(), edge.type() + note, line(edge.location()));
+        // A learnt edge has no line, and a look-up has its evidence in a section of its own.
+        String evidence = edge.type() == Edge.Type.READS_STATE ? edge.meta().get(LearntEdges.EVIDENCE) : null;
+        return List.of(
+                other.key(), edge.type() + note, evidence == null ? line(edge.location()) : "from a plan: " + evidence);
     }
 
     private static String outputs(StateRead read) {

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.engine.undo;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.config.StackPatterns;
 import io.jenkins.plugins.stackorder.graph.Graph;
+import io.jenkins.plugins.stackorder.graph.LearntEdges;
 import io.jenkins.plugins.stackorder.job.AgentTask;
 import io.jenkins.plugins.stackorder.scan.git.Repository;
 import java.io.IOException;
@@ -26,11 +27,12 @@ record DestroyScanTask(
         List<String> typed,
         List<String> environments,
         Map<String, String> applied,
+        LearntEdges learnt,
         Map<String, String> environment)
         implements AgentTask<ChosenStacks> {
     @Override
     public ChosenStacks run(Path root) throws IOException {
-        StackVersions versions = new StackVersions(root, repo, environment);
+        StackVersions versions = new StackVersions(root, repo, environment, learnt);
         Map<String, String> commits = new TreeMap<>();
         for (String text : typed) {
             commits.putAll(find(versions, text));

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.engine.undo;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.StackPatterns;
 import io.jenkins.plugins.stackorder.graph.Graph;
+import io.jenkins.plugins.stackorder.graph.LearntEdges;
 import io.jenkins.plugins.stackorder.job.AgentTask;
 import io.jenkins.plugins.stackorder.scan.Fingerprints;
 import io.jenkins.plugins.stackorder.scan.git.Repository;
@@ -33,11 +34,12 @@ record RollbackScanTask(
         List<String> environments,
         Map<String, LastApply> applied,
         Set<String> destroyed,
+        LearntEdges learnt,
         Map<String, String> environment)
         implements AgentTask<ChosenStacks> {
     @Override
     public ChosenStacks run(Path root) throws IOException {
-        StackVersions versions = new StackVersions(root, repo, environment);
+        StackVersions versions = new StackVersions(root, repo, environment, learnt);
         Graph graph = versions.scan().graph();
         Map<String, String> commits = toUndo(versions, Fingerprints.committed(root, versions.scan()));
         if (commits.isEmpty()) {

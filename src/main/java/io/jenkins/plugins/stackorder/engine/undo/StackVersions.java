@@ -5,6 +5,7 @@ import io.jenkins.plugins.stackorder.graph.AffectedStack;
 import io.jenkins.plugins.stackorder.graph.AffectedStacks;
 import io.jenkins.plugins.stackorder.graph.DestroyOrder;
 import io.jenkins.plugins.stackorder.graph.Graph;
+import io.jenkins.plugins.stackorder.graph.LearntEdges;
 import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.graph.Resolution;
 import io.jenkins.plugins.stackorder.graph.Stack;
@@ -36,17 +37,20 @@ final class StackVersions {
     private final Repository git;
     private final String repo;
     private final Map<String, String> environment;
+    private final LearntEdges learnt;
     private final Scan scan;
     private final StackUsers users;
     private final Map<String, Optional<Graph>> graphs = new HashMap<>();
     private final Map<String, Set<String>> changedFiles = new HashMap<>();
     private final Map<List<String>, Boolean> ancestors = new HashMap<>();
 
-    StackVersions(Path root, String repo, Map<String, String> environment) throws IOException {
+    StackVersions(Path root, String repo, Map<String, String> environment, LearntEdges learnt) throws IOException {
+        this.learnt = learnt;
         this.git = Repository.require(root);
         this.repo = repo;
         this.environment = environment;
-        this.scan = Checkout.open(root, repo).withEnvironment(environment).scan();
+        this.scan =
+                Checkout.open(root, repo).withEnvironment(environment).scan().with(learnt);
         this.users = new StackUsers(scan);
     }
 
@@ -83,6 +87,7 @@ final class StackVersions {
         try (CommitTree files = git.tree(commit)) {
             return Optional.of(new CommitScan(files, repo, commit, new ScanPermissions.Local(environment, false))
                     .scan()
+                    .with(learnt)
                     .graph());
         } catch (DiagnosticException e) {
             return Optional.empty();

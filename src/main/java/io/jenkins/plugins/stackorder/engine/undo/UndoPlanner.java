@@ -7,9 +7,11 @@ import io.jenkins.plugins.stackorder.engine.LastApplied;
 import io.jenkins.plugins.stackorder.engine.PlanRequest;
 import io.jenkins.plugins.stackorder.engine.Worker;
 import io.jenkins.plugins.stackorder.graph.Fingerprint;
+import io.jenkins.plugins.stackorder.graph.LearntEdges;
 import io.jenkins.plugins.stackorder.lifecycle.AppliedRelations;
 import io.jenkins.plugins.stackorder.lifecycle.DestroyPreconditions;
 import io.jenkins.plugins.stackorder.lifecycle.Refusal;
+import io.jenkins.plugins.stackorder.ownership.OwnershipIndex;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.SourceCommit;
 import io.jenkins.plugins.stackorder.store.ApplyHistory;
@@ -46,8 +48,10 @@ public final class UndoPlanner {
         repo.applyHistories()
                 .forEach((key, history) ->
                         Optional.ofNullable(history.last()).ifPresent(last -> applied.put(key, last.commit())));
+        LearntEdges learnt = new OwnershipIndex(repo).learntEdges();
         return plan(engine.scans()
-                .run(environment -> new DestroyScanTask(repo.name(), typed, environments, applied, environment)));
+                .run(environment ->
+                        new DestroyScanTask(repo.name(), typed, environments, applied, learnt, environment)));
     }
 
     /**
@@ -78,9 +82,10 @@ public final class UndoPlanner {
                 destroyed.add(stack.getKey());
             }
         }
+        LearntEdges learnt = new OwnershipIndex(repo).learntEdges();
         ChosenStacks chosen = engine.scans()
-                .run(environment ->
-                        new RollbackScanTask(repo.name(), from, typed, environments, applied, destroyed, environment));
+                .run(environment -> new RollbackScanTask(
+                        repo.name(), from, typed, environments, applied, destroyed, learnt, environment));
         if (chosen.items().isEmpty()) {
             throw new Refusal("There is nothing to roll back: no stack was last applied from "
                     + (from == null ? "a commit" : "a commit of " + from) + " that the default branch lacks."

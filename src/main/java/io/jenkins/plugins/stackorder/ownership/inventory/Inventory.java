@@ -90,7 +90,8 @@ public record Inventory(
                 Map.of());
     }
 
-    static String blockOf(String address) {
+    /** An address without its instance keys. */
+    public static String blockOf(String address) {
         return INSTANCE_KEY.matcher(address).replaceAll("");
     }
 }
