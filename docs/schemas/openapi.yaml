@@ -834,7 +834,7 @@ components:
       required: [key, type, reads]
       properties:
         key: {type: string}
-        type: {enum: [depends_on, reads_state]}
+        type: {enum: [depends_on, reads_state, looks_up]}
         reads: {type: boolean, description: "Whether the state is read, also under depends_on."}
     Stack:
       description: Where a stack stands.

@@ -28,8 +28,8 @@ import java.util.stream.Stream;
  * @param definitions the block, then those that override it
  */
 record DataSourceOverride(String address, List<Block> definitions, List<PlannedResource> resources) {
-    private static final Pattern NAMES_NO_OBJECT =
-            Pattern.compile(".*_id|resource_group_name|region|project|location|zone");
+    private static final Pattern NAMES_NO_OBJECT = Pattern.compile(
+            "for_each|count|provider|depends_on|.*_id|resource_group_name|region|project|location|zone");
     private static final List<String> LISTS = List.of("ids", "arns", "names", "values");
 
     static List<DataSourceOverride> of(List<HclFile> files, List<PlannedLookUp> lookUps) {

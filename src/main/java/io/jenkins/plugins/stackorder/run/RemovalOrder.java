@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.run;
 
 import io.jenkins.plugins.stackorder.config.StackKey;
+import io.jenkins.plugins.stackorder.graph.Addresses;
 import io.jenkins.plugins.stackorder.plan.Summary;
 import java.util.Optional;
 import java.util.Set;
@@ -90,7 +91,10 @@ final class RemovalOrder {
             return Optional.of(Weight.DROPS_USE_BY_VALUE);
         }
         // Without a read of its state, it is unknown what the dependent uses of the upstream.
-        boolean useUnknown = dependentPlan.destroys() > 0 && direct && hasDependsOn() && read().isEmpty();
+        boolean useUnknown = dependentPlan.destroys() > 0
+                && direct
+                && hasDependsOn()
+                && read().filter(read -> !read.onlyLooksUp()).isEmpty();
         if ((dependentPlan.destroys() > 0 && (dropsOutput || followsOutputs()))
                 || (useUnknown && !destroysItsOwnCopy())) {
             return Optional.of(Weight.DROPS_USE);
@@ -149,12 +153,16 @@ final class RemovalOrder {
     private boolean dropsChangedOutput() {
         Set<String> former = dependent.spec().relations().formerOutputs().getOrDefault(upstream.key(), Set.of());
         Optional<UpstreamRead> read = read();
-        return upstream.changedOutputs().stream()
-                .filter(former::contains)
-                .anyMatch(name -> read.isEmpty()
-                        || read.map(UpstreamRead::outputs)
-                                .filter(used -> !used.contains(name))
-                                .isPresent());
+        Set<String> lookedUp = read.map(UpstreamRead::resources).orElse(Set.of());
+        return upstreamPlan.destroyed().stream()
+                        .anyMatch(
+                                address -> Addresses.contain(former, address) && !Addresses.contain(lookedUp, address))
+                || upstream.changedOutputs().stream()
+                        .filter(former::contains)
+                        .anyMatch(name -> read.isEmpty()
+                                || read.map(UpstreamRead::outputs)
+                                        .filter(used -> !used.contains(name))
+                                        .isPresent());
     }
 
     private Optional<UpstreamRead> read() {

@@ -220,6 +220,14 @@ public record StackSpec(
                                 || reason == Reason.DEPENDENT);
     }
 
+    /** The stacks before it in the run whose resources it looks up. */
+    List<String> lookedUpUpstreams() {
+        return upstreamReads().stream()
+                .filter(read -> !read.resources().isEmpty())
+                .map(UpstreamRead::key)
+                .toList();
+    }
+
     /** The reads of stacks that come before it in the run. */
     public List<UpstreamRead> upstreamReads() {
         Set<String> first = new HashSet<>(upstreams);

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.run;
 
+import io.jenkins.plugins.stackorder.support.Lists;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -40,7 +41,9 @@ final class UpstreamPlans {
      * perhaps because it needs something that they are about to create.
      */
     StackRecord applyUpstreamResults(StackRecord stack, boolean interrupted) {
-        List<String> dependsOn = stack.spec().inputs().dependsOn();
+        List<String> dependsOn = stack.status() == StackStatus.PENDING
+                ? Lists.concat(stack.spec().inputs().dependsOn(), stack.spec().lookedUpUpstreams())
+                : stack.spec().inputs().dependsOn();
         Optional<String> cause = changingUpstream(dependsOn);
         if (cause.isPresent() && stack.hasEmptyPlan()) {
             return stack.with(StackStatus.PLANNED, "It is planned again once " + cause.get() + " is applied.");

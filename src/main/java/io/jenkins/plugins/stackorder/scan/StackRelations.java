@@ -104,6 +104,11 @@ public final class StackRelations {
                             .addAll(Objects.requireNonNullElse(read.outputs(), Set.of()));
                 }
             }
+            old.lookUps().stream()
+                    .filter(lookUp -> presentKeys.containsKey(lookUp.target()))
+                    .forEach(lookUp -> outputs.computeIfAbsent(
+                                    presentKeys.get(lookUp.target()), absent -> new TreeSet<>())
+                            .addAll(lookUp.resources()));
             Relations own = found.get(key);
             StackState state = StackState.of(old);
             // Of those that shared a state, all but one have to leave it.

@@ -104,6 +104,89 @@ class LookUpsTest {
     }
 
     @Test
+    void whatHoldsAResourceMayComeFromARemoteModule() throws IOException {
+        for (String name : List.of("blue", "green")) {
+            repo.stack(
+                    name,
+                    Monorepo.calls("vpc", "acme/vpc/aws", "name = \"" + name + "\""),
+                    Monorepo.calls("vault", "acme/vault/azurerm", "name = \"" + name + "\""),
+                    block("resource", "aws_security_group", "g", "name_prefix = \"web\"", "vpc_id = module.vpc.vpc_id"),
+                    block(
+                            "resource",
+                            "azurerm_key_vault_secret",
+                            "s",
+                            "name = \"token\"",
+                            "key_vault_id = module.vault.id"));
+        }
+        repo.stack(
+                "app",
+                block("data", "aws_vpc", "v", "tags = { Name = \"green\" }"),
+                block(
+                        "data",
+                        "aws_security_groups",
+                        "g",
+                        "filter {",
+                        "name = \"GroupName\"",
+                        "values = [\"web*\"]",
+                        "}",
+                        "filter {",
+                        "name = \"vpc-id\"",
+                        "values = [data.aws_vpc.v.id]",
+                        "}"),
+                block("data", "aws_security_group", "exact", "name = \"web\""),
+                block("data", "azurerm_key_vault", "v", "name = \"blue\""),
+                block(
+                        "data",
+                        "azurerm_key_vault_secret",
+                        "s",
+                        "name = \"token\"",
+                        "key_vault_id = data.azurerm_key_vault.v.id"));
+
+        assertThat(found("app"))
+                .containsExactly(
+                        "data.aws_security_groups.g green [aws_security_group.g]",
+                        "data.azurerm_key_vault_secret.s blue [azurerm_key_vault_secret.s]");
+    }
+
+    @Test
+    void aProviderWithoutARoleMeansTheStackThatAssumesNoneEither() throws IOException {
+        String plain = "provider \"aws\" {\nregion = \"eu-west-1\"\n}\n";
+        repo.stack("home", plain, parameter("resource", "/p"))
+                .stack(
+                        "member",
+                        "variable \"role\" {}\nprovider \"aws\" {\nassume_role { role_arn = var.role }\n}\n",
+                        parameter("resource", "/p"))
+                .stack("app", plain, parameter("data", "/p"));
+
+        assertThat(repo.edges()).containsExactly("app -> home");
+    }
+
+    @Test
+    void aListTakesFromSeveralStacksOnlyIfAllOfItsConditionsAreKnown() throws IOException {
+        String account = provider("eu-west-1", "1");
+        for (String name : List.of("a", "b")) {
+            repo.stack(name, account, block("resource", "aws_subnet", "s", "tags = { Tier = \"web\" }"));
+        }
+        repo.stack("all", account, block("data", "aws_subnets", "s", "tags = { Tier = \"web\" }"))
+                .stack(
+                        "some",
+                        account,
+                        "variable \"vpc\" {}\n",
+                        block(
+                                "data",
+                                "aws_subnets",
+                                "s",
+                                "tags = { Tier = \"web\" }",
+                                "filter {",
+                                "name = \"vpc-id\"",
+                                "values = [var.vpc]",
+                                "}"));
+
+        assertThat(repo.edges()).containsExactly("all -> a", "all -> b");
+        assertThat(repo.warnings()).singleElement().asString().contains("stacks/some");
+    }
+
+    @Test
     void theTableKnowsOtherNamesAndTypes() throws IOException {
         repo.stack("public", block("resource", "aws_route53_zone", "z", "name = \"example.com\""))
                 .stack(

@@ -24,7 +24,14 @@ public record EvaluatedBlock(
      *
      * @param account also a subscription, a project or an organisation
      */
-    public record Place(String account, String region, String profile) {}
+    public record Place(String account, String region, String profile, Role role) {}
+
+    /** Whether its provider leaves the account of the job's credentials. */
+    public enum Role {
+        NONE,
+        IN_UNKNOWN_ACCOUNT,
+        UNSAID
+    }
 
     public long bytes() {
         long bytes = 400 + 2L * address.length();

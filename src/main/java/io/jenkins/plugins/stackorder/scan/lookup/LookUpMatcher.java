@@ -85,7 +85,9 @@ public final class LookUpMatcher {
         String key = question.stack().key();
         for (Query query : question.queries()) {
             Candidates possible = inPlace(question, query);
-            boolean all = query.rule().has(Rule.Option.MANY) && isInKnownAccount(question, query, possible);
+            boolean all = query.rule().has(Rule.Option.MANY)
+                    && query.whollyKnown()
+                    && isInKnownAccount(question, query, possible);
             if (!all && possible.byStack().containsKey(key)) {
                 return List.of();
             }
@@ -138,7 +140,12 @@ public final class LookUpMatcher {
                         "instance",
                         own.settings().instance(),
                         other -> other.stack().settings().instance())
-                .prefer("environment", environment(own), other -> environment(other.stack()));
+                .prefer("environment", environment(own), other -> environment(other.stack()))
+                .prefer(
+                        "role",
+                        question.block().place().role() == EvaluatedBlock.Role.NONE ? "true" : "",
+                        other ->
+                                String.valueOf(other.block().place().role() != EvaluatedBlock.Role.IN_UNKNOWN_ACCOUNT));
     }
 
     private static String environment(StackInstance stack) {

@@ -14,8 +14,10 @@ import java.util.stream.Collectors;
  *
  * @param identity what a resource must be known to have
  * @param context what a resource must not be known to lack
+ * @param whollyKnown whether the data source has no further condition, whose value is not known
  */
-record Query(Rule rule, SortedMap<String, Argument> identity, SortedMap<String, Argument> context) {
+record Query(
+        Rule rule, SortedMap<String, Argument> identity, SortedMap<String, Argument> context, boolean whollyKnown) {
     /** How a data source reads, and what no resource's code decides. */
     private static final Set<String> IGNORED =
             Set.of("most_recent", "latest", "with_decryption", "state", "status", "timeouts");
@@ -46,12 +48,12 @@ record Query(Rule rule, SortedMap<String, Argument> identity, SortedMap<String, 
             rule.defaults()
                     .forEach((name, value) -> context.put(rule.renamed().getOrDefault(name, name), Argument.of(value)));
         }
-        context.values().removeIf(argument -> !argument.known());
+        boolean whollyKnown = !context.values().removeIf(argument -> !argument.known());
         identity.replaceAll((name, argument) -> rule.has(Rule.Option.BELOW)
                 ? new Argument(
                         argument.map(path -> path.replaceFirst("/?$", "/*")).values(), "", true)
                 : normalized(rule, name, argument));
-        return Optional.of(new Query(rule, identity, context));
+        return Optional.of(new Query(rule, identity, context, whollyKnown));
     }
 
     private static List<String> identifying(Set<String> names) {

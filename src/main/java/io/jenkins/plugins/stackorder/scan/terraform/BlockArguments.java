@@ -12,6 +12,7 @@ import io.jenkins.plugins.stackorder.scan.lookup.Rule;
 import io.jenkins.plugins.stackorder.scan.lookup.Rules;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -57,7 +58,7 @@ final class BlockArguments {
     Map<String, Argument> ofResource(Collection<String> names) {
         for (String name : names) {
             if (name.equals("tags")) {
-                ProviderSettings.of(module, block).addDefaultTags(found);
+                BlockProvider.of(module, block).addDefaultTags(found);
             }
             if (name.endsWith("{}")) {
                 String type = name.substring(0, name.length() - 2);
@@ -72,17 +73,24 @@ final class BlockArguments {
                 addMetadata(name);
             }
         }
+        if (names.contains("name") && !found.containsKey("name")) {
+            // The provider makes up the rest, which only a wildcard can match.
+            block.attribute("name_prefix")
+                    .flatMap(prefix -> module.evaluate(prefix, scope).asString())
+                    .ifPresent(prefix -> found.put("name", Argument.of(prefix + "\0")));
+        }
         return found;
     }
 
     /** The block's own project or region goes before its provider's. */
     EvaluatedBlock.Place place() {
-        EvaluatedBlock.Place place = ProviderSettings.of(module, block).place();
+        EvaluatedBlock.Place place = BlockProvider.of(module, block).place();
         String type = ModuleBlocks.type(block);
         return new EvaluatedBlock.Place(
                 type.startsWith("google_") ? own("project", place.account()) : place.account(),
                 type.startsWith("aws_") ? own("region", place.region()) : place.region(),
-                place.profile());
+                place.profile(),
+                place.role());
     }
 
     private String own(String name, String otherwise) {
@@ -159,7 +167,9 @@ final class BlockArguments {
         String name = filter.attribute("name")
                 .flatMap(attribute ->
                         module.evaluate(attribute.expression(), inner).asString())
-                .map(text -> text.startsWith("tag:") ? Argument.TAG + text.substring(4) : text.replace('-', '_'))
+                .map(text -> text.startsWith("tag:")
+                        ? Argument.TAG + text.substring(4)
+                        : text.replaceAll("(?<=[a-z])(?=[A-Z])|-", "_").toLowerCase(Locale.ROOT))
                 .orElse(Argument.TAG);
         Argument values = filter.attribute("values")
                 .filter(attribute -> !name.equals(Argument.TAG))

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /**
@@ -62,25 +63,47 @@ final class BlockReferences {
         return (name, at) -> module.code()
                 .blocks()
                 .find(prefix + "." + name)
-                .map(block -> binding(block, at))
+                .map(block -> block(block, at, (key, scope) -> attributes(block, key, scope)))
                 .orElseGet(() -> unknown(at.location()));
     }
 
-    private Binding binding(Declaration block, Range at) {
+    /** Of a module whose code is elsewhere, {@code id} is taken to be that of the object which its {@code name} names. */
+    Binding ofRemoteModule(Declaration call, Range at) {
+        return block(
+                call,
+                at,
+                (key, scope) -> (output, reference) -> module.memoized(
+                        call.address() + "[" + key + "]." + output,
+                        reference,
+                        () -> remoteId(call, scope, output, reference.location())));
+    }
+
+    private Value remoteId(Declaration call, Scope scope, String output, Location at) {
+        // A VPC has no name but its tag.
+        boolean vpc =
+                output.equals("vpc_id") && call.literal("source").orElse("").contains("vpc");
+        return call.attribute("name")
+                .filter(written -> vpc || output.equals("id"))
+                .flatMap(written -> module.evaluate(written, scope).asString())
+                .map(name -> new Value.Unknown(ID_OF + (vpc ? Argument.TAG + "Name=" : "name=") + name, at))
+                .orElseGet(() -> unknown(at));
+    }
+
+    private Binding block(Declaration block, Range at, BiFunction<String, Scope, Scope> instance) {
         BlockInstances found = instances(block);
         if (found.unknownCause() != null
                 || (!block.isRepeated() && found.scopes().isEmpty())) {
             return unknown(at.location());
         }
         if (!block.isRepeated()) {
-            return attributes(block, "", module);
+            return instance.apply("", module);
         }
         return (Scope) (key, reference) -> {
             Scope scope = found.scopes().get(key);
             if (scope == null) {
                 throw new EvaluationException(reference, block.address() + " has no instance with this key.");
             }
-            return attributes(block, key, scope);
+            return instance.apply(key, scope);
         };
     }
 
@@ -104,7 +127,7 @@ final class BlockReferences {
         if (!region && !(type.equals("aws_caller_identity") && name.equals("account_id"))) {
             return Optional.empty();
         }
-        EvaluatedBlock.Place place = ProviderSettings.of(module, block).place();
+        EvaluatedBlock.Place place = BlockProvider.of(module, block).place();
         return Optional.of(region ? place.region() : place.account())
                 .filter(text -> !text.isEmpty())
                 .map(Value::of);
@@ -120,7 +143,7 @@ final class BlockReferences {
             Argument argument = own.get(name);
             if (argument != null) {
                 return argument.values().size() == 1
-                                && !argument.values().get(0).contains("*")
+                                && !argument.values().get(0).matches("(?s).*[*\\x00].*")
                         ? new Value.Unknown(
                                 ID_OF + name + "=" + argument.values().get(0), at.location())
                         : unknown(at.location());

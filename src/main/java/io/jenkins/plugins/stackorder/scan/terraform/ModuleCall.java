@@ -70,6 +70,9 @@ final class ModuleCall {
     /** What {@code module.<name>} stands for. */
     Binding binding(Range at) {
         ModuleCode code = code().orElse(null);
+        if (code == null && parent.code().blocks() != ModuleBlocks.NONE) {
+            return parent.references().ofRemoteModule(block, at);
+        }
         if (code == null) {
             return new Value.Unknown("the code of " + block.address() + " is not in this repository", at.location());
         }

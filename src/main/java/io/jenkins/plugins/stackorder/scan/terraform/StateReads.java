@@ -82,7 +82,7 @@ final class StateReads {
 
     /** Where the code names no host or organisation, the job's environment does, and means those of the stack's own state. */
     private void readWorkspace(ModuleInstance module, Declaration block, Scope scope) {
-        ProviderSettings provider = ProviderSettings.of(module, block);
+        BlockProvider provider = BlockProvider.of(module, block);
         String store = own.store();
         String[] home = (own.type().equals("remote") && store != null ? store : "app.terraform.io/").split("/", 2);
         String host = provider.setting("hostname", "TFE_HOSTNAME");

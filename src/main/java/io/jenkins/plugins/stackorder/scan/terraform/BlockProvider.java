@@ -14,22 +14,22 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The provider configuration that a block uses, followed up through the calls of its modules. */
-final class ProviderSettings {
+final class BlockProvider {
     private static final Pattern ROLE_ACCOUNT = Pattern.compile("arn:[^:]*:iam::(\\d{12}):");
 
     private final ModuleInstance module;
     private final String provider;
     private final Optional<Declaration> block;
 
-    private ProviderSettings(ModuleInstance module, String name) {
+    private BlockProvider(ModuleInstance module, String name) {
         this.module = module;
         provider = name.split("[.-]", 2)[0];
         block = module.code().provider(name);
     }
 
-    static ProviderSettings of(ModuleInstance user, Declaration block) {
+    static BlockProvider of(ModuleInstance user, Declaration block) {
         String name = block.attribute("provider")
-                .map(ProviderSettings::name)
+                .map(BlockProvider::name)
                 .orElse(ModuleBlocks.type(block).split("_", 2)[0]);
         ModuleInstance module = user;
         // A provider block that sets nothing only declares what the caller passes in.
@@ -37,13 +37,13 @@ final class ProviderSettings {
                 caller != null
                         && module.code()
                                 .provider(name)
-                                .filter(ProviderSettings::setsAnything)
+                                .filter(BlockProvider::setsAnything)
                                 .isEmpty();
                 caller = module.caller()) {
             name = passedAs(caller.call(), name);
             module = caller.module();
         }
-        return new ProviderSettings(module, name);
+        return new BlockProvider(module, name);
     }
 
     private static boolean setsAnything(Declaration provider) {
@@ -73,19 +73,32 @@ final class ProviderSettings {
                 new EvaluatedBlock.Place(
                         awsAccount(),
                         setting("region", "AWS_REGION", "AWS_DEFAULT_REGION"),
-                        setting("profile", "AWS_PROFILE"));
+                        setting("profile", "AWS_PROFILE"),
+                        awsRole());
             case "azurerm" ->
                 account(setting("subscription_id", "ARM_SUBSCRIPTION_ID").toLowerCase(Locale.ROOT));
             case "azuread" -> account(setting("tenant_id", "ARM_TENANT_ID").toLowerCase(Locale.ROOT));
             case "google" -> account(setting("project", "GOOGLE_PROJECT", "GOOGLE_CLOUD_PROJECT"));
             case "github" -> account(setting("owner", "GITHUB_OWNER").toLowerCase(Locale.ROOT));
-            case "kubernetes" -> new EvaluatedBlock.Place("", "", setting("config_context", "KUBE_CTX"));
+            case "kubernetes" ->
+                new EvaluatedBlock.Place("", "", setting("config_context", "KUBE_CTX"), EvaluatedBlock.Role.UNSAID);
             default -> account("");
         };
     }
 
     private static EvaluatedBlock.Place account(String account) {
-        return new EvaluatedBlock.Place(account, "", "");
+        return new EvaluatedBlock.Place(account, "", "", EvaluatedBlock.Role.UNSAID);
+    }
+
+    private EvaluatedBlock.Role awsRole() {
+        if (nested("assume_role", "role_arn").isPresent()) {
+            return awsAccount().isEmpty() ? EvaluatedBlock.Role.IN_UNKNOWN_ACCOUNT : EvaluatedBlock.Role.UNSAID;
+        }
+        return block.filter(found -> found.bodies().stream()
+                                .allMatch(body -> body.blocks("dynamic", 1).isEmpty()))
+                        .isPresent()
+                ? EvaluatedBlock.Role.NONE
+                : EvaluatedBlock.Role.UNSAID;
     }
 
     private String awsAccount() {

@@ -1,0 +1,60 @@
+package io.jenkins.plugins.stackorder.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+/** Files stand for cloud objects: one stack writes them, and the others look them up by path. */
+class LookUpRunsTest extends CliTestBase {
+    private void openWithProviders(String... config) {
+        open(config)
+                .write(
+                        "../providers.tfrc",
+                        "provider_installation {\n  filesystem_mirror { path = \"%s\" }\n}\n"
+                                .formatted(System.getenv("STACKORDER_TEST_PROVIDERS")))
+                .write(".gitignore", ".terraform*\n*.tfstate\n*.tfstate.*\n");
+        cli.with("TF_CLI_CONFIG_FILE", temp.resolve("providers.tfrc").toString());
+    }
+
+    private void files(String contents) {
+        repo.stack("files", """
+                resource "local_file" "f" {
+                  for_each = %s
+                  filename = "%s/${each.key}.txt"
+                  content  = each.value
+                }
+                """.formatted(contents, temp));
+    }
+
+    private void reader(String name, String keys) {
+        repo.stack(name, """
+                data "local_file" "f" {
+                  for_each = toset(%s)
+                  filename = "%s/${each.key}.txt"
+                }
+                resource "terraform_data" "seen" {
+                  for_each = data.local_file.f
+                  input    = each.value.content
+                }
+                """.formatted(keys, temp));
+    }
+
+    @Test
+    void aNewAndAChangedObjectConvergeInOneApplyAndOtherDependentsArePruned() {
+        openWithProviders();
+        files("{ a = \"first\", b = \"other\" }");
+        reader("app", "[\"a\"]");
+        reader("idle", "[\"b\"]");
+        repo.commit();
+        assertThat(cli.deployAll().statuses()).isEqualTo("files applied, app applied, idle applied");
+
+        files("{ a = \"second\", b = \"other\", c = \"third\" }");
+        reader("app", "[\"a\", \"b\", \"c\"]");
+        repo.commit();
+        Cli.Result plan = cli.planLastCommit().exits(ExitCode.OK);
+        assertThat(plan.statuses()).isEqualTo("files planned, app planned, idle noop");
+        assertThat(plan.addresses("app", "changed")).containsExactly("terraform_data.seen[\"a\"]");
+        assertThat(cli.apply().exits(ExitCode.OK).statuses()).isEqualTo("files applied, app applied, idle noop");
+        assertThat(repo.state("app")).contains("second", "third").doesNotContain("first");
+    }
+}
