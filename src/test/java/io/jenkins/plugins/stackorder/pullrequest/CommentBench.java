@@ -30,7 +30,7 @@ public final class CommentBench {
             Map<String, String> files = new HashMap<>();
             for (int i = 0; i < stacks; i++) {
                 files.putAll(fixture.scenario.stack(
-                        "s" + i, CODE.formatted("s" + i, i == odd ? "t3.2xlarge" : "t3.small", i / 20, i % 20)));
+                        "s" + i, CODE.formatted("s" + i, i == odd ? "t3.2xlarge" : "t3.small", i / 256, i % 256)));
             }
             FakePull pull = fixture.scenario.open("feature", files);
             RunRecord run = WorkLoop.drive(fixture.start(pull), () -> false).orElseThrow();

@@ -60,12 +60,20 @@ final class ValueKinds {
                         .map(MatchResult::group)
                         .toArray(String[]::new))
                 .toList();
-        for (int i = 0; i < words.get(0).length; i++) {
+        boolean beforeOwn = false;
+        for (int i = words.get(0).length - 1; i >= 0; i--) {
             int place = i;
-            long most = mostCommon(counts(words.stream().map(own -> own[place]).toList()));
-            if (most * FEWEST_OWN_VALUES <= members.size()) {
-                words.forEach(own -> own[place] = "*");
+            Map<String, Long> counts =
+                    counts(words.stream().map(own -> own[place]).toList());
+            boolean varies = mostCommon(counts) * FEWEST_OWN_VALUES <= members.size();
+            for (String[] own : words) {
+                // A count carries over into the number before it, as from 10.0.255.0 to 10.1.0.0.
+                boolean carried = beforeOwn
+                        && counts.get(own[i]) >= FEWEST_OWN_VALUES
+                        && own[i].chars().allMatch(Character::isDigit);
+                own[i] = varies || carried ? "*" : own[i];
             }
+            beforeOwn = varies;
         }
         for (int i = 0; i < members.size(); i++) {
             kinds.set(members.get(i), "\1" + punctuation + "\1" + String.join(" ", words.get(i)));

@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -170,6 +171,15 @@ class PlanGroupsTest {
         assertThat(named).hasSize(1);
         assertThat(named.get(0).differenceLines())
                 .containsExactly("vm.a.size: \"eu_web_1\" in eu/web-1, \"us_db\" in us/db");
+    }
+
+    @Test
+    void addressRangesThatAreCountedUpAreAlikeButForARareOne() {
+        Plans plans = new Plans();
+        IntStream.range(0, 400)
+                .forEach(i -> plans.add("s" + i, size("10." + (i == 7 ? 99 : i / 256) + "." + i % 256 + ".0/24")));
+
+        assertThat(plans.keys()).hasSize(2).startsWith(List.of("s7"));
     }
 
     @Test

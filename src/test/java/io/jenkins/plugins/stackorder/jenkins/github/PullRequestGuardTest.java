@@ -57,6 +57,7 @@ class PullRequestGuardTest extends PullRequestTestBase {
                     .doesNotContain("[stacks/a] planning");
             WorkflowRun build = fixture.finished("PR-1", 2);
             try (JenkinsRule.WebClient client = jenkins.createWebClient().withJavaScriptEnabled(false)) {
+                client.getOptions().setCssEnabled(false);
                 HtmlPage page = client.goTo(build.getUrl() + "stackorder/");
                 assertThat(page.getElementById("so-groups").getTextContent())
                         .containsSubsequence(
