@@ -15,7 +15,7 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  * An entry of {@code moved}, rendered for one instance.
  *
  * @param stack the source's key in its normal spelling, not yet matched against the graph
- * @param from a valid {@link ResourceAddress}, or empty for the whole state
+ * @param from a valid {@link MoveAddress}, or empty for the whole state
  * @param to the address in this stack, of the same type; empty for the whole state
  */
 @Restricted(NoExternalUse.class)
@@ -50,7 +50,7 @@ public record MovedEntry(String stack, String from, String to, Location location
             field.fail("This key has no value. Give it an address, or remove it.");
         }
         return TemplatedValue.read(field, text -> {
-            ResourceAddress.parse(text.strip());
+            MoveAddress.parse(text.strip());
             return text.strip();
         });
     }
@@ -76,9 +76,9 @@ public record MovedEntry(String stack, String from, String to, Location location
             return Optional.empty();
         }
         if (from.isPresent()
-                && !ResourceAddress.parse(from.get())
+                && !MoveAddress.parse(from.get())
                         .type()
-                        .equals(ResourceAddress.parse(to.orElseThrow()).type())) {
+                        .equals(MoveAddress.parse(to.orElseThrow()).type())) {
             errors.add(Diagnostic.error(
                     entry.location(),
                     "moved: " + from.get() + " cannot become " + to.orElseThrow()

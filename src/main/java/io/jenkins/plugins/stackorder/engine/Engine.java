@@ -10,6 +10,7 @@ import io.jenkins.plugins.stackorder.lifecycle.ApplyScope;
 import io.jenkins.plugins.stackorder.lifecycle.CrossRepoDependencies;
 import io.jenkins.plugins.stackorder.lifecycle.DestroyPreconditions;
 import io.jenkins.plugins.stackorder.lifecycle.DriftLog;
+import io.jenkins.plugins.stackorder.lifecycle.MoveLog;
 import io.jenkins.plugins.stackorder.lifecycle.PlannedSelection;
 import io.jenkins.plugins.stackorder.lifecycle.PullRequestPolicy;
 import io.jenkins.plugins.stackorder.lifecycle.Refusal;
@@ -90,7 +91,7 @@ public final class Engine {
     public List<String> keys(Selection selection, StackFilter filter) throws IOException, InterruptedException {
         return scans
                 .run(environment ->
-                        new ScanTask(repo, selection, environment, false, Map.of(), filter, LastApplied.NOTHING))
+                        new ScanTask(repo, selection, environment, false, Map.of(), filter, LastApplied.NOTHING, null))
                 .scannedStacks()
                 .stream()
                 .map(ScannedStack::key)
@@ -153,8 +154,10 @@ public final class Engine {
             boolean reviewed)
             throws IOException, InterruptedException {
         LastApplied applied = lastApplied(selection);
-        ScanTask.Result found =
-                scans.run(environment -> new ScanTask(repo, selection, environment, true, Map.of(), filter, applied));
+        MoveLog.Known moves =
+                mode == Mode.PLAN ? new MoveLog(repo != null ? store.repo(repo) : repoStore()).known() : null;
+        ScanTask.Result found = scans.run(
+                environment -> new ScanTask(repo, selection, environment, true, Map.of(), filter, applied, moves));
         RepoStore repoStore = store.repo(found.source().repo());
         ToolLocator tools = new ToolLocator(context.host());
         Set<String> keys = found.scannedStacks().stream().map(ScannedStack::key).collect(Collectors.toSet());
@@ -244,7 +247,9 @@ public final class Engine {
     public Worker plan(Mode mode, PlanRequest request) throws IOException, InterruptedException {
         RepoStore repoStore = store.repo(request.source().repo());
         Map<String, String> wanted = new LinkedHashMap<>();
-        request.items().forEach(item -> wanted.put(item.affected().key(), item.destroyFrom()));
+        request.items()
+                .forEach(item -> wanted.put(
+                        item.affected().key(), item.relations().moves().codeCommit(item.destroyFrom())));
         List<String> warnings = new ArrayList<>(request.warnings());
         if (!wanted.isEmpty()
                 && request.source().uncommitted().isEmpty()
@@ -385,8 +390,12 @@ public final class Engine {
                 && JobSeal.isOfCleanCommit(
                         store.repo(source.repo()).runs().get(run.spec().planRun()));
         Map<String, String> wanted = stacks.stream()
-                .collect(
-                        Collectors.toMap(StackRecord::key, stack -> stack.spec().destroyFrom()));
+                .collect(Collectors.toMap(
+                        StackRecord::key,
+                        stack -> stack.spec()
+                                .relations()
+                                .moves()
+                                .codeCommit(stack.spec().destroyFrom())));
         List<ScannedStack> scanned =
                 scanStacks(source, run.spec().policy(), wanted, editedSince, UnaryOperator.identity());
         PlannedVariables planned =
@@ -426,7 +435,8 @@ public final class Engine {
                                     false,
                                     policy.replacedFiles(),
                                     null,
-                                    learnt);
+                                    learnt,
+                                    null);
                             return editedSince ? new SealTasks.AsCommitted(scan) : scan;
                         })
                         .scannedStacks());

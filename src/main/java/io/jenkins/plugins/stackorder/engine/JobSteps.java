@@ -194,6 +194,10 @@ final class JobSteps {
                 } catch (Refusal locked) {
                     return cancel(new JobOutcome.LockedOut(locked.getMessage()));
                 }
+                Optional<JobOutcome> known = stackJob().outcomeOfMove();
+                if (known.isPresent()) {
+                    return cancel(known.get());
+                }
                 repo.jobs().write(record().name(), record());
                 Preparation preparation = stackJob().prepare();
                 if (preparation != Preparation.READY) {

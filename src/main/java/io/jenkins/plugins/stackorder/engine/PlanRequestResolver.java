@@ -59,7 +59,9 @@ final class PlanRequestResolver {
                 throw new DiagnosticException("The commit gives " + chosen.key() + " the state " + item.stateId()
                         + ", and the checkout gives it another. Do not change a backend in the build.");
             }
-            if (!item.destroys()) {
+            if (item.relations().moves().hasFormerCode()) {
+                scanned = scanned.asFormerSource(chosen);
+            } else if (!item.destroys()) {
                 scanned = scanned.withReasonsOf(chosen);
             } else {
                 int wave = chosen.upstreams().stream()
@@ -112,6 +114,7 @@ final class PlanRequestResolver {
         for (StackSpec spec : specs) {
             StackRecord old = earlier.get(spec.key());
             boolean usable = old != null
+                    && spec.relations().moves().entries().isEmpty()
                     && old.plan() != null
                     && (old.validity().isUsable() || old.validity() == PlanValidity.SETTLED)
                     && old.spec().destroyFrom().equals(spec.destroyFrom())

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.engine;
 import io.jenkins.plugins.stackorder.graph.AffectedStack;
 import io.jenkins.plugins.stackorder.graph.Fingerprint;
 import io.jenkins.plugins.stackorder.graph.Graph;
+import io.jenkins.plugins.stackorder.graph.Moves;
 import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.job.AgentTask;
 import io.jenkins.plugins.stackorder.scan.CommitScan;
@@ -43,11 +44,9 @@ record RemovedStackScanTask(String repo, String commit, List<String> keys, Map<S
                     .scan()
                     .graph();
             return new Result(keys.stream()
-                    .map(graph::requireKey)
                     .map(key -> ScannedStack.of(
-                            new AffectedStack(key, 0, List.of(Reason.REQUESTED), List.of(), List.of()),
-                            graph,
-                            Fingerprint.UNKNOWN))
+                                    requested(graph.requireKey(Moves.stackOf(key))), graph, Fingerprint.UNKNOWN)
+                            .withAffected(requested(key)))
                     .toList());
         }
     }
@@ -55,5 +54,9 @@ record RemovedStackScanTask(String repo, String commit, List<String> keys, Map<S
     @Override
     public Class<Result> resultType() {
         return Result.class;
+    }
+
+    private static AffectedStack requested(String key) {
+        return new AffectedStack(key, 0, List.of(Reason.REQUESTED), List.of(), List.of());
     }
 }

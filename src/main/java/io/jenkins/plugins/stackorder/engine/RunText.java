@@ -233,6 +233,9 @@ public final class RunText {
     }
 
     private static String pending(StackRecord stack, String took) {
+        if (stack.attempt() != null && stack.job().phase().isMoveStep()) {
+            return "waiting for the other stacks of its move";
+        }
         return switch (stack.validity()) {
             case TO_CONFIRM -> "its saved plan holds the path of another checkout";
             case TO_VERIFY -> "to be planned once more, as a stack that it reads or depends on has changed since";
@@ -245,6 +248,13 @@ public final class RunText {
     }
 
     private static String planning(JobAttempt attempt) {
+        if (attempt.phase().isMoveStep()) {
+            return switch (attempt.phase()) {
+                case MOVE_IN -> "adding to its state what it takes over";
+                case MOVE_OUT -> "removing from its state what others have taken over";
+                default -> "reading its state for a move";
+            };
+        }
         if (attempt.phase() == Phase.DRIFT) {
             return "checking";
         }

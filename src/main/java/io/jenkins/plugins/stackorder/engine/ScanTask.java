@@ -9,6 +9,7 @@ import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.graph.Resolution;
 import io.jenkins.plugins.stackorder.job.AgentTask;
 import io.jenkins.plugins.stackorder.job.Hook;
+import io.jenkins.plugins.stackorder.lifecycle.MoveLog;
 import io.jenkins.plugins.stackorder.run.SourceCommit;
 import io.jenkins.plugins.stackorder.scan.BaseCommit;
 import io.jenkins.plugins.stackorder.scan.Checkout;
@@ -16,6 +17,8 @@ import io.jenkins.plugins.stackorder.scan.Fingerprints;
 import io.jenkins.plugins.stackorder.scan.GraphJson;
 import io.jenkins.plugins.stackorder.scan.ResolvedSelection;
 import io.jenkins.plugins.stackorder.scan.Selection;
+import io.jenkins.plugins.stackorder.scan.move.GitHistory;
+import io.jenkins.plugins.stackorder.scan.move.MoveSelection;
 import io.jenkins.plugins.stackorder.support.Json;
 import io.jenkins.plugins.stackorder.support.diagnostic.Diagnostic;
 import java.io.IOException;
@@ -31,6 +34,7 @@ import java.util.stream.Stream;
  * @param withGraph whether the result also holds the whole graph, for the pages
  * @param managed texts that replace files of the managed config, by path
  * @param filter null to take the selection exactly as it is
+ * @param moves null to leave the other ends of moves out
  */
 record ScanTask(
         @CheckForNull String repo,
@@ -39,11 +43,12 @@ record ScanTask(
         boolean withGraph,
         Map<String, String> managed,
         @CheckForNull StackFilter filter,
-        LastApplied applied)
+        LastApplied applied,
+        @CheckForNull MoveLog.Known moves)
         implements AgentTask<ScanTask.Result> {
 
     public ScanTask(@CheckForNull String repo, Selection selection, Map<String, String> environment) {
-        this(repo, selection, environment, false, Map.of(), null, LastApplied.NOTHING);
+        this(repo, selection, environment, false, Map.of(), null, LastApplied.NOTHING, null);
     }
 
     public record Result(
@@ -70,6 +75,15 @@ record ScanTask(
         resolution.requireAcyclic();
         boolean generated = Hook.findIn(checkout.root()).contains(Hook.PRE_PLAN);
         Graph graph = resolved.scan().graph();
+        MoveSelection withMoves = new MoveSelection(
+                graph,
+                resolution.affected(),
+                moves == null ? Set.of() : moves.done(),
+                new GitHistory(checkout, environment, moves == null ? List.of() : moves.commits()));
+        if (moves != null) {
+            withMoves.follow();
+        }
+        List<AffectedStack> chosen = withMoves.affected();
         Fingerprints committed = Fingerprints.committed(checkout.root(), resolved.scan());
         Fingerprints fingerprints =
                 source.uncommitted().isEmpty() ? committed : committed.withUncommitted(checkout.root());
@@ -78,14 +92,10 @@ record ScanTask(
                         checkout, environment, selection instanceof Selection.Since since ? since.base() : null)
                 .relations(
                         resolved.scan(),
-                        withGraph
-                                ? resolution.affected().stream()
-                                        .map(AffectedStack::key)
-                                        .toList()
-                                : List.of(),
+                        withGraph ? chosen.stream().map(AffectedStack::key).toList() : List.of(),
                         !source.uncommitted().isEmpty());
         List<ScannedStack> scannedStacks = InstanceExpansion.expand(
-                resolution.affected().stream()
+                chosen.stream()
                         .map(affected -> ScannedStack.of(affected, graph, fingerprints.of(graph.stack(affected.key())))
                                 .withFormer(base.formerLookUps().getOrDefault(affected.key(), List.of()))
                                 .with(StackKinds.mocksRead(graph.stack(affected.key()), graph)))
@@ -96,15 +106,16 @@ record ScanTask(
         return new Result(
                 source,
                 resolved.scan().config().policy().withScope(managed, narrowed.parts()),
-                scannedStacks.stream()
-                        .map(scanned -> generated ? scanned.usingAnyOutput() : scanned)
+                Stream.concat(
+                                withMoves.formerSources().stream().map(ScannedStack::of),
+                                scannedStacks.stream().map(scanned -> generated ? scanned.usingAnyOutput() : scanned))
                         .toList(),
                 resolution.removed(),
                 Stream.concat(resolution.warnings().stream(), base.warnings().stream())
                         .map(Diagnostic::toString)
                         .toList(),
                 withGraph ? GraphJson.graph(graph) : Json.MAPPER.createObjectNode(),
-                base.relations(),
+                withMoves.addTo(base.relations()),
                 resolved.scan().config().unmanagedStates());
     }
 

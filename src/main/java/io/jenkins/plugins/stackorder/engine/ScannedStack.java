@@ -21,6 +21,7 @@ import io.jenkins.plugins.stackorder.run.PlanInputs;
 import io.jenkins.plugins.stackorder.run.SequenceEntry;
 import io.jenkins.plugins.stackorder.run.StackSpec;
 import io.jenkins.plugins.stackorder.run.UpstreamRead;
+import io.jenkins.plugins.stackorder.scan.move.MoveSelection;
 import io.jenkins.plugins.stackorder.store.ApplyHistory;
 import io.jenkins.plugins.stackorder.store.LastApply;
 import io.jenkins.plugins.stackorder.support.MayBeAbsent;
@@ -80,6 +81,32 @@ public record ScannedStack(
                 stack.sensitiveReads(),
                 Map.of(),
                 stack.lookUps());
+    }
+
+    static ScannedStack of(MoveSelection.FormerSource former) {
+        return of(
+                        new AffectedStack(former.stack().key(), 0, List.of(), List.of(), List.of()),
+                        former.graph(),
+                        Fingerprint.UNKNOWN)
+                .asFormerSource(former.affected());
+    }
+
+    /** Only its state is used, so it needs no other stack. */
+    ScannedStack asFormerSource(AffectedStack chosen) {
+        return new ScannedStack(
+                chosen,
+                settings,
+                stateId,
+                backend,
+                List.of(),
+                false,
+                modules,
+                kindData,
+                List.of(),
+                fingerprint,
+                SensitiveReads.NONE,
+                Map.of(),
+                List.of());
     }
 
     private static Set<String> codeDirectories(Stack stack) {

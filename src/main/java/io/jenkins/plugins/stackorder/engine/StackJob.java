@@ -38,6 +38,7 @@ import io.jenkins.plugins.stackorder.store.Artifacts.ArtifactKind;
 import io.jenkins.plugins.stackorder.store.BestEffort;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.support.Json;
+import io.jenkins.plugins.stackorder.support.Lists;
 import io.jenkins.plugins.stackorder.support.Slug;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import java.io.IOException;
@@ -71,6 +72,7 @@ final class StackJob {
     private boolean inputsUploaded;
 
     private final JobExtension extension;
+    private final MoveJob moves;
     private final Optional<KeptPlan> keptPlan;
     private final CauseFinder causeFinder;
     private final InputRecorder inputRecorder;
@@ -107,6 +109,7 @@ final class StackJob {
         this.seal = new JobSeal(repo, executionContext, run, stack, scanned);
         this.inventory = new JobInventory(repo, host, run, stack, scanned);
         this.job = prepared == null ? buildJob(executionContext, scanned) : prepared;
+        this.moves = new MoveJob(repo, run, stack, job);
         this.policyChecks = run.spec().policy().policyChecks();
         this.keptPlan = KeptPlan.find(repo, run, stack);
         this.causeFinder = new CauseFinder(repo, host, run, scanned, job);
@@ -160,13 +163,16 @@ final class StackJob {
                 settings,
                 tools.program(settings.tool(), settings.toolVersion()),
                 ProviderCache.locate(environment, host.scratch()),
-                seal.backendConfig(tools.backendConfig()),
+                Lists.concat(
+                        seal.backendConfig(tools.backendConfig()),
+                        MoveJob.backendConfig(
+                                stack.spec(), scanned, host.address().root())),
                 scanned.backend(),
                 scanned.kindData(),
                 variables,
                 secrets,
                 context.verbose(),
-                stack.spec().destroyFrom(),
+                stack.spec().relations().moves().codeCommit(stack.spec().destroyFrom()),
                 seal.environment(settings, secrets),
                 stack.optionsOfNextPlan());
     }
@@ -182,6 +188,11 @@ final class StackJob {
 
     JobExtension extension() {
         return extension;
+    }
+
+    /** Present if its move leaves nothing for the tool to do. */
+    Optional<JobOutcome> outcomeOfMove() throws IOException {
+        return inputsUploaded ? Optional.empty() : moves.outcomeWithoutJob();
     }
 
     /** Resets the job's directory and uploads its inputs. Call it again while it returns {@code WAITING}. */
@@ -213,8 +224,12 @@ final class StackJob {
 
     private void uploadInputs() throws IOException, InterruptedException {
         host.run(new JobTasks.Reset(job.directory()));
+        moves.upload(host);
+        if (job.phase() == Phase.APPLY) {
+            StateRecovery.keepBackend(artifacts, run, stack, host.address().node());
+        }
         SavedPlan plan = stack.plan();
-        if (plan != null) {
+        if (plan != null && !job.phase().isMoveStep()) {
             boolean applying = job.phase() == Phase.APPLY;
             try (OutputStream out = host.write((applying ? JobFile.PLAN : JobFile.REVIEWED).in(job.directory()))) {
                 artifacts.copy(plan.run(), stack.key(), applying ? ArtifactKind.PLAN : ArtifactKind.CHANGES, out);
@@ -232,7 +247,9 @@ final class StackJob {
         JobTasks.Report report = host.run(new JobTasks.Collect(
                 job, upstreamInputs.masks(), upstreamInputs.sensitiveReads(), upstreamInputs.lookAhead()));
         JobOutcome outcome;
-        if (job.phase() == Phase.APPLY) {
+        if (job.phase().isMoveStep()) {
+            outcome = moves.collect(host, report);
+        } else if (job.phase() == Phase.APPLY) {
             outcome = inventory.record(
                     job, upstreamInputs.masks(), withResources(storeAndClassify(report), report.result()));
         } else {
@@ -263,7 +280,7 @@ final class StackJob {
 
     private JobOutcome storeAndClassify(JobTasks.Report report) throws IOException, InterruptedException {
         JobResult result = report.result();
-        storeFiles(result, report.mocked().isEmpty() && stack.job().lookAhead().isEmpty());
+        storeFiles(result, report.mocked().isEmpty() && stack.job().lookAhead().isEmpty() && !moves.isPreview());
         if ((job.phase() == Phase.APPLY || job.phase() == Phase.DRIFT)
                 && Set.of("done", "apply", "post-apply").contains(result.step())) {
             String workspace = job.toolEnvironment().get("TF_WORKSPACE");
@@ -291,7 +308,11 @@ final class StackJob {
         if (facts == null) {
             return new JobOutcome.Failed("The job reported no plan.");
         }
-        JobOutcome.Planned planned = evaluate(result, facts);
+        Optional<String> mismatch = moves.mismatch(facts.summary());
+        if (mismatch.isPresent()) {
+            return new JobOutcome.Failed(mismatch.get());
+        }
+        JobOutcome.Planned planned = evaluate(result, moves.addTo(facts));
         return report.mocked().isEmpty() ? planned : new JobOutcome.Mocked(planned, report.mocked());
     }
 
@@ -314,6 +335,7 @@ final class StackJob {
             switch (file) {
                 case PLAN -> artifacts.put(run.id(), key, ArtifactKind.PLAN, in);
                 case CHANGES -> artifacts.put(run.id(), key, ArtifactKind.CHANGES, in);
+                case BACKEND -> artifacts.put(run.id(), key, ArtifactKind.BACKEND, in);
                 case MASKS -> artifacts.put(run.id(), key, ArtifactKind.MASKS, in);
                 case OUTPUTS ->
                     artifacts.put(
@@ -327,14 +349,15 @@ final class StackJob {
                     BestEffort.write(
                             () -> repo.runDetails(run.id()).putDiff(key, Json.STRICT.readValue(diff, Diff.class)));
                 }
-                case REDACTED_TEXT -> artifacts.putText(run.id(), key, new String(in.readNBytes(TEXT_LIMIT), UTF_8));
+                case REDACTED_TEXT ->
+                    artifacts.putText(run.id(), key, moves.heading() + new String(in.readNBytes(TEXT_LIMIT), UTF_8));
                 default -> throw new DiagnosticException("The job offered a file that is never kept: " + file + ".");
             }
         }
     }
 
     private boolean runsPolicyTools() {
-        return job.phase() != Phase.APPLY && policyChecks.runsPrograms();
+        return job.phase() != Phase.APPLY && !job.phase().isMoveStep() && policyChecks.runsPrograms();
     }
 
     private void installPolicyChecks() throws IOException, InterruptedException {
@@ -389,8 +412,8 @@ final class StackJob {
     }
 
     static String rescuedStateMessage(String run, Job job) {
-        return "\nThe state that it could not save was rescued with run " + run + ". Get it back, and push it with \""
-                + job.stack().tool() + " state push\".";
+        return "\nThe state that it could not save was rescued with run " + run
+                + ". Push it with \"stackorder rescue\" and \"stackorder exec\", or in Jenkins under Manage Jenkins > Terraform state recovery.";
     }
 
     private JobOutcome classifyFailure(JobTasks.Report report) {

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.environment;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.engine.EnvironmentGuard;
 import io.jenkins.plugins.stackorder.environment.freeze.FreezeCheck;
+import io.jenkins.plugins.stackorder.graph.Moves;
 import io.jenkins.plugins.stackorder.job.JobCredentials;
 import io.jenkins.plugins.stackorder.job.ScanCredentials;
 import io.jenkins.plugins.stackorder.lifecycle.ApplyAuthorization;
@@ -302,7 +303,7 @@ public final class RuleBasedEnvironmentGuard implements EnvironmentGuard {
         String environment = checkpoint
                 .map(ApprovalCheckpoint::environment)
                 .orElse(rules.configuredName(stack.spec().environment()));
-        Optional<Identity> identity = rules.identity(run.mode(), environment, stack.key());
+        Optional<Identity> identity = rules.identity(run.mode(), environment, Moves.stackOf(stack.key()));
         try {
             if (run.mode() != Mode.APPLY) {
                 whyUntrusted(rules, spec.source(), spec.origin())
@@ -336,7 +337,7 @@ public final class RuleBasedEnvironmentGuard implements EnvironmentGuard {
                 spec.source().repo(),
                 environment,
                 run.mode(),
-                stack.key(),
+                Moves.stackOf(stack.key()),
                 spec.source().sha(),
                 run.id(),
                 buildIdentity.build(),

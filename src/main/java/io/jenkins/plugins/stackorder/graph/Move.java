@@ -32,7 +32,23 @@ public record Move(
 
     /** Whether it takes resources back to where the other has taken them from. */
     public boolean reverses(Move other) {
-        return source.equals(other.destination) && destination.equals(other.source);
+        return Moves.stackOf(source).equals(other.destination) && destination.equals(Moves.stackOf(other.source));
+    }
+
+    /** Whether, once this is done, the other's resources are in one state only. */
+    public boolean settles(Move other) {
+        return identity().equals(other.identity())
+                || (reverses(other) && from.equals(other.to) && to.equals(other.from));
+    }
+
+    /** An entry on one line. */
+    public static String yaml(String stack, String from, String to) {
+        return "{stack: " + scalar(stack) + (from.isEmpty() ? "" : ", from: " + scalar(from))
+                + (to.equals(from) ? "" : ", to: " + scalar(to)) + "}";
+    }
+
+    private static String scalar(String text) {
+        return text.matches("[\\w./-]+") ? text : "'" + text.replace("'", "''") + "'";
     }
 
     public boolean involves(String key) {

@@ -25,6 +25,11 @@ public record Moves(List<Move> entries, String formerCommit) {
         return key.endsWith(FORMER) ? key.substring(0, key.length() - FORMER.length()) : key;
     }
 
+    /** The commit that has the stack's code, given that of a removed stack; empty for the checkout's. */
+    public String codeCommit(String destroyFrom) {
+        return hasFormerCode() ? formerCommit : destroyFrom;
+    }
+
     public boolean hasFormerCode() {
         return !formerCommit.isEmpty();
     }

@@ -1,6 +1,5 @@
 package io.jenkins.plugins.stackorder.graph;
 
-import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.support.MayBeAbsent;
 import java.util.List;
 import java.util.Map;
@@ -60,12 +59,11 @@ public record Relations(
     }
 
     /** The refusal of a move to a state that lacks the resources. */
-    public String moveRefusalMessage(Tool tool) {
+    public String moveRefusalMessage() {
         String from = movedFrom.name();
         return moveMessage()
-                + " The new state does not hold its resources, so they would be created a second time. Copy the old"
-                + " state to the new place (\"" + tool
-                + " init -migrate-state\", or \"state pull\" and \"state push\"), or keep"
+                + " The new state does not hold its resources, so they would be created a second time. Add \"moved: ["
+                + Move.yaml(movedFrom.key(), "", "") + "]\" to the .stackorder.yaml of " + state.key() + ", or keep"
                 + " the old key, and plan again. To start afresh on purpose, add \"" + from
                 + "\" to stacks.unmanaged_states in stackorder.yaml.";
     }

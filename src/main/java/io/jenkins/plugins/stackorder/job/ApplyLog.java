@@ -132,7 +132,14 @@ public final class ApplyLog {
             return ResourceResult.all(plan, State.NOT_STARTED);
         }
         errors.forEach(error -> titles.putIfAbsent(plannedAddress(error.address()), error.title()));
-        return plan.items().stream().map(this::result).toList();
+        // What moves between stacks had moved before the tool began.
+        Set<Summary.Item> transferred =
+                Set.copyOf(Summary.EMPTY.withTransfers(plan.transfers()).items());
+        return plan.items().stream()
+                .map(item -> transferred.contains(item)
+                        ? new ResourceResult(item.address(), item.action(), State.DONE, "")
+                        : result(item))
+                .toList();
     }
 
     /** The plan's spelling of an address, or the address without its keys if the plan hides them in another way. */

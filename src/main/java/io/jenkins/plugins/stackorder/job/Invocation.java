@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -61,8 +62,34 @@ final class Invocation {
         if (variables.isEmpty() || List.of("init", "plan").contains(command.name())) {
             return with;
         }
-        return "if takes_variables " + JobScript.quote(command.name()) + " " + JobScript.quote(job.program())
-                + "; then " + with + "; else " + form.apply(commandLine(command, List.of())) + "; fi";
+        return ifTakesVariables(command.name(), with, form.apply(commandLine(command, List.of())));
+    }
+
+    /** The line for a user's own command, which may ask questions. Its own options come last, so they win. */
+    String userLine(ToolCommand command, UnaryOperator<String> form) {
+        Map<String, String> variables = variables(command.name());
+        variables
+                .keySet()
+                .removeIf(name -> AUTOMATION.containsKey(name)
+                        && name.startsWith("TF_")
+                        && !environment.set().containsKey(name));
+        List<String> name =
+                command.name().isEmpty() ? List.of() : List.of(command.name().split(" "));
+        Function<List<String>, String> line = options -> form.apply(withEnvironment(
+                variables,
+                driver.userCommand(job, Lists.concat(command.before(), name, options, command.arguments()))));
+        List<String> options = variableOptions(command.name());
+        if (command.alwaysTakesVariables()) {
+            return line.apply(options);
+        }
+        return command.mayTakeVariables() && !options.isEmpty()
+                ? ifTakesVariables(command.name(), line.apply(options), line.apply(List.of()))
+                : line.apply(List.of());
+    }
+
+    private String ifTakesVariables(String name, String with, String without) {
+        return "if takes_variables " + JobScript.quote(name) + " " + JobScript.quote(job.program()) + "; then " + with
+                + "; else " + without + "; fi";
     }
 
     /** The command that runs the tool directly, with no driver around it and none of the caller's arguments. */
@@ -96,13 +123,16 @@ final class Invocation {
                 command.options(),
                 variableOptions,
                 command.operands());
-        Map<String, String> variables = variables(command.name());
+        return withEnvironment(variables(command.name()), driver.command(job, arguments));
+    }
+
+    private String withEnvironment(Map<String, String> variables, List<String> command) {
         Stream<String> unset = environment.unset().stream()
                 .filter(name -> !variables.containsKey(name))
                 .sorted()
                 .flatMap(name -> Stream.of("-u", name));
         Stream<String> set = variables.entrySet().stream().map(each -> each.getKey() + "=" + each.getValue());
-        return Stream.of(Stream.of("env"), unset, set, driver.command(job, arguments).stream())
+        return Stream.of(Stream.of("env"), unset, set, command.stream())
                 .flatMap(words -> words)
                 .map(JobScript::quote)
                 .collect(Collectors.joining(" "));

@@ -55,6 +55,11 @@ public interface JobDriver {
         return Lists.concat(List.of(job.program()), arguments);
     }
 
+    /** The command line for a user's own command, which keeps its standard streams. */
+    default List<String> userCommand(Job job, List<String> arguments) {
+        return command(job, arguments);
+    }
+
     /** Whether such a command prints more than the tool does, so that a plan's text cannot be cut out of it. */
     default boolean addsOwnOutput() {
         return false;

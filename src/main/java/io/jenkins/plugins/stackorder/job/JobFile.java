@@ -42,6 +42,14 @@ public enum JobFile {
     OUTPUTS("outputs.json"),
     MASKS("plan.masks.json"),
     STATE("state.json"),
+    /** The state that a move gives the stack, which the job plans against or pushes. */
+    MOVED_STATE("moved.tfstate"),
+    /** There if an earlier move of the stack did not finish, and so may have left the tool's lock. */
+    MOVE_UNFINISHED("move-unfinished"),
+    /** The {@link ToolCommand} of a user. */
+    COMMAND("command.json"),
+    /** The {@link SavedBackend} that a plan was made with. */
+    BACKEND("backend.json"),
     PROVIDER_VARIABLES("provider.env"),
     /** Written by a job that finds that it needs the stackorder provider, and lacks its libraries. */
     LIBRARIES_WANTED("libraries.wanted"),

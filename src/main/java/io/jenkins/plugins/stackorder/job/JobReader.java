@@ -83,6 +83,9 @@ public final class JobReader {
         if (!exit.done()) {
             return failureResult(exit, redactor);
         }
+        if (job.phase().isMoveStep() && !exit.diskFull()) {
+            return new JobResult(JobResult.Ending.DONE, step, "", null, List.of(), null, List.of());
+        }
         if (job.phase() != Phase.APPLY
                 && (exit.diskFull() || text(JobFile.PLAN_CODE).isBlank())) {
             throw new DiagnosticException(JobExit.diskFullMessage(job) + " Then plan again.");
@@ -115,6 +118,7 @@ public final class JobReader {
         Json.write(JobFile.MASKS.in(directory), secrets.masks());
         if (job.phase() != Phase.DRIFT) {
             files.add(JobFile.PLAN);
+            writeBackend(root);
             writeArtifact(JobFile.CHANGES, ReviewedPlan.of(changes.withoutNoOps(), context));
             writeArtifact(JobFile.OUTPUTS, plan.outputs(Lists.concat(inheritedSecrets, secrets.masksForOutputs())));
             if (!secrets.masks().isEmpty()) {
@@ -147,6 +151,13 @@ public final class JobReader {
                 differences(ReviewedPlan.of(changes, context), secrets),
                 resources,
                 files);
+    }
+
+    private void writeBackend(Path root) throws IOException {
+        Optional<SavedBackend> backend = SavedBackend.of(root, job);
+        if (backend.isPresent()) {
+            writeArtifact(JobFile.BACKEND, backend.get());
+        }
     }
 
     private PlanSecrets secrets(Path root) throws IOException {

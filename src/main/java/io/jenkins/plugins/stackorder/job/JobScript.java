@@ -4,9 +4,12 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.PlanOutput;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.plan.ProviderTargets;
+import io.jenkins.plugins.stackorder.support.Json;
 import io.jenkins.plugins.stackorder.support.Lists;
 import io.jenkins.plugins.stackorder.support.Resources;
 import io.jenkins.plugins.stackorder.support.Utf8Path;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,6 +39,7 @@ public final class JobScript {
     private static final String SHELL_LIBRARY = Resources.text(JobScript.class, "processes.sh")
             + Resources.text(JobScript.class, "job.sh")
             + Resources.text(JobScript.class, "provider.sh")
+            + Resources.text(JobScript.class, "moves.sh")
             + SEAL_FUNCTIONS;
 
     private final StringBuilder script = new StringBuilder();
@@ -90,6 +94,12 @@ public final class JobScript {
     public void writeTerraformSteps() {
         if (job.phase() == Phase.APPLY) {
             apply();
+        } else if (job.phase().isMoveStep()) {
+            hook(Hook.PRE_PLAN);
+            initialise();
+            new StateSteps(this, job).writePushAndPull();
+        } else if (job.phase() == Phase.EXEC) {
+            exec();
         } else {
             plan(lookAhead);
         }
@@ -99,6 +109,10 @@ public final class JobScript {
         line("job=" + quote(job.directory()));
         line("own_java=" + quote(Path.of(System.getProperty("java.home"), "bin", "java")));
         line("time_limit=" + JobExit.timeLimit(job));
+        if (job.phase() == Phase.EXEC) {
+            // The script's own streams are about to become its log.
+            line("exec 5<&0 6>&1 7>&2");
+        }
         script.append(SHELL_LIBRARY);
         String secrets = quote(JobCredentials.variablesFile(job.directory()));
         line("[ ! -f " + secrets + " ] || . " + secrets);
@@ -126,7 +140,11 @@ public final class JobScript {
         } else {
             hook(Hook.PRE_PLAN);
         }
-        boolean leftToPlan = new InitSteps(this, job, driver, invocation).writeBeforePlan(cachedProviders);
+        StateSteps states = new StateSteps(this, job);
+        // A second init would put the real backend in the place of the preview's.
+        boolean leftToPlan = new InitSteps(this, job, driver, invocation)
+                .writeBeforePlan(states.hasMovedState() ? List.of() : cachedProviders);
+        String stateOption = states.writePreview();
         List<String> globalOptions =
                 lookAhead == null ? List.of() : List.of("-chdir=" + Utf8Path.text(lookAhead.stack()));
         List<String> plan = Lists.concat(
@@ -145,7 +163,7 @@ public final class JobScript {
         boolean withText = job.stack().planOutput() == PlanOutput.FULL;
         String command = toolLine(
                 Invocation.Command.of("plan", plan).withGlobalOptions(globalOptions),
-                " >" + file(JobFile.PLAN_PRINTED));
+                stateOption + " >" + file(JobFile.PLAN_PRINTED));
         Runnable attempt = () -> {
             if (lookAhead != null) {
                 lookAhead.mirrors().forEach((from, to) -> line("mirror " + quote(from) + " " + quote(to)));
@@ -236,6 +254,22 @@ public final class JobScript {
         line("require");
         pullState();
         hook(Hook.POST_APPLY);
+    }
+
+    private void exec() {
+        ToolCommand command;
+        try {
+            command = Json.MAPPER.readValue(
+                    JobFile.COMMAND.in(Path.of(job.directory())).toFile(), ToolCommand.class);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        hook(Hook.PRE_PLAN);
+        initialise();
+        line("begin " + Phase.EXEC);
+        line("on_user_streams() { exec \"$@\" <&5 >&6 2>&7 5<&- 6>&- 7>&-; }");
+        line(invocation.userLine(command, words -> "attempt on_user_streams " + words));
+        line("finish " + Phase.EXEC + " \"$code\"");
     }
 
     /** Only the tool can tell whether such a plan needs the provider, and an apply is never tried twice. */

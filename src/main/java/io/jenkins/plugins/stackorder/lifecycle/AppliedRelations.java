@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.lifecycle;
 
 import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.graph.StackState;
 import io.jenkins.plugins.stackorder.run.PlanValidity;
@@ -115,6 +116,15 @@ public final class AppliedRelations {
             put.remove(former.key());
             remove.add(former.key());
         }
+    }
+
+    /** The commits at which a stack, or each of its instances, was last applied. */
+    public List<String> commitsOf(String key) {
+        return entries.entrySet().stream()
+                .filter(entry -> StackKey.isWithin(entry.getKey(), key))
+                .map(entry -> entry.getValue().sha())
+                .distinct()
+                .toList();
     }
 
     public boolean has(String key) {

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.lifecycle;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.graph.Fingerprint;
+import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.run.PlanValidity;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.SavedPlan;
@@ -26,6 +27,10 @@ final class ApplyHistories {
     static void record(RepoStore repo, RunRecord before, RunRecord after, Instant now) throws IOException {
 
         List<StackRecord> moved = after.changedSince(before).stream()
+
+                // A stack with nothing left to move was not planned, so nothing is known of it.
+                .filter(stack ->
+                        after.mode() == Mode.APPLY || !stack.spec().reasons().equals(List.of(Reason.MOVE)))
                 .filter(stack -> hasApplyProgressed(before.stack(stack.key()), stack))
                 .toList();
         boolean ended = after.mode() == Mode.APPLY

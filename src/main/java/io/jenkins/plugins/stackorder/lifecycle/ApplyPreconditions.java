@@ -119,6 +119,7 @@ public final class ApplyPreconditions {
                 .forEach(conflict -> addReason(Layer.PLANS, Remedy.Kind.PUSH, conflict));
         StateChecks states = new StateChecks(repo.artifacts(), histories, stacks.values());
         LocksByStack locks = new LocksByStack(repo.locks());
+        MoveChecks moves = new MoveChecks(repo, stacks, selected);
         Map<String, SortedSet<String>> unapplied = new HashMap<>();
         List<StackRecord> scoped = new ArrayList<>();
         for (StackRecord stack : applyOrder.ordered()) {
@@ -127,6 +128,7 @@ public final class ApplyPreconditions {
             if (selected.contains(stack.key())) {
                 checkStack(stack, before, locks);
                 states.problem(stack).ifPresent(problem -> addReason(Layer.PLANS, Remedy.Kind.PUSH, problem));
+                moves.problem(stack).ifPresent(reasons::add);
                 scoped.add(prepareForApply(stack, plans));
                 before.clear();
             } else {

@@ -28,7 +28,7 @@ final class PlanNotes {
         RunRecord after = FinishedPlans.review(repo, ended);
         ApplyOrderResolver applyOrder = new ApplyOrderResolver(repo.artifacts(), after.stacks(), key -> true);
         StateChecks states = new StateChecks(repo.artifacts(), repo.applyHistories(), after.stacks());
-        List<String> notes = new ArrayList<>();
+        List<String> notes = new ArrayList<>(MoveHints.of(repo.artifacts(), after.stacks()));
         applyOrder.conflicts(key -> true).forEach(conflict -> notes.add(REFUSED + conflict));
         for (StackRecord stack : after.stacks()) {
             states.problem(stack)

@@ -166,6 +166,7 @@ public final class RunLifecycle {
     private void recordApplies(RunRecord before, RunRecord after) throws IOException {
         ApplyHistories.record(repo, before, after, repo.nextTime());
         AppliedRelations.record(repo, before, after);
+        MoveLog.record(repo, before, after);
     }
 
     /**

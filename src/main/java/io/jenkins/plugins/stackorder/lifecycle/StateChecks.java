@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.lifecycle;
 
+import io.jenkins.plugins.stackorder.graph.Moves;
 import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.graph.StackState;
 import io.jenkins.plugins.stackorder.plan.RemovedValues;
@@ -30,7 +31,9 @@ final class StateChecks {
         this.histories = histories;
         for (StackRecord stack : stacks) {
             StackState former = stack.spec().relations().movedFrom();
-            if (stack.spec().relations().hasMoved() && stack.plan() != null && !createsAgain(stack, former)) {
+            if (stack.spec().relations().hasMoved()
+                    && stack.plan() != null
+                    && (takesOver(stack, former) || !createsAgain(stack, former))) {
                 migrated.add(former);
             }
         }
@@ -50,12 +53,18 @@ final class StateChecks {
         }
         return !relations.hasMoved() || stack.plan() == null || migrated.contains(former)
                 ? Optional.empty()
-                : Optional.of(relations.moveRefusalMessage(stack.spec().tool()));
+                : Optional.of(relations.moveRefusalMessage());
     }
 
     /** What a reviewer should know of a move that is allowed. */
     static Optional<String> note(StackRecord stack) {
         return Optional.of(stack.spec().relations()).filter(Relations::hasMoved).map(Relations::moveMessage);
+    }
+
+    private static boolean takesOver(StackRecord stack, StackState former) {
+        return stack.summary().transfers().stream()
+                .anyMatch(
+                        each -> each.incoming() && Moves.stackOf(each.source()).equals(former.key()));
     }
 
     private boolean createsAgain(StackRecord stack, StackState former) throws IOException {

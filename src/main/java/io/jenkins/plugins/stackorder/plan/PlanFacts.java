@@ -31,6 +31,9 @@ public record PlanFacts(
         @MayBeAbsent List<String> changedElsewhere,
         @MayBeAbsent List<String> drifted) {
 
+    public static final PlanFacts NONE = new PlanFacts(
+            false, Summary.EMPTY, List.of(), false, "", false, List.of(), false, List.of(), List.of(), List.of());
+
     public PlanFacts {
         warnings = Objects.requireNonNullElse(warnings, List.of());
         changedElsewhere = Objects.requireNonNullElse(changedElsewhere, List.of());
@@ -49,6 +52,22 @@ public record PlanFacts(
                 partial,
                 warnings,
                 outputs,
+                drifted);
+    }
+
+    /** @param stateless whether the stack has no state until they have moved */
+    public PlanFacts withTransfers(List<Transfer> transfers, boolean stateless) {
+        return new PlanFacts(
+                true,
+                summary.withTransfers(transfers),
+                changedOutputs,
+                stateless,
+                toolVersion,
+                truncated,
+                sensitiveOutputs,
+                partial,
+                warnings,
+                changedElsewhere,
                 drifted);
     }
 }

@@ -60,10 +60,23 @@ final class BranchRunStarter {
         affectedStacks.limitTo(known);
         Resolution resolution = affectedStacks.resolution();
         resolution.requireAcyclic();
+        List<PlanRequest.Item> items = resolution.affected().stream()
+                .map(affected -> item(affected, graph().stack(affected.key())))
+                .toList();
+        if (mode == Mode.PLAN
+                && graph().stacks().stream()
+                        .anyMatch(stack -> !stack.instance().moved().isEmpty())) {
+            items = new MoveItems(
+                            repoContext.repo(),
+                            repoContext.commits(client),
+                            client.firstParent(policy.commit()).stream().toList(),
+                            graph())
+                    .addTo(items, graph(), BranchRunStarter::item);
+        }
         PlanRequest request = new PlanRequest(
                 new SourceCommit(repoContext.repo().name(), policy.commit(), ""),
                 policy.runPolicy(repoContext.commits(client), repoContext.repo()),
-                resolution.affected().stream().map(this::item).toList(),
+                items,
                 List.of(),
                 List.of(),
                 "",
@@ -77,8 +90,7 @@ final class BranchRunStarter {
                 .plan(mode, request);
     }
 
-    private PlanRequest.Item item(AffectedStack affected) {
-        Stack stack = graph().stack(affected.key());
+    private static PlanRequest.Item item(AffectedStack affected, Stack stack) {
         return new PlanRequest.Item(
                 affected,
                 stack.stateId(),

@@ -113,7 +113,10 @@ final class PlanStarter {
                     new SourceCommit(repoContext.repo().name(), head, "", build.mergedBase()),
                     policy.runPolicy(repoContext.commits(client), repoContext.repo())
                             .withAuthoring(new RunScope(pullChanges.replaced(), Map.of())),
-                    withRelations(itemsToPlan(pullChanges, policy, removed), pullChanges, head),
+                    withRelations(
+                            withMoves(itemsToPlan(pullChanges, policy, removed), pullChanges, policy, before),
+                            pullChanges,
+                            head),
                     rollback ? List.of() : removed.keys(),
                     Stream.concat(
                                     managedConfigOwnership.notes(pullChanges).stream(),
@@ -139,8 +142,7 @@ final class PlanStarter {
             Worker worker =
                     new Engine(store, context, origin, repoContext.repo().name()).plan(request);
             BestEffort.write(() -> storeDetails(worker.run().id(), pullChanges, merged, before));
-            Set<String> found =
-                    worker.inputsOf(key -> !pullChanges.graph().keyFor(key).equals(key));
+
             saveAttempt(new PlanAttempt(
                     pull.head(),
                     pull.baseRef(),
@@ -149,9 +151,7 @@ final class PlanStarter {
                     build.url(),
                     worker.run().id(),
                     "",
-                    pullChanges.unaccountedPaths(policy).stream()
-                            .filter(path -> TreePath.enclosing(path, found).isEmpty())
-                            .toList(),
+                    unaccountedPaths(pullChanges, policy, worker),
                     rules,
                     commit,
                     outdated));
@@ -280,6 +280,17 @@ final class PlanStarter {
                 : items;
     }
 
+    private List<PlanRequest.Item> withMoves(
+            List<PlanRequest.Item> items, PullRequestChanges pullChanges, DefaultBranchPolicy policy, String before)
+            throws IOException {
+        return new MoveItems(
+                        repoContext.repo(),
+                        repoContext.commits(client),
+                        List.of(before, policy.commit()),
+                        policy.graph())
+                .addTo(items, pullChanges.graph(), (affected, stack) -> item(affected, stack, policy, ""));
+    }
+
     private List<PlanRequest.Item> withRelations(
             List<PlanRequest.Item> items, PullRequestChanges pullChanges, String head) throws IOException {
         Map<String, Relations> found = pullChanges.relations(items.stream()
@@ -292,7 +303,8 @@ final class PlanStarter {
                         rollback && item.destroys()
                                 ? applied.ofRemoved(item.affected().key())
                                 : applied.mergeInto(
-                                        found.getOrDefault(item.affected().key(), Relations.NONE),
+                                        found.getOrDefault(item.affected().key(), Relations.NONE)
+                                                .withMoves(item.relations().moves()),
                                         head,
                                         pullChanges.unmanagedStates())))
                 .toList();
@@ -382,5 +394,14 @@ final class PlanStarter {
             return pullRecord;
         });
         repoContext.react(pull.number(), buildRequest.map(BuildRequest::comment).orElse(0L), "rocket");
+    }
+
+    private static List<String> unaccountedPaths(
+            PullRequestChanges pullChanges, DefaultBranchPolicy policy, Worker worker) {
+        Set<String> found =
+                worker.inputsOf(key -> !pullChanges.graph().keyFor(key).equals(key));
+        return pullChanges.unaccountedPaths(policy).stream()
+                .filter(path -> TreePath.enclosing(path, found).isEmpty())
+                .toList();
     }
 }

@@ -47,6 +47,9 @@ public sealed interface JobOutcome {
 
     record Applied() implements JobOutcome {}
 
+    /** The stack has read or written its state for a move, or had nothing to write. */
+    record MoveStepTaken() implements JobOutcome {}
+
     /** A stack that is not to run, such as one that is not enabled. */
     record Skipped(String reason) implements JobOutcome {}
 

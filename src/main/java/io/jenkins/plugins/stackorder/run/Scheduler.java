@@ -56,6 +56,7 @@ public final class Scheduler {
 
     private final UpstreamPlans plans;
     private final PromotionWaits promotion;
+    private final MoveGroups moves;
 
     /** Those with the longest remaining path first. */
     private final SortedMap<String, ReadyJob> ready;
@@ -81,6 +82,7 @@ public final class Scheduler {
         this.waitingForCheckpoint = pass.newSet();
         this.plans = new UpstreamPlans(pass);
         this.promotion = new PromotionWaits(run, pass.newMap());
+        this.moves = new MoveGroups(run);
         this.pruning = new ReaderPruning(policy, stacks::get, pass::newSet);
         Map<String, Long> remaining = criticalPathMillis(run);
         this.ready = new TreeMap<>(
@@ -237,7 +239,13 @@ public final class Scheduler {
         causes.addAll(earlier.causes());
         inherited.addAll(earlier.causes());
         StackRecord decided = stack;
-        if (run.mode() == Mode.PLAN && stack.attempt() != null) {
+        Optional<MoveGroups.Hold> hold = moves.hold(stack, stacks::get, waiting || earlier.waiting(), causes);
+        if (hold.isPresent()) {
+            inherited.addAll(hold.get().failed());
+            decided = decideMove(stack, hold.get());
+        } else if (run.mode() == Mode.PLAN
+                && stack.attempt() != null
+                && !stack.job().phase().isMoveStep()) {
             decided = plans.applyUpstreamResults(stack, run.interrupted());
 
         } else if (stack.status() == StackStatus.PENDING || stack.status() == StackStatus.BLOCKED) {
@@ -387,8 +395,31 @@ public final class Scheduler {
                 .orElse(own);
     }
 
+    /** No state of a move is touched until every stack of it has its approvals. */
+    private StackRecord decideMove(StackRecord stack, MoveGroups.Hold hold) {
+        if (!hold.failed().isEmpty()) {
+            return stack.blocked(hold.failed());
+        }
+        if (hold.step().isEmpty()) {
+            return stack;
+        }
+        ApprovalCheckpoint checkpoint = hold.group().stream()
+                .map(key -> blockingCheckpoint(stacks.get(key), Phase.APPLY))
+                .filter(found -> found != null && !found.passed())
+                .max(Comparator.comparing(ApprovalCheckpoint::state))
+                .orElse(null);
+        return markReady(stack, hold.step().get(), List.of(), checkpoint);
+    }
+
     private StackRecord markReady(StackRecord stack, Phase phase, List<UpstreamChange> lookAhead) {
-        ApprovalCheckpoint checkpoint = blockingCheckpoint(stack, phase);
+        return markReady(stack, phase, lookAhead, blockingCheckpoint(stack, phase));
+    }
+
+    private StackRecord markReady(
+            StackRecord stack,
+            Phase phase,
+            List<UpstreamChange> lookAhead,
+            @CheckForNull ApprovalCheckpoint checkpoint) {
         if (checkpoint != null && checkpoint.state() == ApprovalCheckpoint.State.REJECTED) {
             return stack.halted(StackRecord.Halt.REJECTED, checkpoint.waitReason());
         }

@@ -16,6 +16,9 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 public final class Transitions {
     private static final int MOST_DIFFERENCES = 20;
 
+    public static final String MOVE_UNFINISHED =
+            "Every resource is in the state of its source, of its destination, or of both. Apply again to finish the move.";
+
     private Transitions() {}
 
     public static RunRecord start(RunRecord run, ReadyJob job, String worker, Instant now) {
@@ -49,6 +52,9 @@ public final class Transitions {
         JobAttempt ended = running.job().finish(now);
         if (outcome instanceof JobOutcome.Reused reused) {
             return run.with(running.withAttempt(ended).keeping(reused.plan(), reused.checks()));
+        }
+        if (outcome instanceof JobOutcome.MoveStepTaken) {
+            return run.with(running.withAttempt(ended).with(StackStatus.PENDING, ""));
         }
         return outcome instanceof JobOutcome.Incomplete apply
                 ? end(run, running.withAttempt(ended.with(apply.resources())), apply.ending())
@@ -145,10 +151,7 @@ public final class Transitions {
             return next.with(StackStatus.PLANNED, "");
         }
         if (job.phase() == Phase.PLAN) {
-            // A stack in a sequence is always planned again before its apply.
-            boolean exact = job.lookAhead().isEmpty() && !stack.spec().inSequence();
-            return next.with(StackStatus.PLANNED, "")
-                    .withValidity(exact ? PlanValidity.EXACT : PlanValidity.TO_CONFIRM);
+            return next.with(StackStatus.PLANNED, "").withValidity(validityOfFirstPlan(next));
         }
         if (stack.validity() == PlanValidity.TO_VERIFY) {
             return next.with(
@@ -162,9 +165,7 @@ public final class Transitions {
                 && outcome.facts().fromNothing()
                 && outcome.facts().summary().adds() > 0) {
             // Without a review it had no plan when the apply began.
-            return next.with(
-                    StackStatus.FAILED,
-                    "Not applied. " + relations.moveRefusalMessage(stack.spec().tool()));
+            return next.with(StackStatus.FAILED, "Not applied. " + relations.moveRefusalMessage());
         }
         if (outcome.differences().isEmpty() || stack.spec().unreviewed() || isForced(run, stack)) {
             return next.with(StackStatus.PENDING, "").withValidity(PlanValidity.EXACT);
@@ -183,6 +184,15 @@ public final class Transitions {
                     .append(" more");
         }
         return next.with(StackStatus.CHANGED, message.toString()).withValidity(PlanValidity.EXACT);
+    }
+
+    /** A stack in a sequence is always planned again before its apply, and one with a move after that. */
+    private static PlanValidity validityOfFirstPlan(StackRecord stack) {
+        return stack.lookAhead().isEmpty()
+                        && stack.summary().transfers().isEmpty()
+                        && !stack.spec().inSequence()
+                ? PlanValidity.EXACT
+                : PlanValidity.TO_CONFIRM;
     }
 
     /**
@@ -230,7 +240,8 @@ public final class Transitions {
                             + " if it is still held. Then unlock the stack and plan again.");
         }
         return stack.with(
-                run.mode() == Mode.APPLY ? StackStatus.FAILED : StackStatus.UNKNOWN, reason + "\nNothing was changed.");
+                run.mode() == Mode.APPLY ? StackStatus.FAILED : StackStatus.UNKNOWN,
+                reason + "\n" + (stack.job().phase().writesState() ? MOVE_UNFINISHED : "Nothing was changed."));
     }
 
     /** Whether a stack was planned or pruned against outputs that its upstream's apply has changed. */

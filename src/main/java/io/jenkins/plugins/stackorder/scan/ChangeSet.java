@@ -43,6 +43,7 @@ final class ChangeSet {
     private final List<String> paths;
     private final Set<String> rootConfigPaths = new HashSet<>(Set.of(RootConfig.FILE_NAME));
     private final Set<String> formerDirectories = new HashSet<>();
+    private final Set<String> takenOver = new HashSet<>();
     private final Set<String> formerlyRead = new HashSet<>();
 
     /**
@@ -119,6 +120,9 @@ final class ChangeSet {
         }
         boolean reconfigured = changesRootConfig();
         for (Stack stack : graph.stacks()) {
+            stack.instance().moved().stream()
+                    .filter(entry -> entry.from().isEmpty())
+                    .forEach(entry -> takenOver.add(entry.stack()));
             boolean existed = base.graph().has(stack.key());
             if (!existed && stack.stateId() != null) {
                 byState.putIfAbsent(stack.stateId(), stack);
@@ -148,6 +152,8 @@ final class ChangeSet {
         String message;
         if (newOwner != null) {
             message = stack.key() + " is gone, and its state object now belongs to " + newOwner.key() + ".";
+        } else if (takenOver.contains(stack.key()) || takenOver.contains(directory)) {
+            message = stack.key() + " is gone, and an entry under moved takes its whole state.";
         } else if (changesRootConfig() && (!touched.contains(directory) || isOnlyUnlisted(stack))) {
             message = stack.key() + " is no longer a stack under the new " + RootConfig.FILE_NAME
                     + ". Its resources stay as they are, and nothing plans it any more.";

@@ -54,6 +54,12 @@ public final class Artifacts {
         APPLIED_OUTPUTS("plans"),
         /** What a plan, or the state after an apply, says that the stack manages and uses. */
         INVENTORY("plans"),
+        /** The backend that a plan was made with. */
+        BACKEND("plans"),
+        /** The state of a stack that takes part in a move, as it was last read. */
+        STATE("plans"),
+        /** That state before an apply wrote to it. It never expires. */
+        STATE_BEFORE_MOVE("moved"),
         /** A state that the backend refused. It may be the only copy, so it never expires. */
         RESCUED_STATE("rescued");
 
@@ -130,6 +136,24 @@ public final class Artifacts {
         Files.deleteIfExists(latest(key));
     }
 
+    /** The backend of a stack's last apply. It is needed whenever that state is to be mended, so it never expires. */
+    public <T> Optional<T> lastBackend(String key, Class<T> type) throws IOException {
+        if (!Files.exists(backend(key))) {
+            return Optional.empty();
+        }
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        encrypted.get(backend(key), "backend/" + key, bytes);
+        return Optional.of(Json.MAPPER.readValue(bytes.toByteArray(), type));
+    }
+
+    public void putLastBackend(String key, Object value) throws IOException {
+        encrypted.put(backend(key), "backend/" + key, new ByteArrayInputStream(Json.MAPPER.writeValueAsBytes(value)));
+    }
+
+    private Path backend(String key) {
+        return directory.resolve("backends").resolve(Slug.of(key) + ".enc");
+    }
+
     /** The keys of a deployment's secrets that are to be rotated, whatever age their secret store reports. */
     public Set<String> overdueSecrets(String deployment) throws IOException {
         return VersionedJson.read(overdue(deployment), Overdue.class)
@@ -185,6 +209,11 @@ public final class Artifacts {
     /** The runs that rescued a state, oldest first. */
     public List<String> runsWithRescuedState() throws IOException {
         return Folders.names(directory.resolve(ArtifactKind.RESCUED_STATE.folder));
+    }
+
+    /** The runs that copied states before a move, oldest first. */
+    public List<String> runsWithMove() throws IOException {
+        return Folders.names(directory.resolve(ArtifactKind.STATE_BEFORE_MOVE.folder));
     }
 
     /** Whether a plan is too old to be applied, though its files may still be here. */

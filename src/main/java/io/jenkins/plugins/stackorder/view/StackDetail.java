@@ -13,6 +13,7 @@ import io.jenkins.plugins.stackorder.run.UpstreamRead;
 import io.jenkins.plugins.stackorder.store.Artifacts;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.support.Excerpt;
+import io.jenkins.plugins.stackorder.support.Lists;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -71,7 +72,10 @@ public record StackDetail(
             if (withValues && plan != null && stack.hasChanges()) {
                 diff = repo.runDetails(plan.run())
                         .diff(stack.key())
-                        .map(Diff::resources)
+                        .map(stored -> Lists.concat(
+                                stored.resources(),
+                                addressesOnly(Summary.EMPTY.withTransfers(
+                                        stack.summary().transfers()))))
                         .orElse(diff);
                 text = repo.artifacts()
                         .text(stack)

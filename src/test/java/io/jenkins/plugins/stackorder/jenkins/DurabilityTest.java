@@ -4,7 +4,6 @@ import static io.jenkins.plugins.stackorder.testing.Repo.resource;
 import static io.jenkins.plugins.stackorder.testing.Repo.running;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.sun.net.httpserver.HttpServer;
 import hudson.ExtensionList;
 import hudson.model.Cause;
 import hudson.model.CauseAction;
@@ -31,12 +30,11 @@ import io.jenkins.plugins.stackorder.run.RunOrigin;
 import io.jenkins.plugins.stackorder.scan.Selection;
 import io.jenkins.plugins.stackorder.store.Artifacts;
 import io.jenkins.plugins.stackorder.store.RepoStore;
+import io.jenkins.plugins.stackorder.testing.HttpBackend;
 import io.jenkins.plugins.stackorder.testing.Shell;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Method;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,6 +42,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import jenkins.model.Jenkins;
@@ -398,51 +397,58 @@ class DurabilityTest {
 
     @Test
     void aStateThatTheBackendRefusesIsRescuedForAdministratorsAlone() throws Exception {
-        HttpServer backend = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        backend.createContext("/", exchange -> {
-            exchange.sendResponseHeaders(exchange.getRequestMethod().equals("GET") ? 404 : 403, -1);
-            exchange.close();
-        });
-        backend.start();
-        WorkflowRun build;
-        try {
+        try (HttpBackend backend = new HttpBackend()) {
+            backend.refuseWrites(true);
             monorepo.stack("vpc", resource("early", "1"))
                     .repo()
                     .write("stackorder.yaml", "stacks: {backends: [local, http]}\n")
-                    .write(
-                            "stacks/vpc/backend.tf",
-                            "terraform {\n  backend \"http\" {\n    address = \"http://127.0.0.1:"
-                                    + backend.getAddress().getPort() + "/vpc\"\n  }\n}\n")
+                    .write("stacks/vpc/backend.tf", backend.block())
                     .commit();
-            build = monorepo.start(jenkins, "node('steady') { " + PLAN_AND_APPLY + " }");
+            WorkflowRun build = monorepo.start(jenkins, "node('steady') { " + PLAN_AND_APPLY + " }");
             assertThat(JenkinsMonorepo.finish(jenkins, build, Result.FAILURE)).contains("was rescued");
-        } finally {
-            backend.stop(0);
-        }
-        assertUnknownAndLocked(build);
-        assertThat(JenkinsMonorepo.page(jenkins, build.getUrl() + "stackorder/"))
-                .contains("/manage/stackorder-rescue/");
-        String download = "manage/stackorder-rescue/download?repo=" + monorepo.name() + "&stack=stacks/vpc&run="
-                + JenkinsMonorepo.newestRun(build).id();
-        build.getParent().delete();
-        secure();
+            assertUnknownAndLocked(build);
+            assertThat(JenkinsMonorepo.page(jenkins, build.getUrl() + "stackorder/"))
+                    .contains("/manage/stackorder-rescue/");
+            String download = "manage/stackorder-rescue/download?repo=" + monorepo.name() + "&stack=stacks/vpc&run="
+                    + JenkinsMonorepo.newestRun(build).id();
+            build.getParent().delete();
+            secure();
 
-        try (JenkinsRule.WebClient operator = client("operator");
-                JenkinsRule.WebClient admin = client("admin")) {
-            operator.assertFails("stackorder-rescue/", 403);
-            WebRequest post =
-                    new WebRequest(new URL(jenkins.getURL(), download.replace("manage/", "")), HttpMethod.POST);
-            assertThat(operator.getPage(post).getWebResponse().getStatusCode()).isEqualTo(403);
-            admin.assertFails(download, 405);
-            assertThat(audit()).noneMatch(entry -> entry.contains("state_rescued"));
+            try (JenkinsRule.WebClient operator = client("operator");
+                    JenkinsRule.WebClient admin = client("admin")) {
+                operator.assertFails("stackorder-rescue/", 403);
+                WebRequest post =
+                        new WebRequest(new URL(jenkins.getURL(), download.replace("manage/", "")), HttpMethod.POST);
+                assertThat(operator.getPage(post).getWebResponse().getStatusCode())
+                        .isEqualTo(403);
+                admin.assertFails(download, 405);
+                assertThat(audit()).noneMatch(entry -> entry.contains("state_rescued"));
 
-            HtmlPage page = admin.goTo("manage/stackorder-rescue/");
-            assertThat(HtmlFormUtil.submit(page.getFormByName("download"))
-                            .getWebResponse()
-                            .getContentAsString())
-                    .contains("\"lineage\"", "\"early\"");
+                HtmlPage page = admin.goTo("manage/stackorder-rescue/");
+                assertThat(HtmlFormUtil.submit(page.getFormByName("download"))
+                                .getWebResponse()
+                                .getContentAsString())
+                        .contains("\"lineage\"", "\"early\"");
+
+                backend.refuseWrites(false);
+                backend.leaveLock("left-behind");
+                for (String action : List.of("push", "freeLock")) {
+                    post.setUrl(new URL(
+                            jenkins.getURL(), download.replace("manage/", "").replace("download", action)));
+                    assertThat(operator.getPage(post).getWebResponse().getStatusCode())
+                            .isEqualTo(403);
+                }
+                assertThat(monorepo.recover(admin, "push", Map.of("reason", "outage")))
+                        .contains("Error acquiring the state lock", "left-behind");
+                Map<String, String> lock = Map.of("stack", "stacks/vpc", "lock", "left-behind", "reason", "killed");
+                assertThat(monorepo.recover(admin, "freeLock", lock)).contains("was freed");
+                assertThat(monorepo.recover(admin, "push", Map.of("reason", "outage")))
+                        .contains("was pushed");
+            }
+            assertThat(backend.state()).contains("\"early\"");
+            assertThat(monorepo.records().locks()).hasSize(1);
+            assertThat(audit()).contains("admin state_rescued", "admin state_unlocked", "admin state_pushed");
         }
-        assertThat(audit()).contains("admin state_rescued");
     }
 
     private static JenkinsRule.WebClient client(String user) {

@@ -17,6 +17,8 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.htmlunit.html.HtmlForm;
+import org.htmlunit.html.HtmlFormUtil;
 import org.jenkinsci.plugins.workflow.cps.CpsFlowDefinition;
 import org.jenkinsci.plugins.workflow.job.WorkflowJob;
 import org.jenkinsci.plugins.workflow.job.WorkflowRun;
@@ -186,5 +188,13 @@ public final class JenkinsMonorepo {
         try (JenkinsRule.WebClient client = jenkins.createWebClient().withJavaScriptEnabled(false)) {
             return client.goTo(url, null).getWebResponse().getContentAsString();
         }
+    }
+
+    /** Submits a form of the page for state recovery, and gives the page that follows. */
+    String recover(JenkinsRule.WebClient client, String formName, Map<String, String> fields) throws Exception {
+        HtmlForm form = client.goTo("manage/stackorder-rescue/").getFormByName(formName);
+        fields.forEach((field, value) -> form.getInputByName(field).setValue(value));
+        form.getSelectsByName("repo").forEach(select -> select.setSelectedAttribute(name(), true));
+        return HtmlFormUtil.submit(form).getWebResponse().getContentAsString();
     }
 }

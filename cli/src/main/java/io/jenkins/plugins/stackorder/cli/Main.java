@@ -59,6 +59,7 @@ public final class Main {
             RunsCommand.class,
             LocksCommand.class,
             UnlockCommand.class,
+            ExecCommand.class,
             RescueCommand.class,
             AuditCommand.class,
             ProviderCommand.class,

@@ -15,7 +15,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "rescue",
-        description = "Get back a state that an apply could not save to its backend. This is audited.")
+        description =
+                "Get back a state that an apply could not save to its backend, or has copied before a move. This is audited.")
 final class RescueCommand extends Subcommand {
     @Parameters(paramLabel = "KEY", description = "The stack.")
     private String key = "";
@@ -40,8 +41,8 @@ final class RescueCommand extends Subcommand {
         }
         context.print(
                 () -> Map.of("file", file.toString()),
-                () -> "Wrote " + file
-                        + ". Push it with the tool's \"state push\", then delete it and unlock the stack.\n");
+                () -> "Wrote " + file + ". Push it with \"stackorder exec " + key + " -- state push - <" + out
+                        + "\", then delete it and unlock the stack.\n");
         return ExitCode.OK;
     }
 }

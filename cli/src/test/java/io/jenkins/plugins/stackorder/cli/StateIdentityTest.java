@@ -32,7 +32,7 @@ class StateIdentityTest extends CliTestBase {
                         "stacks/books has the code of stacks/ledger",
                         state("ledger"),
                         state("books"),
-                        "-migrate-state");
+                        "moved: [{stack: stacks/");
 
         Files.copy(temp.resolve("ledger.tfstate"), temp.resolve("books.tfstate"));
         repo.write("stacks/books/more.tf", Repo.resource("more", "1")).commit();

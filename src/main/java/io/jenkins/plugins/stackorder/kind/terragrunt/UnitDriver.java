@@ -126,6 +126,21 @@ final class UnitDriver implements JobDriver, PlannedOutputsConsumer {
     }
 
     @Override
+    public List<String> userCommand(Job job, List<String> arguments) {
+        return Lists.concat(
+                List.of(
+                        "env",
+                        "-u",
+                        "TF_DATA_DIR",
+                        "TG_TF_PATH=" + job.program(),
+                        "TG_TF_FORWARD_STDOUT=true",
+                        "terragrunt",
+                        "run",
+                        "--"),
+                arguments);
+    }
+
+    @Override
     public void writePlannedOutputs(LookAhead lookAhead, Path root, Job job) throws IOException {
         List<MockOutputs> mocks = UnitData.of(job).mocks();
         List<JsonNode> placeholderValues = new ArrayList<>();

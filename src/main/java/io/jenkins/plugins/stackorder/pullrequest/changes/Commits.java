@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jenkins.plugins.stackorder.config.ProjectsFile;
 import io.jenkins.plugins.stackorder.graph.Fingerprint;
+import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.LearntEdges;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.pullrequest.host.Blob;
@@ -189,5 +190,9 @@ public final class Commits {
                 .distinct()
                 .sorted()
                 .toList();
+    }
+
+    public Optional<Graph> graphIfValid(String commit) throws IOException {
+        return scanIfValid(commit).map(Scan::graph);
     }
 }

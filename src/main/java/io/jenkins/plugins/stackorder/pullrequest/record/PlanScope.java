@@ -34,6 +34,9 @@ public record PlanScope(Map<String, List<String>> removals) {
                         plan.destroyed().stream().map("destroy "::concat),
                         plan.replaced().stream().map("replace "::concat),
                         plan.forgotten().stream().map("forget "::concat),
+                        plan.transfers().stream()
+                                .filter(each -> !each.incoming())
+                                .map(each -> "move " + each.from() + " to " + each.destination()),
                         plan.unknown().stream().map(unknown -> unknown.action() + " " + unknown.address()))
                 .flatMap(Function.identity())
                 .toList();

@@ -276,6 +276,16 @@ public final class Repository {
                 .toArray(String[]::new));
     }
 
+    /** The last commits up to HEAD that have changed a file at or below these paths, the newest first. */
+    public List<String> lastChanges(List<String> paths, int most) throws IOException {
+        return git.require(Stream.concat(
+                                Stream.of("--literal-pathspecs", "rev-list", "--max-count=" + most, "HEAD", "--"),
+                                paths.stream())
+                        .toArray(String[]::new))
+                .lines()
+                .toList();
+    }
+
     /** The parents of HEAD, in order. */
     public List<String> parents() throws IOException {
         return git.require("rev-parse", "HEAD^@").lines().toList();

@@ -64,11 +64,16 @@ public final class ProcessRunner {
 
     /** A program with no slash in its name is looked for on this process's own PATH. */
     public Process start(List<String> command, Redirect output, Redirect error) throws ProcessFailure {
-        ProcessBuilder builder = new ProcessBuilder(command)
-                .directory(directory.toFile())
-                .redirectOutput(output)
-                .redirectError(error);
-        environment.accept(builder.environment());
+        return start(new ProcessBuilder(command).redirectOutput(output).redirectError(error));
+    }
+
+    /** The program gets this process's standard input, output and error. */
+    public Process startOnOwnStreams(List<String> command) throws ProcessFailure {
+        return start(new ProcessBuilder(command).inheritIO());
+    }
+
+    private Process start(ProcessBuilder builder) throws ProcessFailure {
+        environment.accept(builder.directory(directory.toFile()).environment());
         try {
             return builder.start();
         } catch (IOException e) {

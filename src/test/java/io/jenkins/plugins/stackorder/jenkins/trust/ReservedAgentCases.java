@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.jvnet.hudson.test.MockAuthorizationStrategy;
 
 /** Applies that end on a reserved agent. They run as a part of {@link ProtectedEnvironmentTest}, to share its controller. */
-abstract class ReservedAgentCases extends ProtectedEnvironmentTestBase {
+abstract class ReservedAgentCases extends MoveCases {
     @Test
     void aCloudsAgentServesAReservedEnvironmentOnlyIfAnAdministratorIsKnownToHaveDefinedIt() throws Exception {
         Computer vault = jenkins.jenkins.getComputer("vault");

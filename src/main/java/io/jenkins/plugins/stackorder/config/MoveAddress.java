@@ -14,12 +14,12 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  * @param key of a resource's instance, as it stands between the brackets; else empty
  */
 @Restricted(NoExternalUse.class)
-public record ResourceAddress(String module, String type, String name, String key) {
+public record MoveAddress(String module, String type, String name, String key) {
     private static final Pattern STEP = Pattern.compile(
             "([\\p{L}_][\\p{L}\\p{N}_-]*+)\\.([\\p{L}_][\\p{L}\\p{N}_-]*+)(?:\\[(\\d++|\"(?:[^\"\\\\]++|\\\\.)*+\")])?(\\.|\\z)");
 
     /** @throws IllegalArgumentException with a message for users */
-    public static ResourceAddress parse(String text) {
+    public static MoveAddress parse(String text) {
         Matcher step = STEP.matcher(text);
         int at = 0;
         while (step.region(at, text.length()).lookingAt()) {
@@ -30,7 +30,7 @@ public record ResourceAddress(String module, String type, String name, String ke
             }
             if (!step.group(1).equals("module")) {
                 if (last) {
-                    return new ResourceAddress(
+                    return new MoveAddress(
                             text.substring(0, Math.max(0, at - 1)),
                             step.group(1),
                             step.group(2),
@@ -39,7 +39,7 @@ public record ResourceAddress(String module, String type, String name, String ke
                 break;
             }
             if (last) {
-                return new ResourceAddress(text, "", "", "");
+                return new MoveAddress(text, "", "", "");
             }
             at = step.end();
         }
