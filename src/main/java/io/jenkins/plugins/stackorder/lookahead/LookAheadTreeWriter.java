@@ -175,7 +175,9 @@ final class LookAheadTreeWriter {
         List<PlannedLookUp> found = new ArrayList<>();
         for (PlannedLookUp planned : lookAhead.lookUps()) {
             Path directory = root.resolve(Utf8Path.of(planned.lookUp().directory()));
-            if (Files.isDirectory(directory) && directory.toRealPath().equals(module)) {
+            if (!planned.lookUp().directory().isEmpty()
+                    && Files.isDirectory(directory)
+                    && directory.toRealPath().equals(module)) {
                 found.add(planned);
             }
         }
