@@ -57,4 +57,14 @@ class LookUpRunsTest extends CliTestBase {
         assertThat(cli.apply().exits(ExitCode.OK).statuses()).isEqualTo("files applied, app applied, idle noop");
         assertThat(repo.state("app")).contains("second", "third").doesNotContain("first");
     }
+
+    @Test
+    void withoutLookAheadWhatDoesNotExistYetDefersThePlan() {
+        openWithProviders("propagate:", "  look_ahead: false");
+        files("{ a = \"first\" }");
+        reader("app", "[\"a\"]");
+        repo.commit();
+
+        assertThat(cli.planAll().statuses()).isEqualTo("files planned, app deferred");
+    }
 }
