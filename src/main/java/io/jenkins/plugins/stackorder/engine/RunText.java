@@ -188,7 +188,7 @@ public final class RunText {
                         statusExplanation(stack),
                         stack.status() == StackStatus.PLANNED ? ReviewText.shortNote(stack) : "",
                         stack.status().isUnsuccessful() ? "" : WarningText.counts(stack.warnings()),
-                        stack.options().description())
+                        stack.status().isUnsuccessful() ? "" : stack.options().description())
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining("; "));
     }

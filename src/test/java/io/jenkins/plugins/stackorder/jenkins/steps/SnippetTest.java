@@ -41,6 +41,18 @@ class SnippetTest {
         tagged.setIncludeTags("apps, data");
         tagged.setTagExpression("tag.web");
         snippets.put("stackorderPlan includeTags: 'apps, data', tagExpression: 'tag.web'", tagged);
+        PlanStep targeted = new PlanStep();
+        targeted.setStacks(List.of("stacks/*"));
+        targeted.setEnvironment("prod");
+        targeted.setReplace(List.of("a.b[\"x, y\"]"));
+        targeted.setTarget(List.of("a.b", "module.c"));
+        snippets.put(
+                "stackorderPlan environment: 'prod', replace: ['a.b[\"x, y\"]'], stacks: ['stacks/*'], target: ['a.b', 'module.c']",
+                targeted);
+        CancelStep cancel = new CancelStep();
+        cancel.setRun("1234");
+        snippets.put("stackorderCancel run: '1234'", cancel);
+
         ApplyStep apply = new ApplyStep();
         apply.setFailBuild(false);
         apply.setRun("1234");
@@ -85,6 +97,9 @@ class SnippetTest {
                 ScanStep | base: '--all' | is no branch, tag or commit
                 PlanStep | stackLines: '../a' | ../a
                 PlanStep | tags: 'a,,b' | A tag is empty
+                PlanStep | stackLines: 'a', replaceLines: 'web' | is not the address
+                PlanStep | targetLines: 'a.b' | An address belongs to a stack
+                PlanStep | destroy: true | Name a stack
                 PlanStep | tagExpression: 'tag.' | is not valid JMESPath
                 StackorderStep | parallel: '0' | needs a whole number of 1 or more
                 DriftStep | repo: 'infra' | is no repository name
