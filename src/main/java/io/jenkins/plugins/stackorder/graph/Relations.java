@@ -13,7 +13,7 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  * A stack's upstreams and its state, before the change and after it.
  *
  * @param formerUpstreams the stacks that it needed at the base commit, or when it was last applied
- * @param formerOutputs by stack, the outputs that it is known to have used then
+ * @param formerOutputs by stack, the outputs that it is known to have used then, and the resources that it looked up
  * @param movedFrom the state that it had then, if that is another; else {@link StackState#NONE}
  * @param sharedWith some of the other stacks that have its state
  */

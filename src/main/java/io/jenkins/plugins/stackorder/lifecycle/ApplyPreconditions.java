@@ -356,7 +356,7 @@ public final class ApplyPreconditions {
         boolean outdated = stack.spec().reads().stream()
                         .anyMatch(read -> histories
                                 .getOrDefault(read.key(), ApplyHistory.NONE)
-                                .outputsChangedAt()
+                                .changedFor(read)
                                 .isAfter(plannedAt))
                 || stack.spec().inputs().dependsOn().stream()
                         .anyMatch(key -> histories

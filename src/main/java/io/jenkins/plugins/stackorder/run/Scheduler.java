@@ -326,7 +326,7 @@ public final class Scheduler {
         return switch (decision) {
             case WAIT -> stack;
             case PRUNE ->
-                stack.with(StackStatus.NOOP, "No output that it reads changes.").withValidity(PlanValidity.PRUNED);
+                stack.with(StackStatus.NOOP, unchanged(stack) + " changes.").withValidity(PlanValidity.PRUNED);
             case PLAN -> markReady(stack, Phase.PLAN, policy.lookAhead() ? changes : List.of());
         };
     }
@@ -352,6 +352,12 @@ public final class Scheduler {
         return markReady(stack, Phase.PLAN, changes);
     }
 
+    private static String unchanged(StackRecord pruned) {
+        return pruned.spec().lookedUpUpstreams().isEmpty()
+                ? "No output that it reads"
+                : "Nothing that it reads or looks up";
+    }
+
     private StackRecord decideApply(StackRecord stack) {
         if (stack.validity().needsReplan() || OutOfOrderDependents.hasUpstreamAppliedSincePlan(stack, stacks::get)) {
             return markReady(stack, Phase.REPLAN, List.of());
@@ -366,7 +372,7 @@ public final class Scheduler {
             return stack.with(
                             StackStatus.NOOP,
                             stack.validity() == PlanValidity.PRUNED
-                                    ? "No output that it reads changed."
+                                    ? unchanged(stack) + " changed."
                                     : "Its plan is empty.")
                     .withValidity(PlanValidity.SETTLED);
         }

@@ -95,8 +95,7 @@ public final class Transitions {
         }
         if (outcome instanceof JobOutcome.FailedBeforeUpstream failedBeforeUpstream) {
             // The scheduler decides, once it has the plans of those that the stack depends on.
-            boolean undecided =
-                    !run.interrupted() && !stack.spec().inputs().dependsOn().isEmpty();
+            boolean undecided = !run.interrupted() && mayNeedUpstreamApply(run, stack.spec());
             return run.with(
                     stack.with(undecided ? StackStatus.PENDING : StackStatus.FAILED, failedBeforeUpstream.error()));
         }
@@ -129,6 +128,13 @@ public final class Transitions {
             }
         }
         return dependents;
+    }
+
+    /** With look-ahead, the job itself tells whether a look-up has to wait. */
+    private static boolean mayNeedUpstreamApply(RunRecord run, StackSpec spec) {
+        return !spec.inputs().dependsOn().isEmpty()
+                || (!run.spec().policy().lookAhead()
+                        && !spec.lookedUpUpstreams().isEmpty());
     }
 
     private static StackRecord planned(RunRecord run, StackRecord stack, JobOutcome.Planned outcome) {
