@@ -144,6 +144,7 @@ public final class ApplyPreconditions {
                                 .orElse(plans.spec().policy())
                                 .promotion(),
                         scoped)
+                .withOtherRunsOf(repo, plans)
                 .reasons());
         if (!reasons.isEmpty()) {
             throw new Refusal(reasons);

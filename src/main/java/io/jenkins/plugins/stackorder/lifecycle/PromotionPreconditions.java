@@ -1,16 +1,27 @@
 package io.jenkins.plugins.stackorder.lifecycle;
 
+import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.config.Promotion;
 import io.jenkins.plugins.stackorder.run.PlanValidity;
 import io.jenkins.plugins.stackorder.run.PromotionOrder;
+import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.run.StackStatus;
+import io.jenkins.plugins.stackorder.run.Trigger;
+import io.jenkins.plugins.stackorder.store.ApplyHistory;
+import io.jenkins.plugins.stackorder.store.RepoStore;
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Why an apply would not keep to {@code promotion}. */
 final class PromotionPreconditions {
+    private static final int RECENT_RUNS = 20;
+
     private final Promotion promotion;
     private final List<StackRecord> stacks;
 
@@ -18,6 +29,34 @@ final class PromotionPreconditions {
     PromotionPreconditions(Promotion promotion, List<StackRecord> stacks) {
         this.promotion = promotion;
         this.stacks = stacks;
+    }
+
+    /**
+     * Adds the stacks that recent runs of the same code have planned, and this one has not. Outside a pull request, one
+     * change can be planned and applied an environment at a time.
+     */
+    PromotionPreconditions withOtherRunsOf(RepoStore repo, RunRecord plans) throws IOException {
+        if (promotion.environments().isEmpty() || plans.spec().origin().trigger() != Trigger.MANUAL) {
+            return this;
+        }
+        Map<String, StackRecord> all = new LinkedHashMap<>();
+        stacks.forEach(stack -> all.put(stack.key(), stack));
+        Map<String, ApplyHistory> histories = repo.applyHistories();
+        for (String id : repo.runs().ids().stream().limit(RECENT_RUNS).toList()) {
+            RunRecord run = repo.runs().find(id).orElse(plans);
+            if (run.mode() != Mode.DRIFT
+                    && run.spec().origin().trigger() == Trigger.MANUAL
+                    && run.spec().source().equals(plans.spec().source())) {
+                run.stacks().stream()
+                        .filter(stack -> !isLimited(stack)
+                                && !histories
+                                        .getOrDefault(stack.key(), ApplyHistory.NONE)
+                                        .settledAt()
+                                        .isAfter(run.spec().createdAt()))
+                        .forEach(stack -> all.putIfAbsent(stack.key(), stack.carriedOver(StackStatus.SKIPPED, "")));
+            }
+        }
+        return new PromotionPreconditions(promotion, List.copyOf(all.values()));
     }
 
     List<RefusalReason> reasons() {
@@ -32,7 +71,8 @@ final class PromotionPreconditions {
                                 && (stack.hasUnappliedChanges() || stack.validity() == PlanValidity.TO_CONFIRM),
                         stack -> true)
                 .ifPresent(text -> reasons.add(reason(
-                        text + ", with changes that are not applied. Apply that first, or in the same run.",
+                        text
+                                + ", with changes that are not applied. Apply that first, or plan and apply them together.",
                         Remedy.Kind.APPLY_UPSTREAM)));
         overtaken(PromotionPreconditions::isLimited, stack -> !isLimited(stack))
                 .ifPresent(text ->

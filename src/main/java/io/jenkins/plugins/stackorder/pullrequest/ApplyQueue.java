@@ -25,6 +25,7 @@ import io.jenkins.plugins.stackorder.support.Words;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +44,9 @@ final class ApplyQueue {
     private static final Logger LOGGER = Logger.getLogger(ApplyQueue.class.getName());
     private static final String DOCUMENT_NAME = "apply-queue";
     private static final Duration LIFETIME = Duration.ofHours(1);
+    private static final Duration RETRY_DELAY = Duration.ofSeconds(15);
+    private static final Set<Remedy.Kind> PASSING =
+            Set.of(Remedy.Kind.AWAIT_CHECK, Remedy.Kind.ASK_AGAIN, Remedy.Kind.AWAIT_LOCK);
     private static final int MOST_NAMES = 5;
 
     private record Stored(List<QueuedApply> waiting) {}
@@ -69,8 +73,8 @@ final class ApplyQueue {
                         Stream.of(stack.key()), Stream.ofNullable(stack.spec().stateId())))
                 .toList();
         int number = pullState.pull().number();
-        QueuedApply entry =
-                new QueuedApply(number, request, claims, repoContext.clock().instant(), QueuedApply.Stage.WAITING, "");
+        Instant now = repoContext.clock().instant();
+        QueuedApply entry = new QueuedApply(number, request, claims, now, QueuedApply.Stage.WAITING, "", "", now);
         List<QueuedApply> queue = new ArrayList<>(read());
         queue.removeIf(other -> other.pull() == number);
         List<String> ahead = ahead(queue, entry);
@@ -79,7 +83,7 @@ final class ApplyQueue {
                 .flatMap(reason -> reason.remedy().who().stream())
                 .distinct()
                 .toList();
-        if ((ahead.isEmpty() && holders.isEmpty()) || !pullState.pull().open()) {
+        if (ahead.isEmpty() && holders.isEmpty()) {
             return false;
         }
         if (request.force()
@@ -89,7 +93,8 @@ final class ApplyQueue {
             throw new Refusal(
                     "A queued apply is planned again, without --force, --replace, --target or --refresh-only. Apply without --queue once the lock is free.");
         }
-        boolean planned = !stacks.isEmpty()
+        boolean planned = !entry.onDefaultBranch()
+                && !stacks.isEmpty()
                 && stacks.stream().allMatch(stack -> stack.validity().isUsable());
         List<RefusalReason> others = reasons.stream()
                 .filter(reason -> reason.remedy().kind() != Remedy.Kind.AWAIT_LOCK
@@ -127,12 +132,12 @@ final class ApplyQueue {
     }
 
     /** Takes each entry a step on, if it can go. */
-    void advance(RepositoryClient client, IntConsumer onPullChanged) throws IOException {
+    void advance(RepositoryClient client, BuildQueue builds, IntConsumer onPullChanged) throws IOException {
         List<QueuedApply> earlier = new ArrayList<>();
         for (QueuedApply entry : read()) {
             Optional<QueuedApply> next;
             try {
-                next = advance(client, entry, ahead(earlier, entry).isEmpty());
+                next = advance(client, builds, entry, ahead(earlier, entry).isEmpty());
             } catch (DiagnosticException e) {
                 LOGGER.log(
                         Level.FINE,
@@ -153,7 +158,7 @@ final class ApplyQueue {
      * @return nothing once its apply has begun
      * @throws Refusal if it ends without an apply
      */
-    private Optional<QueuedApply> advance(RepositoryClient client, QueuedApply entry, boolean first)
+    private Optional<QueuedApply> advance(RepositoryClient client, BuildQueue builds, QueuedApply entry, boolean first)
             throws IOException {
         PullRequestState pullState = repoContext.pullState(entry.pull());
         if (entry.stage() == QueuedApply.Stage.STARTING) {
@@ -161,19 +166,22 @@ final class ApplyQueue {
         }
         requireCurrent(entry, pullState.pull());
         if (!first || isLocked(pullState, entry.request())) {
-            return Optional.of(entry.at(QueuedApply.Stage.WAITING, ""));
+            return Optional.of(entry.at(QueuedApply.Stage.WAITING));
         }
-        if (entry.stage() == QueuedApply.Stage.WAITING) {
-            return Optional.of(pullState.running() ? entry : requestPlan(entry, pullState));
+        if (pullState.running() || repoContext.clock().instant().isBefore(entry.notBefore())) {
+            return Optional.of(entry);
         }
-        return Optional.of(
-                pullState.running() || !pullState.pullRecord().buildRequests().isEmpty()
-                        ? entry
-                        : start(client, entry));
+        if (entry.stage() == QueuedApply.Stage.WAITING && !entry.onDefaultBranch()) {
+            return Optional.of(requestPlan(entry, pullState));
+        }
+        // The build may still add checks to its plan.
+        boolean building =
+                !pullState.pullRecord().buildRequests().isEmpty() || builds.isQueuedOrRunning(entry.planRequest());
+        return Optional.of(building ? entry : start(client, entry));
     }
 
     private void requireCurrent(QueuedApply entry, PullRequest pull) {
-        if (!pull.open()) {
+        if (!pull.open() && !entry.onDefaultBranch()) {
             throw new Refusal(
                     "It has lapsed, as the pull request is no longer open. The comment with the plan says what is next.");
         }
@@ -191,17 +199,17 @@ final class ApplyQueue {
         PullRequestRecord saved = repoContext
                 .pullRequests()
                 .update(entry.pull(), known -> known.buildRequests().isEmpty() ? known.with(plan) : known);
-        return entry.at(
-                QueuedApply.Stage.PLANNING,
-                saved.currentAttempt().map(PlanAttempt::run).orElse(""));
+        return entry.planning(
+                saved.currentAttempt().map(PlanAttempt::run).orElse(""),
+                saved.buildRequests().get(0).id());
     }
 
     /** Checks everything that a new comment would be checked for, and that the new plans stay within the reviewed ones. */
     private QueuedApply start(RepositoryClient client, QueuedApply entry) throws IOException {
         requireCurrent(entry, repoContext.refresh(client, entry.pull()).pull());
         PullRequestState pullState = repoContext.pullState(entry.pull());
-        RunRecord plans = pullState.lastPlanRun();
-        if (plans == null || plans.id().equals(entry.replacedRun())) {
+        RunRecord plans = pullState.latestRun().orElse(null);
+        if (plans == null || plans.spec().planRun().equals(entry.replacedRun())) {
             throw new Refusal(
                     "It could not be planned again in its turn. Comment \"stackorder plan\", review the plan, then comment again.");
         }
@@ -211,12 +219,17 @@ final class ApplyQueue {
             throw new Refusal("The new plan of " + Words.firstFew(grown, MOST_NAMES)
                     + " goes beyond the one that it was queued with. Review the new plan, then comment again.");
         }
-        BuildRequest request = entry.request().withRunAndCommit(plans.id(), "");
+        BuildRequest request = entry.request()
+                .withRunAndCommit(plans.id(), entry.onDefaultBranch() ? client.branchHead(client.defaultBranch()) : "");
         if (new ApplyAuthorizer(repoContext, client, pullState, repoContext.policy(client)).decide(request)
                 instanceof ApplyDecision.Refused refused) {
+            if (refused.reasons().stream()
+                    .allMatch(reason -> PASSING.contains(reason.remedy().kind()))) {
+                return entry.postponedTo(repoContext.clock().instant().plus(RETRY_DELAY));
+            }
             throw new Refusal(refused.reasons());
         }
-        QueuedApply starting = entry.at(QueuedApply.Stage.STARTING, "");
+        QueuedApply starting = entry.at(QueuedApply.Stage.STARTING);
         // Stored first, so that a restart cannot ask for the apply twice.
         replace(entry, Optional.of(starting));
         repoContext.pullRequests().update(entry.pull(), known -> known.with(request));

@@ -62,6 +62,7 @@ public final class PullRequestService {
 
     private final RepositoryContext repoContext;
     private final CodeHost codeHost;
+    private final BuildQueue buildQueue;
     private final EventPoller poller;
     private final BuildScheduler scheduler;
     private final NextLineCache nextLineCache;
@@ -107,6 +108,7 @@ public final class PullRequestService {
                 related,
                 clock);
         this.codeHost = codeHost;
+        this.buildQueue = buildQueue;
         this.poller = new EventPoller(repoContext);
         this.scheduler = new BuildScheduler(repoContext, buildQueue);
         this.nextLineCache = new NextLineCache(repoContext, this::decideApply);
@@ -236,7 +238,7 @@ public final class PullRequestService {
             if (crossRepoTrigger.hasWork()) {
                 callWithBackoff(() -> crossRepoTrigger.triggerPendingPlans(client));
             }
-            callWithBackoff(() -> new ApplyQueue(repoContext).advance(client, activePulls::add));
+            callWithBackoff(() -> new ApplyQueue(repoContext).advance(client, buildQueue, activePulls::add));
             List<PullRequestState> pullStates = loadActivePulls();
             pullStates.forEach(pullState -> activePulls.add(pullState.pull().number()));
             scheduler.scheduleBuilds(pullStates, client);

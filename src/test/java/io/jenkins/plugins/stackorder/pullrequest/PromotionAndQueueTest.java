@@ -106,6 +106,20 @@ class PromotionAndQueueTest extends PullRequestServiceTestBase {
     }
 
     @Test
+    void aMergedPullRequestCanQueueToo() throws Exception {
+        FakePull holder = lockHolder();
+        FakePull merged = scenario.open("second", adding("second"));
+        plan(merged, false);
+        merged.merge(scenario.ann);
+        assertThat(fixture.command(merged, scenario.bob, QUEUE)).contains("Queued, in place 1.");
+        fixture.command(holder, scenario.bob, "stackorder unlock");
+        assertThat(fixture.queue)
+                .filteredOn(request -> request.verb() == Verb.APPLY)
+                .extracting(BuildRequest::commit)
+                .containsExactly(scenario.repo.sha("main"));
+    }
+
+    @Test
     void aQueuedApplyLapsesAndIsCheckedAgainInItsTurn() throws Exception {
         FakePull holder = lockHolder();
         FakePull pull = scenario.open("second", adding("second"));

@@ -7,6 +7,7 @@ import com.cloudbees.plugins.credentials.SystemCredentialsProvider;
 import hudson.model.Result;
 import hudson.util.Secret;
 import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.jenkins.JenkinsMonorepo;
 import io.jenkins.plugins.stackorder.jenkins.RunsAction;
 import io.jenkins.plugins.stackorder.jenkins.freeze.FreezeConfiguration;
@@ -22,6 +23,8 @@ import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakeRole;
 import io.jenkins.plugins.stackorder.run.Trigger;
 import io.jenkins.plugins.stackorder.support.Json;
+import io.jenkins.plugins.stackorder.testing.DeploymentBuilder;
+import io.jenkins.plugins.stackorder.testing.Repo;
 import io.jenkins.plugins.stackorder.testing.Shell;
 import java.nio.file.Files;
 import java.util.List;
@@ -30,6 +33,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.htmlunit.HttpMethod;
 import org.jenkinsci.plugins.plaincredentials.impl.StringCredentialsImpl;
+import org.jenkinsci.plugins.workflow.job.WorkflowJob;
 import org.jenkinsci.plugins.workflow.job.WorkflowRun;
 import org.junit.jupiter.api.Test;
 import org.jvnet.hudson.test.JenkinsRule;
@@ -142,6 +146,22 @@ class StagingBeforeProductionTest extends PullRequestTestBase {
         fixture.expect(() -> "[" + fixture.locks() + "]", "[]");
     }
 
+    private void stepsOfPlainJobsAreStoppedToo() throws Exception {
+        JenkinsMonorepo plain = new JenkinsMonorepo(scenario.file("plain"), Tool.TERRAFORM);
+        new DeploymentBuilder()
+                .script("only", "", "true")
+                .commitTo(plain.stack("a", Repo.resource("a", "1")).repo());
+        WorkflowJob job = plain.job(jenkins, """
+        node('tf') {
+          code()
+          try { stackorderDeploy file: '%s' } catch (e) { echo "Deploy: ${e.message}" }
+          stackorderPlan stacks: ['stacks/a']
+          stackorderApply()
+        }""".formatted(DeploymentBuilder.FILE));
+        assertThat(JenkinsMonorepo.finish(jenkins, job.scheduleBuild2(0).waitForStart(), Result.FAILURE))
+                .containsSubsequence("Deploy: ", "stopped all new applies", "1 to add", "stopped all new applies");
+    }
+
     private void fixDrift(ChatService chat) throws Exception {
         Files.delete(scenario.file("prod.tfstate"));
         RepositoryPollers.get()
@@ -170,6 +190,7 @@ class StagingBeforeProductionTest extends PullRequestTestBase {
                 .contains("stopped all new applies: Incident.");
         fixture.expect(() -> issue.comments() + " " + chat.accepted(), "It did not succeed", "An apply has failed");
         assertThat(scenario.log()).hasSize(4);
+        stepsOfPlainJobsAreStoppedToo();
         post("admin", "stackorder-freezes/resume");
 
         String stack = "stackorder/repos/" + scenario.repo.fullName() + "/stack?key=stacks/prod";

@@ -128,7 +128,15 @@ public final class FakeIssue {
     private ObjectNode add(FakeUser user, String text) {
         long id = repo.site.wideId();
         Instant now = repo.site.now();
-        ObjectNode comment = Json.of("id", id, "body", checked(text), "user", user.json());
+        ObjectNode comment = Json.of(
+                "id",
+                id,
+                "body",
+                checked(text),
+                "user",
+                user.json(),
+                "author_association",
+                PullJson.association(repo, user));
         comments.add(
                 Json.with(comment, "created_at", now, "updated_at", now, "url", repo.url() + "/issues/comments/" + id));
         return comment;
@@ -147,7 +155,16 @@ public final class FakeIssue {
                 "state",
                 open ? "open" : "closed",
                 "labels",
-                labels.stream().map(label -> Json.of("name", label)));
+                labels.stream()
+                        .map(label -> Json.of(
+                                "id",
+                                repo.id + labels.indexOf(label),
+                                "name",
+                                label,
+                                "color",
+                                "ededed",
+                                "default",
+                                false)));
         Json.with(json, "url", repo.url() + "/issues/" + number, "html_url", repo.htmlUrl() + "/issues/" + number);
         return Json.with(
                 json,
@@ -162,7 +179,11 @@ public final class FakeIssue {
                 "closed_at",
                 open ? null : created,
                 "locked",
-                false);
+                false,
+                "assignees",
+                List.of(),
+                "author_association",
+                PullJson.association(repo, author));
     }
 
     public int number() {
