@@ -38,12 +38,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
 /** A job on this machine that initialises one stack, and runs a user's command of the tool on the standard streams of its script. */
 @Restricted(NoExternalUse.class)
 public final class ExecJob implements Closeable {
+    private static final long POLL_MILLIS = 200;
+
     private final JobHost host;
     private final Job job;
     private final ToolCommand command;
@@ -135,17 +139,22 @@ public final class ExecJob implements Closeable {
         return JobFile.SCRIPT.in(job.directory());
     }
 
-    /** Gives the running script what it has asked for. Call it again and again. */
-    public void serve() throws IOException, InterruptedException {
-        if (Files.exists(JobFile.LIBRARIES_WANTED.in(Path.of(job.directory())))
-                && !Files.exists(JobFile.LIBRARIES_INSTALLED.in(Path.of(job.directory())))) {
-            ProviderLibraryUpload.run(host, job.directory(), job.providerCache());
+    /** Waits for the script, and gives it what it asks for. A stop reaches the tool as one signal, as for any job. */
+    public void await(Process script, BooleanSupplier stopped) throws IOException, InterruptedException {
+        Path directory = Path.of(job.directory());
+        while (!script.waitFor(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+            if (Files.exists(JobFile.LIBRARIES_WANTED.in(directory))
+                    && !Files.exists(JobFile.LIBRARIES_INSTALLED.in(directory))) {
+                ProviderLibraryUpload.run(host, job.directory(), job.providerCache());
+            }
+            if (stopped.getAsBoolean()) {
+                new JobDirectory(job.directory()).stop();
+            }
         }
     }
 
-    /** Has the tool stopped by one signal, as that of any job. */
-    public void stop() throws IOException {
-        new JobDirectory(job.directory()).stop();
+    public String redact(String text) {
+        return new Redactor(job.secrets()).redact(text);
     }
 
     /**

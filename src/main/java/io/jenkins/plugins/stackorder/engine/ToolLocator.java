@@ -119,6 +119,29 @@ public final class ToolLocator {
         }
     }
 
+    /**
+     * The stack's tool and its version, such as {@code terraform 1.11.4}.
+     *
+     * @throws DiagnosticException if it is not installed, or is not the version that the stack asks for
+     */
+    public String requireVersion(StackSettings stack) throws IOException, InterruptedException {
+        Tool tool = tool(stack);
+        String program = program(tool, version(stack));
+        if (!exists(program)) {
+            throw new DiagnosticException(notFoundMessage(tool, program));
+        }
+        String installed = new ToolVersions(host)
+                .installedVersion(program, stack.path())
+                .orElseThrow(() -> new DiagnosticException("\"" + program + " version\" gives no version in "
+                        + stack.path() + ". Run it there, and fix what it reports."));
+        Optional<String> conflict = ToolVersions.versionConflict(tool, version(stack), installed);
+        if (conflict.isPresent()) {
+            throw new DiagnosticException(conflict.get() + " Install that version, name it in " + variableFor(tool)
+                    + ", or change tool_version.");
+        }
+        return tool + " " + installed;
+    }
+
     private boolean exists(String program) throws IOException, InterruptedException {
         return host.execute(List.of(
                         "sh",

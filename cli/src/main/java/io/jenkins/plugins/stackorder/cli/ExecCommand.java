@@ -6,7 +6,6 @@ import io.jenkins.plugins.stackorder.support.process.ProcessRunner;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -19,8 +18,6 @@ import picocli.CommandLine.Parameters;
 final class ExecCommand extends Subcommand {
     /** In a session of its own, the tool gets one signal for Ctrl-C, from its job, and can still read the terminal. */
     private static final String START = "command -v setsid >/dev/null && exec setsid sh \"$1\"; exec sh \"$1\"";
-
-    private static final long POLL_MILLIS = 200;
 
     @Parameters(index = "0", paramLabel = "KEY", description = "The stack.")
     private String key = "";
@@ -43,12 +40,7 @@ final class ExecCommand extends Subcommand {
                             context.checkout().root(),
                             local.engine().context().host().environment())
                     .startOnOwnStreams(List.of("sh", "-c", START, "sh", job.prepare()));
-            while (!script.waitFor(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
-                job.serve();
-                if (signalled.get()) {
-                    job.stop();
-                }
-            }
+            job.await(script, signalled::get);
             return job.exitCode();
         }
     }

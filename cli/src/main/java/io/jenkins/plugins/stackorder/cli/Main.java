@@ -38,6 +38,7 @@ import picocli.CommandLine.Mixin;
 public final class Main {
     private static final List<Class<?>> COMMANDS = List.of(
             InitCommand.class,
+            DoctorCommand.class,
             ValidateCommand.class,
             GraphCommand.class,
             WhyCommand.class,

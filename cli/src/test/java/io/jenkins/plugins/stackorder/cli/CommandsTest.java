@@ -33,7 +33,7 @@ class CommandsTest extends CliTestBase {
         assertThat(cli.run("--format", "text", "graph", "--home", "plan")
                         .exits(0)
                         .out())
-                .isEqualTo("stacks/a\n");
+                .isEqualTo("Wave 0: stacks/a\n\nstacks/a\n");
         assertThat(cli.run("--help", "plan").exits(0).out())
                 .isEqualTo(cli.run("help").out());
     }
