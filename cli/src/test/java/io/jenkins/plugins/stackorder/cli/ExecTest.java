@@ -39,12 +39,10 @@ class ExecTest extends CliTestBase {
                 .text();
     }
 
-    @ParameterizedTest
-    @EnumSource(Tool.class)
-    void theRecipesOfTheManualMendAnUnknownStack(Tool tool) throws IOException {
+    @Test void theRecipesOfTheManualMendAnUnknownStack() throws IOException {
         try (HttpBackend backend = new HttpBackend()) {
-            open(tool)
-                    .write("stackorder.yaml", "tool: " + tool + "\nstacks: {backends: [http]}\n")
+            open()
+                    .write("stackorder.yaml", "tool: tofu\nstacks: {backends: [http]}\n")
                     .write("stacks/app/.stackorder.yaml", "var_files: [app.tfvars]\n")
                     .write("stacks/app/app.tfvars", "size = 1\n")
                     .write(

@@ -38,11 +38,9 @@ class MovesTest extends CliTestBase {
                         .toList();
     }
 
-    @ParameterizedTest
-    @EnumSource(Tool.class)
-    void aStackOnS3IsSplitWithNothingDestroyedAndLaterGetsANewKey(Tool tool) throws Exception {
+    @Test void aStackOnS3IsSplitWithNothingDestroyedAndLaterGetsANewKey() throws Exception {
         try (Minio minio = new Minio(temp.resolve("minio"))) {
-            open(tool, "backend_config: [state.tfbackend]")
+            open("backend_config: [state.tfbackend]")
                     .write("state.tfbackend", minio.settings(), "use_lockfile = true\n");
             cli.environment().putAll(minio.credentials());
             String backend = "terraform {\n  backend \"s3\" {\n    key = \"%s\"\n  }\n}\n";

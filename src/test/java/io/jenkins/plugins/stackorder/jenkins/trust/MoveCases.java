@@ -33,8 +33,7 @@ abstract class MoveCases extends ProtectedEnvironmentTestBase {
                 .delete("stacks/dev/source/main.tf")
                 .write(inS3("prod/heir", code))
                 .write("stacks/prod/heir/.stackorder.yaml", "moved: [{stack: stacks/dev/source}]")
-                .write(
-                        ".stackorder/hooks/pre-plan.sh",
+                .executable(".stackorder/hooks/pre-plan.sh",
                         "echo \"$STACKORDER_STACK $NODE_NAME\" >>'" + scenario.file("moving") + "'\n")
                 .push();
         fixture.log(job(pull), 3, Result.SUCCESS);
@@ -51,7 +50,7 @@ abstract class MoveCases extends ProtectedEnvironmentTestBase {
         pull.approve(scenario.cat);
         pull.comment(scenario.bob, "stackorder apply");
         WorkflowRun build = fixture.started(job(pull), 4);
-        jenkins.waitForMessage("production waits for approval", build);
+        jenkins.waitForMessage("Waiting for approval of production", build);
         assertThat(minio.stored("dev/source")).isEqualTo(before);
         assertThat(minio.has("prod/heir")).isFalse();
         approve(build);

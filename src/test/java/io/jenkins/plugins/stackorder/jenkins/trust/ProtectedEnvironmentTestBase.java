@@ -86,6 +86,11 @@ abstract class ProtectedEnvironmentTestBase {
                         credentials:
                           - awsRole: {roleArn: "arn:aws:iam::123456789012:role/dev", credentialsId: root, endpoint: "%3$s", sessionName: dev}
                       - mode: apply
+                        environment: dev
+                        stacks: stacks/dev/source
+                        credentials:
+                          - awsRole: {roleArn: "arn:aws:iam::123456789012:role/dev", credentialsId: root, endpoint: "%3$s", sessionName: dev}
+                      - mode: apply
                         environment: release
                         credentials:
                           - secretText: {credentialsId: text, variable: DEPLOY_A}
