@@ -2,7 +2,6 @@ package io.jenkins.plugins.stackorder.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.job.JobScript;
 import io.jenkins.plugins.stackorder.support.Folders;
 import io.jenkins.plugins.stackorder.testing.HttpBackend;
@@ -15,8 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** The tool gets the command's own streams, so the command runs in a process of its own. */
 class ExecTest extends CliTestBase {
@@ -39,10 +36,10 @@ class ExecTest extends CliTestBase {
                 .text();
     }
 
-    @Test void theRecipesOfTheManualMendAnUnknownStack() throws IOException {
+    @Test
+    void theRecipesOfTheManualMendAnUnknownStack() throws IOException {
         try (HttpBackend backend = new HttpBackend()) {
-            open()
-                    .write("stackorder.yaml", "tool: tofu\nstacks: {backends: [http]}\n")
+            open().write("stackorder.yaml", "tool: tofu\nstacks: {backends: [http]}\n")
                     .write("stacks/app/.stackorder.yaml", "var_files: [app.tfvars]\n")
                     .write("stacks/app/app.tfvars", "size = 1\n")
                     .write(

@@ -15,8 +15,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class MovesTest extends CliTestBase {
     private static final String SECRET = "only-in-the-state";
@@ -38,7 +36,8 @@ class MovesTest extends CliTestBase {
                         .toList();
     }
 
-    @Test void aStackOnS3IsSplitWithNothingDestroyedAndLaterGetsANewKey() throws Exception {
+    @Test
+    void aStackOnS3IsSplitWithNothingDestroyedAndLaterGetsANewKey() throws Exception {
         try (Minio minio = new Minio(temp.resolve("minio"))) {
             open("backend_config: [state.tfbackend]")
                     .write("state.tfbackend", minio.settings(), "use_lockfile = true\n");

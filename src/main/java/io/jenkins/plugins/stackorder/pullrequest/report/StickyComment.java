@@ -122,7 +122,10 @@ final class StickyComment {
     private List<String> removed(RunRecord plans) {
         return plans.spec().removed().stream()
                 .map(key -> Markdown.code(key)
-                        + (plans.find(key).isPresent() ? plans.stack(key).spec().destroys() ? ": its destruction is a part of this plan." : ": nothing is destroyed; what does not move stays in its state."
+                        + (plans.find(key).isPresent()
+                                ? plans.stack(key).spec().destroys()
+                                        ? ": its destruction is a part of this plan."
+                                        : ": nothing is destroyed; what does not move stays in its state."
                                 : isDestroyed(key)
                                         ? ": this pull request has destroyed it."
                                         : ": its resources live on. To plan their destruction, comment "

@@ -33,7 +33,8 @@ abstract class MoveCases extends ProtectedEnvironmentTestBase {
                 .delete("stacks/dev/source/main.tf")
                 .write(inS3("prod/heir", code))
                 .write("stacks/prod/heir/.stackorder.yaml", "moved: [{stack: stacks/dev/source}]")
-                .executable(".stackorder/hooks/pre-plan.sh",
+                .executable(
+                        ".stackorder/hooks/pre-plan.sh",
                         "echo \"$STACKORDER_STACK $NODE_NAME\" >>'" + scenario.file("moving") + "'\n")
                 .push();
         fixture.log(job(pull), 3, Result.SUCCESS);
