@@ -302,9 +302,18 @@ public final class Engine {
             return new ApplyRequest(source, origin, planRun, List.of(), maxParallel);
         }
         RepoStore repoStore = store.repo(source.repo());
-        RunRecord plans = planRun == null
-                ? ApplyPreconditions.newestPlanRun(repoStore, source)
-                : repoStore.runs().get(repoStore.runs().get(planRun).spec().planRun());
+        RunRecord plans;
+        try {
+            plans = planRun == null
+                    ? ApplyPreconditions.newestPlanRun(repoStore, source)
+                    : repoStore.runs().get(repoStore.runs().get(planRun).spec().planRun());
+        } catch (Refusal neverPlanned) {
+            // A wrong name is told first, as the plan that the refusal asks for would fail on it.
+            keys(
+                    typed.isEmpty() ? new Selection.All() : new Selection.Named(typed),
+                    StackFilter.NONE.inEnvironments(environments));
+            throw neverPlanned;
+        }
         ApplySelection selection = new ApplySelection(repoStore, plans);
         Map<Boolean, List<String>> known = typed.stream().collect(Collectors.partitioningBy(selection::knows));
         List<String> scanned = known.get(false).isEmpty()
