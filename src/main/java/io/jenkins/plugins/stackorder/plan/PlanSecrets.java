@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.jenkins.plugins.stackorder.graph.SensitiveReads;
 import io.jenkins.plugins.stackorder.redact.FormerSecrets;
 import io.jenkins.plugins.stackorder.redact.Redactor;
+import io.jenkins.plugins.stackorder.redact.RewrittenSecrets;
 import io.jenkins.plugins.stackorder.redact.SecretFinder;
 import io.jenkins.plugins.stackorder.redact.SecretParts;
 import io.jenkins.plugins.stackorder.redact.SecretValues;
@@ -66,15 +67,20 @@ public final class PlanSecrets {
                 .filter(secret -> secret.contains("\n")
                         || SecretParts.parseJsonDocument(secret).isPresent())
                 .forEach(substringSecrets::add);
+        Set<String> rewritten = rewritten(Lists.concat(List.copyOf(parts), known), publicTexts);
+        substringSecrets.addAll(rewritten);
+        masks.addAll(rewritten);
         Map<String, Set<JsonNode>> former = formerValues(publicTexts);
         if (!upstream.possiblySecret().isEmpty()) {
             plan.displayed()
                     .forEach(displayedChange ->
                             Json.texts(displayedChange.after()).forEach(publicTexts::add));
-            for (String part : notPublic(partsOf(upstream.possiblySecret()), publicTexts)) {
+            Set<String> possible = notPublic(partsOf(upstream.possiblySecret()), publicTexts);
+            for (String part : possible) {
                 masks.add(part);
                 masks.addAll(SecretParts.encodings(part));
             }
+            masks.addAll(rewritten(possible, publicTexts));
         }
         hidden = new SecretValues(secretContainers, exactSecrets, substringSecrets);
         for (PlanValues.DisplayedChange displayedChange : plan.displayed()) {
@@ -120,6 +126,14 @@ public final class PlanSecrets {
     private void addSubstringSecret(String text) {
         substringSecrets.add(text);
         substringSecrets.addAll(SecretParts.encodings(text));
+    }
+
+    /** The tool does not know that these are secret, and so does not follow them through functions. */
+    private Set<String> rewritten(Collection<String> secrets, Set<String> publicTexts) {
+        Stream<String> shown = plan.displayed().stream()
+                .flatMap(change -> Stream.of(change.before(), change.after()))
+                .flatMap(Json::texts);
+        return notPublic(RewrittenSecrets.in(shown, secrets), publicTexts);
     }
 
     /** A provider may copy a sensitive value to an attribute that it does not mark. */

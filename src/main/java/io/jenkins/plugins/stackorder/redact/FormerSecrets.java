@@ -2,11 +2,15 @@ package io.jenkins.plugins.stackorder.redact;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.kohsuke.accmod.Restricted;
@@ -18,6 +22,8 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  */
 @Restricted(NoExternalUse.class)
 public final class FormerSecrets {
+    private static final Pattern CHANGED_LINE = Pattern.compile("(?!--- |\\+\\+\\+ )[-+]|\\\\ No newline");
+
     private final SecretValues secrets;
     private final List<JsonNode> found = new ArrayList<>();
 
@@ -29,6 +35,36 @@ public final class FormerSecrets {
         FormerSecrets search = new FormerSecrets(secrets);
         search.compare(List.of(before), List.of(after));
         return search.found;
+    }
+
+    /** Masks what a secret replaces in a unified diff. */
+    public static String maskInDiff(String diff, Redactor redactor) {
+        List<String> lines = Arrays.asList(diff.split("\n", -1));
+        int start = 0;
+        for (int end = 0; end <= lines.size(); end++) {
+            if (end == lines.size() || !CHANGED_LINE.matcher(lines.get(end)).lookingAt()) {
+                maskRemovedLines(lines.subList(start, end), redactor);
+                start = end + 1;
+            }
+        }
+        return String.join("\n", lines);
+    }
+
+    /** A diff does not say which line became which, so a removed line stays only if each secret is accounted for. */
+    private static void maskRemovedLines(List<String> change, Redactor redactor) {
+        List<String> starts = change.stream()
+                .filter(line -> line.startsWith("+") && redactor.containsSecret(line))
+                .map(redactor::redact)
+                .map(line -> "-" + line.substring(1, Math.max(1, line.indexOf(Redactor.MASK))))
+                .distinct()
+                .toList();
+        boolean paired = starts.stream().allMatch(start -> change.stream().anyMatch(line -> line.startsWith(start)));
+        change.replaceAll(line -> starts.stream()
+                .filter(line::startsWith)
+                .min(Comparator.comparing(String::length))
+                .or(() -> Optional.of("-").filter(sign -> !paired && line.startsWith(sign)))
+                .map(start -> start + Redactor.MASK)
+                .orElse(line));
     }
 
     private void compare(List<JsonNode> before, List<JsonNode> after) {

@@ -56,6 +56,8 @@ public final class Redactor {
             new SecretPattern("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", "(?:gh[pousr]_|github_pat_)\\w{30,}+", MASK),
             new SecretPattern(
                     "key= sig=", "((?:AccountKey|SharedAccessKey)=|[?&]sig=)[A-Za-z0-9/+=%]{16,}+", "$1" + MASK),
+            // In an image's name, a tag before a digest looks the same.
+            new SecretPattern("://", "(://[^\\s:/@\"']*+:)[^\\s/@\"'?#]++(?=@(?!sha256:))", "$1" + MASK),
             new SecretPattern("xox", "xox[abprs]-[A-Za-z0-9-]{10,}+", MASK),
             new SecretPattern(SECRET_WORDS, "(" + SECRET_FIELD + ")" + OPENING + QUOTED, "$1\"***\""),
             new SecretPattern(SECRET_WORDS, "(" + SECRET_FIELD + "(?:" + QUOTED + "|null) -> )" + QUOTED, "$1\"***\""),

@@ -7,8 +7,10 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 /** Tells from the name of a variable or setting that its value is secret. */
 @Restricted(NoExternalUse.class)
 public final class SecretNames {
-    private static final Pattern NAME = Pattern.compile("(?i)(?<![a-z0-9])(secret|token|password|passwd|passphrase"
-            + "|api_?key|private_key|credentials?|access_key|encryption_key|customer_key|conn_str)(?![a-z0-9])");
+    private static final String WORD_START = "(?:(?<![A-Za-z0-9])|(?<=[a-z0-9])(?=[A-Z]))";
+    private static final Pattern NAME = Pattern.compile("(?:" + WORD_START
+            + "(?i:secret|token|api_?key|private_?key|credentials?|access_?key|encryption_key|customer_key|conn_str)"
+            + "|(?i:password|passwd|passphrase|http_auth|(?:_pass|_pwd|sshpass)$))(?![A-Za-z0-9])");
 
     private SecretNames() {}
 

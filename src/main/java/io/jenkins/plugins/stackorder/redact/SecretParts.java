@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -116,11 +117,13 @@ public final class SecretParts {
         }
     }
 
-    /** A text in a URL, and in Base64 at each of the three offsets that it can have in a longer one. */
+    /** A text in either letter case, in a URL, and in Base64 at each of the three offsets that it can have in a longer one. */
     public static List<String> encodings(String text) {
         List<String> forms = new ArrayList<>();
         if (text.length() >= DISTINCTIVE_LENGTH && text.length() <= Redactor.LONGEST_WHOLE) {
             byte[] bytes = text.getBytes(UTF_8);
+            forms.add(text.toUpperCase(Locale.ROOT));
+            forms.add(text.toLowerCase(Locale.ROOT));
             forms.add(URLEncoder.encode(text, UTF_8));
             forms.add(Base64.getEncoder().encodeToString(bytes));
             for (int skipped = 0; skipped < 3; skipped++) {

@@ -105,6 +105,9 @@ class RedactorTest {
                 Arguments.of("~ url = \"a:former@b\" -> \"a:tok-123@b\"", "~ url = \"***\" -> \"a:***@b\""),
                 Arguments.of("~ glob = \"a\" -> \"**\" # ***", "~ glob = \"a\" -> \"**\" # ***"),
                 Arguments.of("token = (sensitive value)", "token = (sensitive value)"),
+                Arguments.of(
+                        "via http://me:p%40ss@proxy:3128 redis://:x1@h", "via http://me:***@proxy:3128 redis://:***@h"),
+                unchanged("https://h:443/a@b ssh://git@h:22 docker://nginx:1.27@sha256:ab"),
                 Arguments.of("run VAULT_TOKEN=s.abc now", "run VAULT_TOKEN=*** now"));
     }
 
@@ -134,6 +137,56 @@ class RedactorTest {
     void takesOnlyNamesThatSaySecret() {
         assertThat(Redactor.secretsOf(Map.of("TOKENIZER", "ordinary", "A_TOKEN", "kept")))
                 .containsExactly("kept");
+        assertThat(List.of("PGPASSWORD", "MYSQL_PWD", "DB_PASS", "SSHPASS", "CONSUL_HTTP_AUTH", "TF_VAR_clientSecret"))
+                .allMatch(SecretNames::match);
+        assertThat(List.of("PWD", "OLDPWD", "BYPASS", "PASS_THROUGH", "PASSWORDLESS", "SSH_ASKPASS", "secretName"))
+                .noneMatch(SecretNames::match);
+    }
+
+    @Test
+    void findsWhatFunctionsLeaveOfASecretAndNoOrdinaryWord() {
+        List<String> secrets = List.of(
+                "k3Zp9Qx7-Lm2Vb8Rt4Yw",
+                "production-password",
+                "arn:aws:kms:eu-west-1:1:key/1a2b3c4d5e",
+                BEGIN + "\n" + BODY + "x1Y2z3A4b5\n" + END,
+                BODY + "x1Y2z3A4b5");
+        Stream<String> shown = Stream.of(
+                "a=K3ZP9QX7-LM2VB8RT4YW;",
+                "cut k3Zp9Qx7-L.",
+                "k3Zp9Qx7_Lm2Vb8Rt4Yw",
+                "Production-Password",
+                "as it is: k3Zp9Qx7-Lm2Vb8Rt4Yw",
+                "production",
+                "key/1a2b3c4d5e",
+                "x1Y2z3A4b5");
+
+        assertThat(RewrittenSecrets.in(shown, secrets))
+                .containsExactlyInAnyOrder(
+                        "K3ZP9QX7-LM2VB8RT4YW", "k3Zp9Qx7-L", "k3Zp9Qx7", "Lm2Vb8Rt4Yw", "Production-Password");
+    }
+
+    @Test
+    void masksTheLinesThatASecretReplacesInADiff() {
+        String diff = """
+                --- before: app.conf
+                +++ after: app.conf
+                @@ -1,7 +1,7 @@
+                -port=1
+                -key=former
+                +port=2
+                +key=tok-123
+                 kept
+                -renamed=former
+                \\ No newline at end of file
+                +other=tok-123
+                 kept
+                -size=1
+                +size=2
+                """;
+
+        assertThat(FormerSecrets.maskInDiff(diff, REDACTOR))
+                .isEqualTo(diff.replace("-key=former", "-key=***").replace("-renamed=former", "-***"));
     }
 
     @Property(tries = 500, seed = "7")

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jenkins.plugins.stackorder.testing.DeploymentBuilder;
 import java.io.IOException;
+import java.nio.file.Files;
 import org.junit.jupiter.api.Test;
 
 /** {@code examples/deployment}, with the real Terraform and Ansible. */
@@ -45,22 +46,32 @@ class DeployExampleTest extends DeployTestBase {
     }
 
     @Test
-    void ansibleTakesTextAsTextAndNamesWhatItCannotCheck() {
+    void ansibleTakesTextAsTextAndNamesWhatItCannotCheck() throws IOException {
         shop.stage(
                         "hosts",
                         "ansible, configuration: {inventory: '${var:host},', extra_vars: {ansible_connection: local, ansible_python_interpreter: '{{ ansible_playbook_python }}'}}",
-                        "steps: [plan, apply]")
+                        "steps: [plan, apply], secrets: [login]")
                 .file("hosts/site.yml", """
                         - hosts: all
                           gather_facts: false
                           tasks:
                             - {name: Note, shell: "echo {{ motto | quote }} {{ zones[1] }} >>$TRACE"}
                             - {name: Never, shell: "false", when: false}
+                            - {name: Login, copy: {content: "key={{ login }}", dest: "{{ lookup('env', 'TRACE') }}.conf"}}
                         """)
                 .environment(
-                        "variables: [{key: host, store: constant, value: here}, {key: motto, store: constant, value: '{{ 6 * 7 }}'}, {key: zones, store: constant, value: [a, b]}]");
+                        "variables: [{key: host, store: constant, value: here}, {key: motto, store: constant, value: '{{ 6 * 7 }}'}, {key: zones, store: constant, value: [a, b]}]")
+                .environment("secrets: [{key: login, store: environment, value: LOGIN}]");
         commit();
-        assertThat(changes(deploy("run").exits(ExitCode.OK), "hosts")).isEqualTo("~ here: Note");
+        cli.with("LOGIN", "present-value");
+        Files.writeString(temp.resolve("trace.conf"), "key=former-value");
+
+        Cli.Result run = deploy("run").exits(ExitCode.OK);
+
+        assertThat(changes(run, "hosts")).isEqualTo("~ here: Login, ~ here: Note");
+        assertThat(cli.run("runs", run.json().path("id").asText()).all() + run.all())
+                .contains("-key=***", "+key=***")
+                .doesNotContain("former-value");
         assertThat(trace()).containsExactly("{{ 6 * 7 }} b");
     }
 }

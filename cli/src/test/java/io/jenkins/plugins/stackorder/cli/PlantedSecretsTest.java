@@ -45,6 +45,8 @@ class PlantedSecretsTest extends CliTestBase {
                 json   = jsondecode(local.db.json).keys[0]
                 yaml   = yamldecode(local.db.yaml).key
                 line   = split("\\n", local.db.lines)[1]
+                loud   = upper(local.db.text)
+                cut    = substr(local.db.text, 0, 9)
                 coded  = base64encode("a=${local.db.text}")
                 list   = ["visible-member", local.db.text]
                 policy = jsonencode({ env = [{ name = "A", value = local.db.odd }] })
@@ -88,7 +90,10 @@ class PlantedSecretsTest extends CliTestBase {
     private String assertClean(Cli.Result result) throws IOException {
         Base64.Encoder coder = Base64.getEncoder();
         for (String planted : List.of(
-                MARK, coder.encodeToString("q7old-".getBytes(UTF_8)), coder.encodeToString("q7new-".getBytes(UTF_8)))) {
+                MARK,
+                "XQ7",
+                coder.encodeToString("q7old-".getBytes(UTF_8)),
+                coder.encodeToString("q7new-".getBytes(UTF_8)))) {
             assertThat(result.all()).doesNotContain(planted);
             assertNotInStore(planted);
         }

@@ -16,6 +16,7 @@ import io.jenkins.plugins.stackorder.job.Phase;
 import io.jenkins.plugins.stackorder.kind.deployment.Provisioner;
 import io.jenkins.plugins.stackorder.kind.deployment.Stage;
 import io.jenkins.plugins.stackorder.plan.Outputs;
+import io.jenkins.plugins.stackorder.redact.FormerSecrets;
 import io.jenkins.plugins.stackorder.redact.Redactor;
 import io.jenkins.plugins.stackorder.support.Excerpt;
 import io.jenkins.plugins.stackorder.support.FileOutput;
@@ -127,7 +128,7 @@ final class StageResultReader {
                             "The stage's steps leave its preview out.\n");
             preview.write(directory, spec);
             if (job.stack().planOutput() == PlanOutput.FULL) {
-                FileOutput.writeString(JobFile.PLAN_TEXT.in(directory), preview.text());
+                FileOutput.writeString(JobFile.PLAN_TEXT.in(directory), maskReplacedSecrets(preview.text()));
             }
         }
         Path text = JobFile.PLAN_TEXT.in(directory);
@@ -139,6 +140,14 @@ final class StageResultReader {
                                     .replace(UnknownOutput.PLACEHOLDER, "(known after apply)")
                             + (spec.deferralReason().isEmpty() ? "" : "\n" + spec.deferralReason() + "\n"));
         }
+    }
+
+    /** Where the placeholder stands for a secret that was withheld, the line that it replaces has the real one. */
+    private String maskReplacedSecrets(String preview) throws IOException {
+        return FormerSecrets.maskInDiff(
+                preview,
+                new Redactor(Lists.concat(
+                        job.secrets(), JobCredentials.masksOf(job.directory()), List.of(UnknownOutput.PLACEHOLDER))));
     }
 
     /** Marks each planned value that contains the placeholder as unknown. */
@@ -207,8 +216,9 @@ final class StageResultReader {
         StageJobSpec.Command command =
                 spec.commands().get(Integer.parseInt(step.substring(StageSteps.PREFIX.length())));
         boolean stopped = Files.exists(JobFile.STOP.in(directory));
-        String printed =
-                command.step() == Stage.Step.PLAN ? LogTail.read(directory.resolve(CommandOutput.PREVIEW)) : "";
+        String printed = command.step() == Stage.Step.PLAN
+                ? maskReplacedSecrets(LogTail.read(directory.resolve(CommandOutput.PREVIEW)))
+                : "";
         String output = redactor.redact(LogTail.read(JobFile.LOG.in(directory)) + printed)
                 .lines()
                 .filter(line -> !line.isBlank())
