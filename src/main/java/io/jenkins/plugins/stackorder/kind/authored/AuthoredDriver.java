@@ -134,6 +134,7 @@ final class AuthoredDriver implements JobDriver {
         readVariables = BackendCredentials.extractFrom(code);
         readToken = BackendCredentials.extractWebIdentityToken(code, Path.of(job.directory(), READ_TOKEN))
                 .orElse("");
+        BackendCredentials.requireNone(code, Location.of(job.stack().path()));
         return overrides.settings().isEmpty() && readVariables.isEmpty() && readToken.isEmpty()
                 ? text
                 : CodeGenerator.toJson(code, Location.of(job.stack().path()));

@@ -5,12 +5,16 @@ import static java.util.Map.entry;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.lang.hcl.Hcl;
+import io.jenkins.plugins.stackorder.support.Json;
 import io.jenkins.plugins.stackorder.support.Utf8Path;
+import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
+import io.jenkins.plugins.stackorder.support.diagnostic.Location;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
@@ -42,9 +46,20 @@ public final class BackendCredentials {
             entry("cos/secret_id", "TENCENTCLOUD_SECRET_ID"),
             entry("cos/secret_key", "TENCENTCLOUD_SECRET_KEY"),
             entry("cos/security_token", "TENCENTCLOUD_SECURITY_TOKEN"),
+            entry("oci/private_key", "OCI_private_key"),
+            entry("oci/private_key_password", "OCI_private_key_password"),
+            entry("oci/sse_customer_key", "OCI_sse_customer_key"),
             entry("consul/access_token", "CONSUL_HTTP_TOKEN"),
             entry("consul/http_auth", "CONSUL_HTTP_AUTH"),
             entry("pg/conn_str", "PG_CONN_STR"));
+
+    /** These move only if they hold a password, as their variables also reach the providers. */
+    private static final Map<String, String> PROXIES =
+            Map.of("s3/http_proxy", "HTTP_PROXY", "s3/https_proxy", "HTTPS_PROXY");
+
+    private static final Pattern URL_WITH_PASSWORD = Pattern.compile("(?:\\w++://)?[^\\s:/@]*+:[^\\s/@]++@.*");
+    private static final Pattern CREDENTIAL =
+            Pattern.compile("(?:.*_)?(?:password|secret|token|(?:access|secret|private|customer)_key)");
 
     private BackendCredentials() {}
 
@@ -73,7 +88,9 @@ public final class BackendCredentials {
             return variables;
         }
         for (String setting : config.propertyStream().map(Map.Entry::getKey).toList()) {
-            String variable = VARIABLES.get(read.path("backend").asText() + "/" + setting);
+            String name = read.path("backend").asText() + "/" + setting;
+            String variable = holdsPassword(config.get(setting)) ? PROXIES.get(name) : null;
+            variable = VARIABLES.getOrDefault(name, variable);
             if (variable != null && !config.get(setting).asText("").isEmpty()) {
                 variables.put(variable, unescape(config.remove(setting)));
             }
@@ -84,5 +101,24 @@ public final class BackendCredentials {
             List.of("AWS_SESSION_TOKEN", "AWS_PROFILE").forEach(name -> variables.putIfAbsent(name, ""));
         }
         return variables;
+    }
+
+    /** @throws DiagnosticException if the read in this code still holds a credential */
+    public static void requireNone(JsonNode code, Location stack) {
+        code.at(READ + "/config").forEachEntry((setting, value) -> {
+            if (holdsPassword(value)
+                    || (CREDENTIAL.matcher(setting).matches()
+                            && !value.asText("").isEmpty())) {
+                throw new DiagnosticException(
+                        stack,
+                        "The backend's " + setting
+                                + " holds a credential, which the state of the operations would keep."
+                                + " Take it out of the backend's settings, and give it in the backend's environment variable.");
+            }
+        });
+    }
+
+    private static boolean holdsPassword(JsonNode setting) {
+        return Json.texts(setting).anyMatch(URL_WITH_PASSWORD.asMatchPredicate());
     }
 }
