@@ -100,7 +100,11 @@ final class ScopeFiles {
     }
 
     private boolean isDependencies(String path) {
-        return DEPENDENCIES.contains(RepoPath.name(path)) && !scope.owns(path);
+        return holdsDependencies(path) && !scope.owns(path);
+    }
+
+    static boolean holdsDependencies(String path) {
+        return DEPENDENCIES.contains(RepoPath.name(path));
     }
 
     /** Those of the paths that are in the checkout, and the places in it to which links lead them. */

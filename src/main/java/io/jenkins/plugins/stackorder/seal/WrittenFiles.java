@@ -101,6 +101,9 @@ final class WrittenFiles {
                 .filter(path -> files.isNearCommitted(path) && names.hasName(path))
                 .forEach(named::add);
         for (String path : files.withLinkTargets(paths)) {
+            if (Files.isSymbolicLink(files.file(path))) {
+                behindLinks.add(path);
+            }
             if (!files.isDirectlyReachable(path)) {
                 behindLinks.add(path);
             } else if (!scope.owns(path + "/")) {
@@ -125,7 +128,7 @@ final class WrittenFiles {
     }
 
     Map<String, String> linked(CredentialFiles credentialFiles) throws IOException {
-        return LinkedFiles.digests(behindLinks, files, commit, credentialFiles);
+        return LinkedFiles.digests(behindLinks, files, credentialFiles);
     }
 
     private boolean isUsed(String path) {

@@ -10,6 +10,7 @@ import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -154,16 +155,27 @@ class SealedFilesTest extends SealTestBase {
     @Test
     void aChangedFileBehindALinkOutOfTheCheckoutIsRefused() throws IOException {
         openSealed(Tool.TERRAFORM);
-        stack("a", deploys("a", "cat ../../out/app")).commit().write("../cache/app", "reviewed");
+        stack("a", deploys("a", "cat ../../out/app ../../out/site/* archive committed/*"));
+        Files.createSymbolicLink(repo.root().resolve("stacks/a/committed"), temp.resolve("cache/shared"));
+        Map<String, String> namesInCheckout = Map.of(
+                "app", "out/app",
+                "site/page", "out/site/page",
+                "app.zip", "stacks/a/archive",
+                "shared/file", "stacks/a/committed/file");
+        repo.commit();
+        namesInCheckout.keySet().forEach(file -> repo.write("../cache/" + file, "reviewed"));
+        Files.createSymbolicLink(repo.root().resolve("stacks/a/archive"), temp.resolve("cache/app.zip"));
         Files.createSymbolicLink(repo.root().resolve("out"), temp.resolve("cache"));
-        cli.planAll();
-        repo.write("../cache/app", "later");
 
-        assertThat(cli.apply().exits(ExitCode.ERROR).err()).contains("out/app has changed since the plan");
+        namesInCheckout.forEach((file, name) -> {
+            cli.planAll();
+            repo.write("../cache/" + file, "later");
+            assertThat(cli.apply().exits(ExitCode.ERROR).err()).contains(name + " has changed since the plan");
+        });
         assertThat(temp.resolve("deployed/a")).doesNotExist();
 
         cli.deployAll();
-        assertThat(deployed("a")).isEqualTo("later");
+        assertThat(deployed("a")).isEqualTo("later".repeat(4));
     }
 
     @Test
