@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -84,6 +85,22 @@ class ProviderLibraryUploadTest {
         assertWhole(earlier);
         assertWhole(upload("c"));
         assertThat(sent).containsExactlyInAnyOrder("guava", "grpc-api");
+    }
+
+    @Test
+    void aLibraryThatNoJobHasUsedForAMonthGoesWhenANewOneArrives() throws Exception {
+        upload("a");
+        Path unused = Files.writeString(temp.resolve("cache/libraries/unused.jar"), "");
+        Path ofAnotherRelease = Files.writeString(temp.resolve("cache/libraries/other.jar"), "");
+        Files.setLastModifiedTime(unused, FileTime.fromMillis(0));
+        Files.setLastModifiedTime(entry("okhttp"), FileTime.fromMillis(0));
+        Files.delete(entry("guava"));
+
+        upload("b");
+
+        assertThat(unused).doesNotExist();
+        assertThat(ofAnotherRelease).exists();
+        assertThat(entry("okhttp")).exists();
     }
 
     @Test

@@ -6,8 +6,12 @@ import io.jenkins.plugins.stackorder.support.Resources;
 import io.jenkins.plugins.stackorder.support.Sha256;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +41,7 @@ public final class ProviderLibraries {
             "protobuf-javalite");
 
     private static final int MAX_JAR_BYTES = 16 * 1024 * 1024;
+    private static final Duration RETENTION = Duration.ofDays(30);
     private static final Map<String, String> CHECKSUMS = new ConcurrentHashMap<>();
 
     private ProviderLibraries() {}
@@ -76,9 +81,13 @@ public final class ProviderLibraries {
             jar = jar.or(() -> cached(entry, library.getValue()));
             if (jar.isPresent()) {
                 FileOutput.write(directory.resolve(name + ".jar"), jar.get());
+                markUsed(entry);
             } else {
                 missing.add(name);
             }
+        }
+        if (!sent.isEmpty()) {
+            removeUnused(cache);
         }
         return missing;
     }
@@ -99,13 +108,41 @@ public final class ProviderLibraries {
         }
     }
 
-    /** A cache that is full or read-only must only cost the next job a transfer. */
     private static void keep(Path entry, byte[] content) {
+        ignoringFailure(() -> replace(entry, content));
+    }
+
+    private static void markUsed(Path entry) {
+        ignoringFailure(() -> Files.setLastModifiedTime(entry, FileTime.from(Instant.now())));
+    }
+
+    /** Controllers of several releases may share an agent, so age decides and not the checksum. */
+    private static void removeUnused(Path cache) {
+        ignoringFailure(() -> {
+            try (DirectoryStream<Path> entries = Files.newDirectoryStream(cache, "*.jar")) {
+                for (Path entry : entries) {
+                    if (Files.getLastModifiedTime(entry)
+                            .toInstant()
+                            .plus(RETENTION)
+                            .isBefore(Instant.now())) {
+                        Files.deleteIfExists(entry);
+                    }
+                }
+            }
+        });
+    }
+
+    private interface Work {
+        void run() throws IOException;
+    }
+
+    /** A cache that is full or read-only must only cost the next job a transfer. */
+    private static void ignoringFailure(Work work) {
         try {
-            replace(entry, content);
+            work.run();
         } catch (IOException e) {
             System.getLogger(ProviderLibraries.class.getName())
-                    .log(System.Logger.Level.DEBUG, "A library of the provider was not cached", e);
+                    .log(System.Logger.Level.DEBUG, "The cache of the provider's libraries was passed over", e);
         }
     }
 
