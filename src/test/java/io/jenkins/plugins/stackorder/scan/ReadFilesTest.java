@@ -93,6 +93,33 @@ class ReadFilesTest {
     }
 
     @Test
+    void followsThePathsThatProvidersAndRemoteModulesRead() throws IOException {
+        repo.stack("a", """
+                        locals { charts = "${path.module}/../../charts" }
+                        resource "helm_release" "a" { chart = "${local.charts}/app" }
+                        resource "helm_release" "b" { chart = "bitnami/nginx" }
+                        resource "aws_lambda_function" "a" { filename = "../../dist/${helm_release.a.id}.zip" }
+                        resource "aws_s3_object" "a" { source = "../../${helm_release.a.id}" }
+                        resource "docker_image" "a" {
+                          build { context = "../../image" }
+                        }
+                        resource "aws_iam_role" "a" { path = "/" }
+                        resource "local_file" "written" { filename = "../../written" }
+                        data "local_file" "a" { filename = "../../deleted.json" }
+                        module "lambda" {
+                          source      = "terraform-aws-modules/lambda/aws"
+                          source_path = ["../../src"]
+                        }
+                        """).stack("b").write("charts/app/Chart.yaml").write("charts/other/Chart.yaml");
+
+        assertThat(repo.graph().stack("stacks/a").watches())
+                .extracting(WatchPath::text)
+                .containsExactly("charts/app", "deleted.json", "dist", "image", "src");
+        assertThat(repo.affectedBy("charts/app/Chart.yaml")).containsExactly("a 0 [watch_path]");
+        assertThat(repo.warnings()).isEmpty();
+    }
+
+    @Test
     void theNearestVersionFileOfTheToolCountsAndAHookIsNoStrayFile() throws IOException {
         repo.stacks("a", "b", "c")
                 .write("stacks/c/.stackorder.yaml", "tool: tofu")

@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.scan.terraform;
 
 import io.jenkins.plugins.stackorder.graph.TreePath;
+import io.jenkins.plugins.stackorder.lang.hcl.Attribute;
 import io.jenkins.plugins.stackorder.lang.hcl.Block;
 import io.jenkins.plugins.stackorder.lang.hcl.Body;
 import io.jenkins.plugins.stackorder.lang.hcl.Expression;
@@ -9,6 +10,7 @@ import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import io.jenkins.plugins.stackorder.support.RepoPath;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.MatchResult;
@@ -16,12 +18,22 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The arguments that name files without a file function: those of archives, external programs and provisioners. */
+/** The arguments that name files without a file function: those of providers, remote modules and provisioners. */
 final class PathArguments {
     static final String ARCHIVE = "archive_file";
     static final String EXTERNAL = "external";
     static final String PROVISIONER = "provisioner";
     static final String COMMAND = "local-exec";
+    private static final String ARGUMENT = "a path argument";
+
+    /** How providers and modules name an argument that is a path to read. The scan has no schema to ask. */
+    private static final Pattern PATH_NAME = Pattern.compile("source|chart|context|dockerfile|repository"
+            + "|(?!output_|working_|destination_|target_)(?:\\w*_)?(?:filename|file|path|dir|directory|folder)s?");
+
+    /** These write the file that they name, or name no file of the code. */
+    private static final Set<String> NOT_READING =
+            Set.of("resource.local_file", "resource.local_sensitive_file", "data.terraform_remote_state");
+
     private static final Pattern WORD = Pattern.compile("\"([^\"\\n]*+)\"|'([^'\\n]*+)'|[^\\s\"'`;&|<>()=,]++");
     private static final Pattern BARE_WORD = Pattern.compile("[^\\s\"'`;&|<>()=,@]++");
     private static final String UNKNOWN = "$";
@@ -44,7 +56,28 @@ final class PathArguments {
                 add(uses, PROVISIONER, provisioner.body(), owner, "source", "script", "scripts");
             }
         }
+        if (!type.equals(ARCHIVE) && !NOT_READING.contains(block.type() + "." + type)) {
+            addNamedLikePaths(uses, block, owner);
+        }
         return uses;
+    }
+
+    private static void addNamedLikePaths(List<FileUse> uses, Block block, Declaration owner) {
+        boolean module = block.type().equals("module");
+        // A local module's own code shows what it reads.
+        if (module && block.body().text("source").orElse(".").startsWith(".")) {
+            return;
+        }
+        for (Attribute attribute : block.body().allAttributes()) {
+            if (PATH_NAME.matcher(attribute.name()).matches()
+                    && !(module && attribute.name().equals("source"))
+                    && attribute.expression().literalText().orElse("/").contains("/")) {
+                uses.add(new FileUse(
+                        new Expression.Call(attribute.range(), ARGUMENT, List.of(attribute.expression()), false),
+                        List.of(),
+                        owner));
+            }
+        }
     }
 
     private static void add(List<FileUse> uses, String cause, Body body, Declaration owner, String... names) {
@@ -66,6 +99,9 @@ final class PathArguments {
     static List<Tree.Target> targets(FileUse use, RootModule root, Function<Expression, Value> evaluate) {
         List<Expression> arguments = use.call().arguments();
         List<String> texts = texts(arguments.get(0), evaluate);
+        if (use.function().equals(ARGUMENT)) {
+            return texts.stream().flatMap(text -> pathIn(text, root).stream()).toList();
+        }
         if (use.function().equals(ARCHIVE) || use.function().equals(PROVISIONER)) {
             return texts.stream()
                     .map(text ->
@@ -98,6 +134,18 @@ final class PathArguments {
             }
         }
         return targets;
+    }
+
+    /** The name alone does not make it a path: it must also lead up, or to something that exists. */
+    private static Optional<Tree.Target> pathIn(String text, RootModule root) {
+        boolean whole = !text.contains(UNKNOWN);
+        String path = whole ? text : text.substring(0, text.lastIndexOf('/', text.indexOf(UNKNOWN)) + 1);
+        return Optional.of(path)
+                .filter(known -> known.contains("/"))
+                .map(root::resolve)
+                .filter(target -> target.status() != Tree.Status.MISSING || path.contains("../"))
+                .filter(target ->
+                        whole || !TreePath.selfAndAncestors(root.directory()).contains(target.path()));
     }
 
     /** Quotes may hold one path with spaces, or a further command. */
