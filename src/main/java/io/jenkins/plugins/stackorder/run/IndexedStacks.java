@@ -36,34 +36,58 @@ public final class IndexedStacks extends AbstractList<StackRecord> implements Ra
     private final List<Block> blocks;
     private final int size;
 
-    private record Block(List<StackRecord> stacks, Set<StackStatus> statuses) {
-        static Block of(List<StackRecord> stacks) {
-            Set<StackStatus> statuses = EnumSet.noneOf(StackStatus.class);
-            stacks.forEach(stack -> statuses.add(stack.status()));
-            return new Block(List.copyOf(stacks), statuses);
+    /** The stacks that an apply may concern from any distance. */
+    enum Concerned {
+        /** It may have to be verified. */
+        DONE,
+        /** It depends on a stack, and has not been sent back to plan. */
+        TRUSTING_ITS_PLAN;
+
+        private boolean holdsFor(StackRecord stack) {
+            return this == DONE
+                    ? stack.status() == StackStatus.APPLIED || stack.status() == StackStatus.NOOP
+                    : !stack.spec().inputs().dependsOn().isEmpty()
+                            && stack.validity().isUsable()
+                            && !stack.validity().needsReplan();
         }
     }
 
-    /** What follows from the specs alone. Versions share it for as long as no spec changes. */
+    private record Block(List<StackRecord> stacks, Set<StackStatus> statuses, Set<Concerned> concerned) {
+        static Block of(List<StackRecord> stacks) {
+            Set<StackStatus> statuses = EnumSet.noneOf(StackStatus.class);
+            stacks.forEach(stack -> statuses.add(stack.status()));
+            Set<Concerned> concerned = EnumSet.allOf(Concerned.class);
+            concerned.removeIf(kind -> stacks.stream().noneMatch(kind::holdsFor));
+            return new Block(List.copyOf(stacks), statuses, concerned);
+        }
+    }
+
+    /**
+     * What follows from the specs alone. Versions share it for as long as no spec changes.
+     *
+     * @param lastOutOfOrder the position of the last stack that comes after one of its dependents, or -1
+     */
     private record Index(
             Map<String, Integer> positions,
             Map<String, List<Integer>> dependents,
+            int lastOutOfOrder,
             AtomicReference<Scheduler> scheduler) {
         static Index of(List<StackRecord> stacks) {
-            Index index = new Index(new HashMap<>(), new HashMap<>(), new AtomicReference<>());
+            Map<String, Integer> positions = new HashMap<>();
+            Map<String, List<Integer>> dependents = new HashMap<>();
+            int lastOutOfOrder = -1;
             for (int at = 0; at < stacks.size(); at++) {
                 StackSpec spec = stacks.get(at).spec();
-                index.positions.putIfAbsent(spec.key(), at);
+                positions.putIfAbsent(spec.key(), at);
+                lastOutOfOrder = dependents.containsKey(spec.key()) ? at : lastOutOfOrder;
                 Set<String> above = new HashSet<>(spec.upstreams());
                 above.addAll(spec.inputs().dependsOn());
                 spec.reads().forEach(read -> above.add(read.key()));
                 for (String key : above) {
-                    index.dependents
-                            .computeIfAbsent(key, absent -> new ArrayList<>())
-                            .add(at);
+                    dependents.computeIfAbsent(key, absent -> new ArrayList<>()).add(at);
                 }
             }
-            return index;
+            return new Index(positions, dependents, lastOutOfOrder, new AtomicReference<>());
         }
     }
 
@@ -157,17 +181,33 @@ public final class IndexedStacks extends AbstractList<StackRecord> implements Ra
                 .toList();
     }
 
-    /** A stack and its {@linkplain #directDependents dependents} at any distance, in the list's order. */
-    List<StackRecord> withDependents(String key) {
+    /**
+     * A stack and its {@linkplain #directDependents dependents} at any distance, in the list's order. It ends where no
+     * concerned stack can follow, so that a long chain is not walked to its end for each of its stacks.
+     */
+    List<StackRecord> withDependents(String key, Concerned concerned) {
+        int last = Math.max(index.lastOutOfOrder(), lastPosition(concerned));
         SortedSet<Integer> found = new TreeSet<>(Set.of(position(key)));
         for (Deque<Integer> open = new ArrayDeque<>(found); !open.isEmpty(); ) {
             for (Integer at : index.dependents().getOrDefault(get(open.remove()).key(), List.of())) {
-                if (found.add(at)) {
+                if (at <= last && found.add(at)) {
                     open.add(at);
                 }
             }
         }
         return found.stream().map(this::get).toList();
+    }
+
+    private int lastPosition(Concerned concerned) {
+        int block = blocks.size() - 1;
+        while (block >= 0 && !blocks.get(block).concerned().contains(concerned)) {
+            block--;
+        }
+        int at = Math.min(size, (block + 1) * BLOCK) - 1;
+        while (at >= 0 && !concerned.holdsFor(get(at))) {
+            at--;
+        }
+        return at;
     }
 
     @Override

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -21,11 +22,14 @@ final class OutOfOrderDependents {
     /** @param applied a stack of the run that has just been applied */
     static RunRecord replanAfterApplyOf(RunRecord run, StackRecord applied) {
 
-        Set<String> downstream = applied.hasChanges() ? transitiveDependents(run, List.of(applied.key())) : Set.of();
+        List<StackRecord> concerned = run.indexed().withDependents(applied.key(), IndexedStacks.Concerned.DONE);
+        Set<String> keys = concerned.stream().map(StackRecord::key).collect(Collectors.toSet());
+        Set<String> downstream =
+                applied.hasChanges() ? transitiveDependents(run, List.of(applied.key()), keys::contains) : Set.of();
         Predicate<String> changing = key -> run.find(key)
                 .filter(stack -> stack.status() == StackStatus.APPLYING && stack.hasChanges())
                 .isPresent();
-        return run.withChanged(run.indexed().withDependents(applied.key()).stream()
+        return run.withChanged(concerned.stream()
                 .map(stack -> {
                     List<String> dependsOn = stack.spec().inputs().dependsOn();
                     // Of several upstreams, the last to finish does it.
@@ -80,7 +84,8 @@ final class OutOfOrderDependents {
                         .filter(stack ->
                                 stack.hasUnappliedChanges() || stack.validity().needsReplan())
                         .map(StackRecord::key)
-                        .toList());
+                        .toList(),
+                key -> true);
         return run.withStacks(run.stacks().stream()
                 .map(stack -> stack.validity() == PlanValidity.SETTLED && downstream.contains(stack.key())
                         ? stack.withValidity(PlanValidity.TO_VERIFY)
@@ -112,13 +117,14 @@ final class OutOfOrderDependents {
     }
 
     /** The stacks that read or depend on these, at any distance. */
-    private static Set<String> transitiveDependents(RunRecord run, Collection<String> keys) {
+    private static Set<String> transitiveDependents(RunRecord run, Collection<String> keys, Predicate<String> among) {
         Set<String> downstream = new HashSet<>();
         for (Deque<String> open = new ArrayDeque<>(keys); !open.isEmpty(); ) {
             String above = open.remove();
             run.indexed().directDependents(above).stream()
                     .filter(stack -> upstreamKeys(stack.spec()).anyMatch(above::equals))
                     .map(StackRecord::key)
+                    .filter(among)
                     .filter(downstream::add)
                     .forEach(open::add);
         }

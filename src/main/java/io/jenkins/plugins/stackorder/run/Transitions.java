@@ -105,7 +105,8 @@ public final class Transitions {
         StackRecord applied = stack.with(StackStatus.APPLIED, "").withValidity(PlanValidity.SETTLED);
         Set<String> dependents = applied.hasChanges() ? dependents(run, key) : Set.of();
         RunRecord next = OutOfOrderDependents.replanAfterApplyOf(run.with(applied), applied);
-        return next.withChanged(next.indexed().withDependents(key).stream()
+        return next.withChanged(Stream.concat(
+                        next.directDependents(key).stream(), dependents.stream().map(next::stack))
                 .map(other -> outdatedBy(applied, other)
                                 || (dependents.contains(other.key())
                                         && other.validity().isUsable()
@@ -119,7 +120,7 @@ public final class Transitions {
     private static Set<String> dependents(RunRecord run, String key) {
         Set<String> below = new HashSet<>(Set.of(key));
         Set<String> dependents = new HashSet<>();
-        for (StackRecord stack : run.indexed().withDependents(key)) {
+        for (StackRecord stack : run.indexed().withDependents(key, IndexedStacks.Concerned.TRUSTING_ITS_PLAN)) {
             if (stack.spec().inputs().dependsOn().stream().anyMatch(below::contains)) {
                 dependents.add(stack.key());
             }

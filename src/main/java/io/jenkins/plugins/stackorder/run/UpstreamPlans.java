@@ -15,7 +15,10 @@ final class UpstreamPlans {
     /** The stacks that are still to be planned, or that have such a stack above them. */
     private final Set<String> unplanned;
 
-    /** For a stack, itself or one above it that has changes to apply. */
+    /**
+     * For a stack, itself or one above it that has changes to apply. One that is still to be planned has none, so that
+     * each plan does not have a whole chain visited again.
+     */
     private final Map<String, String> changing;
 
     UpstreamPlans(IncrementalPass pass) {
@@ -26,12 +29,13 @@ final class UpstreamPlans {
     void add(StackRecord stack) {
         StackSpec spec = stack.spec();
         StackStatus status = stack.status();
-        if (status == StackStatus.PENDING || status.isRunning() || awaitsPlanOf(spec.upstreams())) {
+        boolean open = status == StackStatus.PENDING || status.isRunning();
+        if (open || awaitsPlanOf(spec.upstreams())) {
             unplanned.add(stack.key());
         }
         if (status == StackStatus.DEFERRED || (status == StackStatus.PLANNED && stack.hasChanges())) {
             changing.put(stack.key(), stack.key());
-        } else {
+        } else if (!open) {
             changingUpstream(spec.upstreams()).ifPresent(cause -> changing.put(stack.key(), cause));
         }
     }

@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.management.ThreadMXBean;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.config.OnFailure;
 import io.jenkins.plugins.stackorder.config.PlanOutput;
@@ -14,6 +15,7 @@ import io.jenkins.plugins.stackorder.job.Phase;
 import io.jenkins.plugins.stackorder.plan.PlanFacts;
 import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.plan.Summary;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -99,6 +101,50 @@ class DependsOnSchedulerTest {
 
         assertThat(replanned).isEqualTo(changes ? List.of("middle", "low") : List.of());
         assertThat(Runs.statuses(run)).isEqualTo("top applied, middle noop, low noop, reader noop");
+    }
+
+    @Property
+    void aChainTenTimesAsLongCostsAboutTenTimesAsMuch(@ForAll boolean reads) {
+        ChainCost small = chain(200, reads);
+        ChainCost large = chain(2000, reads);
+        assertThat(large.plan()).isLessThan(15 * small.plan());
+        assertThat(large.apply()).isLessThan(15 * small.apply());
+    }
+
+    /** In allocated bytes, which do not depend on the machine's load. */
+    private record ChainCost(long plan, long apply) {}
+
+    private static ChainCost chain(int length, boolean reads) {
+        List<StackRecord> stacks = new ArrayList<>(List.of(stack("s0", false)));
+        for (int i = 1; i < length; i++) {
+            stacks.add(reads ? Runs.reader("s" + i, "s" + (i - 1)) : stack("s" + i, false, "s" + (i - 1)));
+        }
+        ThreadMXBean thread = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        long start = thread.getCurrentThreadAllocatedBytes();
+        RunRecord planned = oneByOne(Runs.run(Mode.PLAN, POLICY, stacks));
+        long between = thread.getCurrentThreadAllocatedBytes();
+        RunRecord applied = oneByOne(Runs.run(
+                Mode.APPLY,
+                POLICY,
+                planned.stacks().stream()
+                        .map(stack -> stack.carriedOver(StackStatus.PENDING, ""))
+                        .toList()));
+        long end = thread.getCurrentThreadAllocatedBytes();
+        assertThat(applied.stacks()).allMatch(stack -> stack.status() == StackStatus.APPLIED);
+        return new ChainCost(between - start, end - between);
+    }
+
+    private static RunRecord oneByOne(RunRecord begun) {
+        JobOutcome changesId = RunSamples.planned(Runs.facts("id"), List.of());
+        RunRecord run = begun;
+        while (!run.status().isOver()) {
+            ReadyJob job = Scheduler.next(run, 1).get(0);
+            run = Runs.finish(
+                    Transitions.start(run, job, "worker", Runs.NOW),
+                    job.key(),
+                    job.phase() == Phase.APPLY ? new JobOutcome.Applied() : changesId);
+        }
+        return run;
     }
 
     private static RunRecord plan(long seed, Map<String, JobOutcome> outcomes, StackRecord... stacks) {
