@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.engine;
 
 import io.jenkins.plugins.stackorder.engine.review.GroupedPlans;
+import io.jenkins.plugins.stackorder.engine.review.PlanGroups;
 import io.jenkins.plugins.stackorder.run.ApprovalCheckpoint;
 import io.jenkins.plugins.stackorder.run.JobAttempt;
 import io.jenkins.plugins.stackorder.run.RunRecord;
@@ -23,12 +24,18 @@ import java.util.Set;
 final class ProgressReporter {
     private static final Duration STILL_RUNNING_INTERVAL = Duration.ofSeconds(30);
 
+    /** A run in which nothing has changed for so long waits for a slow stack, and the other plans need not. */
+    private static final Duration PLANS_WAIT = Duration.ofSeconds(20);
+
     private final ExecutionContext context;
     private final RepoStore repo;
     private final RunDetails details;
     private final Set<String> reportedWaitReasons = new HashSet<>();
     private RunRecord lastReported;
+    private final GroupedPlans plans;
     private boolean plansShown;
+    private boolean plansWaiting;
+    private long lastChangeAt = System.nanoTime();
     private volatile long lastReportedAt = System.nanoTime();
 
     ProgressReporter(ExecutionContext context, RepoStore repo, RunRecord told) {
@@ -36,6 +43,7 @@ final class ProgressReporter {
         this.repo = repo;
         this.details = repo.runDetails(told.id());
         this.lastReported = told;
+        this.plans = new GroupedPlans(PlanGroups.Plans.in(repo), context.progress()::plan);
     }
 
     void output(String key, String lines) {
@@ -72,6 +80,8 @@ final class ProgressReporter {
             }
         }
         for (StackRecord stack : run.changedSince(before)) {
+            lastChangeAt = System.nanoTime();
+            plansWaiting |= GroupedPlans.isGrouped(run, stack);
             JobAttempt attempt = stack.attempt();
             String reportingWorker =
                     attempt == null ? run.workers().stream().findFirst().orElse(context.worker()) : attempt.worker();
@@ -83,14 +93,20 @@ final class ProgressReporter {
                 lastReportedAt = System.nanoTime();
             }
         }
-        if (run.status().isOver() && !plansShown && run.workers().indexOf(context.worker()) == 0) {
-            plansShown = true;
-            GroupedPlans.print(repo, run, context.progress()::plan);
+        boolean due = run.status().isOver()
+                ? !plansShown
+                : plansWaiting && System.nanoTime() - lastChangeAt > PLANS_WAIT.toNanos();
+        if (due && run.workers().indexOf(context.worker()) == 0) {
+            plansShown = run.status().isOver();
+            plansWaiting = false;
+            plans.print(run.stacks().stream()
+                    .filter(stack -> GroupedPlans.isGrouped(run, stack))
+                    .toList());
         }
     }
 
     private void reportStatus(RunRecord run, StackRecord stack) throws IOException {
-        if (GroupedPlans.isShownAtEnd(run, stack)) {
+        if (GroupedPlans.isGrouped(run, stack)) {
             context.progress().output(stack.key(), RunText.statusLine(stack));
             return;
         }

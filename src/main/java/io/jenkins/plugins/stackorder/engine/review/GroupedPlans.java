@@ -5,10 +5,13 @@ import io.jenkins.plugins.stackorder.engine.RunText;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
-import io.jenkins.plugins.stackorder.store.RepoStore;
+import io.jenkins.plugins.stackorder.support.Sha256;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
@@ -16,35 +19,42 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 /** Prints the plans of a run for a terminal or a build log, like ones only once. */
 @Restricted(NoExternalUse.class)
 public final class GroupedPlans {
-    private GroupedPlans() {}
+    private final PlanGroups.Plans plans;
+    private final Consumer<String> out;
+    private final Set<String> printed = new HashSet<>();
+    private final Set<String> shownStacks = new HashSet<>();
 
-    /** Whether a stack's plan waits for the end of its run, when it is known which others are like it. */
-    public static boolean isShownAtEnd(RunRecord run, StackRecord stack) {
+    /** @param out is given blocks, of which the first line holds no value */
+    public GroupedPlans(PlanGroups.Plans plans, Consumer<String> out) {
+        this.plans = plans;
+        this.out = out;
+    }
+
+    /** Whether a stack's plan waits to be grouped with those that are like it. */
+    public static boolean isGrouped(RunRecord run, StackRecord stack) {
         return run.mode() == Mode.PLAN
                 && stack.status() == StackStatus.PLANNED
                 && !stack.spec().inSequence();
     }
 
-    /** @param out is given blocks, of which the first line holds no value */
-    public static void print(RepoStore repo, RunRecord run, Consumer<String> out) throws IOException {
-        List<StackRecord> stacks =
-                run.stacks().stream().filter(stack -> isShownAtEnd(run, stack)).toList();
-        for (PlanGroup group : PlanGroups.of(repo, stacks)) {
-            out.accept(plan(group, repo.artifacts().text(group.first()).orElse("")));
+    /** Prints the plans that the stacks have so far. What an earlier call has printed is not repeated. */
+    public void print(List<StackRecord> stacks) throws IOException {
+        for (PlanGroup group : PlanGroups.of(plans, stacks)) {
+            printPlan(group);
             for (StackRecord member : group.members()) {
                 // Their warnings are the same.
                 (member == group.first()
                                 ? RunText.findings(member)
                                 : RunText.checks(member).toList())
-                        .forEach(out);
+                        .forEach(this::printOnce);
             }
         }
         stacks.stream()
                 .filter(stack -> !stack.hasChanges())
-                .forEach(stack -> RunText.findings(stack).forEach(out));
+                .forEach(stack -> RunText.findings(stack).forEach(this::printOnce));
     }
 
-    private static String plan(PlanGroup group, String text) {
+    private void printPlan(PlanGroup group) throws IOException {
         StackRecord first = group.first();
         List<String> lines = new ArrayList<>();
         if (group.size() > 1) {
@@ -53,6 +63,24 @@ public final class GroupedPlans {
         lines.addAll(ReviewText.comparison(group));
         String heading =
                 first.key() + group.others() + ": " + RunText.changes(first) + (group.size() > 1 ? " in each" : "");
-        return RunText.plan(heading, lines, first, text);
+        if (!isNew(heading + lines)) {
+            return;
+        }
+        boolean withText = shownStacks.add(first.key());
+        if (!withText) {
+            lines.add("Its text is above.");
+        }
+        out.accept(
+                RunText.plan(heading, lines, first, withText ? plans.text(first).orElse("") : ""));
+    }
+
+    private void printOnce(String block) {
+        if (isNew(block)) {
+            out.accept(block);
+        }
+    }
+
+    private boolean isNew(String text) {
+        return printed.add(Sha256.of(text.getBytes(StandardCharsets.UTF_8)));
     }
 }

@@ -12,6 +12,7 @@ import io.jenkins.plugins.stackorder.plan.ToolWarning;
 import io.jenkins.plugins.stackorder.run.RunSamples;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackSpec;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -100,6 +101,22 @@ class PlanGroupsTest {
 
     private static Diff.Resource size(String size) {
         return resource("update", "vm.a", line("size", "\"micro\"", '"' + size + '"'));
+    }
+
+    @Test
+    void whatWasPrintedWhileARunWaitedIsNotPrintedAgain() throws IOException {
+        Plans plans = new Plans().add("a", size("small")).add("b", resource("destroy", "db.a"));
+        plans.texts.putAll(Map.of("a", "text of a", "b", "text of b"));
+        List<String> blocks = new ArrayList<>();
+        GroupedPlans printer = new GroupedPlans(plans, blocks::add);
+
+        printer.print(plans.stacks);
+        printer.print(plans.add("slow", size("small")).stacks);
+
+        assertThat(String.join("", blocks))
+                .containsSubsequence("=== b", "=== a:", "=== a and 1 more stack", "Its text is above.", "vm.a")
+                .containsOnlyOnce("=== b")
+                .containsOnlyOnce("text of a");
     }
 
     @Property(tries = 60, seed = "27")
