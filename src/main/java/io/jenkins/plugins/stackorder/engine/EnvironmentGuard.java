@@ -65,6 +65,11 @@ public interface EnvironmentGuard {
      */
     Optional<Lease> issueCredentials(RunRecord run, StackRecord stack, String folder) throws IOException;
 
+    /** Whether this build, outside a pull request, may apply only the plans that it has made itself. */
+    default boolean appliesOnlyOwnPlans(String repo) {
+        return false;
+    }
+
     /** Says whose credentials a stack's plan would get, without issuing any. Equal texts mean the same identity. */
     default String planIdentity(SourceCommit source, RunOrigin origin, StackSpec stack) {
         return "";

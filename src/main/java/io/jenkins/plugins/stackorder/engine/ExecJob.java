@@ -14,6 +14,7 @@ import io.jenkins.plugins.stackorder.job.ProviderCache;
 import io.jenkins.plugins.stackorder.job.ToolCommand;
 import io.jenkins.plugins.stackorder.job.ToolEnvironment;
 import io.jenkins.plugins.stackorder.lifecycle.ExecLock;
+import io.jenkins.plugins.stackorder.lifecycle.LastExec;
 import io.jenkins.plugins.stackorder.lifecycle.Refusal;
 import io.jenkins.plugins.stackorder.outputs.provider.ProviderBundle;
 import io.jenkins.plugins.stackorder.plan.PlanOptions;
@@ -48,12 +49,14 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 public final class ExecJob implements Closeable {
     private static final long POLL_MILLIS = 200;
 
+    private final RepoStore repo;
     private final JobHost host;
     private final Job job;
     private final ToolCommand command;
     private final ExecLock lock;
 
-    private ExecJob(JobHost host, Job job, ToolCommand command, ExecLock lock) {
+    private ExecJob(RepoStore repo, JobHost host, Job job, ToolCommand command, ExecLock lock) {
+        this.repo = repo;
         this.host = host;
         this.job = job;
         this.command = command;
@@ -86,6 +89,7 @@ public final class ExecJob implements Closeable {
                 : command.recovers() ? ExecLock.Access.RECOVER : ExecLock.Access.WRITE;
         Map<String, String> details = Map.of("command", new Redactor(job.secrets()).redact(command.withoutValues()));
         return new ExecJob(
+                repo,
                 host,
                 job,
                 command,
@@ -132,6 +136,7 @@ public final class ExecJob implements Closeable {
 
     /** Writes the script, and gives its path. */
     public String prepare() throws IOException, InterruptedException {
+        recordWrite();
         host.run(new JobTasks.Reset(job.directory()));
         Json.write(JobFile.COMMAND.in(Path.of(job.directory())), command);
         host.run(new SharedReads.InstallProvider(job.directory(), ProviderBundle.jar(), ""));
@@ -178,6 +183,14 @@ public final class ExecJob implements Closeable {
         if (!Files.exists(JobFile.STARTED.in(directory)) || Files.exists(JobFile.EXIT.in(directory))) {
             lock.close();
             Folders.delete(directory);
+        }
+        recordWrite();
+    }
+
+    /** Plans from before it are not reused where they may depend on what it changes. */
+    private void recordWrite() throws IOException {
+        if (!command.onlyReads()) {
+            LastExec.record(repo);
         }
     }
 }

@@ -60,6 +60,7 @@ final class StackJob {
     private final RunRecord run;
     private final StackRecord stack;
     private final JobHost host;
+    private final Progress progress;
     private final Artifacts artifacts;
     private final SharedOutputsAccess sharedOutputs;
     private final String token;
@@ -99,6 +100,7 @@ final class StackJob {
         this.run = run;
         this.stack = stack;
         this.host = executionContext.host();
+        this.progress = executionContext.progress();
         this.artifacts = repo.artifacts();
 
         this.sharedOutputs = executionContext.sharedOutputs();
@@ -240,7 +242,8 @@ final class StackJob {
 
     /** Stores the ended job's files and returns its outcome. Safe to repeat. */
     JobOutcome collect() throws IOException, InterruptedException {
-        Optional<JobOutcome> kept = keptPlan.isPresent() ? keptPlan.get().collect(host, job) : Optional.empty();
+        Optional<JobOutcome> kept =
+                keptPlan.isPresent() ? keptPlan.get().collect(host, job, progress) : Optional.empty();
         if (kept.isPresent()) {
             return kept.get();
         }

@@ -273,6 +273,14 @@ public final class RuleBasedEnvironmentGuard implements EnvironmentGuard {
     }
 
     @Override
+    public boolean appliesOnlyOwnPlans(String repo) {
+        return rulesByRepo
+                .apply(repo)
+                .filter(rules -> rules.trustedJobs().matches(buildIdentity.job()))
+                .isPresent();
+    }
+
+    @Override
     public String planIdentity(SourceCommit source, RunOrigin origin, StackSpec stack) {
         return rulesByRepo
                 .apply(source.repo())

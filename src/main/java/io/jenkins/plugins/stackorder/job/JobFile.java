@@ -37,8 +37,10 @@ public enum JobFile {
     INITIALISED("initialised"),
     /** Written when the pre-plan hook has changed code that the look-ahead tree was made from. */
     LOOK_AHEAD_OUTDATED("shadow-outdated"),
-    /** Written by a job that only runs the policy checks on an earlier plan. */
+    /** Written by a job that only compares the states of an earlier plan, and runs the policy checks on it. */
     KEEPS_PLAN("keeps-plan"),
+    /** The directory in which such a job reads the states. */
+    PLAN_STATES("plan.states"),
     OUTPUTS("outputs.json"),
     MASKS("plan.masks.json"),
     STATE("state.json"),

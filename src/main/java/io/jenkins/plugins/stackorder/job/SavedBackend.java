@@ -34,24 +34,33 @@ public record SavedBackend(
 
     /** Empty for a local backend, which only its own machine can reach. */
     static Optional<SavedBackend> of(Path root, Job job) throws IOException {
+        return job.backend().type().equals("local")
+                ? Optional.empty()
+                : recorded(root, job)
+                        .filter(found ->
+                                !found.type().equals("local") && found.config().isObject());
+    }
+
+    /** A local one too, as code without a backend has. Empty if the record cannot be read. */
+    public static Optional<SavedBackend> recorded(Path root, Job job) throws IOException {
         Path file = job.toolDirectory(root).resolve(job.dataDirectory()).resolve("terraform.tfstate");
-        if (job.backend().type().equals("local") || !Files.isRegularFile(file) || Files.size(file) > LARGEST_RECORD) {
+        if (file.toFile().length() > LARGEST_RECORD) {
             return Optional.empty();
         }
         try {
-            JsonNode backend = Json.MAPPER.readTree(Files.readAllBytes(file)).path("backend");
+            JsonNode backend = Files.isRegularFile(file)
+                    ? Json.MAPPER.readTree(Files.readAllBytes(file)).path("backend")
+                    : Json.MAPPER.missingNode();
             String workspace = job.stack().workspace().isEmpty()
                     ? job.toolEnvironment().get("TF_WORKSPACE")
                     : job.stack().workspace();
             return Optional.of(new SavedBackend(
-                            backend.path("type").asText("local"),
-                            withoutNulls(backend.path("config")),
-                            workspace,
-                            job.stack().tool(),
-                            job.stack().toolVersion(),
-                            job.stack().env().getOrDefault(Mode.APPLY, Map.of())))
-                    .filter(found ->
-                            !found.type().equals("local") && found.config().isObject());
+                    backend.path("type").asText("local"),
+                    withoutNulls(backend.path("config")),
+                    workspace,
+                    job.stack().tool(),
+                    job.stack().toolVersion(),
+                    job.stack().env().getOrDefault(Mode.APPLY, Map.of())));
         } catch (JsonProcessingException e) {
             return Optional.empty();
         }
@@ -72,18 +81,23 @@ public record SavedBackend(
         return Redactor.secretsOf(named);
     }
 
-    /**
-     * Writes code that has only this backend, and a script that runs a command of the tool on it.
-     *
-     * @param directory has the {@link JobCredentials}, if there are any
-     */
-    public void writeScript(Path directory, String program, List<String> command) throws IOException {
+    /** Writes code that has only this backend, and an empty {@code no-providers} for its {@code init}. */
+    public void writeCode(Path directory) throws IOException {
         Json.write(
                 directory.resolve("backend.tf.json"),
                 Map.of(
                         "terraform",
                         type.equals("cloud") ? Map.of(type, config) : Map.of("backend", Map.of(type, config))));
         Files.createDirectories(directory.resolve("no-providers"));
+    }
+
+    /**
+     * Writes that code, and a script that runs a command of the tool on it.
+     *
+     * @param directory has the {@link JobCredentials}, if there are any
+     */
+    public void writeScript(Path directory, String program, List<String> command) throws IOException {
+        writeCode(directory);
         Map<String, String> all = new TreeMap<>(variables);
         all.putAll(Map.of(
                 "TF_DATA_DIR",

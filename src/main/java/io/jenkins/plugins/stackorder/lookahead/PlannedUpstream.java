@@ -21,7 +21,8 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 public record PlannedUpstream(String key, Outputs outputs, List<String> changed) {
 
     /** The name of the output that holds the upstream's number in a generated state. */
-    static final String MARKER = "stackorder_look_ahead";
+    /** The output by which a state of planned outputs is known. */
+    public static final String MARKER = "stackorder_look_ahead";
 
     boolean hasUnknowns() {
         return outputs.values().values().stream().anyMatch(output -> !output.whollyKnown());

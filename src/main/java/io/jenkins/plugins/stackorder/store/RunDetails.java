@@ -85,6 +85,10 @@ public final class RunDetails {
         VersionedJson.write(file(key, "offered.json"), plan);
     }
 
+    public void withdrawOfferedPlan(String key) throws IOException {
+        Files.deleteIfExists(file(key, "offered.json"));
+    }
+
     public Optional<SavedPlan> offeredPlan(String key) throws IOException {
         return VersionedJson.read(file(key, "offered.json"), SavedPlan.class);
     }

@@ -48,7 +48,16 @@ public final class HttpBackend implements AutoCloseable {
     /** The code of a backend block. */
     public String block() {
         return "terraform {\n  backend \"http\" {\n    address = \"%1$s\"\n    lock_address = \"%1$s\"\n    unlock_address = \"%1$s\"\n  }\n}\n"
-                .formatted("http://127.0.0.1:" + server.getAddress().getPort() + "/state");
+                .formatted(address());
+    }
+
+    public String address() {
+        return "http://127.0.0.1:" + server.getAddress().getPort() + "/state";
+    }
+
+    /** As somebody does who runs the tool by hand. */
+    public void write(String json) {
+        state = json;
     }
 
     public void refuseWrites(boolean refuse) {

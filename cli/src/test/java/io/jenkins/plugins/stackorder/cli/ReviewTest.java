@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.support.Sha256;
+import io.jenkins.plugins.stackorder.testing.HttpBackend;
 import io.jenkins.plugins.stackorder.testing.Policies;
 import io.jenkins.plugins.stackorder.testing.Repo;
 import java.io.IOException;
@@ -81,16 +82,21 @@ class ReviewTest extends CliTestBase {
         repo.stack("built", input("x", "file(\"${path.module}/${\"app\"}.built\")"))
                 .write("stacks/built/app.built", "one");
         repo.stack("outside", input("x", "file(\"" + temp.resolve("outside.txt") + "\")"));
+        repo.stack(
+                "variable",
+                "variable \"key\" { default = \"" + temp.resolve("outside.txt") + "\" }\n",
+                input("x", "file(var.key)"));
         repo.stack("remote", "module \"m\" {\n  source = \"git::file://" + module.root() + "?ref=main\"\n}\n");
         push().exits(ExitCode.OK);
-        assertThat(reused(push())).containsExactly("built", "outside", "remote");
+        assertThat(reused(push())).containsExactly("built", "outside", "remote", "variable");
 
         repo.write("stacks/built/app.built", "two").write("../outside.txt", "two");
         module.write("main.tf", input("x", "2")).commit();
 
         Cli.Result changed = push().exits(ExitCode.OK);
         assertThat(reused(changed)).isEmpty();
-        assertThat(changed.err()).contains("stacks/built, stacks/outside: a file differs", "branch or tag has moved");
+        assertThat(changed.err())
+                .contains("stacks/built, stacks/outside, stacks/variable: a file differs", "branch or tag has moved");
     }
 
     @Test
@@ -137,6 +143,42 @@ class ReviewTest extends CliTestBase {
         assertThat(reused(push().exits(ExitCode.OK))).containsExactly("up", "down");
         cli.apply().exits(ExitCode.OK);
         assertThat(repo.state("down")).contains("two");
+    }
+
+    @Test
+    void aPlanIsMadeAgainWhenSomebodyElseHasWrittenAStateThatItUsed() throws IOException {
+        try (HttpBackend backend = new HttpBackend()) {
+            open();
+            branch();
+            repo.write("stacks/own/main.tf", backend.block(), Repo.output("v", "1"))
+                    .write("stackorder.yaml", "stacks:\n  backends: [local, http]\n")
+                    .stack("local", Repo.output("v", "1"))
+                    .stack(
+                            "reader",
+                            "data \"terraform_remote_state\" \"up\" {\n  backend = \"http\"\n  config = { address = \"%s\" }\n}\n"
+                                    .formatted(backend.address() + "/unknown"),
+                            input("x", Repo.from("up", "v")));
+            backend.write(state(1));
+            push().exits(ExitCode.OK);
+            assertThat(reused(push())).containsExactly("local", "own", "reader");
+
+            backend.write(state(2));
+            repo.write("stacks/local/terraform.tfstate", state(2));
+            Cli.Result written = push().exits(ExitCode.OK);
+
+            assertThat(reused(written)).isEmpty();
+            assertThat(written.err())
+                    .contains(
+                            "stacks/local: its state, or one that it reads, differs",
+                            "[stacks/own] Not reusing its plan: its state differs",
+                            "[stacks/reader] Not reusing its plan: a state that it reads differs");
+        }
+    }
+
+    private static String state(int serial) {
+        return """
+                {"version": 4, "serial": %1$d, "lineage": "one", "outputs": {"v": {"value": %1$d, "type": "number"}}}
+                """.formatted(serial);
     }
 
     @Test

@@ -15,7 +15,8 @@ import java.util.Set;
 import java.util.UUID;
 
 /** Compares what earlier plans used on their machines with what this one has. */
-record CompareInputsTask(List<Item> items, Set<String> foreign) implements AgentTask<CompareInputsTask.Result> {
+record CompareInputsTask(List<Item> items, Set<String> foreign, String home)
+        implements AgentTask<CompareInputsTask.Result> {
     private static final Duration ASKING_GIT = Duration.ofSeconds(20);
 
     /** @param directory the stack's */
@@ -39,6 +40,8 @@ record CompareInputsTask(List<Item> items, Set<String> foreign) implements Agent
             UsedInputs.OnHost used = item.used();
             if (!used.digest().equals(digests.get(i)) || hasOtherFiles(root, item)) {
                 differences.put(item.key(), "a file differs");
+            } else if (used.states().hasOtherFiles(root.resolve(Utf8Path.of(item.directory())))) {
+                differences.put(item.key(), "its state, or one that it reads, differs");
             } else if (!used.root().isEmpty() && !used.root().equals(Utf8Path.text(root))) {
                 differences.put(item.key(), "the plan holds the path of another checkout");
             } else if (used.movable().stream()
@@ -50,10 +53,10 @@ record CompareInputsTask(List<Item> items, Set<String> foreign) implements Agent
         return new Result(differences);
     }
 
-    private static boolean hasOtherFiles(Path root, Item item) throws IOException {
+    private boolean hasOtherFiles(Path root, Item item) throws IOException {
         Path directory = root.resolve(Utf8Path.of(item.directory()));
         for (Map.Entry<String, String> file : item.used().otherFiles().entrySet()) {
-            if (!file.getValue().equals(UsedFiles.contentOf(directory.resolve(Utf8Path.of(file.getKey()))))) {
+            if (!file.getValue().equals(UsedFiles.contentOf(UsedInputs.fileAt(directory, file.getKey(), home)))) {
                 return true;
             }
         }

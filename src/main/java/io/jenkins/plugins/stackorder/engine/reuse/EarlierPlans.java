@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.engine.reuse;
 
 import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.lifecycle.LastExec;
 import io.jenkins.plugins.stackorder.run.ReusedPlan;
 import io.jenkins.plugins.stackorder.run.RunOrigin;
 import io.jenkins.plugins.stackorder.run.RunRecord;
@@ -26,11 +27,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 
 /**
  * The plans of the last hour that a new commit may keep, as far as the store can tell: those of the same pull request,
- * or else those of the command line.
+ * or else those of the same job or of the command line.
  */
 final class EarlierPlans {
     static final Duration MOST_AGE = Duration.ofHours(1);
@@ -45,6 +47,7 @@ final class EarlierPlans {
     private final Map<String, String> commits = new HashMap<>();
     private final Set<String> active;
     private Map<String, ApplyHistory> histories = Map.of();
+    private Instant lastExec = Instant.EPOCH;
     private Instant lastChange = Instant.EPOCH;
 
     EarlierPlans(RepoStore repo, SourceCommit source, RunOrigin origin, Instant now) throws IOException {
@@ -69,10 +72,10 @@ final class EarlierPlans {
         }
         if (!plans.isEmpty()) {
             histories = repo.applyHistories();
+            lastExec = LastExec.in(repo);
             lastChange = histories.values().stream()
                     .map(this::changedAt)
-                    .max(Comparator.naturalOrder())
-                    .orElse(Instant.EPOCH);
+                    .reduce(lastExec, BinaryOperator.maxBy(Comparator.naturalOrder()));
         }
     }
 
@@ -87,7 +90,13 @@ final class EarlierPlans {
     private static boolean isOfSameLine(RunOrigin then, RunOrigin now) {
         return now.pull() > 0
                 ? then.pull() == now.pull()
-                : then.pull() == 0 && then.build().isEmpty();
+                : then.pull() == 0
+                        && then.trigger() == now.trigger()
+                        && jobOf(then).equals(jobOf(now));
+    }
+
+    private static String jobOf(RunOrigin origin) {
+        return origin.build().replaceFirst("#\\d+$", "");
     }
 
     /** Runs come newest first. An apply uses plans up, and a refused one casts doubt on them. */
@@ -123,12 +132,13 @@ final class EarlierPlans {
         }
         Duration age = Duration.between(plan.begunAt(), now);
         boolean applied = Stream.of(
-                        Stream.of(spec.key()),
-                        spec.reads().stream().map(UpstreamRead::key),
-                        spec.inputs().dependsOn().stream())
-                .flatMap(keys -> keys)
-                .anyMatch(key -> changedAt(histories.getOrDefault(key, ApplyHistory.NONE))
-                        .isAfter(plan.begunAt()));
+                                Stream.of(spec.key()),
+                                spec.reads().stream().map(UpstreamRead::key),
+                                spec.inputs().dependsOn().stream())
+                        .flatMap(keys -> keys)
+                        .anyMatch(key -> changedAt(histories.getOrDefault(key, ApplyHistory.NONE))
+                                .isAfter(plan.begunAt()))
+                || (!spec.inputs().dependsOn().isEmpty() && lastExec.isAfter(plan.begunAt()));
         boolean stored = !plan.lookAhead().isEmpty()
                 || repo.artifacts().has(plan.run(), spec.key(), Artifacts.ArtifactKind.PLAN);
         return applied || !stored || age.isNegative() || age.compareTo(MOST_AGE) >= 0

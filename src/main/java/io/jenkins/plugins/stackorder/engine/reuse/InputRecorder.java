@@ -12,6 +12,7 @@ import io.jenkins.plugins.stackorder.run.JobOutcome;
 import io.jenkins.plugins.stackorder.run.RunOrigin;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackSpec;
+import io.jenkins.plugins.stackorder.run.Trigger;
 import io.jenkins.plugins.stackorder.seal.Seal;
 import io.jenkins.plugins.stackorder.seal.SharedCheckout;
 import io.jenkins.plugins.stackorder.store.Artifacts;
@@ -36,7 +37,9 @@ public record InputRecorder(RepoStore repo, ExecutionContext context, RunRecord 
         StackSpec spec = run.stack(job.stack().key()).spec();
         if (seal != null
                 && job.phase() == Phase.PLAN
-                && (origin.pull() > 0 || origin.build().isEmpty())
+                && (origin.pull() > 0
+                        || (origin.trigger() == Trigger.MANUAL
+                                && !context.guard().appliesOnlyOwnPlans(repo.name())))
                 && outcome instanceof JobOutcome.Planned planned
                 && !planned.facts().partial()
                 && PlanReuse.isTraceable(spec, scanned)) {

@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.engine.reuse;
 
 import io.jenkins.plugins.stackorder.config.PolicyChecks;
+import io.jenkins.plugins.stackorder.engine.Progress;
 import io.jenkins.plugins.stackorder.job.AgentTask;
 import io.jenkins.plugins.stackorder.job.Job;
 import io.jenkins.plugins.stackorder.job.JobDirectory;
@@ -22,6 +23,7 @@ import io.jenkins.plugins.stackorder.run.StackSpec;
 import io.jenkins.plugins.stackorder.run.UpstreamRead;
 import io.jenkins.plugins.stackorder.store.Artifacts;
 import io.jenkins.plugins.stackorder.store.RepoStore;
+import io.jenkins.plugins.stackorder.store.RunDetails;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -33,8 +35,8 @@ import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
 /**
- * An earlier plan that takes the place of a job's own. If the policy has programs, the job runs only those, on the
- * plan's stored JSON.
+ * An earlier plan that takes the place of a job's own. The job only reads the plan's remote states again, and
+ * runs the policy's programs on its stored JSON.
  */
 @Restricted(NoExternalUse.class)
 public final class KeptPlan {
@@ -42,10 +44,14 @@ public final class KeptPlan {
     private final PolicyChecks checks;
     private final StackSpec spec;
     private final SavedPlan plan;
+    private final RemoteStates states;
+    private final RunDetails details;
 
-    private KeptPlan(Artifacts artifacts, PolicyChecks checks, StackSpec spec, SavedPlan plan) {
-        this.artifacts = artifacts;
-        this.checks = checks;
+    private KeptPlan(RepoStore repo, RunRecord run, StackSpec spec, SavedPlan plan, RemoteStates states) {
+        this.artifacts = repo.artifacts();
+        this.details = repo.runDetails(run.id());
+        this.checks = run.spec().policy().policyChecks();
+        this.states = states;
         this.spec = spec;
         this.plan = plan;
     }
@@ -66,7 +72,12 @@ public final class KeptPlan {
                         && hasSameUpstreams(artifacts, run, stack.spec(), used.get())
                         && (!checks.runsPrograms()
                                 || artifacts.has(plan.run(), stack.key(), Artifacts.ArtifactKind.PLAN_JSON))
-                ? Optional.of(new KeptPlan(artifacts, checks, stack.spec(), plan))
+                ? Optional.of(new KeptPlan(
+                        repo,
+                        run,
+                        stack.spec(),
+                        plan,
+                        used.get().onHost().states().remote()))
                 : Optional.empty();
     }
 
@@ -89,9 +100,9 @@ public final class KeptPlan {
         return true;
     }
 
-    /** Empty if a job has to run the policy's programs first. */
+    /** Empty if a job has to read its states or run the policy's programs first. */
     public Optional<JobOutcome> outcomeWithoutJob() throws IOException {
-        return checks.runsPrograms() ? Optional.empty() : Optional.of(outcome(List.of()));
+        return checks.runsPrograms() || states.needJob() ? Optional.empty() : Optional.of(outcome(List.of()));
     }
 
     /** For a job whose directory is empty but for the policy checks. */
@@ -101,20 +112,26 @@ public final class KeptPlan {
                         JobFile.PLAN_JSON, Artifacts.ArtifactKind.PLAN_JSON,
                         JobFile.MASKS, Artifacts.ArtifactKind.MASKS)
                 .entrySet()) {
-            if (artifacts.has(plan.run(), spec.key(), file.getValue())) {
+            if (checks.runsPrograms() && artifacts.has(plan.run(), spec.key(), file.getValue())) {
                 try (OutputStream out = host.write(file.getKey().in(job.directory()))) {
                     artifacts.copy(plan.run(), spec.key(), file.getValue(), out);
                 }
             }
         }
-        host.run(new Prepare(job));
+        host.run(new Prepare(job, states));
     }
 
     /** Empty if the ended job made a plan of its own, as it began before the offer. */
-    public Optional<JobOutcome> collect(JobHost host, Job job) throws IOException, InterruptedException {
-        Checked checked = host.run(new Collect(job, checks));
+    public Optional<JobOutcome> collect(JobHost host, Job job, Progress progress)
+            throws IOException, InterruptedException {
+        Checked checked = host.run(new Collect(job, checks, states));
         if (checked.planned()) {
             return Optional.empty();
+        }
+        if (!checked.difference().isEmpty()) {
+            details.withdrawOfferedPlan(spec.key());
+            progress.output(spec.key(), "Not reusing its plan: " + checked.difference() + ".");
+            return Optional.of(new JobOutcome.RepeatPlan());
         }
         return Optional.of(
                 checked.error().isEmpty() ? outcome(checked.findings()) : new JobOutcome.Failed(checked.error()));
@@ -124,10 +141,11 @@ public final class KeptPlan {
         return new JobOutcome.Reused(plan, PolicyResults.ofSavedPlan(checks, spec, plan.run(), findings, artifacts));
     }
 
-    record Prepare(Job job) implements AgentTask<Boolean> {
+    record Prepare(Job job, RemoteStates states) implements AgentTask<Boolean> {
         @Override
         public Boolean run(Path root) throws IOException {
-            new JobDirectory(job.directory()).prepare(root, job, new OnlyPolicyChecks(), null);
+            states.writeCode(job);
+            new JobDirectory(job.directory()).prepare(root, job, new Driver(states), null);
             return true;
         }
 
@@ -137,28 +155,36 @@ public final class KeptPlan {
         }
     }
 
-    private static final class OnlyPolicyChecks implements JobDriver {
+    private record Driver(RemoteStates states) implements JobDriver {
         @Override
         public void writeSteps(JobScript script, Job job) {
             script.line(": >" + script.file(JobFile.KEEPS_PLAN));
+            states.writeSteps(script, job);
         }
     }
 
-    record Checked(boolean planned, String error, List<CheckFinding> findings) {}
+    /** @param difference why the plan is made again, or empty */
+    record Checked(boolean planned, String error, String difference, List<CheckFinding> findings) {}
 
-    record Collect(Job job, PolicyChecks checks) implements AgentTask<Checked> {
+    record Collect(Job job, PolicyChecks checks, RemoteStates states) implements AgentTask<Checked> {
         @Override
         public Checked run(Path root) throws IOException {
             Path directory = Path.of(job.directory());
             if (!Files.exists(JobFile.KEEPS_PLAN.in(directory))) {
-                return new Checked(true, "", List.of());
+                return new Checked(true, "", "", List.of());
             }
             return JobExit.read(directory).done()
-                    ? new Checked(false, "", new PolicyCheckRunner(PolicyJob.of(job), checks).findings())
+                    ? new Checked(
+                            false,
+                            "",
+                            states.difference(job).orElse(""),
+                            checks.runsPrograms()
+                                    ? new PolicyCheckRunner(PolicyJob.of(job), checks).findings()
+                                    : List.of())
                     : new Checked(
                             false,
-                            JobExit.timeoutMessage(job)
-                                    + "The policy checks of its reused plan were stopped. Plan again.",
+                            JobExit.timeoutMessage(job) + "The checks of its reused plan were stopped. Plan again.",
+                            "",
                             List.of());
         }
 

@@ -33,6 +33,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +47,7 @@ import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
 /**
- * Chooses the plans that a new run keeps. One that needs neither an upstream's plan nor a policy program is in the run
+ * Chooses the plans that a new run keeps. One that needs no upstream's plan, remote state or policy program is in the run
  * from its start. The others are offered to their stacks' jobs, where {@link KeptPlan} has the last word.
  */
 @Restricted(NoExternalUse.class)
@@ -56,6 +57,7 @@ public final class PlanReuse {
     private final SourceCommit source;
     private final RunOrigin origin;
     private final Map<String, SavedPlan> offered = new HashMap<>();
+    private final Set<String> withRemoteStates = new HashSet<>();
 
     /** The revision that the user named as the change's beginning, which is empty for the default branch. */
     private Optional<String> base = Optional.empty();
@@ -77,11 +79,12 @@ public final class PlanReuse {
                 && spec.inputs().options().equals(PlanOptions.NONE)
                 && spec.relations().moves().entries().isEmpty()
                 && !scanned.fingerprint().equals(Fingerprint.UNKNOWN)
-                && !scanned.unresolvedReads()
-                && spec.reads().stream().noneMatch(read -> read.key().contains("//"));
+                && spec.reads().stream()
+                        .noneMatch(read ->
+                                read.key().contains("//") && !read.resources().isEmpty());
     }
 
-    /** Adds the plans that are kept from the start, if the selection is of a whole change on the command line. */
+    /** Adds the plans that are kept from the start, if the selection is of a whole change. */
     public PlannedSelection keepIn(
             PlannedSelection planned, List<ScannedStack> scannedStacks, Mode mode, Selection selection)
             throws IOException, InterruptedException {
@@ -89,8 +92,12 @@ public final class PlanReuse {
             return planned;
         }
         base = Optional.of(Objects.toString(since.base(), ""));
-        // A protected environment lets a plain job apply only the plans of its own build.
-        return since.only().isEmpty() && origin.build().isEmpty() ? keep(planned, scannedStacks) : planned;
+        return since.only().isEmpty()
+                        && origin.pull() == 0
+                        && origin.trigger() == Trigger.MANUAL
+                        && !context.guard().appliesOnlyOwnPlans(source.repo())
+                ? keep(planned, scannedStacks)
+                : planned;
     }
 
     /** The same, if the request is for a push to a pull request. */
@@ -120,7 +127,7 @@ public final class PlanReuse {
             if (plan == null) {
                 continue;
             }
-            if (!spec.upstreams().isEmpty() || checks.runsPrograms()) {
+            if (!spec.upstreams().isEmpty() || withRemoteStates.contains(spec.key()) || checks.runsPrograms()) {
                 offered.put(spec.key(), plan);
             } else if (plan.lookAhead().isEmpty()) {
                 List<Check> results = PolicyResults.ofSavedPlan(checks, spec, plan.run(), List.of(), repo.artifacts());
@@ -202,12 +209,18 @@ public final class PlanReuse {
 
             } else {
                 plans.put(spec.key(), plan);
+                if (used.get().onHost().states().remote().needJob()) {
+                    withRemoteStates.add(spec.key());
+                }
                 items.add(new CompareInputsTask.Item(
                         spec.key(), stack.settings().path(), used.get().onHost()));
             }
         }
         if (!items.isEmpty()) {
-            new TreeMap<>(host.run(new CompareInputsTask(items, ForeignPaths.of(host)))
+            new TreeMap<>(host.run(new CompareInputsTask(
+                                    items,
+                                    ForeignPaths.of(host),
+                                    host.environment().getOrDefault("HOME", "")))
                             .differences())
                     .forEach((key, reason) -> {
                         plans.remove(key);

@@ -45,11 +45,16 @@ record RecordInputsTask(
         Set<String> named,
         Map<String, String> environment)
         implements AgentTask<RecordInputsTask.Result> {
-    /** Nobody knows what a program reads, or when another repository's outputs change. */
-    private static final Set<String> UNTRACEABLE = Set.of("external", "shell_script", StateRead.SHARED);
+    /** Nobody knows what a program reads, and outputs that a provider reads cannot be compared without it. */
+    private static final Set<String> UNTRACEABLE = Set.of("external", "shell_script", "tfe_outputs", StateRead.SHARED);
 
     private static final Pattern FILE_CALL =
             Pattern.compile("file\\w*\\(\\s*\"(?:\\$\\{path\\.\\w+}/)?([^\"$\\\\]+)\"");
+    /** A call whose path is computed, from a variable or a local perhaps. */
+    private static final Pattern COMPUTED_FILE_CALL =
+            Pattern.compile("file\\w*\\(\\s*(?:[^\"\\s]|\"\\$\\{(?!path\\.))");
+
+    private static final Pattern OUTSIDE_PATH = Pattern.compile("\"(~?/[^\"$\\\\\\p{Cntrl}]+)\"");
     private static final Pattern EXACT_VERSION = Pattern.compile("=?\\s*v?\\d+\\.\\d+\\.\\d+(-[\\w.-]+)?");
     private static final Pattern UNUSUAL_PLAN = Pattern.compile("(?:^|[\\s'\"])--?(replace|destroy|refresh-only)\\b");
 
@@ -67,7 +72,10 @@ record RecordInputsTask(
         List<ModuleVersion> movable = seal.modules().stream()
                 .filter(module -> module.isDownloaded() && !isFixed(module, code))
                 .toList();
+        List<JsonNode> instances = read.isEmpty() ? List.of() : DataSources.readBy(planJson());
+        Optional<UsedStates> states = UsedStates.of(root, job, instances);
         if (files.isEmpty()
+                || states.isEmpty()
                 || !Collections.disjoint(Hook.findIn(root), Set.of(Hook.PRE_PLAN, Hook.POST_PLAN))
                 || !Collections.disjoint(read, UNTRACEABLE)
                 || arguments().anyMatch(UNUSUAL_PLAN.asPredicate())
@@ -77,8 +85,11 @@ record RecordInputsTask(
             return new Result(null, Map.of());
         }
         Map<String, String> others = new TreeMap<>();
-        for (String path : otherFiles(root, scope, read)) {
-            others.put(path, UsedFiles.contentOf(job.toolDirectory(root).resolve(Utf8Path.of(path))));
+        for (String path : otherFiles(root, scope, instances)) {
+            others.put(
+                    path,
+                    UsedFiles.contentOf(
+                            UsedInputs.fileAt(job.toolDirectory(root), path, environment.getOrDefault("HOME", ""))));
         }
         others.keySet()
                 .removeIf(path -> files.get()
@@ -91,14 +102,19 @@ record RecordInputsTask(
                         UsedFiles.digests(root, job.runId(), foreign, List.of(files.get()))
                                 .get(0),
                         others,
+                        states.get(),
                         movable,
-                        read.stream().anyMatch(type -> !type.equals("terraform_remote_state"))),
+                        read.stream().anyMatch(type -> !type.equals(DataSources.REMOTE_STATE))),
                 new VariableDigests(environment).run(root).digests());
+    }
+
+    private Path planJson() {
+        return JobFile.PLAN_JSON.in(Path.of(job.directory()));
     }
 
     private JsonNode part(String wanted) throws IOException {
         List<JsonNode> found = new ArrayList<>();
-        JsonFields.readFile(JobFile.PLAN_JSON.in(Path.of(job.directory())), "show -json", (name, parser) -> {
+        JsonFields.readFile(planJson(), "show -json", (name, parser) -> {
             if (name.equals(wanted)) {
                 found.add(parser.readValueAsTree());
             }
@@ -106,11 +122,9 @@ record RecordInputsTask(
         return found.isEmpty() ? Json.MAPPER.missingNode() : found.get(0);
     }
 
-    /** Of a module of the configuration or of the prior state, and of all below it. */
+    /** Of a module of the configuration, and of all below it. */
     private static Stream<JsonNode> dataSources(JsonNode module) {
-        Stream<JsonNode> children = Stream.concat(
-                module.path("module_calls").valueStream().map(call -> call.path("module")),
-                module.path("child_modules").valueStream());
+        Stream<JsonNode> children = module.path("module_calls").valueStream().map(call -> call.path("module"));
         return Stream.concat(
                 module.path("resources")
                         .valueStream()
@@ -138,8 +152,8 @@ record RecordInputsTask(
                 .map(Map.Entry::getValue);
     }
 
-    /** Var files, backend files, the local states that it reads, and the files that its code names in full. */
-    private Set<String> otherFiles(Path root, JobScope scope, Set<String> read) throws IOException {
+    /** Var files, backend files, and the files that its code or a variable names in full. */
+    private Set<String> otherFiles(Path root, JobScope scope, List<JsonNode> instances) throws IOException {
         Set<String> paths = new TreeSet<>(job.stack().varFiles());
         arguments()
                 .flatMap(text -> ToolArguments.parse(text).stream())
@@ -149,26 +163,26 @@ record RecordInputsTask(
                 .filter(value -> !value.contains("="))
                 .map(value -> Utf8Path.text(job.toolDirectory(root).relativize(root.resolve(Utf8Path.of(value)))))
                 .forEach(paths::add);
-        scanned.reads().stream()
-                .filter(state ->
-                        state.backend().equals("local") && state.config().containsKey("path"))
-                .forEach(state -> paths.add(state.config().get("path")));
-        if (read.contains("local_file") || read.contains("local_sensitive_file")) {
-            dataSources(part("prior_state").at("/values/root_module"))
-                    .map(each -> each.at("/values/filename"))
-                    .filter(JsonNode::isTextual)
-                    .forEach(name -> paths.add(name.asText()));
-        }
+        instances.stream()
+                .map(each -> each.at("/values/filename"))
+                .filter(JsonNode::isTextual)
+                .forEach(name -> paths.add(name.asText()));
+        Set<String> outside = new TreeSet<>();
+        boolean computed = false;
         for (String directory : scope.directories()) {
             for (String name : Folders.names(root.resolve(Utf8Path.of(directory)))) {
                 Path file = root.resolve(Utf8Path.of(directory)).resolve(Utf8Path.of(name));
                 if (FileNames.isCode(name) && Files.isRegularFile(file)) {
-                    FILE_CALL
-                            .matcher(new String(Files.readAllBytes(file), UTF_8))
-                            .results()
-                            .forEach(call -> paths.add(call.group(1)));
+                    String code = new String(Files.readAllBytes(file), UTF_8);
+                    FILE_CALL.matcher(code).results().forEach(call -> paths.add(call.group(1)));
+                    OUTSIDE_PATH.matcher(code).results().forEach(text -> outside.add(text.group(1)));
+                    computed |= COMPUTED_FILE_CALL.matcher(code).find();
                 }
             }
+        }
+        if (computed) {
+            OUTSIDE_PATH.matcher(part("variables").toString()).results().forEach(text -> outside.add(text.group(1)));
+            paths.addAll(outside);
         }
         return paths;
     }

@@ -13,7 +13,9 @@ import io.jenkins.plugins.stackorder.seal.UsedFiles;
 import io.jenkins.plugins.stackorder.store.Artifacts;
 import io.jenkins.plugins.stackorder.support.Json;
 import io.jenkins.plugins.stackorder.support.Sha256;
+import io.jenkins.plugins.stackorder.support.Utf8Path;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +49,7 @@ record UsedInputs(
             UsedFiles files,
             String digest,
             Map<String, String> otherFiles,
+            UsedStates states,
             List<ModuleVersion> movable,
             boolean looksUp) {}
 
@@ -92,6 +95,11 @@ record UsedInputs(
             }
         }
         return upstreams;
+    }
+
+    /** A path as the tool's functions take it. */
+    static Path fileAt(Path stack, String path, String home) {
+        return stack.resolve(Utf8Path.of(path.startsWith("~/") ? home + path.substring(1) : path));
     }
 
     /** The first name under which two sets of digests differ. */

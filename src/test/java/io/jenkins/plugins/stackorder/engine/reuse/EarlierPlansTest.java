@@ -7,6 +7,7 @@ import io.jenkins.plugins.stackorder.config.PlanOutput;
 import io.jenkins.plugins.stackorder.config.RunPolicy;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.graph.Reason;
+import io.jenkins.plugins.stackorder.lifecycle.LastExec;
 import io.jenkins.plugins.stackorder.plan.Summary;
 import io.jenkins.plugins.stackorder.run.ReusedPlan;
 import io.jenkins.plugins.stackorder.run.RunOrigin;
@@ -53,16 +54,7 @@ class EarlierPlansTest {
     void aPlanIsKeptForAnHourByItsOwnPullRequestUntilAnUpstreamIsApplied(@TempDir Path directory) throws IOException {
         RepoStore repo = Store.withKeyFile(directory).repo("acme/infra");
         Instant then = Instant.now();
-        String id = repo.runs().newId(then);
-        SavedPlan plan = RunSamples.savedPlan(
-                id, then, RunSamples.facts(true, Summary.EMPTY, List.of(), false, "1.11.4", false), List.of());
-        repo.runs()
-                .save(RunRecord.begin(
-                        new RunSpec(id, Mode.PLAN, commit("one"), PULL, id, RunPolicy.DEFAULT, List.of(), then),
-                        "worker",
-                        List.of(),
-                        List.of(StackRecord.pending(SPEC).keeping(plan, List.of()))));
-        repo.artifacts().put(id, "a", Artifacts.ArtifactKind.PLAN, InputStream.nullInputStream());
+        save(repo, PULL, then);
         Instant soon = then.plus(Duration.ofMinutes(59));
 
         assertThat(new EarlierPlans(repo, commit("two"), PULL, soon).of(SPEC).map(SavedPlan::reused))
@@ -78,6 +70,40 @@ class EarlierPlansTest {
         Instant applied = then.plusSeconds(1);
         repo.saveApplyHistories(Map.of("up", new ApplyHistory("other", applied, applied, applied, 0, null)));
         assertThat(new EarlierPlans(repo, commit("two"), PULL, soon).of(SPEC)).isEmpty();
+    }
+
+    @Test
+    void aPlainJobKeepsOnlyItsOwnPlansAndAnExecCountsAsAnApply(@TempDir Path directory) throws IOException {
+        RepoStore repo = Store.withKeyFile(directory).repo("acme/infra");
+        SavedPlan plan = save(repo, new RunOrigin("ann", "infra/MR-1#9"), Instant.now());
+        Instant soon = plan.begunAt().plusSeconds(60);
+        RunOrigin next = new RunOrigin("bob", "infra/MR-1#10");
+
+        assertThat(new EarlierPlans(repo, commit("two"), next, soon).of(SPEC)).isPresent();
+        for (String other : List.of("infra/MR-12#10", "")) {
+            assertThat(new EarlierPlans(repo, commit("two"), new RunOrigin("ann", other), soon).of(SPEC))
+                    .isEmpty();
+        }
+
+        assertThat(new EarlierPlans(repo, commit("two"), next, soon).isAnyAppliedSince(plan))
+                .isFalse();
+        LastExec.record(repo);
+        assertThat(new EarlierPlans(repo, commit("two"), next, soon).isAnyAppliedSince(plan))
+                .isTrue();
+    }
+
+    private static SavedPlan save(RepoStore repo, RunOrigin origin, Instant then) throws IOException {
+        String id = repo.runs().newId(then);
+        SavedPlan plan = RunSamples.savedPlan(
+                id, then, RunSamples.facts(true, Summary.EMPTY, List.of(), false, "1.11.4", false), List.of());
+        repo.runs()
+                .save(RunRecord.begin(
+                        new RunSpec(id, Mode.PLAN, commit("one"), origin, id, RunPolicy.DEFAULT, List.of(), then),
+                        "worker",
+                        List.of(),
+                        List.of(StackRecord.pending(SPEC).keeping(plan, List.of()))));
+        repo.artifacts().put(id, "a", Artifacts.ArtifactKind.PLAN, InputStream.nullInputStream());
+        return plan;
     }
 
     private static SourceCommit commit(String sha) {
