@@ -290,9 +290,9 @@ class TerragruntTest extends CliTestBase {
                 .write(
                         "catalog/second/terragrunt.hcl",
                         INCLUDE,
-                        source,
                         "dependency \"a\" { config_path = \"../.terragrunt-stack/a\" }\n",
                         "inputs = { up-stream = \"after ${dependency.a.outputs.id}\" }")
+                .write("catalog/second/main.tf", repo.read("modules/link/main.tf"))
                 .write("stacks/prod/terragrunt.stack.hcl", stack.formatted(1))
                 .commit();
 
@@ -301,5 +301,11 @@ class TerragruntTest extends CliTestBase {
         repo.git("clean", "-qxdf", "stacks");
         assertThat(cli.apply().exits(0).statuses()).isEqualTo("prod/.terragrunt-stack/a applied, prod/b applied");
         assertLinked("prod/b", "prod/.terragrunt-stack/a");
+
+        repo.write("stacks/prod/terragrunt.stack.hcl", stack.formatted(1).replaceFirst("(?s)unit \"b\".*", ""))
+                .commit();
+        cli.run("destroy", "stacks/prod/b").exits(0);
+        assertThat(cli.apply().exits(0).statuses()).isEqualTo("prod/b applied");
+        assertThat(state("prod/b").path("resources")).isEmpty();
     }
 }

@@ -79,7 +79,7 @@ final class UnitDriver implements JobDriver, PlannedOutputsConsumer {
                                 "program=" + JobScript.quote(job.program()),
                                 "tool=" + job.stack().tool(),
                                 "phase=" + job.phase(),
-                                "cache_name=" + JobScript.quote(cacheName(place)),
+                                "cache_name=" + JobScript.quote(cacheName(Utf8Path.text(place))),
                                 "state_in_cache=" + JobScript.quote(STATE_IN_CACHE))
                         .collect(Collectors.joining("\n", "", "\n"));
         Path script = file(job, SCRIPT);
@@ -87,11 +87,13 @@ final class UnitDriver implements JobDriver, PlannedOutputsConsumer {
         Files.setPosixFilePermissions(script, PosixFilePermissions.fromString("rwx------"));
     }
 
-    /** Terragrunt's name for the unit's part of its cache, where a reviewed source is put so that it downloads none. */
-    private static String cacheName(Path unit) {
+    /**
+     * Terragrunt's name in its cache for a unit's directory, and below that for a source's URL. A reviewed source is put
+     * there so that it downloads none.
+     */
+    private static String cacheName(String origin) {
         try {
-            byte[] digest = MessageDigest.getInstance("SHA-1")
-                    .digest(Utf8Path.text(unit).getBytes(UTF_8));
+            byte[] digest = MessageDigest.getInstance("SHA-1").digest(origin.getBytes(UTF_8));
             return Base64.getUrlEncoder().withoutPadding().encodeToString(digest);
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("Every Java runtime has SHA-1", e);
@@ -117,7 +119,10 @@ final class UnitDriver implements JobDriver, PlannedOutputsConsumer {
         }
         Path copy = Utf8Path.of(directoryAndCopy.get(1));
 
-        return new WorkingDirectory(Utf8Path.of(directoryAndCopy.get(0)), dataDirectory(job), copy, true);
+        // The copy of a unit with no source holds no download, and has another name in each checkout.
+        String own = job.toolDirectory(root).toRealPath().toUri().toString().replaceFirst("/$", "");
+        boolean cached = !Utf8Path.name(copy).equals(cacheName(own));
+        return new WorkingDirectory(Utf8Path.of(directoryAndCopy.get(0)), dataDirectory(job), copy, cached);
     }
 
     @Override
