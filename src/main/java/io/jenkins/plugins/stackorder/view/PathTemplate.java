@@ -49,6 +49,11 @@ public final class PathTemplate {
         return URLEncoder.encode(name, UTF_8).replace("+", "%20");
     }
 
+    /** A stack's key as one segment. Servers drop a segment that is a dot, so the root stack's is spelled out. */
+    public static String encodeKey(String key) {
+        return encodeSegment(key.equals(".") ? ".:default" : key);
+    }
+
     @Override
     public String toString() {
         return text;

@@ -98,7 +98,7 @@ final class RunsCommand extends Subcommand {
             String key = stack.path("key").asText();
             Optional<String> plan = Optional.empty();
             if (stack.path("has_changes").asBoolean()) {
-                plan = controller.text(path + "/stacks/" + PathTemplate.encodeSegment(key) + "/plan");
+                plan = controller.text(path + "/stacks/" + PathTemplate.encodeKey(key) + "/plan");
                 Summary summary = Json.MAPPER.treeToValue(stack.path("summary"), Summary.class);
                 text.append("\n=== " + key + ": " + stack.path("changes").asText() + " ===\n")
                         .append(plan.map(whole -> "\n" + whole.strip() + "\n")

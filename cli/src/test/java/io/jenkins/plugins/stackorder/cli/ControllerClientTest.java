@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.jenkins.plugins.stackorder.engine.RunText;
+import io.jenkins.plugins.stackorder.ownership.SampleIndex;
 import io.jenkins.plugins.stackorder.store.Store;
 import io.jenkins.plugins.stackorder.view.Query;
 import io.jenkins.plugins.stackorder.view.SampleRepositories;
@@ -97,6 +98,11 @@ class ControllerClientTest extends CliTestBase {
                         "aws_eks_cluster.this will change",
                         "did not become ready",
                         RunText.summary(sampleRepos.failed()));
+
+        SampleIndex.shareSubnet(sampleRepos.infra().repo(), sampleRepos.vault().repo(), temp);
+        assertThat(cli.run("find", "subnet-07d2aa01").exits(ExitCode.OK).out())
+                .containsPattern("prod/database +data.aws_subnet.shared +looks up aws_subnet.private")
+                .doesNotContain("vault");
 
         assertThat(cli.run("unlock", "staging/cluster/", "prod/api", "--reason", "stuck")
                         .exits(ExitCode.OK)

@@ -156,7 +156,7 @@ public final class Api {
     }
 
     private String keyOfId() {
-        return id()[1];
+        return StackKey.normalize(id()[1]);
     }
 
     private String[] id() {
