@@ -4,6 +4,7 @@ import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.config.PolicyChecks;
 import io.jenkins.plugins.stackorder.config.RunPolicy;
 import io.jenkins.plugins.stackorder.lifecycle.RefusalReason.Layer;
+import io.jenkins.plugins.stackorder.ownership.OwnershipChecks;
 import io.jenkins.plugins.stackorder.run.PlanValidity;
 import io.jenkins.plugins.stackorder.run.RunOrigin;
 import io.jenkins.plugins.stackorder.run.RunRecord;
@@ -120,6 +121,8 @@ public final class ApplyPreconditions {
         StateChecks states = new StateChecks(repo.artifacts(), histories, stacks.values());
         LocksByStack locks = new LocksByStack(repo.locks());
         MoveChecks moves = new MoveChecks(repo, stacks, selected);
+        Map<String, String> secondOwners =
+                OwnershipChecks.beforeApply(repo, plans.withStacks(stacks.values()), selected);
         Map<String, SortedSet<String>> unapplied = new HashMap<>();
         List<StackRecord> scoped = new ArrayList<>();
         for (StackRecord stack : applyOrder.ordered()) {
@@ -129,6 +132,9 @@ public final class ApplyPreconditions {
                 checkStack(stack, before, locks);
                 states.problem(stack).ifPresent(problem -> addReason(Layer.PLANS, Remedy.Kind.PUSH, problem));
                 moves.problem(stack).ifPresent(reasons::add);
+                if (secondOwners.containsKey(stack.key())) {
+                    addReason(Layer.CHECKS, Remedy.Kind.FIX_CHECK, stack.key() + ": " + secondOwners.get(stack.key()));
+                }
                 scoped.add(prepareForApply(stack, plans));
                 before.clear();
             } else {

@@ -10,6 +10,7 @@ import io.jenkins.plugins.stackorder.ownership.inventory.ObjectUse;
 import io.jenkins.plugins.stackorder.run.Check;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.run.StackStatus;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.support.Words;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
@@ -38,6 +39,8 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 public final class OwnershipChecks {
     private static final Logger LOGGER = Logger.getLogger(OwnershipChecks.class.getName());
     private static final String ELSEWHERE = "a stack of another repository";
+    private static final String REPAIR =
+            "Repair the file that Stackorder's own log names, or move the store's directory \"ownership\" away, and plan again.";
     private static final int MOST_NAMES = 5;
     private static final int MOST_LINES = 100;
 
@@ -45,8 +48,9 @@ public final class OwnershipChecks {
     private final OwnershipIndex index;
     private final IndexView view;
     private final Map<String, Set<String>> released = new HashMap<>();
+    private final Map<String, Set<String>> destroyed = new HashMap<>();
 
-    /** By digest, what the plans of the run import or create. It is filled only when all of them are made. */
+    /** By digest, what the plans of the run import or create. It is filled only when all of them are made; before an apply, with those of other applies. */
     private final Map<String, List<IndexView.Owner>> claimed = new HashMap<>();
 
     private record Finding(String stack, String line, boolean fails) {}
@@ -60,6 +64,10 @@ public final class OwnershipChecks {
     /** Lets a plan of the run count, in place of what the index has of its stack. */
     void include(StackEntry planned) {
         view.overlay(planned);
+        claim(planned);
+    }
+
+    private void claim(StackEntry planned) {
         for (Inventory.Change change : planned.latest().changes(Action.IMPORT, Action.CREATE)) {
             IndexView.Owner claim = new IndexView.Owner(planned, change.object());
             change.object()
@@ -69,6 +77,61 @@ public final class OwnershipChecks {
         }
     }
 
+    /**
+     * Checks again what plans import or create, as another run may have taken an object since they were made. The
+     * repository's applies that are under way count too.
+     *
+     * @param plans a plan run, with its stacks as they are now
+     * @return for each selected stack that would be a second owner, why
+     */
+    public static Map<String, String> beforeApply(RepoStore repo, RunRecord plans, Set<String> selected) {
+        OwnershipChecks checks = new OwnershipChecks(repo, plans);
+        Map<String, String> problems = new HashMap<>();
+        boolean claimsRead = false;
+        for (StackRecord stack : plans.stacks()) {
+            if (!selected.contains(stack.key())
+                    || !stack.hasUnappliedChanges()
+                    || stack.failedChecks().contains(Check.SECOND_OWNER)) {
+                continue;
+            }
+            try {
+                StackEntry self = StackEntry.of(plans, stack, Instant.EPOCH, checks.index.planned(stack));
+                List<Finding> findings = new ArrayList<>();
+                for (Inventory.Change change : self.latest().changes(Action.IMPORT, Action.CREATE)) {
+                    if (!claimsRead) {
+                        checks.claimForAppliesUnderWay(repo);
+                        claimsRead = true;
+                    }
+                    checks.addClaim(change, stack, self, findings);
+                }
+                findings.stream()
+                        .findFirst()
+                        .ifPresent(first -> problems.put(
+                                stack.key(), first.line() + " Keep each object in one stack, and plan again."));
+            } catch (IOException | DiagnosticException e) {
+                logUnreadable(e);
+                problems.put(stack.key(), "Its objects cannot be checked for a second owner. " + REPAIR);
+            }
+        }
+        return problems;
+    }
+
+    private void claimForAppliesUnderWay(RepoStore repo) throws IOException {
+        for (String id : repo.runs().active()) {
+            Optional<RunRecord> apply = repo.runs().find(id).filter(other -> other.mode() == Mode.APPLY);
+            for (StackRecord stack : apply.map(RunRecord::stacks).orElse(List.of())) {
+                if (stack.status() == StackStatus.PENDING || stack.status().isRunning()) {
+                    claim(StackEntry.of(apply.orElseThrow(), stack, Instant.EPOCH, index.planned(stack)));
+                }
+            }
+        }
+    }
+
+    /** The message has the path of a file, which can name another repository, so only the log gets it. */
+    private static void logUnreadable(Exception e) {
+        LOGGER.log(Level.WARNING, () -> "The ownership index cannot be read: " + Failures.describe(e));
+    }
+
     /** The checks that have found something, and those that did so for an earlier plan of the stack. */
     public List<Check> of(StackRecord stack, Inventory plan) {
         StackEntry self = StackEntry.of(run, stack, Instant.EPOCH, plan);
@@ -76,14 +139,13 @@ public final class OwnershipChecks {
         try {
             checks = List.of(stillInUse(self), secondOwner(stack, self));
         } catch (IOException | DiagnosticException e) {
-            // The message has the path of a file, which can name another repository.
-            LOGGER.log(Level.WARNING, () -> "The ownership index cannot be read: " + Failures.describe(e));
+            logUnreadable(e);
             boolean claims = !plan.changes(Action.IMPORT, Action.CREATE).isEmpty();
             checks = List.of(new Check(
                     Check.SECOND_OWNER,
                     claims ? Check.Verdict.FAIL : Check.Verdict.WARN,
                     "the ownership index cannot be read",
-                    "Repair the file that Stackorder's own log names, or move the store's directory \"ownership\" away, and plan again.",
+                    REPAIR,
                     "",
                     Instant.now()));
         }
@@ -97,7 +159,7 @@ public final class OwnershipChecks {
         List<Finding> findings = new ArrayList<>();
         for (Inventory.Change change : self.latest().changes(Action.DESTROY, Action.REPLACE)) {
             for (IndexView.User user : view.users(change.object())) {
-                if (!isSelfOrRemoved(user.stack(), self)) {
+                if (!isSelfOrRemoved(user.stack(), self) && !isDestroyedToo(user, self)) {
                     String how = user.use().kind() == ObjectUse.Kind.LOOKS_UP ? " looks it up" : " holds its id";
                     String where = user.stack().inRepoOf(self)
                             ? " in " + user.use().address()
@@ -120,6 +182,25 @@ public final class OwnershipChecks {
                         "it destroys or replaces what is used by ",
                         findings,
                         "Make sure that each can do without the old object, and plan it once this is applied.");
+    }
+
+    /** Whether the run also destroys the resource that holds the id, or its whole stack. */
+    private boolean isDestroyedToo(IndexView.User user, StackEntry self) throws IOException {
+        Optional<StackRecord> inRun =
+                run.find(user.stack().key()).filter(stack -> user.stack().inRepoOf(self));
+        if (inRun.isEmpty() || inRun.get().spec().destroys()) {
+            return inRun.isPresent();
+        }
+        String key = inRun.get().key();
+        if (!destroyed.containsKey(key)) {
+            destroyed.put(
+                    key,
+                    index.planned(inRun.get()).changes().stream()
+                            .filter(change -> change.action() == Action.DESTROY)
+                            .map(change -> change.object().address())
+                            .collect(Collectors.toSet()));
+        }
+        return destroyed.get(key).contains(user.use().address());
     }
 
     private Check secondOwner(StackRecord stack, StackEntry self) throws IOException {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -224,6 +225,68 @@ class OwnershipIndexTest {
                 .contains("fail", "another repository")
                 .doesNotContain("infra", "by old");
         assertThat(checks(infra.removing("old").plan(Map.of("new", imports)), "new"))
+                .isEmpty();
+    }
+
+    @Test
+    void anApplyIsRefusedIfAnotherHasTakenItsObjectSinceThePlan() throws IOException {
+        List<Resource> imports = List.of(SUBNET.planned("import"));
+        RunRecord first = infra.inPull(1).plan(Map.of("a", imports));
+        RunRecord second = infra.inPull(2).plan(Map.of("b", imports));
+        assertThat(beforeApply(second)).isEmpty();
+
+        String apply = infra.inPull(1).beginApply(first);
+        assertThat(beforeApply(second).get("b")).contains("aws_subnet.a would be imported, and is also new to a");
+        assertThat(beforeApply(first)).isEmpty();
+        infra.applied("a", SUBNET);
+        store.repo("acme/infra").runs().setActive(apply, false);
+        assertThat(beforeApply(second).get("b")).contains("is already managed by a");
+        assertThat(beforeApply(infra.plan(Map.of("a", List.of(SUBNET.planned("forget")), "b", imports))))
+                .isEmpty();
+    }
+
+    private Map<String, String> beforeApply(RunRecord plans) {
+        return OwnershipChecks.beforeApply(
+                store.repo("acme/infra"), plans, plans.byKey().keySet());
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "aws_lambda_permission, statement_id, function_name",
+        "aws_apigatewayv2_stage, name, api_id",
+        "aws_cloudwatch_log_metric_filter, name, log_group_name",
+        "aws_s3_object, key, bucket",
+        "helm_release, name, namespace"
+    })
+    void aNameThatIsUniqueOnlyInItsParentIsAnotherObjectInAnother(String type, String name, String parent)
+            throws IOException {
+        Function<String, Resource> created =
+                in -> resource(type + ".x", name, "live", parent, in).planned("create");
+        Resource other = resource(type + ".x", "id", "live", name, "live", parent, "two");
+        infra.applied("a", resource(type + ".x", "id", "live", name, "live", parent, "one", "unique_id", "computed"));
+
+        RunRecord run = infra.inPull(1)
+                .plan(Map.of(
+                        "same", List.of(created.apply("one")),
+                        "other", List.of(created.apply("three")),
+                        "new", List.of(created.apply(SampleIndex.UNKNOWN)),
+                        "exists", List.of(other)));
+
+        assertThat(checks(run, "same")).contains("fail", "already managed by a");
+        assertThat(checks(run, "other") + checks(run, "new") + checks(run, "exists"))
+                .isEmpty();
+    }
+
+    @Test
+    void whatTheRunDestroysTooUsesNothing() throws IOException {
+        Resource instance = resource("aws_instance.vm", "id", "i-0123abcd", "subnet_id", ID);
+        infra.applied("net", SUBNET);
+        infra.applied("vm", instance);
+        List<Resource> gone = List.of(SUBNET.planned("delete"));
+
+        assertThat(checks(infra.plan(Map.of("net", gone, "vm", List.of(instance))), "net"))
+                .contains("vm holds its id");
+        assertThat(checks(infra.plan(Map.of("net", gone, "vm", List.of(instance.planned("delete")))), "net"))
                 .isEmpty();
     }
 

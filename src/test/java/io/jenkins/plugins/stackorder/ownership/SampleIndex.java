@@ -24,6 +24,7 @@ import io.jenkins.plugins.stackorder.run.RunSpec;
 import io.jenkins.plugins.stackorder.run.Scheduler;
 import io.jenkins.plugins.stackorder.run.SourceCommit;
 import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.run.StackStatus;
 import io.jenkins.plugins.stackorder.run.Transitions;
 import io.jenkins.plugins.stackorder.run.Trigger;
 import io.jenkins.plugins.stackorder.store.ApplyHistory;
@@ -42,6 +43,8 @@ import java.util.stream.Stream;
 
 /** Feeds one repository's index with plans and states in the tool's formats, as jobs do. */
 public final class SampleIndex {
+    static final String UNKNOWN = "?";
+
     private final RepoStore repo;
     private final Path file;
     private final String build;
@@ -74,7 +77,9 @@ public final class SampleIndex {
         private ObjectNode attributes() {
             ObjectNode attributes = Json.MAPPER.createObjectNode();
             for (int i = 0; i < values.size(); i += 2) {
-                attributes.put(values.get(i), values.get(i + 1));
+                if (!values.get(i + 1).equals(UNKNOWN)) {
+                    attributes.put(values.get(i), values.get(i + 1));
+                }
             }
             return attributes;
         }
@@ -159,8 +164,11 @@ public final class SampleIndex {
         ObjectNode plan = Json.MAPPER.createObjectNode();
         plan.withObject("/configuration/provider_config/any").put("name", "any");
         for (Resource resource : resources) {
-            plan.withArray("/configuration/root_module/resources")
-                    .add(resource.header().put("provider_config_key", "any"));
+            ObjectNode block = resource.header().put("provider_config_key", "any");
+            for (int i = 0; i < resource.values().size(); i += 2) {
+                block.withObject("/expressions").putObject(resource.values().get(i));
+            }
+            plan.withArray("/configuration/root_module/resources").add(block);
             boolean exists =
                     !resource.action().equals("create") && !resource.action().equals("read");
             if (exists) {
@@ -190,6 +198,17 @@ public final class SampleIndex {
                         null,
                         OtherCauses.NONE),
                 Instant.now());
+    }
+
+    /** Makes an apply of these plans one that is under way, and returns its id. */
+    String beginApply(RunRecord plans) throws IOException {
+        RunRecord apply = begin(Mode.APPLY, List.of())
+                .withStacks(plans.stacks().stream()
+                        .map(stack -> stack.carriedOver(StackStatus.PENDING, ""))
+                        .toList());
+        repo.runs().save(apply);
+        repo.runs().setActive(apply.id(), true);
+        return apply.id();
     }
 
     private InventoryReader reader() {

@@ -6,6 +6,8 @@ import io.jenkins.plugins.stackorder.support.Sha256;
 import java.security.GeneralSecurityException;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.kohsuke.accmod.Restricted;
@@ -42,6 +44,12 @@ public final class Digests {
 
     List<String> keyed(List<String> plain) {
         return plain.stream().map(this::keyed).toList();
+    }
+
+    Map<String, String> keyed(Map<String, String> plain) {
+        Map<String, String> keyed = new TreeMap<>(plain);
+        keyed.replaceAll((name, value) -> keyed(value));
+        return keyed;
     }
 
     /** The stored digest of an id that a user has typed. */

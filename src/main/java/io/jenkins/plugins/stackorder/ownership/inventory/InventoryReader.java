@@ -77,6 +77,12 @@ public final class InventoryReader {
                     uses.remove(address);
                     states.remove(address);
                 });
+        changes.replaceAll(change -> change.action() == Inventory.Action.CREATE
+                ? new Inventory.Change(
+                        change.action(),
+                        change.object()
+                                .withNewParents(scopes.arguments(change.object().address())))
+                : change);
         return inventory(scopes.hasRealObjects() ? scopes.byBlock(context.read(), login) : Map.of());
     }
 

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.ownership.inventory;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -15,6 +16,7 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  * @param ids those that mean it anywhere, such as its ARN
  * @param name the id that means it within its type and scope, or empty
  * @param arguments those that its id is made of; for one that is yet to be created, all that are known
+ * @param parents the attributes that may name what it belongs to, as a permission's name is unique only in its function
  */
 @Restricted(NoExternalUse.class)
 public record ManagedObject(
@@ -23,6 +25,7 @@ public record ManagedObject(
         List<String> ids,
         String name,
         Map<String, String> arguments,
+        Map<String, String> parents,
         ProviderScope scope) {
     /** Whether both exist, or are to be created under a known name, and are one object. */
     public boolean sameAs(ManagedObject other) {
@@ -33,7 +36,24 @@ public record ManagedObject(
             return !Collections.disjoint(ids, other.ids)
                     && (name.equals(other.name) || name.isEmpty() || other.name.isEmpty());
         }
-        return !name.isEmpty() && name.equals(other.name) && scope.sameAs(other.scope);
+        return !name.isEmpty() && name.equals(other.name) && isInSamePlaceAs(other);
+    }
+
+    private boolean isInSamePlaceAs(ManagedObject other) {
+        return scope.sameAs(other.scope)
+                && parents.entrySet().stream()
+                        .allMatch(parent -> other.parents
+                                .getOrDefault(parent.getKey(), parent.getValue())
+                                .equals(parent.getValue()));
+    }
+
+    /** @param configured the arguments that its block sets; one that the plan lacks names an object yet to be made */
+    ManagedObject withNewParents(Set<String> configured) {
+        Map<String, String> all = new TreeMap<>(parents);
+        configured.stream()
+                .filter(argument -> ResourceValues.mayNameParent(type, argument))
+                .forEach(argument -> all.putIfAbsent(argument, Digests.plain("(known after apply)")));
+        return new ManagedObject(address, type, ids, name, arguments, all, scope);
     }
 
     /** Whether creating this one would give it the id of one that exists. */
@@ -42,7 +62,7 @@ public record ManagedObject(
                 || (type.equals(existing.type)
                         && !existing.arguments.isEmpty()
                         && arguments.entrySet().containsAll(existing.arguments.entrySet())
-                        && scope.sameAs(existing.scope));
+                        && isInSamePlaceAs(existing));
     }
 
     /** The digests under which the index has it. */
@@ -68,14 +88,13 @@ public record ManagedObject(
     }
 
     ManagedObject keyed(Digests digests, ProviderScope provider) {
-        Map<String, String> keyed = new TreeMap<>(arguments);
-        keyed.replaceAll((argument, value) -> digests.keyed(value));
         return new ManagedObject(
                 address,
                 type,
                 digests.keyed(ids),
                 digests.keyed(name),
-                keyed,
+                digests.keyed(arguments),
+                digests.keyed(parents),
                 scope.keyed(digests).or(provider));
     }
 }

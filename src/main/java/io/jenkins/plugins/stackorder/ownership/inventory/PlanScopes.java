@@ -11,8 +11,10 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Works out from a plan where each of its providers points. */
 final class PlanScopes {
@@ -32,6 +34,7 @@ final class PlanScopes {
 
     private final Map<String, String> providerKeys = new TreeMap<>();
     private final Map<String, String> types = new HashMap<>();
+    private final Map<String, Set<String>> arguments = new HashMap<>();
     private final Map<String, String> accounts = new HashMap<>();
     private JsonNode providers = MissingNode.getInstance();
     private JsonNode variables = MissingNode.getInstance();
@@ -57,6 +60,12 @@ final class PlanScopes {
                     String block = prefix + resource.path("address").asText();
                     providerKeys.put(block, resource.path("provider_config_key").asText());
                     types.put(block, resource.path("type").asText());
+                    arguments.put(
+                            block,
+                            resource.path("expressions")
+                                    .propertyStream()
+                                    .map(Map.Entry::getKey)
+                                    .collect(Collectors.toSet()));
                 });
             } else if (name.equals("module_calls")) {
                 JsonFields.readObject(
@@ -72,6 +81,11 @@ final class PlanScopes {
 
     boolean isConfigured(String address) {
         return providerKeys.containsKey(Inventory.blockOf(address));
+    }
+
+    /** The arguments that the block of a resource sets. */
+    Set<String> arguments(String address) {
+        return arguments.getOrDefault(Inventory.blockOf(address), Set.of());
     }
 
     /** Notes the account of something that exists, which is that of its provider. */

@@ -25,6 +25,8 @@ record ResourceValues(String address, String type, JsonNode values) {
     private static final List<String> OWN_IDS = List.of("id", "arn", "self_link");
     private static final Pattern REFERENCE = Pattern.compile("_(?:ids?|arns?|names?|url|identifier)$");
 
+    private static final Pattern PARENT =
+            Pattern.compile("(?!.*(?:kms|version|deployment|display)).*_(?:id|name|identifier)");
     /** Their keys are the user's own words, so one such as "role" names no object. */
     private static final Pattern LABELS = Pattern.compile("tags|labels|metadata");
 
@@ -73,7 +75,7 @@ record ResourceValues(String address, String type, JsonNode values) {
         return !ResourceIds.hasRealObjects(type) || (ids.isEmpty() && name.isEmpty())
                 ? Optional.empty()
                 : Optional.of(new ManagedObject(
-                        address, type, digests(ids), Digests.plain(name), digests(arguments), scope()));
+                        address, type, digests(ids), Digests.plain(name), digests(arguments), parents(), scope()));
     }
 
     /** For the planned values of a new object. */
@@ -82,7 +84,13 @@ record ResourceValues(String address, String type, JsonNode values) {
         return Optional.of(type)
                 .filter(ResourceIds::hasRealObjects)
                 .map(real -> new ManagedObject(
-                        address, type, digests(ids), Digests.plain(name(ids)), digests(arguments()), scope()));
+                        address,
+                        type,
+                        digests(ids),
+                        Digests.plain(name(ids)),
+                        digests(arguments()),
+                        parents(),
+                        scope()));
     }
 
     /** For a data source. One that lists objects has their ids in {@code ids} or {@code arns}. */
@@ -211,6 +219,24 @@ record ResourceValues(String address, String type, JsonNode values) {
                         && ResourceIds.global(name).filter(ids::contains).isEmpty()
                 ? name
                 : "";
+    }
+
+    static boolean mayNameParent(String type, String attribute) {
+        return !UNIQUE_ARGUMENTS.containsKey(type)
+                && (NOUNS.contains(attribute) || PARENT.matcher(attribute).matches());
+    }
+
+    /** An id that means one object anywhere needs none. */
+    private Map<String, String> parents() {
+        Map<String, String> parents = new TreeMap<>();
+        if (ResourceIds.global(text("id")).isEmpty()) {
+            values.forEachEntry((attribute, value) -> {
+                if (value.isValueNode() && mayNameParent(type, attribute)) {
+                    parents.put(attribute, text(attribute));
+                }
+            });
+        }
+        return digests(parents);
     }
 
     private Map<String, String> arguments() {
