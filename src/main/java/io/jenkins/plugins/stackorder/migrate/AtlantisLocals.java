@@ -5,18 +5,23 @@ import io.jenkins.plugins.stackorder.config.StackConfig;
 import io.jenkins.plugins.stackorder.config.TerragruntConfig;
 import io.jenkins.plugins.stackorder.graph.TreePath;
 import io.jenkins.plugins.stackorder.lang.hcl.Attribute;
-import io.jenkins.plugins.stackorder.lang.hcl.Dialect;
-import io.jenkins.plugins.stackorder.lang.hcl.Expression;
-import io.jenkins.plugins.stackorder.lang.hcl.Value;
+import io.jenkins.plugins.stackorder.lang.hcl.Body;
 import io.jenkins.plugins.stackorder.support.Glob;
+import io.jenkins.plugins.stackorder.support.Lists;
 import io.jenkins.plugins.stackorder.support.RepoPath;
+import io.jenkins.plugins.stackorder.support.diagnostic.Location;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** The locals of Terragrunt files from which terragrunt-atlantis-config made the projects of Atlantis. */
 final class AtlantisLocals {
@@ -25,23 +30,35 @@ final class AtlantisLocals {
 
     private final RepositoryContents contents;
     private final InitNotes notes;
-    private final SortedMap<String, String> units = new TreeMap<>();
+    private final Map<String, Body> files = new HashMap<>();
+    private final Set<Location> reached = new HashSet<>();
     private final SortedSet<String> skipped = new TreeSet<>();
     private final SortedMap<String, List<String>> watches = new TreeMap<>();
 
     AtlantisLocals(RepositoryContents contents, List<String> unitDirectories, InitNotes notes) {
         this.contents = contents;
         this.notes = notes;
-        unitDirectories.forEach(directory -> units.put(directory, directory));
-        for (String file : contents.filesMatching("(?!\\.).*\\.hcl(\\.json)?")) {
-            if (!contents.isFixture(TreePath.parent(file)) && contents.mentions(file, "atlantis")) {
-                contents.parse(file, notes).body().blocks("locals", 0).stream()
-                        .flatMap(block -> block.body().attributes().stream())
-                        .filter(local ->
-                                local.name().equals(EXTRA) || local.name().startsWith("atlantis_"))
-                        .forEach(local -> read(file, local));
-            }
+        List<Attribute> all = contents.filesMatching("(?!\\.).*\\.hcl(\\.json)?").stream()
+                .filter(file -> !contents.isFixture(TreePath.parent(file)) && contents.mentions(file, "atlantis"))
+                .flatMap(this::locals)
+                .toList();
+        if (all.isEmpty()) {
+            return;
         }
+        SortedMap<String, List<String>> units = units(unitDirectories);
+        SortedMap<String, Attribute> skips = new TreeMap<>();
+        units.forEach((unit, unitFiles) -> read(unit, unitFiles).ifPresent(skip -> skips.put(unit, skip)));
+        skips.forEach((unit, skip) -> {
+            // An entry of terragrunt.exclude also holds below its directory.
+            if (skips.keySet().containsAll(TreePath.below(unit, units).keySet())) {
+                skipped.add(unit);
+                watches.remove(unit);
+                notes.add(skip.location(), SKIP + " became an entry of terragrunt.exclude.");
+            } else {
+                noteLost(skip);
+            }
+        });
+        all.stream().filter(local -> !reached.contains(local.location())).forEach(this::noteLost);
     }
 
     /** The units that stayed out of Atlantis. */
@@ -54,35 +71,74 @@ final class AtlantisLocals {
         return watches;
     }
 
-    private void read(String file, Attribute local) {
-        String directory = TreePath.parent(file);
-        // A file above other units is one that they include, and they may override it.
-        boolean own = RepoPath.name(file).startsWith(TerragruntConfig.UNIT_FILE)
-                && TreePath.below(directory, units).keySet().stream().allMatch(directory::equals);
-        Optional<List<String>> texts = RepositoryContents.texts(local, new PathFunctions(contents, directory));
-        if (local.name().equals(SKIP) && texts.equals(Optional.of(List.of("false")))) {
-            return;
+    private Body body(String file) {
+        return files.computeIfAbsent(file, absent -> contents.parse(file, notes).body());
+    }
+
+    private Stream<Attribute> locals(String file) {
+        return body(file).blocks("locals", 0).stream()
+                .flatMap(block -> block.body().attributes().stream())
+                .filter(local -> local.name().equals(EXTRA) || local.name().startsWith("atlantis_"));
+    }
+
+    /** For each unit, the files that it includes and then its own. A file that others include is no unit. */
+    private SortedMap<String, List<String>> units(List<String> directories) {
+        SortedMap<String, List<String>> units = new TreeMap<>();
+        Set<String> included = new HashSet<>();
+        for (String unit : directories) {
+            Stream.of(TerragruntConfig.UNIT_FILE, TerragruntConfig.UNIT_FILE + ".json")
+                    .map(name -> TreePath.child(unit, name))
+                    .filter(contents::hasFile)
+                    .findFirst()
+                    .ifPresent(own -> {
+                        PathFunctions functions = new PathFunctions(contents, unit, unit);
+                        List<String> includes = Stream.of(0, 1)
+                                .flatMap(labels -> body(own).blocks("include", labels).stream())
+                                .flatMap(block -> functions.path(block, "path").stream())
+                                .filter(contents::hasFile)
+                                .distinct()
+                                .toList();
+                        included.addAll(includes);
+                        units.put(unit, Lists.concat(includes, List.of(own)));
+                    });
         }
-        if (local.name().equals(SKIP) && own && texts.isPresent()) {
-            skipped.add(directory);
-            notes.add(local.location(), SKIP + " became an entry of terragrunt.exclude.");
-        } else if (local.name().equals(EXTRA) && own && texts.isPresent()) {
-            texts.get().forEach(path -> watch(directory, path, local));
-        } else {
-            notes.add(
-                    local.location(),
-                    local.name() + " was not carried over. "
-                            + (local.name().equals(SKIP)
-                                    ? "List the units that it skips under terragrunt.exclude."
-                                    : local.name().equals(EXTRA)
-                                            ? "List its files under watch in the " + StackConfig.FILE_NAME
-                                                    + " of each unit."
-                                            : "Put what it chose in " + RootConfig.FILE_NAME + " before you apply."));
+        units.values().removeIf(unitFiles -> included.contains(unitFiles.get(unitFiles.size() - 1)));
+        return units;
+    }
+
+    /** @return the local that skips the unit. The last one decides, while the watched files add up. */
+    private Optional<Attribute> read(String unit, List<String> unitFiles) {
+        Optional<Attribute> skip = Optional.empty();
+        for (String file : unitFiles) {
+            PathFunctions functions = new PathFunctions(contents, unit, TreePath.parent(file));
+            for (Attribute local : locals(file).toList()) {
+                reached.add(local.location());
+                Optional<List<String>> texts = RepositoryContents.texts(local, functions);
+                if (local.name().equals(SKIP)) {
+                    skip = texts.filter(List.of("true")::equals).map(yes -> local);
+                }
+                if (texts.isEmpty() || !List.of(SKIP, EXTRA).contains(local.name())) {
+                    noteLost(local);
+                } else if (local.name().equals(EXTRA)) {
+                    texts.get().stream().filter(path -> !path.isEmpty()).forEach(path -> watch(unit, path, local));
+                }
+            }
         }
+        return skip;
+    }
+
+    private void noteLost(Attribute local) {
+        String advice =
+                switch (local.name()) {
+                    case SKIP -> "List the units that it skips under terragrunt.exclude.";
+                    case EXTRA -> "List its files under watch in the " + StackConfig.FILE_NAME + " of each unit.";
+                    default -> "Put what it chose in " + RootConfig.FILE_NAME + " before you apply.";
+                };
+        notes.add(local.location(), local.name() + " was not carried over. " + advice);
     }
 
     private void watch(String unit, String written, Attribute local) {
-        String path = TreePath.join(written.startsWith("/") ? TreePath.ROOT : unit, written);
+        String path = PathFunctions.resolve(unit, written);
         String glob = contents.hasDirectory(path) ? Glob.escape(path) + "/**" : path;
         try {
             Glob.compile(glob);
@@ -92,31 +148,6 @@ final class AtlantisLocals {
             watches.computeIfAbsent(unit, absent -> new ArrayList<>()).add(glob);
         } catch (IllegalArgumentException e) {
             notes.add(local.location(), EXTRA + " has " + written + ", which was not carried over. " + e.getMessage());
-        }
-    }
-
-    /** Terragrunt's functions that give a path, with the repository's root as {@code /}. */
-    private record PathFunctions(RepositoryContents contents, String unit) implements Dialect {
-        @Override
-        public boolean defines(String function) {
-            return List.of("get_terragrunt_dir", "get_repo_root", "get_path_to_repo_root", "find_in_parent_folders")
-                    .contains(function);
-        }
-
-        @Override
-        public Optional<Value> call(Expression.Call call, List<Value> arguments) {
-            if (!call.name().equals("find_in_parent_folders")) {
-                return Optional.of(Value.of(call.name().equals("get_terragrunt_dir") ? "/" + unit : "/."));
-            }
-            String name =
-                    arguments.stream().findFirst().flatMap(Value::asString).orElse(TerragruntConfig.UNIT_FILE);
-            return Optional.of(TreePath.selfAndAncestors(unit).stream()
-                    .skip(1)
-                    .map(above -> TreePath.join(above, name))
-                    .filter(path -> contents.hasFile(path) || contents.hasDirectory(path))
-                    .findFirst()
-                    .map(path -> Value.of("/" + path))
-                    .orElse(new Value.Unknown("it is not found", call.location())));
         }
     }
 }

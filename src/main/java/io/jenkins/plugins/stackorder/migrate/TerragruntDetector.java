@@ -6,6 +6,7 @@ import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.StackConfig;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.graph.TreePath;
+import io.jenkins.plugins.stackorder.lang.hcl.Body;
 import io.jenkins.plugins.stackorder.lang.yaml.YamlFile;
 import io.jenkins.plugins.stackorder.support.Glob;
 import io.jenkins.plugins.stackorder.support.diagnostic.Location;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** What Terragrunt units, or a {@code projects.yml}, change about the configuration that is written. */
 record TerragruntDetector(RepositoryContents contents, InitNotes notes) {
@@ -25,15 +27,18 @@ record TerragruntDetector(RepositoryContents contents, InitNotes notes) {
                 .map(TreePath::parent)
                 .distinct()
                 .toList();
-        List<String> units =
-                all.stream().filter(directory -> !contents.isFixture(directory)).toList();
+        Set<String> catalogs = catalogs();
+        List<String> units = all.stream()
+                .filter(directory -> !contents.isFixture(directory)
+                        && TreePath.enclosing(directory, catalogs).isEmpty())
+                .toList();
         boolean projects = contents.hasFile(ProjectsFile.FILE_NAME) && projectsFileDefinesStacks();
         if (units.isEmpty() && !projects) {
             return plain.get();
         }
         // The code that units run looks like stacks with no backend, or with an empty one.
         boolean others = contents.rootModules().stream()
-                .anyMatch(directory -> !units.contains(directory)
+                .anyMatch(directory -> !all.contains(directory)
                         && contents.backend(directory)
                                 .filter(backend -> !backend.partial())
                                 .isPresent());
@@ -46,7 +51,7 @@ record TerragruntDetector(RepositoryContents contents, InitNotes notes) {
         if (projects) {
             notes.add(Location.of(ProjectsFile.FILE_NAME), "This file is read as it is, so nothing of it was copied.");
         } else {
-            addSettings(files, root, all, units);
+            addSettings(files, root, all, units, catalogs);
         }
         if (!units.isEmpty() && contents.toolVersion(root).tool() == Tool.TERRAFORM) {
             notes.add(
@@ -56,10 +61,41 @@ record TerragruntDetector(RepositoryContents contents, InitNotes notes) {
         return files;
     }
 
+    /**
+     * The directories that stack files take their units from. What lies there and is not in use, or no longer, must not
+     * become a stack.
+     */
+    private Set<String> catalogs() {
+        Set<String> catalogs = new TreeSet<>();
+        for (String file : contents.filesMatching("terragrunt\\.stack\\.hcl")) {
+            String directory = TreePath.parent(file);
+            if (contents.isFixture(directory)) {
+                continue;
+            }
+            PathFunctions functions = new PathFunctions(contents, directory, directory);
+            Body body = contents.parse(file, notes).body();
+            Stream.of("unit", "stack")
+                    .flatMap(type -> body.blocks(type, 1).stream())
+                    .flatMap(block -> functions.path(block, "source").stream())
+                    .filter(contents::hasDirectory)
+                    .map(TreePath::parent)
+                    .filter(catalog -> !TreePath.selfAndAncestors(directory).contains(catalog))
+                    .forEach(catalogs::add);
+        }
+        catalogs.forEach(catalog -> notes.add(
+                Location.of(catalog),
+                "Stack files take their units from this directory, so nothing in it is a stack."));
+        return catalogs;
+    }
+
     /** @param all the units and the fixtures that look like units */
-    private void addSettings(Map<String, String> files, String root, List<String> all, List<String> units) {
+    private void addSettings(
+            Map<String, String> files, String root, List<String> all, List<String> units, Set<String> catalogs) {
         AtlantisLocals locals = new AtlantisLocals(contents, units, notes);
         Set<String> exclude = new TreeSet<>(locals.skipped());
+        catalogs.stream()
+                .filter(catalog -> TreePath.selfAndAncestors(catalog).contains(root))
+                .forEach(exclude::add);
         all.stream()
                 .map(TreePath::selfAndAncestors)
                 .filter(lineage -> lineage.contains(root))

@@ -100,4 +100,45 @@ class LayoutsTest {
                 .extracting(WatchPath::text)
                 .containsExactly("live/env.yaml", "version");
     }
+
+    @Test
+    void keepsTheAtlantisLocalsOfIncludedFiles() throws IOException {
+        String root = "include \"root\" { path = find_in_parent_folders(\"root.hcl\") }\n";
+        String manual = root + "include \"manual\" { path = \"${get_repo_root()}/live/manual.hcl\" }\n";
+        repo.file("live/root.hcl", """
+                        remote_state {
+                          backend = "s3"
+                          config  = { bucket = "b", key = path_relative_to_include() }
+                        }
+                        locals {
+                          extra_atlantis_dependencies = ["${get_parent_terragrunt_dir()}/tags.yaml", find_in_parent_folders("none", "")]
+                        }
+                        """)
+                .file("live/manual.hcl", "locals { atlantis_skip = true }")
+                .file("live/by-hand/terragrunt.hcl", manual)
+                .file("live/kept/terragrunt.hcl", manual + "locals { atlantis_skip = false }")
+                .file("live/app/terragrunt.hcl", root + "dependency \"d\" { config_path = \"../by-hand\" }")
+                .empty("live/tags.yaml");
+
+        assertThat(repo.init()).noneMatch(note -> note.contains("not carried over"));
+
+        assertThat(keys()).containsExactly("live/app", "live/kept");
+        assertThat(repo.read("live/app/.stackorder.yaml")).isEqualTo("watch:\n  - live/tags.yaml\n");
+        assertThat(repo.graph().warnings()).isEmpty();
+    }
+
+    @Test
+    void whatNoStackFileTakesFromItsCatalogIsNoStack() throws IOException {
+        String state = "remote_state {\n backend = \"s3\"\n config = { bucket = \"b\", key = \"%s\" }\n}\n";
+        repo.file(
+                        "live/prod/terragrunt.stack.hcl",
+                        "unit \"a\" {\n source = \"${get_repo_root()}/units/a\"\n path = \"a\"\n}\n")
+                .file("units/a/terragrunt.hcl", state.formatted("a"))
+                .file("units/unused/terragrunt.hcl", state.formatted("unused"))
+                .file("dns/terragrunt.hcl", state.formatted("dns"));
+
+        repo.init();
+
+        assertThat(keys()).containsExactly("dns", "live/prod/.terragrunt-stack/a");
+    }
 }

@@ -186,6 +186,9 @@ final class UnitDependencies {
             evaluation.walkResult().watchLinks(place, "dependency", location);
             if (unitsAt(directory).isEmpty()) {
                 evaluation.walkResult().watch(place, "dependency", location);
+            }
+            if (unitsAt(directory).isEmpty()
+                    && (place.status() == Tree.Status.MISSING || !evaluation.isExcludedBySettings(directory))) {
                 evaluation
                         .walkResult()
                         .warn(

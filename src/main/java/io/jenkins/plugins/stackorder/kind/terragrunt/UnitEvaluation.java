@@ -101,6 +101,14 @@ final class UnitEvaluation {
         return stackFiles.valuesIn(relative(file));
     }
 
+    /** Whether {@code stackorder.yaml} itself keeps the directory out of the graph. */
+    boolean isExcludedBySettings(String directory) {
+        return context.config()
+                .terragrunt()
+                .filter(settings -> UnitScanner.isExcluded(context, settings, directory))
+                .isPresent();
+    }
+
     /** Nothing unless a stack file declares the unit. */
     Optional<GeneratedUnit> generated() {
         return Optional.ofNullable(stackFiles.units().get(stack.key()));

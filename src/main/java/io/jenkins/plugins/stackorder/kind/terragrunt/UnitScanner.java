@@ -128,7 +128,7 @@ final class UnitScanner {
                                         "The source of this unit is not in the repository, so its dependency blocks set no order. If it has any, give their paths in its values, or repeat them in an autoinclude block."));
     }
 
-    private static boolean isExcluded(ScanContext context, TerragruntConfig settings, String directory) {
+    static boolean isExcluded(ScanContext context, TerragruntConfig settings, String directory) {
         return Glob.anyMatches(context.config().discovery().exclude(), directory)
                 || TreePath.selfAndAncestors(directory).stream()
                         .anyMatch(above -> Glob.anyMatches(settings.exclude(), above));
