@@ -24,8 +24,8 @@ final class InitSteps {
         this.backendConfig = Lists.concat(job.stack().backendConfig(), job.backendConfig());
     }
 
-    void write() {
-        write(List.of());
+    void write(String... options) {
+        write(List.of(), options);
     }
 
     /**
@@ -45,7 +45,7 @@ final class InitSteps {
         return plain && !cachedProviders.isEmpty();
     }
 
-    private void write(List<String> passedOver) {
+    private void write(List<String> passedOver, String... options) {
         String workspace = job.stack().workspace();
         // The workspace that an earlier job selected may be gone, or no longer wanted.
         script.line("[ ! -e \"$TF_DATA_DIR/environment\" ] || rm -f \"$TF_DATA_DIR/environment\"");
@@ -61,7 +61,7 @@ final class InitSteps {
         }
         if (passedOver.isEmpty()) {
             // HCP Terraform and its like refuse -reconfigure.
-            script.line(init(!invocation.isRemote() || !backendConfig.isEmpty()));
+            script.line(init(!invocation.isRemote() || !backendConfig.isEmpty(), options));
         } else {
             initPassingOver(passedOver);
         }

@@ -265,7 +265,12 @@ public final class JobScript {
             throw new UncheckedIOException(e);
         }
         hook(Hook.PRE_PLAN);
-        initialise();
+        if (command.isInitWith("upgrade")) {
+            // An ordinary init fails on the lock file that this one is to change.
+            new InitSteps(this, job, driver, invocation).write("-upgrade");
+        } else {
+            initialise();
+        }
         line("begin " + Phase.EXEC);
         line("on_user_streams() { exec \"$@\" <&5 >&6 2>&7 5<&- 6>&- 7>&-; }");
         line(invocation.userLine(command, words -> "attempt on_user_streams " + words));

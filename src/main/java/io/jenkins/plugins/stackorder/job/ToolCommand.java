@@ -66,9 +66,10 @@ public record ToolCommand(List<String> before, String name, List<String> argumen
             "backup",
             "state",
             "state-out");
+    private static final Pattern RANDOM = Pattern.compile("(module\\..*\\.)?random_\\w+\\..+");
     private static final Pattern SETTING = Pattern.compile("(?s)((?:--?(?:var|backend-config)=)?[^=]*=).*");
 
-    /** @throws DiagnosticException if it would run in another directory */
+    /** @throws DiagnosticException if it would run in another directory, or would only seem to migrate the state */
     public static ToolCommand parse(List<String> words) {
         int start = (int) words.stream().takeWhile(word -> word.startsWith("-")).count();
         if (words.subList(0, start).stream().anyMatch(word -> word.matches("--?chdir(=.*)?"))) {
@@ -80,10 +81,20 @@ public record ToolCommand(List<String> before, String name, List<String> argumen
                 && !words.get(end).startsWith("-")) {
             end++;
         }
-        return new ToolCommand(
+        ToolCommand command = new ToolCommand(
                 List.copyOf(words.subList(0, start)),
                 String.join(" ", words.subList(start, end)),
                 List.copyOf(words.subList(end, words.size())));
+        if (command.isInitWith("migrate-state") || command.isInitWith("force-copy")) {
+            throw new DiagnosticException(
+                    "Each command initialises the stack anew, so init has no former backend to"
+                            + " migrate from. Add \"moved: [{stack: KEY}]\" with the stack's own key to its .stackorder.yaml, and plan.");
+        }
+        return command;
+    }
+
+    boolean isInitWith(String option) {
+        return name.equals("init") && arguments.stream().anyMatch(word -> word.matches("--?" + option + "(=true)?"));
     }
 
     /** A command that is not known counts as one that writes. */
@@ -112,14 +123,18 @@ public record ToolCommand(List<String> before, String name, List<String> argumen
                 && (last == 0 || !WITH_VALUE.contains(arguments.get(last - 1).replaceFirst("^--?", "")));
     }
 
-    /** For the audit log, without the values of variables and backend settings. */
+    /** For the audit log, without the values of variables and backend settings, or a secret that is imported. */
     public String withoutValues() {
         List<String> words = new ArrayList<>(Lists.concat(before, List.of(name)));
         for (int i = 0; i < arguments.size(); i++) {
             boolean setting = arguments.get(i).matches("(?s)--?(var|backend-config)=.*=.*")
                     || (i > 0 && arguments.get(i - 1).matches("--?(var|backend-config)"));
-            words.add(
-                    setting ? SETTING.matcher(arguments.get(i)).replaceFirst("$1" + Redactor.MASK) : arguments.get(i));
+            // The id of a random_password and its like is the secret itself.
+            boolean secret = name.equals("import")
+                    && i > 0
+                    && RANDOM.matcher(arguments.get(i - 1)).matches();
+            String word = secret ? Redactor.MASK : arguments.get(i);
+            words.add(setting ? SETTING.matcher(word).replaceFirst("$1" + Redactor.MASK) : word);
         }
         return String.join(" ", words).strip();
     }

@@ -41,10 +41,13 @@ final class StackChecks {
     private static final ToolCommand READ_STATE = ToolCommand.parse(List.of("state", "pull"));
     private static final Set<String> OWN_SETTINGS =
             Set.of("key", "prefix", "path", "workspaces.name", "address", "schema_name", "secret_suffix");
-    private static final Pattern WRONG_CHECKSUM = Pattern.compile(
-            "(?s)checksums.{0,40}recorded in the\\s+dependency\\s+lock\\s+file|Inconsistent dependency lock file|must use \\w+ init -upgrade");
+    private static final Pattern OTHER_VERSION = Pattern.compile("must use \\w+ init -upgrade");
+    private static final Pattern WRONG_CHECKSUM =
+            Pattern.compile("checksums.{0,40}recorded in the dependency lock file|Inconsistent dependency lock file");
     private static final Pattern NOT_THE_BACKEND = Pattern.compile(
-            "(?i)provider packages|install provider|download module|Unsupported \\w+ Core version|Unreadable module");
+            "(?i)provider packages|install provider|download module|Unsupported \\w+ Core version|Unreadable module|was not found on PATH");
+    private static final Pattern IN_THE_CODE = Pattern.compile(
+            "configuration must be valid before|^The pre-plan hook failed|Error: (Unsupported|Invalid|Duplicate|Missing|Unclosed) [^:]* on \\S+ line \\d");
 
     private final CommandContext context;
     private final Engine engine;
@@ -137,15 +140,27 @@ final class StackChecks {
     }
 
     private static DoctorFinding explain(Stack stack, String error) {
-        if (WRONG_CHECKSUM.matcher(error).find()) {
+        // The tool breaks its lines wherever they are full.
+        String text = error.replaceAll("\\s+", " ");
+        if (OTHER_VERSION.matcher(text).find()) {
+            return DoctorFinding.error(
+                    Topic.LOCK_FILE,
+                    "The lock file of " + stack.key()
+                            + " has a version that its code does not allow. Run \"stackorder exec " + stack.key()
+                            + " -- init -upgrade\", and commit the file.\n" + error);
+        }
+        if (WRONG_CHECKSUM.matcher(text).find()) {
             return DoctorFinding.error(
                     Topic.LOCK_FILE,
                     "The lock file of " + stack.key() + " does not fit its code or this platform. " + lockAgain(stack)
                             + "\n" + error);
         }
-        if (NOT_THE_BACKEND.matcher(error).find() || error.contains("was not found on PATH")) {
+        boolean machine = NOT_THE_BACKEND.matcher(text).find();
+        if (machine || IN_THE_CODE.matcher(text).find()) {
             return DoctorFinding.error(
-                    Topic.TOOL, stack.key() + " cannot be initialised on this machine. Fix what this names:\n" + error);
+                    machine ? Topic.TOOL : Topic.CONFIGURATION,
+                    stack.key() + " cannot be initialised" + (machine ? " on this machine" : "")
+                            + ". Fix what this names:\n" + error);
         }
         return DoctorFinding.error(
                 Topic.BACKEND,
@@ -196,8 +211,10 @@ final class StackChecks {
     }
 
     private static String lockAgain(Stack stack) {
-        return "In " + stack.settings().path() + ", run \"" + stack.settings().tool() + " providers lock -platform="
-                + platform() + "\", with a further -platform for each other kind of machine, and commit the file.";
+        // Without its modules the tool does not know the providers.
+        return "In " + stack.settings().path() + ", run \"" + stack.settings().tool() + " get && "
+                + stack.settings().tool() + " providers lock -platform=" + platform()
+                + "\", with a further -platform for each other kind of machine, and commit the file.";
     }
 
     private static String platform() {

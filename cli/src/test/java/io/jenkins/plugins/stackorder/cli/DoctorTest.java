@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.support.Folders;
+import io.jenkins.plugins.stackorder.support.Lists;
 import io.jenkins.plugins.stackorder.testing.Shell;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -32,7 +33,7 @@ class DoctorTest extends SealTestBase {
 
         assertThat(findings(cli.json("doctor").exits(ExitCode.OK)))
                 .anyMatch(line -> line.startsWith("warning lock_file: stacks/a has no lock file")
-                        && line.contains("providers lock -platform="))
+                        && line.contains("terraform get && terraform providers lock -platform="))
                 .anyMatch(line -> line.matches("ok tool: terraform 1\\.\\d+\\.\\d+ runs 2 stacks\\."))
                 .contains("ok backend: The local backend of stacks/a can be read.")
                 .noneMatch(line -> line.contains("stacks/b"));
@@ -52,6 +53,18 @@ class DoctorTest extends SealTestBase {
         assertThat(cli.run("doctor").exits(ExitCode.ERROR).out())
                 .contains("The lock file of stacks/a does not fit", "Not ready: 1 error.");
         assertThat(repo.read(LOCK_FILE)).isEqualTo(ofAnotherPlatform);
+
+        repo.write(LOCK_FILE, ofAnotherPlatform.replaceFirst("version *= \"[^\"]+", "version = \"1.0.0"))
+                .write(
+                        "stacks/a/versions.tf",
+                        "terraform {\n  required_providers {\n    local = { version = \">= 2.0\" }\n  }\n}\n");
+        stack("b", FILE, FILE).commit();
+        assertThat(findings(cli.json("doctor", "--all").exits(ExitCode.ERROR)))
+                .anyMatch(line -> line.matches("(?s)error lock_file: .*exec stacks/a -- init -upgrade.*"))
+                .anyMatch(line -> line.startsWith("error configuration: stacks/b cannot be initialised."));
+        List<String> fix = List.of("exec", "stacks/a", "--", "init", "-upgrade");
+        Shell.run(repo.root(), cli.environment(), Lists.concat(Cli.command(), fix));
+        assertThat(repo.read(LOCK_FILE)).doesNotContain("\"1.0.0");
     }
 
     @Test
