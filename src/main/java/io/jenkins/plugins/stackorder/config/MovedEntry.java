@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
@@ -20,6 +21,21 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  */
 @Restricted(NoExternalUse.class)
 public record MovedEntry(String stack, String from, String to, Location location) {
+
+    /**
+     * A directory with instances stands for the one of the destination's name, or else for its only one.
+     *
+     * @param keys of the stacks in the directory that it names
+     * @param instance the destination's
+     */
+    public Optional<String> sourceAmong(List<String> keys, String instance) {
+        return Stream.of(stack, stack + ":" + instance)
+                .filter(keys::contains)
+                .findFirst()
+                .or(() -> keys.size() == 1 && stack.equals(StackKey.withoutInstance(stack))
+                        ? Optional.of(keys.get(0))
+                        : Optional.empty());
+    }
 
     /** An entry as it is written. */
     record Template(

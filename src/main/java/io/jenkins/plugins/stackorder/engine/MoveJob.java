@@ -5,6 +5,7 @@ import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.graph.Move;
 import io.jenkins.plugins.stackorder.graph.Moves;
 import io.jenkins.plugins.stackorder.graph.Reason;
+import io.jenkins.plugins.stackorder.graph.StackKindData;
 import io.jenkins.plugins.stackorder.job.Job;
 import io.jenkins.plugins.stackorder.job.JobFile;
 import io.jenkins.plugins.stackorder.job.JobHost;
@@ -76,9 +77,10 @@ final class MoveJob {
         this.own = stack.spec().relations().moves();
     }
 
-    /** The former code is checked out elsewhere, so a local state has to be named where it lies. */
+    /** The code of a removed stack is checked out elsewhere, so a local state has to be named where it lies. */
     static List<String> backendConfig(StackSpec spec, ScannedStack scanned, String root) {
-        if (!spec.relations().moves().hasFormerCode()
+        if (spec.relations().moves().codeCommit(spec.destroyFrom()).isEmpty()
+                || scanned.kindData().kind() != StackKindData.Kind.PLAIN
                 || !scanned.backend().type().equals("local")) {
             return List.of();
         }

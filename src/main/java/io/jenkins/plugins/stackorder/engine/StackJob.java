@@ -166,9 +166,9 @@ final class StackJob {
                 tools.program(settings.tool(), settings.toolVersion()),
                 ProviderCache.locate(environment, host.scratch()),
                 Lists.concat(
-                        seal.backendConfig(tools.backendConfig()),
                         MoveJob.backendConfig(
-                                stack.spec(), scanned, host.address().root())),
+                                stack.spec(), scanned, host.address().root()),
+                        seal.backendConfig(tools.backendConfig())),
                 scanned.backend(),
                 scanned.kindData(),
                 variables,

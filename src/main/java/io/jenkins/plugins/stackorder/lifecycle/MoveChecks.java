@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.run.PlanValidity;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,15 +17,18 @@ import java.util.stream.Collectors;
 
 /** Checks that an apply has both ends of each move, and that nothing else touches a stack whose move is unfinished. */
 final class MoveChecks {
-    private final List<Move> doneMoves;
+    private final Map<Move, List<Transfer>> moved;
     private final Set<String> done;
     private final List<MoveLog.Unfinished> unfinished;
     private final Map<String, StackRecord> stacks;
     private final Set<String> selected;
 
+    /** The two ends of a move share one reason. */
+    private final Set<Move> refusedRollbacks = new HashSet<>();
+
     MoveChecks(RepoStore repo, Map<String, StackRecord> stacks, Set<String> selected) throws IOException {
         MoveLog log = new MoveLog(repo);
-        this.doneMoves = log.done();
+        this.moved = stacks.values().stream().anyMatch(stack -> stack.options().rollback()) ? log.moved() : Map.of();
         this.done = log.known().done();
         this.unfinished = log.unfinished();
         this.stacks = stacks;
@@ -41,15 +45,15 @@ final class MoveChecks {
         if (foreign.isPresent() && stack.validity() != PlanValidity.PRUNED) {
             return reason(Remedy.Kind.PUSH, describe(foreign.get()));
         }
-        Optional<Move> undone = doneMoves.stream()
+        Optional<Move> undone = moved.keySet().stream()
                 .filter(move -> stack.options().rollback() && isUndoneBy(move, stack))
                 .findFirst();
-        if (undone.isPresent()) {
+        if (undone.isPresent() && refusedRollbacks.add(undone.get())) {
+            Move move = undone.get();
             return reason(
                     Remedy.Kind.PUSH,
-                    "This rollback would destroy what was moved from "
-                            + undone.get().source() + " to " + key + ", and create it anew. Unlock both stacks, and "
-                            + takeBack(undone.get()));
+                    "This rollback would destroy, or create a second time, what was moved from " + move.source()
+                            + " to " + move.destination() + ". Unlock both stacks, and " + takeBack(move));
         }
         if (!entries.isEmpty() && stack.plan() == null && stack.validity().isUsable()) {
             return reason(
@@ -71,12 +75,17 @@ final class MoveChecks {
                                 + (selected.contains(partner) ? "Plan both again." : "Apply both in the same run.")));
     }
 
+    /** Either end is enough, as a rollback may have only one. */
     private boolean isUndoneBy(Move move, StackRecord stack) {
-        StackRecord source = stacks.get(move.source());
-        return move.destination().equals(stack.key())
-                && source != null
-                && source.summary().added().stream().anyMatch(address -> address.startsWith(move.from()))
-                && stack.summary().destroyed().stream().anyMatch(address -> address.startsWith(move.to()));
+        // A stack with a new backend key is both ends, and its state tells which.
+        boolean isSource = stack.key().equals(Moves.stackOf(move.source()))
+                && !stack.spec().relations().state().name().equals(move.state());
+        Set<String> destroyed = Set.copyOf(stack.summary().destroyed());
+        Set<String> added = Set.copyOf(stack.summary().added());
+        return moved.get(move).stream()
+                .anyMatch(each -> isSource
+                        ? added.contains(each.from())
+                        : stack.key().equals(move.destination()) && destroyed.contains(each.to()));
     }
 
     /** One that has no plan at all is refused for that. */

@@ -2,12 +2,16 @@ package io.jenkins.plugins.stackorder.lifecycle;
 
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.graph.Move;
+import io.jenkins.plugins.stackorder.plan.Transfer;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.store.RepoStore;
+import io.jenkins.plugins.stackorder.support.MayBeAbsent;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
@@ -21,6 +25,9 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 public final class MoveLog {
     private static final String NAME = "moves";
 
+    /** Each may cost a scan. */
+    private static final int MOST_COMMITS = 3;
+
     private final RepoStore repo;
 
     /** A move whose resources may be in both states. */
@@ -30,18 +37,28 @@ public final class MoveLog {
      * What a scan needs to know of it.
      *
      * @param done the identities of entries
-     * @param commits those of the unfinished moves
+     * @param commits those of the unfinished moves and of the latest ones, which have the code to take them back
      */
     public record Known(Set<String> done, List<String> commits) {}
 
-    private record Entries(List<Move> done, List<Unfinished> unfinished) {}
+    /** An entry that was not taken back since, and the last run that wrote a state for it. */
+    private record Written(Move move, String run, String sha) {}
+
+    private record Entries(
+            List<Move> done,
+            List<Unfinished> unfinished,
+            @MayBeAbsent List<Written> written) {
+        Entries {
+            written = Objects.requireNonNullElse(written, List.of());
+        }
+    }
 
     public MoveLog(RepoStore repo) {
         this.repo = repo;
     }
 
     private Entries read() throws IOException {
-        return repo.documents("applied").read(NAME, Entries.class).orElse(new Entries(List.of(), List.of()));
+        return repo.documents("applied").read(NAME, Entries.class).orElse(new Entries(List.of(), List.of(), List.of()));
     }
 
     private void change(UnaryOperator<Entries> change) throws IOException {
@@ -57,13 +74,33 @@ public final class MoveLog {
 
     public Known known() throws IOException {
         Entries entries = read();
+        List<String> written =
+                entries.written().stream().map(Written::sha).distinct().toList();
         return new Known(
                 entries.done().stream().map(Move::identity).collect(Collectors.toSet()),
-                entries.unfinished().stream().map(Unfinished::sha).distinct().toList());
+                Stream.concat(
+                                entries.unfinished().stream().map(Unfinished::sha),
+                                written.stream().skip(Math.max(0, written.size() - MOST_COMMITS)))
+                        .distinct()
+                        .toList());
     }
 
-    List<Move> done() throws IOException {
-        return read().done();
+    /** The resources that each entry has moved, unless it was taken back. */
+    Map<Move, List<Transfer>> moved() throws IOException {
+        Map<Move, List<Transfer>> moved = new LinkedHashMap<>();
+        for (Written written : read().written()) {
+            Move move = written.move();
+            repo.runs()
+                    .find(written.run())
+                    .flatMap(run -> run.find(move.destination()))
+                    .ifPresent(stack -> moved.put(
+                            move,
+                            stack.summary().transfers().stream()
+                                    .filter(each -> each.source().equals(move.source())
+                                            && each.from().startsWith(move.from()))
+                                    .toList()));
+        }
+        return moved;
     }
 
     public List<Unfinished> unfinished() throws IOException {
@@ -102,6 +139,13 @@ public final class MoveLog {
                                     "stacks",
                                     String.join(", ", ends)));
             Set<String> begun = identities(moves);
+            List<Written> written = Stream.concat(
+                            read().written().stream()
+                                    .filter(old -> moves.stream().noneMatch(move -> move.settles(old.move()))),
+                            moves.stream()
+                                    .map(move -> new Written(
+                                            move, run.id(), run.spec().source().sha())))
+                    .toList();
             change(entries -> new Entries(
                     // What comes back may be moved again by the same entry.
                     entries.done().stream()
@@ -117,7 +161,8 @@ public final class MoveLog {
                                                     move,
                                                     run.id(),
                                                     run.spec().source().sha())))
-                            .toList()));
+                            .toList(),
+                    written));
             return ends;
         });
     }
@@ -132,13 +177,16 @@ public final class MoveLog {
                         .toList(),
                 entries.unfinished().stream()
                         .filter(old -> moves.stream().noneMatch(move -> move.settles(old.move())))
-                        .toList()));
+                        .toList(),
+                entries.written()));
     }
 
     /** Has the next plan look at the states again, as somebody has written this stack's by hand. */
     void forgetDone(String key) throws IOException {
         change(entries -> new Entries(
-                entries.done().stream().filter(move -> !move.involves(key)).toList(), entries.unfinished()));
+                entries.done().stream().filter(move -> !move.involves(key)).toList(),
+                entries.unfinished(),
+                entries.written()));
     }
 
     /** A stack is applied only once all of its entries are done. */

@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.plan;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
 import io.jenkins.plugins.stackorder.config.MoveAddress;
 import io.jenkins.plugins.stackorder.support.Json;
 import io.jenkins.plugins.stackorder.support.Lists;
@@ -14,8 +15,10 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
@@ -29,6 +32,12 @@ public final class LikeResources {
     private final Map<String, Deque<Resource>> destroyedByName = new HashMap<>();
     private final List<Resource> created = new ArrayList<>();
 
+    /** By stack, the addresses in its state. */
+    private final Map<String, NavigableSet<String>> held = new HashMap<>();
+
+    private final Map<String, Set<String>> destroyedIn = new HashMap<>();
+    private final Map<String, Set<String>> createdIn = new HashMap<>();
+
     private record Resource(String stack, String address, String type, String name, JsonNode values) {}
 
     /**
@@ -37,9 +46,16 @@ public final class LikeResources {
      */
     public void add(String stack, byte[] changes, Summary summary) throws IOException {
         Set<String> shown = new HashSet<>(Lists.concat(summary.added(), summary.destroyed()));
+        held.put(stack, new TreeSet<>());
+        destroyedIn.put(stack, Set.copyOf(summary.destroyed()));
+        createdIn.put(stack, Set.copyOf(summary.added()));
         for (Change change : changes.length == 0
                 ? List.<Change>of()
                 : Json.MAPPER.readValue(changes, ReviewedPlan.class).resources()) {
+            if (change.action() != Action.CREATE
+                    && resource(stack, change.address(), change.after()).isPresent()) {
+                held.get(stack).add(change.address());
+            }
             Change.Former former = change.former();
             if (shown.contains(change.address()) && change.deposed().isEmpty() && former != null) {
                 boolean creates = change.action() == Action.CREATE;
@@ -68,8 +84,49 @@ public final class LikeResources {
         }
     }
 
+    /** What to move, with a module or a resource in place of its instances where all of them go the same way. */
+    public List<Transfer> moves() {
+        Map<Transfer, Boolean> whole = new HashMap<>();
+        return pairs().stream()
+                .map(pair -> enclosing(pair).stream()
+                        .filter(wider -> whole.computeIfAbsent(wider, this::movesWhole))
+                        .findFirst()
+                        .orElse(pair))
+                .distinct()
+                .toList();
+    }
+
+    /** The modules and resources that hold the two at the same place, the widest first. */
+    private static List<Transfer> enclosing(Transfer pair) {
+        List<Transfer> enclosing = new ArrayList<>();
+        for (int end = 1; end < pair.from().length(); end++) {
+            String rest = pair.from().substring(end);
+            if ((rest.startsWith(".") || rest.startsWith("[")) && pair.to().endsWith(rest)) {
+                String from = pair.from().substring(0, end);
+                String to = pair.to().substring(0, pair.to().length() - rest.length());
+                if (typeOf(from).isPresent() && typeOf(from).equals(typeOf(to))) {
+                    enclosing.add(new Transfer(pair.source(), pair.destination(), from, to, true));
+                }
+            }
+        }
+        return enclosing;
+    }
+
+    private static Optional<String> typeOf(String address) {
+        return resource("", address, NullNode.getInstance()).map(Resource::type);
+    }
+
+    private boolean movesWhole(Transfer wider) {
+        String from = wider.from();
+        return held.get(wider.source()).subSet(from, from + Character.MAX_VALUE).stream()
+                .map(address -> address.substring(from.length()))
+                .filter(rest -> rest.isEmpty() || rest.startsWith(".") || rest.startsWith("["))
+                .allMatch(rest -> destroyedIn.get(wider.source()).contains(from + rest)
+                        && createdIn.get(wider.destination()).contains(wider.to() + rest));
+    }
+
     /** Each resource is in one pair at most. Those of the same name are paired first. */
-    public List<Transfer> pairs() {
+    private List<Transfer> pairs() {
         Set<Resource> paired = Collections.newSetFromMap(new IdentityHashMap<>());
         List<Transfer> pairs = new ArrayList<>();
         for (boolean sameName : List.of(true, false)) {

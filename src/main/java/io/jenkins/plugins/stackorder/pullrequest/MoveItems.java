@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** Adds the other end of each move to the stacks that the controller has chosen for a plan. */
 final class MoveItems implements StackHistory {
@@ -54,7 +55,10 @@ final class MoveItems implements StackHistory {
                         .toList(),
                 new MoveLog(repo).known().done(),
                 this);
-        selection.follow();
+        selection.follow(items.stream()
+                .filter(PlanRequest.Item::destroys)
+                .map(item -> item.affected().key())
+                .collect(Collectors.toSet()));
         Map<String, Moves> moves = selection.moves();
         if (moves.isEmpty()) {
             return items;

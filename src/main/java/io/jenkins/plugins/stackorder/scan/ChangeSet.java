@@ -4,6 +4,7 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.ProjectsFile;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.StackConfig;
+import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.graph.AffectedStacks;
 import io.jenkins.plugins.stackorder.graph.Edge;
 import io.jenkins.plugins.stackorder.graph.Graph;
@@ -119,10 +120,18 @@ final class ChangeSet {
             touched.remove(TreePath.ROOT);
         }
         boolean reconfigured = changesRootConfig();
+        Map<String, List<String>> formerKeys = base.graph().stacks().stream()
+                .map(Stack::key)
+                .collect(Collectors.groupingBy(StackKey::withoutInstance));
         for (Stack stack : graph.stacks()) {
             stack.instance().moved().stream()
                     .filter(entry -> entry.from().isEmpty())
-                    .forEach(entry -> takenOver.add(entry.stack()));
+                    .flatMap(entry -> entry
+                            .sourceAmong(
+                                    formerKeys.getOrDefault(StackKey.withoutInstance(entry.stack()), List.of()),
+                                    stack.settings().instance())
+                            .stream())
+                    .forEach(takenOver::add);
             boolean existed = base.graph().has(stack.key());
             if (!existed && stack.stateId() != null) {
                 byState.putIfAbsent(stack.stateId(), stack);
@@ -152,7 +161,7 @@ final class ChangeSet {
         String message;
         if (newOwner != null) {
             message = stack.key() + " is gone, and its state object now belongs to " + newOwner.key() + ".";
-        } else if (takenOver.contains(stack.key()) || takenOver.contains(directory)) {
+        } else if (takenOver.contains(stack.key())) {
             message = stack.key() + " is gone, and an entry under moved takes its whole state.";
         } else if (changesRootConfig() && (!touched.contains(directory) || isOnlyUnlisted(stack))) {
             message = stack.key() + " is no longer a stack under the new " + RootConfig.FILE_NAME

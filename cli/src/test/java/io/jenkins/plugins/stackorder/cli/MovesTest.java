@@ -120,6 +120,10 @@ class MovesTest extends CliTestBase {
                     assertThat(plan.err()).containsOnlyOnce("moved:").contains("stacks/b/.stackorder.yaml:1", message);
                     cli.apply().exits(ExitCode.REFUSED);
                 });
+        moved("b", "{stack: stacks/a, from: terraform_data.db, to: terraform_data.main}");
+        repo.commit();
+        assertThat(cli.run("destroy", "stacks/a").onlyMessage(ExitCode.ERROR))
+                .contains("stacks/a may still hold what is to move to stacks/b");
         assertThat(repo.state("a") + repo.state("b")).isEqualTo(states);
     }
 
@@ -184,6 +188,7 @@ class MovesTest extends CliTestBase {
                 .commit();
         cli.deployAll();
         List<String> ids = ids(repo.read("stacks/old/terraform.tfstate.d/prod/terraform.tfstate"));
+        repo.git("checkout", "-qb", "rename");
         repo.git("rm", "-rq", "stacks/old");
         repo.stack("new", resource("db", "terraform.workspace"))
                 .write("stacks/new/.stackorder.yaml", config, "moved: [{stack: stacks/old}]\n")
@@ -200,6 +205,12 @@ class MovesTest extends CliTestBase {
         assertThat(ids(repo.read("stacks/old/terraform.tfstate.d/prod/terraform.tfstate")))
                 .isEmpty();
 
+        repo.git("checkout", "-q", "main");
+        assertThat(cli.json("rollback", "--stack", "stacks/new:prod").exits(0).addresses("new:prod", "destroyed"))
+                .hasSize(1);
+        assertThat(cli.run("apply", "--yes").onlyMessage(ExitCode.REFUSED)).contains("take the move back");
+        repo.git("checkout", "-q", "rename");
+
         Folders.delete(repo.root().resolve("stacks/old"));
         assertThat(cli.json("plan", "--stack", "stacks/new:prod", "--home", "../fresh")
                         .exits(0)
@@ -207,5 +218,18 @@ class MovesTest extends CliTestBase {
                         .path("has_changes")
                         .asBoolean())
                 .isFalse();
+    }
+
+    @Test
+    void anInstanceThatNoEntryTakesCountsAsRemoved() {
+        open().stack("old")
+                .write("stacks/old/.stackorder.yaml", "instances: [prod, test]\nworkspace: '{{ .Instance }}'\n")
+                .commit();
+        repo.git("mv", "stacks/old", "stacks/new");
+        repo.write("stacks/new/.stackorder.yaml", "instances: [prod]\nmoved: [{stack: stacks/old}]\n")
+                .commit();
+
+        assertThat(cli.json("resolve", "--base", "HEAD~").json().path("removed"))
+                .hasToString("[\"stacks/old:test\"]");
     }
 }

@@ -4,8 +4,13 @@ import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.config.StackPatterns;
 import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.LearntEdges;
+import io.jenkins.plugins.stackorder.graph.Move;
 import io.jenkins.plugins.stackorder.job.AgentTask;
+import io.jenkins.plugins.stackorder.scan.Checkout;
 import io.jenkins.plugins.stackorder.scan.git.Repository;
+import io.jenkins.plugins.stackorder.scan.move.GitHistory;
+import io.jenkins.plugins.stackorder.scan.move.MoveSelection;
+import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -21,12 +26,14 @@ import java.util.TreeMap;
  *
  * @param typed keys or globs
  * @param applied by key, the commit at which each stack was last applied
+ * @param doneMoves the identities of the entries of {@code moved} that are known to be done
  */
 record DestroyScanTask(
         String repo,
         List<String> typed,
         List<String> environments,
         Map<String, String> applied,
+        Set<String> doneMoves,
         LearntEdges learnt,
         Map<String, String> environment)
         implements AgentTask<ChosenStacks> {
@@ -47,7 +54,24 @@ record DestroyScanTask(
                             .environment());
         }
         commits.keySet().retainAll(StackPatterns.inEnvironments(found, environments, "named stack"));
+        requireNoMoveOut(root, versions.scan().graph(), commits.keySet());
         return versions.choose(Set.of(), commits, false);
+    }
+
+    private void requireNoMoveOut(Path root, Graph graph, Set<String> keys) throws IOException {
+        MoveSelection selection = new MoveSelection(
+                graph, List.of(), doneMoves, new GitHistory(Checkout.open(root, repo), environment, List.of()));
+        selection.follow(keys);
+        Optional<Move> open = selection.moves().values().stream()
+                .flatMap(moves -> moves.entries().stream())
+                .filter(move -> keys.contains(move.source()) && !keys.contains(move.destination()))
+                .findFirst();
+        if (open.isPresent()) {
+            Move move = open.get();
+            throw new DiagnosticException(move.location() + ": moved: " + move.source()
+                    + " may still hold what is to move to " + move.destination() + ". Plan and apply "
+                    + move.destination() + " first, or remove this entry.");
+        }
     }
 
     /** A glob that matches removed stacks means only those, so that cleaning up after them takes no live one along. */

@@ -10,6 +10,7 @@ import io.jenkins.plugins.stackorder.graph.Fingerprint;
 import io.jenkins.plugins.stackorder.graph.LearntEdges;
 import io.jenkins.plugins.stackorder.lifecycle.AppliedRelations;
 import io.jenkins.plugins.stackorder.lifecycle.DestroyPreconditions;
+import io.jenkins.plugins.stackorder.lifecycle.MoveLog;
 import io.jenkins.plugins.stackorder.lifecycle.Refusal;
 import io.jenkins.plugins.stackorder.ownership.OwnershipIndex;
 import io.jenkins.plugins.stackorder.run.RunRecord;
@@ -49,9 +50,10 @@ public final class UndoPlanner {
                 .forEach((key, history) ->
                         Optional.ofNullable(history.last()).ifPresent(last -> applied.put(key, last.commit())));
         LearntEdges learnt = new OwnershipIndex(repo).learntEdges();
+        Set<String> doneMoves = new MoveLog(repo).known().done();
         return plan(engine.scans()
-                .run(environment ->
-                        new DestroyScanTask(repo.name(), typed, environments, applied, learnt, environment)));
+                .run(environment -> new DestroyScanTask(
+                        repo.name(), typed, environments, applied, doneMoves, learnt, environment)));
     }
 
     /**

@@ -1,6 +1,8 @@
 package io.jenkins.plugins.stackorder.pullrequest.record;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.graph.Move;
+import io.jenkins.plugins.stackorder.graph.Moves;
 import io.jenkins.plugins.stackorder.pullrequest.host.PullRequest;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.SavedPlan;
@@ -184,14 +186,16 @@ public record PullRequestState(
                 .orElse("");
     }
 
-    /** The commit whose code the pull request last applied to a stack, unless it has destroyed the stack since. */
+    /** The commit whose code the pull request last applied to a stack, unless it has since destroyed the stack or moved its whole state. */
     public Optional<String> lastAppliedCommit(String key) {
         String commit = null;
         for (RunRecord run : applies) {
             StackRecord stack = run.find(key)
                     .filter(own -> own.attempt() != null && own.job().launchRecorded())
                     .orElse(null);
-            if (stack != null && !stack.spec().destroys()) {
+            if (run.find(key).filter(PullRequestState::gaveUpItsState).isPresent()) {
+                commit = null;
+            } else if (stack != null && !stack.spec().destroys()) {
                 commit = run.spec().source().sha();
             } else if (stack != null) {
                 commit = stack.status() == StackStatus.APPLIED
@@ -200,6 +204,13 @@ public record PullRequestState(
             }
         }
         return Optional.ofNullable(commit).filter(sha -> !sha.isEmpty());
+    }
+
+    private static boolean gaveUpItsState(StackRecord stack) {
+        Moves moves = stack.spec().relations().moves();
+        return stack.status() == StackStatus.APPLIED
+                && moves.hasFormerCode()
+                && moves.entries().stream().anyMatch(Move::takesWholeState);
     }
 
     /** The stacks that it applied, still has locked and no longer has, and whose destruction is not planned. */

@@ -1,6 +1,8 @@
 package io.jenkins.plugins.stackorder.pullrequest.report;
 
 import io.jenkins.plugins.stackorder.engine.review.PlanGroup;
+import io.jenkins.plugins.stackorder.graph.Move;
+import io.jenkins.plugins.stackorder.lifecycle.MoveHints;
 import io.jenkins.plugins.stackorder.pullrequest.command.CommentCommand;
 import io.jenkins.plugins.stackorder.pullrequest.record.PlanAttempt;
 import io.jenkins.plugins.stackorder.pullrequest.record.PullRequestState;
@@ -14,11 +16,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The comment that shows a pull request's current plans and its next step. It is edited in place. */
 final class StickyComment {
     private static final String MARKER = PullRequestStatus.STICKY_KEY + "\n";
     private static final int LIST_BYTES = 4000;
+    private static final int MOST_HINTS = 5;
+    private static final int HINT_BYTES = 6000;
 
     private final PullRequestState pullState;
     private final PlanAttempt attempt;
@@ -56,7 +61,8 @@ final class StickyComment {
                 + list("Locks", locks())
                 + list("Removed stacks", removed(plans)) + PlanWarnings.list(stacks) + CheckText.checks(stacks)
                 + CheckText.cost(stacks);
-        String tail = list("Warnings", warnings(plans)) + "Comment `stackorder help` for all commands.\n";
+        String tail =
+                list("Warnings", warnings(plans)) + moveHints(plans) + "Comment `stackorder help` for all commands.\n";
         ReasonText reasons = new ReasonText(plans, via);
         List<PlanGroup> detailed = groups.all().stream()
                 .filter(group -> StackText.hasDetail(group.first()))
@@ -121,24 +127,42 @@ final class StickyComment {
 
     private List<String> removed(RunRecord plans) {
         return plans.spec().removed().stream()
-                .map(key -> Markdown.code(key)
-                        + (plans.find(key).isPresent()
-                                ? plans.stack(key).spec().destroys()
-                                        ? ": its destruction is a part of this plan."
-                                        : ": nothing is destroyed; what does not move stays in its state."
-                                : isDestroyed(key)
-                                        ? ": this pull request has destroyed it."
-                                        : ": its resources live on. To plan their destruction, comment "
-                                                + Markdown.code("stackorder destroy " + CommentCommand.quoteKey(key))
-                                                + "."))
+                .map(key -> Markdown.code(key) + ": " + whatBecomesOf(key, plans.find(key)))
                 .toList();
+    }
+
+    private String whatBecomesOf(String key, Optional<StackRecord> planned) {
+        boolean moves = Stream.concat(planned.stream(), applied(key))
+                .anyMatch(stack -> stack.summary().movesOut() > 0);
+        if (planned.filter(stack -> stack.spec().destroys()).isPresent()) {
+            return moves
+                    ? "the destruction of what does not move is a part of this plan."
+                    : "its destruction is a part of this plan.";
+        }
+        Optional<Move> whole = planned.stream()
+                .flatMap(stack -> stack.spec().relations().moves().entries().stream())
+                .filter(Move::takesWholeState)
+                .findFirst();
+        if (whole.isPresent()) {
+            return "its state moves to " + Markdown.code(whole.get().destination()) + ".";
+        }
+        if (isDestroyed(key)) {
+            return "this pull request has destroyed it.";
+        }
+        return (moves ? "those of its resources that do not move live on." : "its resources live on.")
+                + " To plan their destruction, comment "
+                + Markdown.code("stackorder destroy " + CommentCommand.quoteKey(key)) + ".";
+    }
+
+    private Stream<StackRecord> applied(String key) {
+        return pullState.applies().stream()
+                .flatMap(run -> run.find(key).stream())
+                .filter(stack -> stack.status() == StackStatus.APPLIED);
     }
 
     private boolean isDestroyed(String key) {
         return pullState.lastAppliedCommit(key).isEmpty()
-                && pullState.applies().stream()
-                        .flatMap(run -> run.find(key).stream())
-                        .anyMatch(stack -> stack.spec().destroys() && stack.status() == StackStatus.APPLIED);
+                && applied(key).anyMatch(stack -> stack.spec().destroys());
     }
 
     private List<String> warnings(RunRecord plans) {
@@ -147,8 +171,22 @@ final class StickyComment {
             warnings.add(Markdown.shortText("The merge gate fails, as no stack accounts for "
                     + String.join(", ", attempt.unaccounted()) + "."));
         }
-        plans.warnings().forEach(warning -> warnings.add(Markdown.shortText(warning)));
+        plans.warnings().stream()
+                .filter(warning -> MoveHints.in(warning).isEmpty())
+                .forEach(warning -> warnings.add(Markdown.shortText(warning)));
         return warnings;
+    }
+
+    /** The entries are there to be copied, so they are code, and are cut only between two of them. */
+    private static String moveHints(RunRecord plans) {
+        List<MoveHints.Hint> hints = plans.warnings().stream()
+                .flatMap(warning -> MoveHints.in(warning).stream())
+                .limit(MOST_HINTS)
+                .toList();
+        return hints.stream()
+                .map(hint -> Markdown.shortText(hint.sentence()) + "\n\n"
+                        + Markdown.block("yaml", hint.yaml(), HINT_BYTES / hints.size()) + "\n")
+                .collect(Collectors.joining());
     }
 
     private static String list(String title, List<String> items) {

@@ -89,6 +89,11 @@ public final class MoveSelection {
 
     /** Follows the entries from the selected stacks, in both directions. Without this call the selection stays as it is. */
     public void follow() throws IOException {
+        follow(Set.of());
+    }
+
+    /** @param toDestroy stacks whose entries are followed too, as what is to move out of them must not be destroyed */
+    public void follow(Set<String> toDestroy) throws IOException {
         for (Stack stack : graph.stacks()) {
             for (MovedEntry entry : stack.instance().moved()) {
                 Declared each = new Declared(stack, entry);
@@ -98,6 +103,7 @@ public final class MoveSelection {
             }
         }
         Set<String> seen = selected.stream().map(AffectedStack::key).collect(Collectors.toCollection(TreeSet::new));
+        seen.addAll(toDestroy);
         for (Deque<String> open = new ArrayDeque<>(seen); !declared.isEmpty() && !open.isEmpty(); ) {
             String key = open.remove();
             for (Declared each : Lists.concat(
@@ -107,7 +113,9 @@ public final class MoveSelection {
                     resolved.put(each, resolve(each).filter(move -> !done.contains(move.identity())));
                 }
                 resolved.get(each)
-                        .filter(move -> move.involves(key))
+                        .filter(move -> toDestroy.contains(key)
+                                ? move.source().equals(key) && !toDestroy.contains(move.destination())
+                                : move.involves(key))
                         .ifPresent(move -> add(move).stream().filter(seen::add).forEach(open::add));
             }
         }
@@ -213,15 +221,13 @@ public final class MoveSelection {
         return message;
     }
 
-    /** A directory with instances stands for the one of the destination's name, or else for its only one. */
     private Optional<Stack> find(Graph in, Declared each) {
-        String named = each.entry().stack();
-        List<Stack> instances = stacksIn(in, named);
-        return Stream.of(named, named + ":" + each.destination().settings().instance())
-                .filter(in::has)
-                .map(in::stack)
-                .findFirst()
-                .or(() -> instances.size() == 1 ? Optional.of(instances.get(0)) : Optional.empty());
+        List<String> keys = stacksIn(in, StackKey.withoutInstance(each.entry().stack())).stream()
+                .map(Stack::key)
+                .toList();
+        return each.entry()
+                .sourceAmong(keys, each.destination().settings().instance())
+                .map(in::stack);
     }
 
     private List<Stack> stacksIn(Graph in, String directory) {
