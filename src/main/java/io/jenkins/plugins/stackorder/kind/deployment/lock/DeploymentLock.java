@@ -100,7 +100,10 @@ public final class DeploymentLock {
         };
     }
 
-    /** Takes it if it is free or stale. For an id that already holds it, this succeeds and changes nothing. */
+    /**
+     * Takes it if it is free or stale. An id that already holds it keeps it, and takes it anew once half of its time has
+     * passed: after a long wait for an approval, the next stage must not begin under a lock that anybody may end.
+     */
     public Attempt tryAcquire(LockHolder wanted) throws IOException {
         String note = "";
         for (int attempt = 0; attempt < TRIES; attempt++) {
@@ -111,7 +114,10 @@ public final class DeploymentLock {
                     return new Attempt(true, lockHolder, note);
                 }
             } else if (current.get().id().equals(wanted.id())) {
-                return new Attempt(true, current.get(), note);
+                if (attempt > 0 || !isOlder(current.get(), locking.staleSeconds() / 2)) {
+                    return new Attempt(true, current.get(), note);
+                }
+                end(current.get(), LockHistoryEntry.Ending.RELEASED, wanted.holder());
             } else if (isStale(current.get()) && attempt < TRIES - 1) {
                 if (end(current.get(), LockHistoryEntry.Ending.EXPIRED, wanted.holder())) {
                     note = "Ended the stale lock of " + name + ", held by " + current.get() + ".";
@@ -128,7 +134,11 @@ public final class DeploymentLock {
     }
 
     public boolean isStale(LockHolder lockHolder) {
-        return !lockHolder.since().plusSeconds(locking.staleSeconds()).isAfter(clock.instant());
+        return isOlder(lockHolder, locking.staleSeconds());
+    }
+
+    private boolean isOlder(LockHolder lockHolder, long seconds) {
+        return !lockHolder.since().plusSeconds(seconds).isAfter(clock.instant());
     }
 
     /** False if this id does not hold it, in which case nothing changes. */

@@ -206,6 +206,16 @@ class DeploymentLockTest {
                 .extracting(past -> past.hold().id() + " " + past.ending() + " by " + past.by())
                 .containsExactly("3 expired by di", "2 forced by eve", "1 released by zoë");
         assertThat(lock.history(1)).extracting(LockHistoryEntry::hold).containsExactly(third);
+
+        assertThat(later("life", type, 17)
+                        .tryAcquire(LockHolder.of("4", "di", ""))
+                        .taken())
+                .isTrue();
+        assertThat(later("life", type, 18)
+                        .tryAcquire(LockHolder.of("5", "ed", ""))
+                        .taken())
+                .as("its holder has begun a stage an hour ago")
+                .isFalse();
     }
 
     /** In every other round they race for a lock that has gone stale, which both try to end. */
