@@ -12,6 +12,7 @@ import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
@@ -168,6 +170,17 @@ public final class SourceCache {
         }
         String commit = git.output(FETCH_LIMIT, "git", "rev-parse", "--verify", wanted + "^{commit}");
         git.output(FETCH_LIMIT, "git", "read-tree", "--reset", "-u", commit);
+        // Git leaves an empty directory for a submodule, which Terraform would take for code with no resources.
+        if (Files.exists(directory.resolve(".gitmodules"))) {
+            try (Stream<Path> paths = Files.walk(directory)) {
+                for (Path path : paths.toList()) {
+                    if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)
+                            && Folders.names(path).isEmpty()) {
+                        Files.delete(path);
+                    }
+                }
+            }
+        }
         Folders.delete(directory.resolve(".git"));
         return commit;
     }

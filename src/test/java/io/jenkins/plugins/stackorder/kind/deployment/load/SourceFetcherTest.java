@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.entry;
 
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.kind.deployment.SourcePath;
+import io.jenkins.plugins.stackorder.scan.fetch.RemoteSource;
+import io.jenkins.plugins.stackorder.scan.fetch.SourceCache;
 import io.jenkins.plugins.stackorder.scan.tree.DirectoryTree;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import io.jenkins.plugins.stackorder.support.Folders;
@@ -57,6 +59,21 @@ class SourceFetcherTest {
     private static String version(LoadedDeployment loaded) {
         assertThat(loaded.unknown()).isEmpty();
         return loaded.require().declaredValues().custom().get("v").value().asText();
+    }
+
+    @Test
+    void aSubmoduleIsMissingAndNotEmpty() throws IOException {
+        Repo kit = new Repo(temp.resolve("kit"), Tool.TERRAFORM)
+                .write(".gitmodules", "")
+                .commit();
+        Files.createDirectories(kit.root().resolve("modules/vpc"));
+        kit.git("update-index", "--add", "--cacheinfo", "160000," + kit.git("rev-parse", "HEAD") + ",modules/vpc");
+        kit.commit();
+
+        Path modules = new SourceCache(repo.root(), temp.resolve("cache"), environment)
+                .inRepository(new RemoteSource(kit.root().toUri().toString(), ""), "modules");
+
+        assertThat(modules).isEmptyDirectory();
     }
 
     @Test
