@@ -124,12 +124,16 @@ final class StackChecks {
         Path lockFile = lockFile(stack);
         Optional<byte[]> before = read(lockFile);
         try {
-            readState(stack);
+            Optional<String> error = readState(stack);
+            if (error.isPresent()) {
+                findings.accept(explain(stack, error.get().strip()));
+                return;
+            }
             checkLockFile(stack, providers(before), providers(read(lockFile)));
             findings.accept(DoctorFinding.ok(
                     Topic.BACKEND, "The " + stack.backend().type() + " backend of " + stack.key() + " can be read."));
         } catch (DiagnosticException e) {
-            findings.accept(explain(stack, e.getMessage().strip()));
+            findings.accept(notInitialised(stack, e.getMessage().strip()));
         } finally {
             if (before.isEmpty()) {
                 Files.deleteIfExists(lockFile);
@@ -155,12 +159,8 @@ final class StackChecks {
                     "The lock file of " + stack.key() + " does not fit its code or this platform. " + lockAgain(stack)
                             + "\n" + error);
         }
-        boolean machine = NOT_THE_BACKEND.matcher(text).find();
-        if (machine || IN_THE_CODE.matcher(text).find()) {
-            return DoctorFinding.error(
-                    machine ? Topic.TOOL : Topic.CONFIGURATION,
-                    stack.key() + " cannot be initialised" + (machine ? " on this machine" : "")
-                            + ". Fix what this names:\n" + error);
+        if (NOT_THE_BACKEND.matcher(text).find() || IN_THE_CODE.matcher(text).find()) {
+            return notInitialised(stack, error);
         }
         return DoctorFinding.error(
                 Topic.BACKEND,
@@ -169,8 +169,21 @@ final class StackChecks {
                         + stack.key() + "\" shows.\n" + error);
     }
 
-    /** A state holds secrets, so it is thrown away as it is read. */
-    private void readState(Stack stack) throws IOException, InterruptedException {
+    private static DoctorFinding notInitialised(Stack stack, String error) {
+        boolean machine = NOT_THE_BACKEND.matcher(error.replaceAll("\\s+", " ")).find();
+        return DoctorFinding.error(
+                machine ? Topic.TOOL : Topic.CONFIGURATION,
+                stack.key() + " cannot be initialised" + (machine ? " on this machine" : "")
+                        + ". Fix what this names:\n" + error);
+    }
+
+    /**
+     * A state holds secrets, so it is thrown away as it is read.
+     *
+     * @return the job's error, if it fails
+     * @throws DiagnosticException if the job cannot even begin
+     */
+    private Optional<String> readState(Stack stack) throws IOException, InterruptedException {
         Map<String, String> environment = engine.context().host().environment();
         try (ExecJob job = ExecJob.open(engine, stack.key(), READ_STATE)) {
             Process script = ProcessRunner.in(context.checkout().root(), environment)
@@ -178,8 +191,12 @@ final class StackChecks {
             script.getOutputStream().close();
             Future<byte[]> errors = ProcessRunner.inBackground(script.getErrorStream()::readAllBytes);
             job.await(script, signalled::get);
-            if (job.exitCode() != 0) {
-                throw new DiagnosticException(job.redact(new String(errors.get(), UTF_8)));
+            try {
+                return job.exitCode() == 0
+                        ? Optional.empty()
+                        : Optional.of(job.redact(new String(errors.get(), UTF_8)));
+            } catch (DiagnosticException beforeTheCommand) {
+                return Optional.of(beforeTheCommand.getMessage());
             }
         } catch (ExecutionException e) {
             throw new IOException(e.getCause());

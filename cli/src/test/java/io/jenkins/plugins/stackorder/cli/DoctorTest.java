@@ -58,10 +58,16 @@ class DoctorTest extends SealTestBase {
                 .write(
                         "stacks/a/versions.tf",
                         "terraform {\n  required_providers {\n    local = { version = \">= 2.0\" }\n  }\n}\n");
+        stack("d");
+        Files.writeString(temp.resolve("d.tfstate"), "planted-secret");
+        stack("c").write("stacks/c/.stackorder.yaml", "var_files: [missing.tfvars]\n");
         stack("b", FILE, FILE).commit();
         assertThat(findings(cli.json("doctor", "--all").exits(ExitCode.ERROR)))
                 .anyMatch(line -> line.matches("(?s)error lock_file: .*exec stacks/a -- init -upgrade.*"))
-                .anyMatch(line -> line.startsWith("error configuration: stacks/b cannot be initialised."));
+                .anyMatch(line -> line.startsWith("error configuration: stacks/b cannot be initialised."))
+                .anyMatch(line -> line.startsWith("error configuration: stacks/c cannot be initialised."))
+                .anyMatch(line -> line.startsWith("error backend: The local backend of stacks/d cannot be read."))
+                .noneMatch(line -> line.contains("planted-secret"));
         List<String> fix = List.of("exec", "stacks/a", "--", "init", "-upgrade");
         Shell.run(repo.root(), cli.environment(), Lists.concat(Cli.command(), fix));
         assertThat(repo.read(LOCK_FILE)).doesNotContain("\"1.0.0");
@@ -77,7 +83,6 @@ class DoctorTest extends SealTestBase {
                 .hook("pre-plan", "true\r")
                 .commit()
                 .commit();
-        Files.writeString(temp.resolve("a.tfstate"), "planted-secret");
         repo.git("clone", "-q", "--depth", "1", repo.root().toUri().toString(), "../shallow");
 
         Cli.Result result = in(temp.resolve("shallow"))
@@ -91,8 +96,7 @@ class DoctorTest extends SealTestBase {
                 .anyMatch(line -> line.matches("error bash: .*pre-plan.sh:1.*LF line ends\\."))
                 .anyMatch(line -> line.startsWith("error tool: STACKORDER_TERRAFORM_BIN names /nowhere/terraform"))
                 .anyMatch(line -> line.startsWith("error tool: tool_version asks for tofu 1.6.0"))
-                .anyMatch(line -> line.startsWith("error backend: The local backend of stacks/a cannot be read."));
-        assertThat(result.all()).doesNotContain("planted-secret");
+                .anyMatch(line -> line.startsWith("error configuration: stacks/a cannot be initialised."));
     }
 
     @Test
