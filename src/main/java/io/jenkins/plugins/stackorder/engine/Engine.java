@@ -260,8 +260,8 @@ public final class Engine {
             warnings.add(
                     "The build changed or added files before it planned, so the plans include code that is not in the commit.");
         }
-        List<ScannedStack> scannedStacks =
-                scanStacks(request.source(), request.policy(), wanted, false, UnaryOperator.identity());
+        List<ScannedStack> scannedStacks = request.addFormerLookUps(
+                scanStacks(request.source(), request.policy(), wanted, false, UnaryOperator.identity()));
         ToolLocator tools = new ToolLocator(context.host());
         PlannedSelection planned = new PlanRequestResolver(request, repoStore)
                 .resolve(scannedStacks, tools, context.sharedOutputs(), warnings);

@@ -5,6 +5,7 @@ import io.jenkins.plugins.stackorder.config.PlanOutput;
 import io.jenkins.plugins.stackorder.config.RunPolicy;
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.graph.AffectedStack;
+import io.jenkins.plugins.stackorder.graph.LookUp;
 import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.run.SourceCommit;
@@ -23,6 +24,7 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  *
  * @param basis a run whose plans are reused for the stacks that are not {@code named}, or empty to plan all
  * @param lock whether the stacks are locked as soon as they are planned
+ * @param formerLookUps by stack, those of the base commit, which the checkout may not have
  */
 @Restricted(NoExternalUse.class)
 public record PlanRequest(
@@ -33,7 +35,8 @@ public record PlanRequest(
         List<String> warnings,
         String basis,
         Set<String> named,
-        boolean lock) {
+        boolean lock,
+        Map<String, List<LookUp>> formerLookUps) {
     /**
      * @param stateId as the commit gives it, if it does
      * @param destroyFrom for a removed stack, the commit that still has its code; else empty. Dependents come first.
@@ -60,7 +63,17 @@ public record PlanRequest(
     }
 
     PlanRequest with(RunPolicy otherPolicy, List<String> otherWarnings) {
-        return new PlanRequest(source, otherPolicy, items, removed, otherWarnings, basis, named, lock);
+        return new PlanRequest(source, otherPolicy, items, removed, otherWarnings, basis, named, lock, formerLookUps);
+    }
+
+    List<ScannedStack> addFormerLookUps(List<ScannedStack> scannedStacks) {
+        Map<String, AffectedStack> chosen =
+                items.stream().map(Item::affected).collect(Collectors.toMap(AffectedStack::key, affected -> affected));
+        return scannedStacks.stream()
+                .map(scanned -> scanned.withFormer(
+                        formerLookUps.getOrDefault(scanned.key(), List.of()),
+                        chosen.getOrDefault(scanned.key(), scanned.affected())))
+                .toList();
     }
 
     /** Replaces each stack whose state the controller does not know with the instances that the checkout has for it. */
@@ -87,6 +100,6 @@ public record PlanRequest(
                 namedKeys.addAll(named.contains(whole.key()) ? Set.of(key) : Set.of());
             }
         }
-        return new PlanRequest(source, policy, all, removed, warnings, basis, namedKeys, lock);
+        return new PlanRequest(source, policy, all, removed, warnings, basis, namedKeys, lock, formerLookUps);
     }
 }

@@ -97,7 +97,7 @@ record ScanTask(
         List<ScannedStack> scannedStacks = InstanceExpansion.expand(
                 chosen.stream()
                         .map(affected -> ScannedStack.of(affected, graph, fingerprints.of(graph.stack(affected.key())))
-                                .withFormer(base.formerLookUps().getOrDefault(affected.key(), List.of()))
+                                .withFormer(base.formerLookUps().getOrDefault(affected.key(), List.of()), affected)
                                 .with(StackKinds.mocksRead(graph.stack(affected.key()), graph)))
                         .toList(),
                 graph,

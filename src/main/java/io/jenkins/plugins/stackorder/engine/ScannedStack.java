@@ -173,8 +173,8 @@ public record ScannedStack(
      * Adds what it looked up at the base commit, as the change may delete that or take it out of a selection. An edited
      * stack may have dropped the data source, so only those count that still look into the same stack.
      */
-    ScannedStack withFormer(List<LookUp> former) {
-        boolean edited = affected.reasons().stream().anyMatch(Reason::isDirect);
+    ScannedStack withFormer(List<LookUp> former, AffectedStack chosen) {
+        boolean edited = chosen.reasons().stream().anyMatch(Reason::isDirect);
         Map<List<String>, LookUp> all = new LinkedHashMap<>();
         lookUps.forEach(present -> all.merge(List.of(present.address(), present.target()), present, LookUp::and));
         for (LookUp old : former) {

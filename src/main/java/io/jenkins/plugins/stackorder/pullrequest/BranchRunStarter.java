@@ -22,6 +22,7 @@ import io.jenkins.plugins.stackorder.store.Store;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -81,7 +82,8 @@ final class BranchRunStarter {
                 List.of(),
                 "",
                 known,
-                false);
+                false,
+                Map.of());
         return new Engine(
                         store,
                         context,

@@ -124,7 +124,8 @@ final class PlanStarter {
                             .toList(),
                     runToKeepPlansFrom(pullChanges, before),
                     namedKeys(),
-                    rules.lockAtPlan() && !merged);
+                    rules.lockAtPlan() && !merged,
+                    pullChanges.formerLookUps());
             PlanAttempt.Outdated outdated = merged || !pull.baseRef().equals(policy.branch())
                     ? PlanAttempt.Outdated.NO
                     : PlanAttempt.Outdated.at(

@@ -124,7 +124,8 @@ class ScannedStackTest {
         looking.reasons = List.of(Reason.LOOKS_UP);
         looking.reads = List.of();
         looking.lookUps = List.of(lookUp("aws_subnet.a"));
-        ScannedStack scanned = looking.build().withFormer(List.of(lookUp("aws_subnet.gone")));
+        ScannedStack scanned = looking.build()
+                .withFormer(List.of(lookUp("aws_subnet.gone")), looking.build().affected());
         StackSpec spec = scanned.toSpec(Tool.TERRAFORM, Set.of("vpc", "app"), false, Map.of());
         assertThat(spec.prunable()).isTrue();
         assertThat(spec.reads().get(0).resources()).containsExactly("aws_subnet.a", "aws_subnet.gone");

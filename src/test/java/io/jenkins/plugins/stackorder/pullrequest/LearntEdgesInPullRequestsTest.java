@@ -49,6 +49,24 @@ class LearntEdgesInPullRequestsTest extends PullRequestServiceTestBase {
         assertThat(run.stack("stacks/app").spec().reasons()).containsExactly(Reason.READS_STATE);
     }
 
+    @Test
+    void aDeletedResourceStillCountsForWhoLookedItUp() throws Exception {
+        String parameters = "%s \"aws_ssm_parameter\" \"p\" {\n  for_each = toset(%s)\n  name = each.key\n}\n";
+        String both = "[\"a\", \"b\"]";
+        fixture.main()
+                .write(scenario.stack("db", parameters.formatted("resource", both)))
+                .write(scenario.stack("app", parameters.formatted("data", both)))
+                .push();
+
+        RunRecord run = fixture.begin(
+                scenario.open("delete", Map.of("stacks/db/main.tf", parameters.formatted("resource", "[\"a\"]"))));
+
+        assertThat(run.stack("stacks/app").spec().upstreams()).containsExactly("stacks/db");
+        assertThat(run.stack("stacks/app").spec().reasons()).containsExactly(Reason.LOOKS_UP);
+        assertThat(run.stack("stacks/app").spec().reads().get(0).resources())
+                .containsExactly("aws_ssm_parameter.p[\"a\"]", "aws_ssm_parameter.p[\"b\"]");
+    }
+
     private static Set<String> readers(OwnershipIndex index) {
         try {
             return index.learntEdges().readers().keySet();

@@ -129,6 +129,6 @@ public final class UndoPlanner {
                                 : applied.ofRemoved(item.affected().key())))
                 .toList();
         return engine.planChosen(
-                new PlanRequest(source, chosen.policy(), items, List.of(), List.of(), "", keys, false));
+                new PlanRequest(source, chosen.policy(), items, List.of(), List.of(), "", keys, false, Map.of()));
     }
 }

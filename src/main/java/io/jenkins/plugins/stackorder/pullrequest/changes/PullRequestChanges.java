@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.graph.AffectedStack;
 import io.jenkins.plugins.stackorder.graph.AffectedStacks;
 import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.LearntEdges;
+import io.jenkins.plugins.stackorder.graph.LookUp;
 import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.graph.Resolution;
 import io.jenkins.plugins.stackorder.graph.Stack;
@@ -147,6 +148,13 @@ public final class PullRequestChanges {
             present.throwIfReadFailed();
         }
         return relations.all();
+    }
+
+    /** By stack, what it looks up at the base commit. */
+    public Map<String, List<LookUp>> formerLookUps() {
+        return baseGraph().stream()
+                .flatMap(graph -> graph.stacks().stream())
+                .collect(Collectors.toMap(Stack::key, Stack::lookUps));
     }
 
     public Set<String> unmanagedStates() {
