@@ -34,8 +34,12 @@ public record StateRead(
 
     public static final String SHARED = "stackorder_outputs";
 
-    /** The backend of a {@code tfe_outputs} block. Its {@code config} holds its {@code workspace}. */
-    public static final String TFE_OUTPUTS = "data.tfe_outputs";
+    public static final String TFE_OUTPUTS = "tfe_outputs";
+
+    /** Whether it is a {@code tfe_outputs} block, whose {@code config} holds its {@code workspace}. */
+    public boolean ofWorkspace() {
+        return backend.endsWith("." + TFE_OUTPUTS);
+    }
 
     /** Whether it reads through the provider. */
     public boolean shared() {

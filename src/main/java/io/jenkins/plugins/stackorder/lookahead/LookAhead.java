@@ -100,7 +100,7 @@ public record LookAhead(
 
     private Stream<StateRead> changingWorkspaceReads() {
         return reads.stream()
-                .filter(read -> read.backend().equals(StateRead.TFE_OUTPUTS)
+                .filter(read -> read.ofWorkspace()
                         && upstreams.stream()
                                 .anyMatch(upstream -> upstream.key().equals(read.target())));
     }

@@ -189,7 +189,7 @@ final class LookAheadTreeWriter {
                 lookAhead.upstreams().stream().map(PlannedUpstream::key).collect(Collectors.toSet());
         List<RemoteStateOverride> overrides = new ArrayList<>();
         reads.stream()
-                .filter(read -> !read.shared() && !read.backend().equals(StateRead.TFE_OUTPUTS))
+                .filter(read -> !read.shared() && !read.ofWorkspace())
                 .collect(Collectors.groupingBy(StateRead::name, TreeMap::new, Collectors.toList()))
                 .forEach((name, instances) -> {
                     List<Block> definitions = files.stream()

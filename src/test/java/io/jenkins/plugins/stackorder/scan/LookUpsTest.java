@@ -343,11 +343,11 @@ class LookUpsTest {
                         cloud.formatted("app"),
                         "provider \"tfe\" {\nalias = \"other\"\norganization = \"other\"\n}\n",
                         block("data", "tfe_outputs", "net", "workspace = \"net-prod\""),
-                        block("data", "tfe_outputs", "dns", "provider = tfe.other", "workspace = \"dns\""),
+                        block("ephemeral", "tfe_outputs", "dns", "provider = tfe.other", "workspace = \"dns\""),
                         "output \"id\" { value = data.tfe_outputs.net.values.id }\n");
 
         assertThat(repo.graph().edges()).extracting(Edge::type).containsOnly(Edge.Type.READS_STATE);
         assertThat(repo.graph().stack("stacks/app").reads().stream().map(read -> read.target() + " " + read.outputs()))
-                .containsExactly("stacks/dns []", "stacks/net [id]");
+                .containsExactlyInAnyOrder("stacks/dns []", "stacks/net [id]");
     }
 }

@@ -137,6 +137,7 @@ final class UnitDependencies {
                     location,
                     evaluation.relative(evaluation.unitDirectory()),
                     name,
+                    StateAddress.STACK,
                     Map.of(),
                     "default",
                     outputs));

@@ -22,7 +22,6 @@ import java.util.function.UnaryOperator;
 /** What a scan needs of the files in one directory. Nothing here depends on a stack's values. */
 final class ModuleCode {
     static final String REMOTE_STATE = "data.terraform_remote_state.";
-    static final String TFE_OUTPUTS = StateRead.TFE_OUTPUTS + ".";
 
     private final String directory;
     private final Consumer<Diagnostic> warnings;
@@ -67,7 +66,8 @@ final class ModuleCode {
         types = BlockTypes.of(blocks.values());
         calls = startingWith("module.");
         remoteStates = startingWith(REMOTE_STATE);
-        remoteStates.addAll(startingWith(TFE_OUTPUTS));
+        remoteStates.addAll(startingWith("data.tfe_outputs."));
+        remoteStates.addAll(startingWith("ephemeral.tfe_outputs."));
         sharedOutputs = startingWith("data.stackorder_outputs.");
         sharedOutputs.addAll(startingWith("ephemeral.stackorder_outputs."));
         List<Declaration> readers = new ArrayList<>(remoteStates);
@@ -122,7 +122,7 @@ final class ModuleCode {
             String address = block.type() + "." + String.join(".", block.labels());
             boolean kept = block.type().equals("module")
                     || address.startsWith(REMOTE_STATE)
-                    || address.startsWith(TFE_OUTPUTS)
+                    || block.labels().get(0).equals(StateRead.TFE_OUTPUTS)
                     || block.labels().get(0).equals("stackorder_outputs");
             Declaration declaration = merge(kept ? declarations : resources, address, block, block.body());
             fileUses.addAll(PathArguments.in(block, declaration));

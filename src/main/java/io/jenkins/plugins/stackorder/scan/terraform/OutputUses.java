@@ -34,7 +34,7 @@ final class OutputUses {
     private static final Set<String> OUTPUTS = Set.of("outputs", "values", "nonsensitive_values");
     private static final Set<String> READER_ROOTS = Set.of("data", "ephemeral");
     private static final Pattern READER =
-            Pattern.compile("data\\.(terraform_remote_state|tfe_outputs)\\.|(data|ephemeral)\\.stackorder_outputs\\.");
+            Pattern.compile("data\\.terraform_remote_state\\.|(data|ephemeral)\\.(stackorder|tfe)_outputs\\.");
 
     private static final Comparator<Range> BY_PLACE = Comparator.comparingInt(Range::start)
             .thenComparingInt(Range::end)

@@ -89,8 +89,10 @@ public record ScannedCode(
         }
     }
 
-    /** One instance of a {@code terraform_remote_state} or {@code tfe_outputs} block whose state object is known.
+    /**
+     * One instance of a {@code terraform_remote_state} or {@code tfe_outputs} block whose state object is known.
      *
+     * @param backend as {@link StateRead} has it
      * @param workspace empty for {@code tfe_outputs}
      */
     public record RemoteState(
@@ -98,13 +100,12 @@ public record ScannedCode(
             Location location,
             String directory,
             String name,
+            String backend,
             Map<String, String> config,
             String workspace,
             @CheckForNull Set<String> outputs) {
 
         public StateRead of(String target) {
-            String backend =
-                    address.type().equals("remote") && workspace.isEmpty() ? StateRead.TFE_OUTPUTS : address.type();
             return new StateRead(target, location, directory, name, backend, config, workspace, outputs);
         }
     }

@@ -43,7 +43,7 @@ final class StateReads {
     /** @param unknownCause why it cannot be told whether this instance of the module exists */
     void read(ModuleInstance module, @CheckForNull Value.Unknown unknownCause) {
         for (Declaration block : module.code().remoteStates()) {
-            if (block.address().startsWith(ModuleCode.TFE_OUTPUTS)) {
+            if (!block.address().startsWith(ModuleCode.REMOTE_STATE)) {
                 instances(module, block, unknownCause).forEach(scope -> readWorkspace(module, block, scope));
             } else if (block.literal("backend")
                     .map(BackendSettings::isSupported)
@@ -111,6 +111,7 @@ final class StateReads {
                                 block.location(),
                                 module.code().directory(),
                                 block.name(),
+                                block.address().substring(0, block.address().lastIndexOf('.')),
                                 Map.of("workspace", workspace),
                                 "",
                                 module.code().usedOutputs(block)));
@@ -164,6 +165,7 @@ final class StateReads {
                     block.location(),
                     module.code().directory(),
                     block.name(),
+                    address.type(),
                     config,
                     workspaceName,
                     module.code().usedOutputs(block)));
