@@ -30,6 +30,8 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 /** The stacks and modules of a repository and the edges between them. Every list is sorted. */
 @Restricted(NoExternalUse.class)
 public final class Graph {
+    private static final int MOST_ALIKE_WARNINGS = 5;
+
     /**
      * What a graph was made from.
      *
@@ -75,8 +77,7 @@ public final class Graph {
                 edge -> edge.type() == Edge.Type.READS_STATE
                         && idle.computeIfAbsent(edge.from().key(), key -> readWithoutOutputs(byKey.get(key)))
                                 .contains(edge.to().key()));
-        this.warnings = Stream.concat(
-                        warnings.stream(), ordering.dropped().stream().map(Graph::unorderedWarning))
+        this.warnings = Stream.concat(warnings.stream(), unorderedWarnings(ordering.dropped()))
                 .distinct()
                 .sorted(Diagnostic.ORDER)
                 .toList();
@@ -107,15 +108,31 @@ public final class Graph {
         return targets;
     }
 
-    private static Diagnostic unorderedWarning(Edge edge) {
+    /** One block may close a cycle in each of hundreds of instances. */
+    private static Stream<Diagnostic> unorderedWarnings(Collection<Edge> dropped) {
+        Map<String, List<Edge>> byBlock = new HashMap<>();
+        dropped.stream()
+                .sorted(Edge.ORDER)
+                .forEach(edge -> byBlock.computeIfAbsent(String.valueOf(edge.location()), absent -> new ArrayList<>())
+                        .add(edge));
+        return byBlock.values().stream()
+                .flatMap(alike ->
+                        alike.size() > MOST_ALIKE_WARNINGS && alike.get(0).location() != null
+                                ? Stream.of(unorderedWarning(
+                                        alike.get(0), " This block closes " + (alike.size() - 1) + " more cycles."))
+                                : alike.stream().map(edge -> unorderedWarning(edge, "")));
+    }
+
+    private static Diagnostic unorderedWarning(Edge edge, String ending) {
         return Diagnostic.warning(
                 edge.location(),
                 ("%1$s %3$s %2$s, which in turn needs %1$s. To break the cycle, %1$s does not wait for %2$s; a"
-                                + " change still reaches it. To choose the order yourself, use depends_on or ignore_inferred.")
-                        .formatted(
-                                edge.from().key(),
-                                edge.to().key(),
-                                edge.type() == Edge.Type.LOOKS_UP ? "looks up resources of" : "reads"));
+                                        + " change still reaches it. To choose the order yourself, use depends_on or ignore_inferred.")
+                                .formatted(
+                                        edge.from().key(),
+                                        edge.to().key(),
+                                        edge.type() == Edge.Type.LOOKS_UP ? "looks up resources of" : "reads")
+                        + ending);
     }
 
     public String repo() {

@@ -20,6 +20,9 @@ public record Argument(List<String> values, String namedBy, boolean wildcards) {
     /** The start of the name of a tag among the arguments. */
     public static final String TAG = "tags.";
 
+    /** Stands in a resource's value for a part that is not known, which only a wildcard can match. */
+    public static final String UNKNOWN_PART = "\0";
+
     public static Argument of(String value) {
         return new Argument(List.of(value), "", false);
     }
@@ -28,7 +31,11 @@ public record Argument(List<String> values, String namedBy, boolean wildcards) {
         return !values.isEmpty();
     }
 
-    Argument map(UnaryOperator<String> change) {
+    boolean whollyKnown() {
+        return known() && values.stream().noneMatch(value -> value.contains(UNKNOWN_PART));
+    }
+
+    public Argument map(UnaryOperator<String> change) {
         return new Argument(values.stream().map(change).toList(), namedBy, wildcards);
     }
 }

@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.scan.lookup;
 
 import io.jenkins.plugins.stackorder.config.StackInstance;
+import io.jenkins.plugins.stackorder.support.Lists;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -47,7 +48,16 @@ final class Candidates {
         return value.isEmpty() ? this : grouped(what, valueOf).getOrDefault(value, this);
     }
 
-    private Map<String, Candidates> grouped(String what, Function<Candidate, String> valueOf) {
+    /** Where some have the value, those and the ones that have none; or else all. */
+    Candidates withoutOthers(String what, String value, Function<Candidate, String> valueOf) {
+        if (value.isEmpty() || !grouped(what, valueOf).containsKey(value)) {
+            return this;
+        }
+        return new Candidates(Lists.concat(
+                grouped(what, valueOf).get(value).all, grouped(what, valueOf).getOrDefault("", NONE).all));
+    }
+
+    Map<String, Candidates> grouped(String what, Function<Candidate, String> valueOf) {
         if (all.isEmpty()) {
             return Map.of();
         }

@@ -8,9 +8,12 @@ import io.jenkins.plugins.stackorder.support.diagnostic.MemoryBudget;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.kohsuke.accmod.Restricted;
@@ -20,6 +23,22 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 @Restricted(NoExternalUse.class)
 public final class LookUpMatcher {
     private record Question(StackInstance stack, EvaluatedBlock block, List<Query> queries) {}
+
+    private record Answer(Question question, Query query, Candidates found, boolean all) {
+        EvaluatedBlock.Place place() {
+            return question.block().place();
+        }
+
+        boolean isInAccountOfJob() {
+            return place().role() == EvaluatedBlock.Role.NONE
+                    && Rules.hasAccount(query.rule().resource())
+                    && found.grouped(
+                                    "kind of role",
+                                    other -> other.block().place().role().name())
+                            .keySet()
+                            .equals(Set.of(EvaluatedBlock.Role.NONE.name()));
+        }
+    }
 
     /**
      * One data source, with the stacks that manage what it names.
@@ -75,51 +94,114 @@ public final class LookUpMatcher {
 
     /** Without the data sources that find nothing, or something of the stack itself. */
     public List<Match> matches(String key) {
-        List<Match> matches = new ArrayList<>();
-        questions.getOrDefault(key, List.of()).forEach(question -> matches.addAll(answer(question)));
-        return matches;
-    }
-
-    private List<Match> answer(Question question) {
-        List<Match> matches = new ArrayList<>();
-        String key = question.stack().key();
-        for (Query query : question.queries()) {
-            Candidates possible = inPlace(question, query);
-            boolean all = query.rule().has(Rule.Option.MANY)
-                    && query.whollyKnown()
-                    && isInKnownAccount(question, query, possible);
-            if (!all && possible.byStack().containsKey(key)) {
-                return List.of();
-            }
-            Map<String, Candidates> byStack = (all ? possible : nearest(question, possible)).byStack();
-            if (!byStack.isEmpty()) {
-                matches.add(new Match(
-                        question.block().address(),
-                        question.block().location(),
-                        byStack.keySet(),
-                        all,
-                        target -> lookUp(
-                                question.block(),
-                                query,
-                                target,
-                                byStack.get(target).all())));
+        List<Answer> answers = questions.getOrDefault(key, List.of()).stream()
+                .flatMap(question -> answer(question).stream())
+                .filter(answer -> !answer.found().all().isEmpty())
+                .toList();
+        Map<EvaluatedBlock.Place, Set<String>> reached = new HashMap<>();
+        for (Answer answer : answers) {
+            if (answer.found().byStack().size() == 1 && answer.isInAccountOfJob()) {
+                reached.computeIfAbsent(answer.place(), absent -> new HashSet<>())
+                        .add(instance(answer.found().all().get(0)));
             }
         }
-        return matches;
+        return answers.stream()
+                .map(answer -> match(answer, withinReach(answer, reached.getOrDefault(answer.place(), Set.of()))))
+                .toList();
+    }
+
+    /** One provider works in one account, so the instance that its other look-ups lead to settles an open one. */
+    private static Candidates withinReach(Answer answer, Set<String> reached) {
+        if (answer.all() || !answer.isInAccountOfJob()) {
+            return answer.found();
+        }
+        Map<String, Candidates> byInstance = answer.found().grouped("instance", LookUpMatcher::instance);
+        List<String> both = reached.stream()
+                .filter(name -> !name.isEmpty() && byInstance.containsKey(name))
+                .toList();
+        return both.size() == 1 ? byInstance.get(both.get(0)) : answer.found();
+    }
+
+    private Match match(Answer answer, Candidates found) {
+        EvaluatedBlock block = answer.question().block();
+        Map<String, Candidates> byStack = found.byStack();
+        return new Match(
+                block.address(),
+                block.location(),
+                byStack.keySet(),
+                answer.all(),
+                target -> lookUp(answer, target, byStack.get(target).all()));
+    }
+
+    private List<Answer> answer(Question question) {
+        List<Answer> answers = new ArrayList<>();
+        for (Query query : question.queries()) {
+            Candidates possible = inPlace(question, query);
+            if (query.rule().has(Rule.Option.MANY)
+                    && query.whollyKnown()
+                    && isInKnownAccount(question, query, possible)) {
+                answers.add(new Answer(question, query, possible, true));
+            } else if (query.rule().has(Rule.Option.BELOW)) {
+                answers.addAll(answerEachName(question, query, possible));
+            } else if (possible.byStack().containsKey(question.stack().key())) {
+                return List.of();
+            } else {
+                answers.add(new Answer(question, query, nearest(question, possible), false));
+            }
+        }
+        return answers;
+    }
+
+    /** What lies below a path may come from many stacks. Only those that have the same name exclude each other. */
+    private static List<Answer> answerEachName(Question question, Query query, Candidates possible) {
+        StackInstance own = question.stack();
+        Map<Set<String>, List<Candidate>> byStacks = new LinkedHashMap<>();
+        possible
+                .withoutOthers("instance", own.settings().instance(), LookUpMatcher::instance)
+                .withoutOthers("environment", environment(own), other -> environment(other.stack()))
+                .grouped(
+                        "whole name",
+                        other -> String.valueOf(other.block().arguments().get("name")))
+                .values()
+                .stream()
+                .filter(named -> !named.byStack().containsKey(own.key()))
+                .map(named -> nearest(question, named))
+                .forEach(named -> byStacks.computeIfAbsent(named.byStack().keySet(), absent -> new ArrayList<>())
+                        .addAll(named.all()));
+        return byStacks.values().stream()
+                .map(found -> new Answer(question, query, new Candidates(found), false))
+                .toList();
     }
 
     private Candidates inPlace(Question question, Query query) {
         EvaluatedBlock.Place place = question.block().place();
         String type = query.rule().resource();
-        return index.find(query, question.block().location())
-                .require(
+        Candidates found = index.find(query, question.block().location());
+        return found.require(
                         "account",
-                        Rules.hasAccount(type) ? place.account() : "",
+                        Rules.hasAccount(type) && !isInUniqueResource(query, found) ? place.account() : "",
                         other -> other.block().place().account())
                 .require(
                         "region",
                         Rules.hasRegion(type) ? place.region() : "",
                         other -> other.block().place().region());
+    }
+
+    /** A secret is found by its key vault, whatever the provider's subscription. */
+    private static boolean isInUniqueResource(Query query, Candidates found) {
+        return !found.all().isEmpty()
+                && query.context().entrySet().stream()
+                        .anyMatch(wanted -> !Rules.hasAccount(wanted.getKey())
+                                && wanted.getValue()
+                                        .equals(found.all()
+                                                .get(0)
+                                                .block()
+                                                .arguments()
+                                                .get(wanted.getKey())));
+    }
+
+    private static String instance(Candidate candidate) {
+        return candidate.stack().settings().instance();
     }
 
     private static boolean isInKnownAccount(Question question, Query query, Candidates found) {
@@ -136,10 +218,7 @@ public final class LookUpMatcher {
                         "profile",
                         question.block().place().profile(),
                         other -> other.block().place().profile())
-                .prefer(
-                        "instance",
-                        own.settings().instance(),
-                        other -> other.stack().settings().instance())
+                .prefer("instance", own.settings().instance(), LookUpMatcher::instance)
                 .prefer("environment", environment(own), other -> environment(other.stack()))
                 .prefer(
                         "role",
@@ -152,21 +231,25 @@ public final class LookUpMatcher {
         return stack.environmentDefaulted() ? "" : stack.settings().environment();
     }
 
-    private LookUp lookUp(EvaluatedBlock data, Query query, String target, List<Candidate> found) {
+    private LookUp lookUp(Answer answer, String target, List<Candidate> found) {
+        EvaluatedBlock data = answer.question().block();
         EvaluatedBlock first = found.get(0).block();
-        memory.hold(data.location(), 400 + 60L * found.size());
+        SortedSet<String> resources = new TreeSet<>();
+        found.forEach(other -> resources.add(other.block().address()));
+        // A list may have more members, and a secret a version, than the code shows. Their changes must not be pruned.
+        answer.question().queries().stream()
+                .filter(query -> query.rule().has(Rule.Option.MANY)
+                        || !inPlace(answer.question(), query).byStack().containsKey(target))
+                .forEach(query -> resources.addAll(index.undecided(query, target)));
+        memory.hold(data.location(), 400 + 60L * resources.size());
         return new LookUp(
                 target,
                 data.location(),
                 data.directory(),
                 data.address(),
-                found.stream()
-                        .map(other -> other.block().address())
-                        .distinct()
-                        .sorted()
-                        .toList(),
-                "same " + query.describe(first) + " as " + first.location().file() + ":"
-                        + first.location().line(),
+                List.copyOf(resources),
+                "same " + answer.query().describe(first) + " as "
+                        + first.location().file() + ":" + first.location().line(),
                 LookUp.Source.CODE);
     }
 }

@@ -18,13 +18,23 @@ import java.util.stream.Collectors;
  */
 record Query(
         Rule rule, SortedMap<String, Argument> identity, SortedMap<String, Argument> context, boolean whollyKnown) {
+    private static final String RECURSIVE = "recursive";
+
     /** How a data source reads, and what no resource's code decides. */
     private static final Set<String> IGNORED =
             Set.of("most_recent", "latest", "with_decryption", "state", "status", "timeouts");
 
     /** What holds a resource among many others, and so does not name it. */
     private static final Set<String> CONTAINERS = Set.of(
-            "resource_group_name", "project", "location", "zone", "namespace", "availability_zone", "vpc_id", "owners");
+            "parent",
+            "resource_group_name",
+            "project",
+            "location",
+            "zone",
+            "namespace",
+            "availability_zone",
+            "vpc_id",
+            "owners");
 
     /** Empty if the code does not tell what the data source names. */
     static Optional<Query> of(EvaluatedBlock data, Rule rule) {
@@ -73,6 +83,11 @@ record Query(
         return rule.has(Rule.Option.DNS) && name.endsWith("name")
                 ? argument.map(domain -> domain.toLowerCase(Locale.ROOT).replaceFirst("\\.$", ""))
                 : argument;
+    }
+
+    /** Whether it leaves out what lies deeper than directly below its path. */
+    boolean isShallow() {
+        return rule.has(Rule.Option.BELOW) && Argument.of("false").equals(context.get(RECURSIVE));
     }
 
     /** Such as {@code name and resource_group_name}. */

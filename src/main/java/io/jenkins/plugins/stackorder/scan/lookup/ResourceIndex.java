@@ -24,6 +24,8 @@ final class ResourceIndex {
     private final Map<String, List<Candidate>> byType = new HashMap<>();
     private final Map<List<Object>, NavigableMap<String, List<Candidate>>> byValue = new HashMap<>();
     private final Map<List<Object>, Candidates> answers = new HashMap<>();
+    private final Map<List<String>, List<EvaluatedBlock>> byStack = new HashMap<>();
+    private final Map<List<Object>, List<String>> undecided = new HashMap<>();
     private long comparisons;
 
     ResourceIndex(MemoryBudget memory) {
@@ -33,6 +35,8 @@ final class ResourceIndex {
     void add(StackInstance stack, EvaluatedBlock resource) {
         memory.hold(resource.location(), resource.bytes());
         byType.computeIfAbsent(resource.type(), absent -> new ArrayList<>()).add(new Candidate(stack, resource));
+        byStack.computeIfAbsent(List.of(resource.type(), stack.key()), absent -> new ArrayList<>())
+                .add(resource);
     }
 
     boolean isExhausted() {
@@ -43,11 +47,12 @@ final class ResourceIndex {
     Candidates find(Query query, Location asked) {
         Map<String, Argument> lists = new TreeMap<>(query.context());
         lists.values().removeIf(ResourceIndex::isOneValue);
-        Candidates found = answers.computeIfAbsent(List.of(query.rule(), query.identity(), lists), absent -> {
-            List<Candidate> matching = search(query, lists);
-            memory.hold(asked, 300 + 60L * matching.size());
-            return new Candidates(matching);
-        });
+        Candidates found =
+                answers.computeIfAbsent(List.of(query.rule(), query.identity(), lists, query.isShallow()), absent -> {
+                    List<Candidate> matching = search(query, lists);
+                    memory.hold(asked, 300 + 60L * matching.size());
+                    return new Candidates(matching);
+                });
         for (Map.Entry<String, Argument> entry : query.context().entrySet()) {
             Argument wanted = entry.getValue();
             if (isOneValue(wanted)) {
@@ -85,6 +90,7 @@ final class ResourceIndex {
                 .flatMap(List::stream)
                 .takeWhile(candidate -> ++comparisons <= MAX_COMPARISONS)
                 .filter(seen::add)
+                .filter(candidate -> !query.isShallow() || isDirectlyBelow(query, candidate))
                 .filter(candidate -> query.identity().entrySet().stream()
                         .allMatch(entry -> values(query.rule(), candidate, entry.getKey()).stream()
                                 .anyMatch(value -> accepts(entry.getValue(), value))))
@@ -93,6 +99,33 @@ final class ResourceIndex {
                     return value.isEmpty() || accepts(entry.getValue(), value);
                 }))
                 .toList();
+    }
+
+    private static boolean isDirectlyBelow(Query query, Candidate candidate) {
+        List<String> patterns =
+                query.identity().getOrDefault("name", Argument.UNKNOWN).values();
+        return values(query.rule(), candidate, "name").stream()
+                .anyMatch(name -> patterns.contains(name.substring(0, name.lastIndexOf('/') + 1) + "*"));
+    }
+
+    /** The addresses of a stack's resources of which the code does not tell whether they have the query's identity. */
+    List<String> undecided(Query query, String stack) {
+        String type = query.rule().resource();
+        Set<String> names = query.identity().keySet();
+        return undecided.computeIfAbsent(
+                List.of(type, Set.copyOf(names), stack),
+                absent -> byStack.getOrDefault(List.of(type, stack), List.of()).stream()
+                        .takeWhile(resource -> ++comparisons <= MAX_COMPARISONS)
+                        .filter(resource -> names.stream().anyMatch(name -> isOpen(resource, name)))
+                        .map(EvaluatedBlock::address)
+                        .toList());
+    }
+
+    private static boolean isOpen(EvaluatedBlock resource, String name) {
+        Argument own = resource.arguments().get(name);
+        return own == null
+                ? name.startsWith(Argument.TAG) && resource.arguments().containsKey(Argument.TAG)
+                : !own.whollyKnown();
     }
 
     private List<List<Candidate>> having(Rule rule, String name, Argument wanted) {

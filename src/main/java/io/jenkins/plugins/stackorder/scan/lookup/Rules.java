@@ -20,6 +20,7 @@ public final class Rules {
     private final Map<String, List<Rule>> byDataSource = new HashMap<>();
     private final List<String> withoutRegion = new ArrayList<>();
     private final Set<String> withoutAccount = new HashSet<>();
+    private final Map<String, String> suffixes = new HashMap<>();
 
     private Rules(String text) {
         text.lines().filter(line -> !line.isBlank() && !line.startsWith("#")).forEach(line -> {
@@ -28,6 +29,7 @@ public final class Rules {
             switch (words.get(0)) {
                 case "no-region" -> withoutRegion.addAll(rest);
                 case "no-account" -> withoutAccount.addAll(rest);
+                case "suffix" -> suffixes.put(rest.get(0), rest.get(1));
                 default -> addRow(words.get(0), rest.get(0), rest.subList(1, rest.size()));
             }
         });
@@ -54,11 +56,28 @@ public final class Rules {
     /** Empty for a type that looks nothing up. */
     public static List<Rule> of(String dataSource) {
         List<Rule> listed = TABLE.byDataSource.get(dataSource);
-        return listed != null ? listed : List.of(new Rule(dataSource, Map.of(), Map.of(), Set.of()));
+        if (listed != null) {
+            return listed;
+        }
+        List<Rule> rules = new ArrayList<>(List.of(plain(dataSource)));
+        TABLE.suffixes.forEach((prefix, suffix) -> {
+            if (dataSource.startsWith(prefix)) {
+                rules.add(plain(
+                        dataSource.endsWith(suffix)
+                                ? dataSource.substring(0, dataSource.length() - suffix.length())
+                                : dataSource + suffix));
+            }
+        });
+        return rules;
     }
 
-    static boolean hasAccount(String resource) {
-        return !TABLE.withoutAccount.contains(resource);
+    private static Rule plain(String resource) {
+        return new Rule(resource, Map.of(), Map.of(), Set.of());
+    }
+
+    /** @param name a type of resource, or an argument that refers to a resource */
+    static boolean hasAccount(String name) {
+        return !TABLE.withoutAccount.contains(name);
     }
 
     static boolean hasRegion(String resource) {

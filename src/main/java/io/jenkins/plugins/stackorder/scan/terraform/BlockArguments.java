@@ -5,19 +5,23 @@ import io.jenkins.plugins.stackorder.lang.hcl.Block;
 import io.jenkins.plugins.stackorder.lang.hcl.Body;
 import io.jenkins.plugins.stackorder.lang.hcl.Expression;
 import io.jenkins.plugins.stackorder.lang.hcl.Scope;
+import io.jenkins.plugins.stackorder.lang.hcl.Step;
 import io.jenkins.plugins.stackorder.lang.hcl.Value;
 import io.jenkins.plugins.stackorder.scan.lookup.Argument;
 import io.jenkins.plugins.stackorder.scan.lookup.EvaluatedBlock;
 import io.jenkins.plugins.stackorder.scan.lookup.Rule;
 import io.jenkins.plugins.stackorder.scan.lookup.Rules;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Evaluates the arguments of one instance of a data source or resource. */
 final class BlockArguments {
@@ -25,6 +29,8 @@ final class BlockArguments {
             Set.of("count", "for_each", "provider", "depends_on", "lifecycle", "filter", "dynamic", "metadata");
     private static final Pattern TAKES_ID =
             Pattern.compile(".*_(id|arn)|secret|bucket|network|key_ring|crypto_key|cluster");
+    private static final List<String> TAKES_ARN = List.of("name", "arn", "key_id", "secret_id");
+    private static final List<String> GOOGLE_PARENTS = List.of("secret", "key_ring", "crypto_key");
 
     private final ModuleInstance module;
     private final Declaration block;
@@ -48,6 +54,10 @@ final class BlockArguments {
         ModuleBlocks.nested(block, "filter").forEach(filter -> addFilter(filter.body(), scope));
         dynamic("filter").forEach(this::addDynamicFilter);
         if (ModuleBlocks.type(block).startsWith("aws_")) {
+            TAKES_ARN.forEach(name -> arn(name).ifPresent(arn -> {
+                found.remove(name);
+                found.put(name.equals("arn") ? "name" : name, Argument.of(arn.name()));
+            }));
             found.replaceAll((name, argument) ->
                     name.contains(Argument.TAG) ? new Argument(argument.values(), argument.namedBy(), true) : argument);
         }
@@ -71,26 +81,114 @@ final class BlockArguments {
             } else {
                 add(name);
                 addMetadata(name);
+                addAzureParent(name);
             }
         }
         if (names.contains("name") && !found.containsKey("name")) {
             // The provider makes up the rest, which only a wildcard can match.
             block.attribute("name_prefix")
                     .flatMap(prefix -> module.evaluate(prefix, scope).asString())
-                    .ifPresent(prefix -> found.put("name", Argument.of(prefix + "\0")));
+                    .ifPresent(prefix -> found.put("name", Argument.of(prefix + Argument.UNKNOWN_PART)));
+        }
+        if (Argument.UNKNOWN.equals(found.get("name"))) {
+            block.attribute("name").ifPresent(name -> addKnownParts("name", name));
+        }
+        if (names.contains("tags")) {
+            block.attribute("tags").ifPresent(this::addKnownPartsOfTags);
         }
         return found;
+    }
+
+    private void addKnownPartsOfTags(Expression tags) {
+        if (tags instanceof Expression.Call call && call.name().equals("merge")) {
+            // Of a merge, the last one counts.
+            for (int i = call.arguments().size() - 1; i >= 0; i--) {
+                addKnownPartsOfTags(call.arguments().get(i));
+            }
+        } else if (tags instanceof Expression.ObjectOf object) {
+            for (Expression.Item item : object.items()) {
+                module.evaluate(item.key(), scope)
+                        .asString()
+                        .map(Argument.TAG::concat)
+                        .filter(name -> Argument.UNKNOWN.equals(found.get(name)))
+                        .ifPresent(name -> addKnownParts(name, item.value()));
+            }
+        }
+    }
+
+    private void addKnownParts(String name, Expression written) {
+        knownParts(written)
+                .filter(text -> text.contains(Argument.UNKNOWN_PART))
+                .ifPresent(text -> found.put(name, Argument.of(text)));
+    }
+
+    private Optional<String> knownParts(Expression written) {
+        Expression inner = written instanceof Expression.JsonString json ? json.template() : written;
+        return inner instanceof Expression.Template template
+                ? Optional.of(template.parts().stream()
+                        .map(part -> module.evaluate(part, scope).asString().orElse(Argument.UNKNOWN_PART))
+                        .collect(Collectors.joining()))
+                : module.evaluate(written, scope).asString();
+    }
+
+    private Optional<Arn> arn(String name) {
+        return block.attribute(name).flatMap(this::knownParts).flatMap(Arn::parse);
+    }
+
+    /** Where an Azure data source takes the name of what holds it, the resource often takes the id, or the reverse. */
+    private void addAzureParent(String name) {
+        boolean byName = name.endsWith("_name");
+        if (!ModuleBlocks.type(block).startsWith("azurerm_")
+                || found.containsKey(name)
+                || !(byName || name.endsWith("_id"))) {
+            return;
+        }
+        String other = "_" + name.substring(0, name.lastIndexOf('_')) + (byName ? "_id" : "_name");
+        block.bodies().stream()
+                .flatMap(body -> body.attributes().stream())
+                .map(Attribute::name)
+                .filter(own -> ("_" + own).endsWith(other))
+                .findFirst()
+                .ifPresent(own -> {
+                    add(own);
+                    Argument given = found.getOrDefault(own, Argument.UNKNOWN);
+                    if (given.known() && given.namedBy().equals(byName ? "name" : "")) {
+                        found.put(name, new Argument(given.values(), byName ? "" : "name", false));
+                    }
+                });
     }
 
     /** The block's own project or region goes before its provider's. */
     EvaluatedBlock.Place place() {
         EvaluatedBlock.Place place = BlockProvider.of(module, block).place();
         String type = ModuleBlocks.type(block);
+        Optional<Arn> arn = ModuleBlocks.reads(block)
+                ? TAKES_ARN.stream().flatMap(name -> arn(name).stream()).findFirst()
+                : Optional.empty();
+        if (arn.isPresent()) {
+            return new EvaluatedBlock.Place(arn.get().account(), arn.get().region(), "", EvaluatedBlock.Role.UNSAID);
+        }
         return new EvaluatedBlock.Place(
-                type.startsWith("google_") ? own("project", place.account()) : place.account(),
+                type.startsWith("google_")
+                        ? own("project", projectOfParent().orElse(place.account()))
+                        : place.account(),
                 type.startsWith("aws_") ? own("region", place.region()) : place.region(),
                 place.profile(),
                 place.role());
+    }
+
+    /** A secret's version, or a key, is in the project of the block that it refers to. */
+    private Optional<String> projectOfParent() {
+        for (String name : GOOGLE_PARENTS) {
+            if (block.attribute(name).orElse(null) instanceof Expression.Traversal reference
+                    && reference.steps().size() > 1) {
+                List<Step> steps = new ArrayList<>(reference.steps());
+                steps.set(steps.size() - 1, new Step.Member(reference.range(), "project"));
+                return module.evaluate(new Expression.Traversal(reference.range(), reference.target(), steps), scope)
+                        .asString();
+            }
+        }
+        return Optional.empty();
     }
 
     private String own(String name, String otherwise) {
@@ -117,6 +215,9 @@ final class BlockArguments {
                 .flatMap(metadata -> metadata.body().attribute(name).stream())
                 .forEach(
                         attribute -> put(name, attribute.expression(), module.evaluate(attribute.expression(), scope)));
+        if (name.equals("namespace") && ModuleBlocks.type(block).startsWith("kubernetes_")) {
+            found.putIfAbsent(name, Argument.of("default"));
+        }
     }
 
     private void put(String name, Expression written, Value value) {
@@ -124,6 +225,11 @@ final class BlockArguments {
             return;
         }
         Argument argument = argument(name, written, value);
+        // Azure's names are the same in any case.
+        if (ModuleBlocks.type(block).startsWith("azurerm_")
+                && (name.endsWith("name") || !argument.namedBy().isEmpty())) {
+            argument = argument.map(text -> text.toLowerCase(Locale.ROOT));
+        }
         boolean file = Rules.of(ModuleBlocks.type(block)).stream().anyMatch(rule -> rule.has(Rule.Option.FILE));
         found.put(
                 name,
