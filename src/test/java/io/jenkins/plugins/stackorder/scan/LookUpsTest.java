@@ -331,6 +331,26 @@ class LookUpsTest {
     }
 
     @Test
+    void aGeneratedProviderGivesAUnitsAccount() throws IOException {
+        String unit = """
+                terraform { source = "../../modules/%s" }
+                generate "provider" {
+                  path      = "provider.tf"
+                  if_exists = "overwrite"
+                  contents  = "provider \\"aws\\" { allowed_account_ids = [\\"%s\\"] }"
+                }
+                """;
+        repo.write("stackorder.yaml", "terragrunt:\n  root: live\n")
+                .write("modules/db/main.tf", parameter("resource", "/p"))
+                .write("modules/app/main.tf", parameter("data", "/p"))
+                .write("live/db-a/terragrunt.hcl", unit.formatted("db", "1"))
+                .write("live/db-b/terragrunt.hcl", unit.formatted("db", "2"))
+                .write("live/app/terragrunt.hcl", unit.formatted("app", "2"));
+
+        assertThat(repo.edges()).containsExactly("live/app -> live/db-b");
+    }
+
+    @Test
     void tfeOutputsReadsTheStackWithThatWorkspace() throws IOException {
         String cloud = "terraform {\ncloud {\norganization = \"Corp\"\nworkspaces { name = \"%s\" }\n}\n}\n";
         repo.write("stackorder.yaml", "stacks:\n  backends: [remote]\n")

@@ -13,10 +13,10 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** The Terraform code of a unit's {@code generate} blocks, where it may read a stack, call a module or read a file. */
+/** The Terraform code of a unit's {@code generate} blocks, where it may bear on an edge or read a file. */
 final class GeneratedCode {
     private static final Pattern MATTERS =
-            Pattern.compile("\\b(data|ephemeral|module|locals|variable)\\b\"?\\s*+[\"{:\\w]|file\\w{0,12}\\(");
+            Pattern.compile("\\b(data|ephemeral|module|locals|variable|provider)\\b\"?\\s*+[\"{:\\w]|file\\w{0,12}\\(");
     private static final Pattern READS = Pattern.compile("terraform_remote_state|stackorder_outputs|tfe_outputs");
 
     private GeneratedCode() {}
