@@ -103,7 +103,9 @@ public final class Notifier {
     }
 
     private Stored look(Stored before, Instant oldest, Instant now) throws IOException {
-        List<String> ids = repo.runs().ids();
+        List<String> ids = before.newestRun().isEmpty() || repo.runs().hasBegunAfter(before.newestRun())
+                ? repo.runs().ids()
+                : List.of();
         SortedSet<String> candidates = new TreeSet<>(before.applies());
         candidates.addAll(repo.runs().active());
         for (String id : ids) {
@@ -115,7 +117,7 @@ public final class Notifier {
             candidates.add(id);
         }
         // A run that began after the list was made is left for the next look, which would otherwise tell of it again.
-        String newest = ids.stream().findFirst().orElse("");
+        String newest = ids.stream().findFirst().orElse(before.newestRun());
         EventFinder events = new EventFinder(repo, before.told());
         List<String> open = new ArrayList<>();
         for (String id : candidates.headSet(newest + " ")) {

@@ -1,9 +1,11 @@
 package io.jenkins.plugins.stackorder.store;
 
+import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.support.DirectoryLock;
 import io.jenkins.plugins.stackorder.support.Folders;
+import io.jenkins.plugins.stackorder.support.MayBeAbsent;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,7 +31,11 @@ public final class Runs {
     private final String repo;
     private final Path directory;
 
-    private record Index(String name, List<String> active) {}
+    /** @param lastBegun the id of the newest run that was ever active */
+    private record Index(
+            String name,
+            List<String> active,
+            @CheckForNull @MayBeAbsent String lastBegun) {}
 
     Runs(String repo, Path directory) {
         this.repo = repo;
@@ -165,15 +171,31 @@ public final class Runs {
                 .orElse(List.of());
     }
 
+    /**
+     * Whether a run may have begun after this one. It reads one small file, however long the history is.
+     *
+     * @param id empty for any run
+     */
+    public boolean hasBegunAfter(String id) throws IOException {
+        return lastBegun().compareTo(id) > 0;
+    }
+
+    private String lastBegun() throws IOException {
+        return VersionedJson.read(directory.resolve(INDEX), Index.class)
+                .map(Index::lastBegun)
+                .orElse("");
+    }
+
     /** Makes the store list the repository, even before its first run. */
     public void register() throws IOException {
-        VersionedJson.write(directory.resolve(INDEX), new Index(repo, active()));
+        VersionedJson.write(directory.resolve(INDEX), new Index(repo, active(), lastBegun()));
     }
 
     public void setActive(String id, boolean active) throws IOException {
         SortedSet<String> ids = new TreeSet<>(active());
         if (active ? ids.add(id) : ids.remove(id)) {
-            VersionedJson.write(directory.resolve(INDEX), new Index(repo, List.copyOf(ids)));
+            VersionedJson.write(
+                    directory.resolve(INDEX), new Index(repo, List.copyOf(ids), hasBegunAfter(id) ? lastBegun() : id));
         }
     }
 

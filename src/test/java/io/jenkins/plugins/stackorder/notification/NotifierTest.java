@@ -25,7 +25,9 @@ import io.jenkins.plugins.stackorder.store.Store;
 import io.jenkins.plugins.stackorder.support.Json;
 import java.io.IOException;
 import java.net.URL;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -86,6 +88,8 @@ class NotifierTest {
                     Transitions.start(run, new ReadyJob(key, Phase.APPLY, List.of()), "worker", now), key);
         }
         run = Transitions.finish(run, "failing", new JobOutcome.Failed("planted-value"), now);
+        repo.runs().setActive(spec.id(), true);
+        repo.runs().setActive(spec.id(), false);
         repo.runs()
                 .save(Scheduler.advance(
                         Transitions.finish(run, "lost", new JobOutcome.Lost("planted-value"), now), now));
@@ -131,6 +135,29 @@ class NotifierTest {
                             chat.url(),
                             new byte[0]))
                     .contains("it cannot be reached (IOException)");
+        }
+    }
+
+    @Test
+    void theRunsAreListedOnlyOnceAnotherHasBegun(@TempDir Path home) throws IOException {
+        RepoStore repo = Store.withKeyFile(home).repo("acme/infra");
+        try (ChatService chat = new ChatService()) {
+            saveApply(repo);
+            tick(repo, chat, 2, Duration.ofSeconds(1));
+            Path runs;
+            try (Stream<Path> files = Files.walk(home)) {
+                runs = files.filter(file -> file.endsWith("runs")).findFirst().orElseThrow();
+            }
+
+            // Listing a plain file would fail.
+            Path aside = Files.move(runs, home.resolve("aside"));
+            Files.createFile(runs);
+            tick(repo, chat, 2, Duration.ofSeconds(1));
+            Files.move(aside, runs, StandardCopyOption.REPLACE_EXISTING);
+
+            saveApply(repo);
+            tick(repo, chat, 4, Duration.ofSeconds(1));
+            assertThat(chat.accepted()).hasSize(4);
         }
     }
 
