@@ -165,6 +165,7 @@ final class ApplyQueue {
             return pullState.pullRecord().buildRequest(entry.request().id()).map(pending -> entry);
         }
         requireCurrent(entry, pullState.pull());
+        requireSameDirection(entry, pullState);
         if (!first || isLocked(pullState, entry.request())) {
             return Optional.of(entry.at(QueuedApply.Stage.WAITING));
         }
@@ -190,6 +191,19 @@ final class ApplyQueue {
         }
         if (entry.since().plus(LIFETIME).isBefore(repoContext.clock().instant())) {
             throw new Refusal("It has lapsed after an hour. Comment again if you still want the apply.");
+        }
+    }
+
+    /** The apply of a change must not go on once its rollback is asked for, nor the other way round. */
+    private static void requireSameDirection(QueuedApply entry, PullRequestState pullState) {
+        boolean rollback = pullState.pullRecord().buildRequests().stream()
+                .map(request -> request.verb() == Verb.ROLLBACK)
+                .reduce((earlier, later) -> later)
+                .orElse(pullState.rollsBack());
+        if (pullState.pull().state() != PullRequest.State.MERGED && rollback != entry.onDefaultBranch()) {
+            throw new Refusal("It has lapsed, as "
+                    + (rollback ? "a rollback was asked for" : "the rollback is no longer planned")
+                    + ". Review the new plan, then comment again.");
         }
     }
 

@@ -106,6 +106,21 @@ class PromotionAndQueueTest extends PullRequestServiceTestBase {
     }
 
     @Test
+    void aRollbackEndsTheQueuedApplyOfTheChange() throws Exception {
+        lockHolder();
+        FakePull pull = fixture.applied("second", stack("b"));
+        pull.change().write(adding("second")).push();
+        plan(pull, false);
+        assertThat(fixture.command(pull, scenario.bob, QUEUE)).contains("Queued, in place 1.");
+
+        fixture.command(pull, scenario.bob, "stackorder rollback");
+
+        assertThat(replies(pull)).contains("lapsed, as a rollback was asked for");
+        assertThat(fixture.build(pull).rollsBack()).isTrue();
+        assertThat(fixture.queue).isEmpty();
+    }
+
+    @Test
     void aMergedPullRequestCanQueueToo() throws Exception {
         FakePull holder = lockHolder();
         FakePull merged = scenario.open("second", adding("second"));
