@@ -42,6 +42,7 @@ final class PromotionPreconditions {
         Map<String, StackRecord> all = new LinkedHashMap<>();
         stacks.forEach(stack -> all.put(stack.key(), stack));
         Map<String, ApplyHistory> histories = repo.applyHistories();
+        // The destruction of a live stack is no change of the code, and may only have been looked at.
         for (String id : repo.runs().ids().stream().limit(RECENT_RUNS).toList()) {
             RunRecord run = repo.runs().find(id).orElse(plans);
             if (run.mode() != Mode.DRIFT
@@ -49,6 +50,7 @@ final class PromotionPreconditions {
                     && run.spec().source().equals(plans.spec().source())) {
                 run.stacks().stream()
                         .filter(stack -> !isLimited(stack)
+                                && !stack.options().destroy()
                                 && !histories
                                         .getOrDefault(stack.key(), ApplyHistory.NONE)
                                         .settledAt()

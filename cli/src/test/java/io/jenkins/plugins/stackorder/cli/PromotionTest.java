@@ -24,6 +24,7 @@ class PromotionTest extends CliTestBase {
         repo.write("../mended", "");
         cli.run("plan", "--stack", "stacks/stg");
         cli.apply().exits(0);
+        cli.run("destroy", "stacks/stg").exits(0);
         cli.run("plan", "--stack", "stacks/prod");
         assertThat(cli.apply().exits(0).statuses()).isEqualTo("prod applied");
     }
