@@ -51,6 +51,11 @@ public final class Resolution {
         return removed;
     }
 
+    public static String removalWarning(String key) {
+        return "This change removes the stack " + key
+                + ". Its resources are not destroyed: they live on until someone destroys them.";
+    }
+
     /** The graph's and its own. */
     public List<Diagnostic> warnings() {
         return warnings;

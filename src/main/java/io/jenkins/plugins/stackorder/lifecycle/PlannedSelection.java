@@ -1,11 +1,15 @@
 package io.jenkins.plugins.stackorder.lifecycle;
 
 import io.jenkins.plugins.stackorder.config.RunPolicy;
+import io.jenkins.plugins.stackorder.graph.Resolution;
 import io.jenkins.plugins.stackorder.plan.PlanOptions;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackSpec;
+import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -29,6 +33,23 @@ public record PlannedSelection(
         boolean lock) {
     public PlannedSelection(RunPolicy policy, List<StackSpec> specs, List<String> removed, List<String> warnings) {
         this(policy, specs, removed, warnings, Map.of(), false);
+    }
+
+    /** The scan does not know that a removed stack is destroyed already, or will be by this run. */
+    List<String> warningsThatHold(RepoStore repo) throws IOException {
+        if (removed.isEmpty()) {
+            return warnings;
+        }
+        DestroyPreconditions applied = new DestroyPreconditions(repo);
+        Set<String> planned =
+                specs.stream().filter(StackSpec::destroys).map(StackSpec::key).collect(Collectors.toSet());
+        Set<String> untrue = new HashSet<>();
+        for (String key : removed) {
+            if (planned.contains(key) || applied.isDestroyed(key)) {
+                untrue.add(Resolution.removalWarning(key));
+            }
+        }
+        return warnings.stream().filter(warning -> !untrue.contains(warning)).toList();
     }
 
     /**

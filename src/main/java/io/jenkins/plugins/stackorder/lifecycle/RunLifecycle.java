@@ -58,7 +58,7 @@ public final class RunLifecycle {
             Instant now = Instant.now();
             repo.artifacts().expire(now);
             String id = repo.runs().newId(now);
-            List<String> warnings = new ArrayList<>(selection.warnings());
+            List<String> warnings = new ArrayList<>(selection.warningsThatHold(repo));
             // A pull request is shown the locks as they are at any time.
             LocksByStack held = new LocksByStack(origin.pull() == 0 ? repo.locks() : List.of());
             for (StackSpec spec : selection.specs()) {

@@ -9,6 +9,7 @@ import io.jenkins.plugins.stackorder.graph.AffectedStacks;
 import io.jenkins.plugins.stackorder.graph.Edge;
 import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.Reason;
+import io.jenkins.plugins.stackorder.graph.Resolution;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.graph.StackKindData;
 import io.jenkins.plugins.stackorder.graph.TreePath;
@@ -171,8 +172,7 @@ final class ChangeSet {
                     + " is no longer a stack, though its code is still there. Its resources stay as they are, and nothing plans it any more.";
         } else {
             affectedStacks.markRemoved(stack.key());
-            message = "This change removes the stack " + stack.key()
-                    + ". Its resources are not destroyed: they live on until someone destroys them.";
+            message = Resolution.removalWarning(stack.key());
         }
         affectedStacks.warn(Diagnostic.warning(null, message));
     }
