@@ -39,6 +39,11 @@ public interface StackKind extends StackSource {
         return false;
     }
 
+    /** The stack from whose definition this one is made. It is destroyed with that one, and takes none of its options. */
+    default Optional<String> owner(StackKindData kindData) {
+        return Optional.empty();
+    }
+
     /** The outputs that the stack's readers are planned with while it has never been applied. */
     default Optional<Outputs> mockOutputs(StackKindData kindData) {
         return Optional.empty();

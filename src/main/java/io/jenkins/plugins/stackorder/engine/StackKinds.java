@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.engine;
 
 import io.jenkins.plugins.stackorder.graph.Graph;
+import io.jenkins.plugins.stackorder.graph.Node;
 import io.jenkins.plugins.stackorder.graph.Stack;
 import io.jenkins.plugins.stackorder.graph.StackKindData;
 import io.jenkins.plugins.stackorder.graph.StateRead;
@@ -47,6 +48,19 @@ public final class StackKinds {
 
     public static Optional<SequenceEntry> sequenceEntry(StackKindData kindData) {
         return of(kindData).flatMap(kind -> kind.sequenceEntry(kindData));
+    }
+
+    /** The stacks whose {@link StackKind#owner} this one is. */
+    public static List<String> ownedBy(Graph graph, String key) {
+        return graph.edgesTo(Node.stack(key)).stream()
+                .map(edge -> edge.from().key())
+                .distinct()
+                .filter(graph::has)
+                .filter(other -> {
+                    StackKindData kindData = graph.stack(other).kindData();
+                    return of(kindData).flatMap(kind -> kind.owner(kindData)).equals(Optional.of(key));
+                })
+                .toList();
     }
 
     /** @param name as the graph's JSON has it */

@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.pullrequest;
 
 import io.jenkins.plugins.stackorder.config.StackPatterns;
+import io.jenkins.plugins.stackorder.engine.StackKinds;
 import io.jenkins.plugins.stackorder.graph.AffectedStack;
 import io.jenkins.plugins.stackorder.lifecycle.Refusal;
 import io.jenkins.plugins.stackorder.plan.PlanOptions;
@@ -13,6 +14,7 @@ import io.jenkins.plugins.stackorder.pullrequest.record.PullRequestState;
 import io.jenkins.plugins.stackorder.run.PlanValidity;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -52,8 +54,14 @@ final class CommandStacks {
     /** The stacks of the present plans that an {@code apply} names; none for all. */
     static Set<String> toApply(CommentCommand command, List<StackRecord> stacks) {
         Set<String> named = command.select(stacks.stream().map(StackRecord::key).toList(), "in the plan");
+        Set<String> open = stacks.stream()
+                .filter(stack -> stack.validity() != PlanValidity.SETTLED)
+                .map(StackRecord::key)
+                .collect(Collectors.toSet());
         if (command.environments().isEmpty()) {
-            return named;
+            Set<String> keys = new TreeSet<>();
+            command.keys().forEach(typed -> keys.addAll(leftOf(StackPatterns.matching(typed, named), open)));
+            return keys;
         }
         Set<String> keys = StackPatterns.inEnvironments(
                 stacks.stream()
@@ -62,11 +70,13 @@ final class CommandStacks {
                                 StackRecord::key, stack -> stack.spec().environment())),
                 command.environments(),
                 named.isEmpty() ? "stack of the plan" : "named stack");
-        Set<String> left = stacks.stream()
-                .filter(stack -> keys.contains(stack.key()) && stack.validity() != PlanValidity.SETTLED)
-                .map(StackRecord::key)
-                .collect(Collectors.toCollection(TreeSet::new));
-        return left.isEmpty() ? keys : left;
+        return leftOf(keys, open);
+    }
+
+    /** A glob or an environment stands for what is left to apply in it. If nothing is, the preconditions say so. */
+    private static Set<String> leftOf(Collection<String> keys, Set<String> open) {
+        Set<String> left = keys.stream().filter(open::contains).collect(Collectors.toCollection(TreeSet::new));
+        return left.isEmpty() ? new TreeSet<>(keys) : left;
     }
 
     /** Without keys, it chooses among the stacks that the pull request affects or has planned. */
@@ -103,6 +113,8 @@ final class CommandStacks {
                             key + " is removed, so only its destruction can be planned. Name the other stacks.");
                 }
             }
+            List.copyOf(chosen)
+                    .forEach(key -> StackKinds.ownedBy(pullChanges.graph(), key).forEach(chosen::remove));
             return chosen;
         }
         return command.withDependents() ? pullChanges.graph().withDependents(chosen) : chosen;
@@ -127,6 +139,9 @@ final class CommandStacks {
             List<String> gone =
                     environments.containsKey(typed) ? List.of() : StackPatterns.matching(typed, removedKeys);
             meant.addAll(gone.isEmpty() ? StackPatterns.matching(typed, keys) : gone);
+        }
+        for (String key : List.copyOf(meant)) {
+            meant.addAll(StackKinds.ownedBy(removedKeys.contains(key) ? removed.graph(key) : pullChanges.graph(), key));
         }
         environments.keySet().retainAll(meant);
         Set<String> chosen = StackPatterns.inEnvironments(environments, command.environments(), "named stack");

@@ -60,6 +60,28 @@ class AuthoredPullTest extends PullRequestServiceTestBase {
     }
 
     @Test
+    void operationsTakeNoOptionsOfTheirStackAndAreDestroyedWithIt() throws Exception {
+        platform()
+                .write(
+                        "stacksmith-config.yaml",
+                        CONFIG + "operations: {note: {runner: local, trigger: after_apply, command: [echo]}}")
+                .write("app/stack.yaml", app("1") + "operations: {tell: {use: note}}")
+                .push();
+        FakePull pull = fixture.planned("feature", Map.of("README.md", "Retire the app"));
+
+        fixture.command(pull, scenario.bob, "stackorder plan app* --replace module.a.b.c");
+        assertThat(fixture.build(pull).stacks())
+                .extracting(stack -> stack.key() + " " + stack.options().arguments())
+                .containsExactly("app [-replace=module.a.b.c]", "app:operations []");
+
+        assertThat(fixture.command(pull, scenario.bob, "stackorder destroy app"))
+                .isEmpty();
+        assertThat(fixture.build(pull).stacks())
+                .extracting(stack -> stack.key() + " " + stack.options().arguments())
+                .containsExactly("app:operations [-destroy]", "app [-destroy]");
+    }
+
+    @Test
     void aPlanIsStaleOnceTheDefaultBranchChangesAFileThatAHookMayRead() throws Exception {
         platform()
                 .write(

@@ -16,6 +16,7 @@ import io.jenkins.plugins.stackorder.run.JobOutcome;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.StackRecord;
+import io.jenkins.plugins.stackorder.run.StackStatus;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -61,7 +62,8 @@ class OperationCommandsTest extends PullRequestServiceTestBase {
         assertThat(nextLine(stickyComment(pull))).startsWith("Comment `stackorder plan` for a whole plan");
 
         assertThat(run(pull, "/plan").stacks()).noneMatch(StackRecord::partial);
-        run(pull, "/apply");
+        run(pull, "/apply stacks/a");
+        assertThat(run(pull, "/apply stacks/*").stack("stacks/b").status()).isEqualTo(StackStatus.APPLIED);
         assertThat(check(pull, MERGE_GATE)).startsWith("success");
     }
 
@@ -91,6 +93,14 @@ class OperationCommandsTest extends PullRequestServiceTestBase {
         fixture.main().delete("stacks/late/.stackorder.yaml").push();
         assertThat(run(pull, "/apply").status()).isEqualTo(RunStatus.APPLIED);
         assertThat(check(pull, MERGE_GATE)).isEqualTo("in_progress: The code of a destroyed stack is still there");
+
+        pull.change()
+                .delete("stacks/app/main.tf")
+                .delete("stacks/app/backend.tf")
+                .delete("stacks/app/.stackorder.yaml")
+                .push();
+        fixture.build(pull);
+        assertThat(stickyComment(pull)).contains("has destroyed it").doesNotContain("live on");
     }
 
     @Test

@@ -69,6 +69,8 @@ class AuthoredStacksTest extends CliTestBase {
         cli.run("drift", "--stack", "apps/shop").exits(ExitCode.OK);
         Files.delete(repo.root().resolve(".states/dev/apps/network/terraform.tfstate"));
         cli.run("drift", "--stack", "apps/network").exits(ExitCode.FOUND);
+
+        assertThat(cli.run("destroy", "apps/shop").onlyMessage(3)).contains("is still needed by stacks/monitoring.");
     }
 
     @Test

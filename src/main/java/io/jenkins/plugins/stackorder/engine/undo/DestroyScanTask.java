@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.engine.undo;
 
 import io.jenkins.plugins.stackorder.config.StackKey;
 import io.jenkins.plugins.stackorder.config.StackPatterns;
+import io.jenkins.plugins.stackorder.engine.StackKinds;
 import io.jenkins.plugins.stackorder.graph.Graph;
 import io.jenkins.plugins.stackorder.graph.LearntEdges;
 import io.jenkins.plugins.stackorder.graph.Move;
@@ -55,6 +56,10 @@ record DestroyScanTask(
         }
         commits.keySet().retainAll(StackPatterns.inEnvironments(found, environments, "named stack"));
         requireNoMoveOut(root, versions.scan().graph(), commits.keySet());
+        for (Map.Entry<String, String> stack : Map.copyOf(commits).entrySet()) {
+            StackKinds.ownedBy(versions.graphOf(stack.getValue()), stack.getKey())
+                    .forEach(owned -> commits.putIfAbsent(owned, stack.getValue()));
+        }
         return versions.choose(Set.of(), commits, false);
     }
 

@@ -68,9 +68,12 @@ public final class AuthoredKind implements StackKind {
     /** The stacks of operations are planned with {@code -target}. */
     @Override
     public boolean isTargeted(StackKindData kindData) {
-        return AuthoredStackData.of(kindData)
-                .filter(data -> !data.owner().isEmpty())
-                .isPresent();
+        return owner(kindData).isPresent();
+    }
+
+    @Override
+    public Optional<String> owner(StackKindData kindData) {
+        return AuthoredStackData.of(kindData).map(AuthoredStackData::owner).filter(key -> !key.isEmpty());
     }
 
     @Override
