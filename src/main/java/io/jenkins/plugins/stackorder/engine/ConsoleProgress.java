@@ -15,6 +15,9 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 /** Progress as text. Every line names its stack and a plan is one block, so parallel stacks stay readable. */
 @Restricted(NoExternalUse.class)
 public final class ConsoleProgress implements Progress {
+    /** For what nobody reads. */
+    public static final Consumer<String> DISCARD = text -> {};
+
     private final Consumer<String> progress;
     private final Consumer<String> plans;
 
@@ -64,6 +67,11 @@ public final class ConsoleProgress implements Progress {
     @Override
     public void plan(String block) {
         plans.accept(block);
+    }
+
+    @Override
+    public boolean showsPlans() {
+        return plans != DISCARD;
     }
 
     @Override

@@ -20,6 +20,9 @@ public interface Progress {
     /** A plan or its findings, for a reviewer. The first line holds no value. */
     void plan(String block);
 
+    /** False if {@link #plan} drops what it is given, so that nothing need be prepared for it. */
+    boolean showsPlans();
+
     /** Called when no stack has changed its status for a while. */
     void stillRunning(List<StackRecord> running);
 

@@ -96,7 +96,7 @@ final class ProgressReporter {
         boolean due = run.status().isOver()
                 ? !plansShown
                 : plansWaiting && System.nanoTime() - lastChangeAt > PLANS_WAIT.toNanos();
-        if (due && run.workers().indexOf(context.worker()) == 0) {
+        if (due && context.progress().showsPlans() && run.workers().indexOf(context.worker()) == 0) {
             plansShown = run.status().isOver();
             plansWaiting = false;
             plans.print(run.stacks().stream()

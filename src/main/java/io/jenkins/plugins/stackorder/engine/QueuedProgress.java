@@ -56,6 +56,11 @@ final class QueuedProgress implements Progress {
     }
 
     @Override
+    public boolean showsPlans() {
+        return delegate.showsPlans();
+    }
+
+    @Override
     public void stillRunning(List<StackRecord> running) {
         if (isDrained()) {
             send("", () -> delegate.stillRunning(running));

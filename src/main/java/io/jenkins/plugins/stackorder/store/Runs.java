@@ -95,6 +95,24 @@ public final class Runs {
         return Optional.empty();
     }
 
+    /**
+     * The runs that began after this time and may have the value in a field of their {@code RunSummary}, newest first. No
+     * record is opened.
+     */
+    public List<String> idsAfter(Instant time, String field, Object value) throws IOException {
+        RunIndex.Filter filter = index().filter(field, value);
+        List<String> found = new ArrayList<>();
+        for (String id : ids()) {
+            if (!RunIds.time(id).isAfter(time)) {
+                break;
+            }
+            if (filter.mayMatch(id)) {
+                found.add(id);
+            }
+        }
+        return found;
+    }
+
     /** The applies for a pull request that began at this time or later, newest first. No other record is opened. */
     public List<RunRecord> appliesSince(int pull, Instant since) throws IOException {
         RunIndex.Filter applies = index().filter("mode", Mode.APPLY);

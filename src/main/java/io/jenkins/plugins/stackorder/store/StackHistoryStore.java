@@ -72,7 +72,10 @@ public final class StackHistoryStore {
                 latest.put(
                         stack.key(),
                         new Latest(
-                                run.mode() == Mode.PLAN && (tried || stack.status() == StackStatus.NOOP)
+                                run.mode() == Mode.PLAN
+                                                && (tried
+                                                        || stack.reused().isPresent()
+                                                        || stack.status() == StackStatus.NOOP)
                                         ? entry
                                         : old.plan(),
                                 run.mode() == Mode.APPLY && tried ? entry : old.apply(),

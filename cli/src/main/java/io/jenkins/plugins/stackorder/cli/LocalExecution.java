@@ -69,7 +69,7 @@ final class LocalExecution implements AutoCloseable {
                 .filter("json"::equals)
                 .isPresent();
         Consumer<String> progress = text -> terminal.err().print(jsonLog ? asJsonLines(text) : text);
-        Consumer<String> verboseOnly = context.verbose() ? progress : text -> {};
+        Consumer<String> verboseOnly = context.verbose() ? progress : ConsoleProgress.DISCARD;
         this.console =
                 new ConsoleProgress(progress, context.format() == Format.TEXT ? terminal.out()::print : verboseOnly);
         Store store = Store.withKeyFile(home);

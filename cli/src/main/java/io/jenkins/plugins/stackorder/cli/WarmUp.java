@@ -2,12 +2,15 @@ package io.jenkins.plugins.stackorder.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.engine.ScannedStack;
+import io.jenkins.plugins.stackorder.engine.reuse.PlanReuse;
 import io.jenkins.plugins.stackorder.job.Job;
+import io.jenkins.plugins.stackorder.ownership.inventory.Inventory;
 import io.jenkins.plugins.stackorder.plan.Diff;
 import io.jenkins.plugins.stackorder.plan.Outputs;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.seal.Seal;
+import io.jenkins.plugins.stackorder.store.StackHistoryStore;
 import io.jenkins.plugins.stackorder.support.Json;
 import java.util.Collections;
 import java.util.List;
@@ -42,8 +45,13 @@ final class WarmUp implements Runnable {
         Json.STRICT.writerFor(RunRecord.class);
         Json.STRICT.readerFor(RunRecord.class);
         Json.STRICT.writerFor(StackRecord.class);
+        PlanReuse.prepareJson();
         Json.STRICT.readerFor(Diff.class);
         List.of(Job.class, ScannedStack.class, Seal.class, Outputs.class, Diff.class)
                 .forEach(Json.MAPPER::writerFor);
+        // A run's end needs these.
+        Json.MAPPER.readerFor(Inventory.class);
+        Json.STRICT.readerFor(StackHistoryStore.Latest.class);
+        Json.STRICT.writerFor(StackHistoryStore.Latest.class);
     }
 }

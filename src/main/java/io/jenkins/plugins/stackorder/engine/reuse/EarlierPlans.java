@@ -14,11 +14,11 @@ import io.jenkins.plugins.stackorder.run.UpstreamRead;
 import io.jenkins.plugins.stackorder.store.ApplyHistory;
 import io.jenkins.plugins.stackorder.store.Artifacts;
 import io.jenkins.plugins.stackorder.store.RepoStore;
-import io.jenkins.plugins.stackorder.store.RunIds;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -44,28 +44,34 @@ final class EarlierPlans {
     private final Map<String, SavedPlan> plans = new HashMap<>();
 
     private final Set<String> decided = new HashSet<>();
+    /** For each stack, the commit that its plan was made for. */
     private final Map<String, String> commits = new HashMap<>();
+
     private final Set<String> active;
     private Map<String, ApplyHistory> histories = Map.of();
     private Instant lastExec = Instant.EPOCH;
     private Instant lastChange = Instant.EPOCH;
 
-    EarlierPlans(RepoStore repo, SourceCommit source, RunOrigin origin, Instant now) throws IOException {
+    /** @param keys the stacks that are asked for; older runs are not read once each has been met */
+    EarlierPlans(RepoStore repo, SourceCommit source, RunOrigin origin, Collection<String> keys, Instant now)
+            throws IOException {
         this.repo = repo;
         this.now = now;
         this.active = Set.copyOf(repo.runs().active());
-        for (String id : repo.runs().ids()) {
-            if (!RunIds.time(id).isAfter(now.minus(MOST_AGE))) {
-                break;
-            }
-            Optional<RunRecord> run =
-                    read(id).filter(found -> isOfSameLine(found.spec().origin(), origin));
-            if (run.isPresent()
-                    && run.get().mode() == Mode.PLAN
-                    && run.get().spec().source().sha().equals(source.sha())) {
-                plans.clear();
+        Instant oldest = now.minus(MOST_AGE);
+        for (String id : repo.runs().idsAfter(oldest, "sha", source.sha())) {
+            if (read(id, origin)
+                    .filter(run ->
+                            run.mode() == Mode.PLAN && run.spec().source().sha().equals(source.sha()))
+                    .isPresent()) {
                 return;
             }
+        }
+        for (String id : repo.runs().idsAfter(oldest, "pull", origin.pull())) {
+            if (decided.containsAll(keys)) {
+                break;
+            }
+            Optional<RunRecord> run = read(id, origin);
             if (run.isPresent()) {
                 add(run.get());
             }
@@ -79,9 +85,9 @@ final class EarlierPlans {
         }
     }
 
-    private Optional<RunRecord> read(String id) throws IOException {
+    private Optional<RunRecord> read(String id, RunOrigin origin) throws IOException {
         try {
-            return repo.runs().find(id);
+            return repo.runs().find(id).filter(run -> isOfSameLine(run.spec().origin(), origin));
         } catch (DiagnosticException damaged) {
             return Optional.empty();
         }
@@ -101,7 +107,7 @@ final class EarlierPlans {
 
     /** Runs come newest first. An apply uses plans up, and a refused one casts doubt on them. */
     private void add(RunRecord run) throws IOException {
-        commits.put(run.id(), run.spec().source().sha());
+
         boolean refused = run.mode() == Mode.PLAN
                 && !repo.runDetails(run.id()).refusedApplies().isEmpty();
         for (StackRecord stack : run.mode() == Mode.DRIFT ? List.<StackRecord>of() : run.stacks()) {
@@ -116,6 +122,11 @@ final class EarlierPlans {
                     && run.mode() == Mode.PLAN
                     && stack.status() == StackStatus.PLANNED) {
                 plans.put(stack.key(), plan);
+                commits.put(
+                        stack.key(),
+                        stack.reused()
+                                .map(ReusedPlan::commit)
+                                .orElse(run.spec().source().sha()));
             }
         }
     }
@@ -127,7 +138,7 @@ final class EarlierPlans {
     /** Marked as reused. Empty if it is too old, or an apply has changed the stack or an upstream since. */
     Optional<SavedPlan> of(StackSpec spec) {
         SavedPlan plan = plans.get(spec.key());
-        if (plan == null || !commits.containsKey(plan.run())) {
+        if (plan == null) {
             return Optional.empty();
         }
         Duration age = Duration.between(plan.begunAt(), now);
@@ -143,7 +154,7 @@ final class EarlierPlans {
                 || repo.artifacts().has(plan.run(), spec.key(), Artifacts.ArtifactKind.PLAN);
         return applied || !stored || age.isNegative() || age.compareTo(MOST_AGE) >= 0
                 ? Optional.empty()
-                : Optional.of(plan.asReused(new ReusedPlan(commits.get(plan.run()), age.toSeconds())));
+                : Optional.of(plan.asReused(new ReusedPlan(commits.get(spec.key()), age.toSeconds())));
     }
 
     /** A data source may find what any stack has made, whether or not the graph knows of it. */

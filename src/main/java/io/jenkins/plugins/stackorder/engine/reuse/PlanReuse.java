@@ -27,6 +27,7 @@ import io.jenkins.plugins.stackorder.scan.Selection;
 import io.jenkins.plugins.stackorder.store.BestEffort;
 import io.jenkins.plugins.stackorder.store.RepoStore;
 import io.jenkins.plugins.stackorder.store.RunDetails;
+import io.jenkins.plugins.stackorder.support.Json;
 import io.jenkins.plugins.stackorder.support.Words;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import java.io.IOException;
@@ -72,6 +73,12 @@ public final class PlanReuse {
         this.origin = origin;
     }
 
+    /** Has Jackson prepare the type that is read for each earlier plan. */
+    public static void prepareJson() {
+        Json.MAPPER.readerFor(UsedInputs.class);
+        Json.MAPPER.writerFor(UsedInputs.class);
+    }
+
     /** Whether what such a stack's plan uses can be known. Another kind's code may run programs and fetch files. */
     static boolean isTraceable(StackSpec spec, ScannedStack scanned) {
         return scanned.kindData().kind().equals(StackKindData.Kind.PLAIN)
@@ -110,7 +117,12 @@ public final class PlanReuse {
 
     private PlannedSelection keep(PlannedSelection selection, List<ScannedStack> scannedStacks)
             throws IOException, InterruptedException {
-        EarlierPlans earlier = new EarlierPlans(repo, source, origin, Instant.now());
+        EarlierPlans earlier = new EarlierPlans(
+                repo,
+                source,
+                origin,
+                selection.specs().stream().map(StackSpec::key).toList(),
+                Instant.now());
         if (earlier.isEmpty()) {
             return selection;
         }

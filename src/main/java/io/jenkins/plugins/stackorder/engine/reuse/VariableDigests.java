@@ -19,20 +19,21 @@ import java.util.regex.Pattern;
  * those that are known to describe only the build, the machine or the terminal.
  */
 record VariableDigests(Map<String, String> environment) implements AgentTask<VariableDigests.Result> {
-    private static final Pattern IRRELEVANT = Pattern.compile(String.join(
-            "|",
-            "_|PWD|OLDPWD|SHLVL|SHELL|HOME|USER|LOGNAME|MAIL|HOSTNAME|PATH(\\+.*)?|TMPDIR|TZ|LANG|LANGUAGE|LC_.*",
-            "(COLOR)?TERM.*|COLUMNS|LINES|LS_COLORS|DISPLAY|WINDOWID|TMUX.*|SSH_.*|DBUS_.*|MOTD_SHOWN",
-            "XDG_(SESSION_.*|RUNTIME_DIR)|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID|JAVA_.*|CLASSPATH",
-            "BUILD_(NUMBER|ID|URL|TAG|DISPLAY_NAME|USER.*)|JOB_(NAME|BASE_NAME|.*URL)|RUN_.*DISPLAY_URL|STAGE_NAME",
-            "NODE_(NAME|LABELS)|EXECUTOR_NUMBER|WORKSPACE(_TMP)?|CHANGE_.*|GIT_(PREVIOUS_.*)?COMMIT|HUDSON_.*",
-            "GIT_(AUTHOR|COMMITTER)_.*|JENKINS_(.*COOKIE|HOME|SECRET|NAME|AGENT_.*|TUNNEL)|POD_(LABEL|NAME|IP|CONTAINER)",
-            ".*_SERVICE_(HOST|PORT.*)|.*_PORT_\\d+_(TCP|UDP).*",
-            "GITHUB_(RUN_.*|SHA|WORKFLOW_SHA|ACTION.*|ENV|PATH|OUTPUT|STATE|STEP_SUMMARY|EVENT_PATH)|RUNNER_.*",
-            "CI_(JOB|PIPELINE|COMMIT|RUNNER|CONCURRENT)_.*",
-            // The role that such a token is exchanged for stands in another variable.
-            "AWS_WEB_IDENTITY_TOKEN_FILE|AZURE_FEDERATED_TOKEN_FILE",
-            "TF_LOG.*|TF_PLUGIN_CACHE_DIR|XDG_CACHE_HOME|STACKORDER_(HOME|PLAN_DIR|PROVIDER_CACHE|LOG_FORMAT|ACTOR)"));
+    private static final Pattern IRRELEVANT = Pattern.compile(
+            String.join(
+                    "|",
+                    "_|PWD|OLDPWD|SHLVL|SHELL|HOME|USER|LOGNAME|MAIL|HOSTNAME|PATH(\\+.*)?|TMPDIR|TZ|LANG|LANGUAGE|LC_.*",
+                    "(COLOR)?TERM.*|COLUMNS|LINES|LS_COLORS|DISPLAY|WINDOWID|TMUX.*|SSH_.*|DBUS_.*|MOTD_SHOWN",
+                    "XDG_(SESSION_.*|RUNTIME_DIR)|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID|JAVA_.*|CLASSPATH",
+                    "BUILD_(NUMBER|ID|URL|TAG|DISPLAY_NAME|USER.*)|JOB_(NAME|BASE_NAME|.*URL)|RUN_.*DISPLAY_URL|STAGE_NAME",
+                    "NODE_(NAME|LABELS)|EXECUTOR_NUMBER|WORKSPACE(_TMP)?|CHANGE_.*|GIT_(PREVIOUS_.*)?COMMIT|HUDSON_.*",
+                    "GIT_(AUTHOR|COMMITTER)_.*|JENKINS_(.*COOKIE|HOME|SECRET|NAME|AGENT_.*|TUNNEL)|POD_(LABEL|NAME|IP|CONTAINER)",
+                    ".*_SERVICE_(HOST|PORT.*)|.*_PORT_\\d+_(TCP|UDP).*",
+                    "GITHUB_(RUN_.*|SHA|WORKFLOW_SHA|ACTION.*|ENV|PATH|OUTPUT|STATE|STEP_SUMMARY|EVENT_PATH)|RUNNER_.*",
+                    "CI_(JOB|PIPELINE|COMMIT|RUNNER|CONCURRENT)_.*",
+                    // The role that such a token is exchanged for stands in another variable.
+                    "AWS_WEB_IDENTITY_TOKEN_FILE|AZURE_FEDERATED_TOKEN_FILE",
+                    "TF_LOG.*|TF_PLUGIN_CACHE_DIR|XDG_CACHE_HOME|STACKORDER_(HOME|PLAN_DIR|PROVIDER_CACHE|LOG_FORMAT|ACTOR|JAVA_OPTIONS)"));
 
     /** Jenkins gives a bound file a new path in every build, so its content counts instead. */
     private static final Pattern NAMES_A_FILE =

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.engine.review;
 
+import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.plan.Diff;
 import io.jenkins.plugins.stackorder.plan.Summary;
 import io.jenkins.plugins.stackorder.run.SavedPlan;
@@ -29,6 +30,7 @@ public final class PlanGroups {
     /** Plans of one structure that hold more than this are alike only if they differ in nothing but names. */
     private static final long MOST_CHARACTERS = 16L * 1024 * 1024;
 
+    private static final long MOST_KEPT_CHARACTERS = MOST_CHARACTERS / 8;
     private static final int BULK_TENTHS = 9;
 
     /** Where the redacted plans are. */
@@ -55,10 +57,17 @@ public final class PlanGroups {
         }
     }
 
-    private record Member(StackRecord stack, String withValues, long characters) {}
+    /** @param kept null once the plans are too large to be held, so that it is read again */
+    private record Member(
+            StackRecord stack,
+            String withValues,
+            long characters,
+            @CheckForNull PlanShape kept) {}
 
     private final Plans plans;
     private final List<PlanGroup> groups = new ArrayList<>();
+
+    private long characters;
 
     private PlanGroups(Plans plans) {
         this.plans = plans;
@@ -105,7 +114,7 @@ public final class PlanGroups {
             shape.ifPresentOrElse(
                     found -> byStructure
                             .computeIfAbsent(found.structure(), absent -> new ArrayList<>())
-                            .add(new Member(stack, found.withValues(), found.characters())),
+                            .add(member(stack, found)),
                     () -> groups.add(PlanGroup.of(stack)));
         }
         byStructure.forEach((structure, members) -> {
@@ -123,6 +132,12 @@ public final class PlanGroups {
         return groups;
     }
 
+    private Member member(StackRecord stack, PlanShape shape) {
+        long own = shape.characters();
+        characters += own;
+        return new Member(stack, shape.withValues(), own, characters <= MOST_KEPT_CHARACTERS ? shape : null);
+    }
+
     private Optional<PlanShape> shape(StackRecord stack) {
         try {
             Optional<Diff> diff = plans.diff(stack);
@@ -138,7 +153,8 @@ public final class PlanGroups {
     private void groupByValues(String structure, List<Member> members) {
         List<Row> rows = new ArrayList<>();
         for (Member member : members) {
-            shape(member.stack())
+            Optional.ofNullable(member.kept())
+                    .or(() -> shape(member.stack()))
                     .filter(shape -> shape.structure().equals(structure))
                     .ifPresentOrElse(
                             shape -> rows.add(new Row(member.stack(), shape.values(), new ArrayList<>())),

@@ -57,19 +57,16 @@ class EarlierPlansTest {
         save(repo, PULL, then);
         Instant soon = then.plus(Duration.ofMinutes(59));
 
-        assertThat(new EarlierPlans(repo, commit("two"), PULL, soon).of(SPEC).map(SavedPlan::reused))
-                .contains(new ReusedPlan("one", 59 * 60));
-        assertThat(new EarlierPlans(repo, commit("two"), PULL, then.plus(Duration.ofHours(1))).of(SPEC))
-                .isEmpty();
-        assertThat(new EarlierPlans(repo, commit("two"), new RunOrigin("bob", "job#2", Trigger.PULL_REQUEST, 8), soon)
+        assertThat(earlier(repo, PULL, soon).of(SPEC).map(SavedPlan::reused)).contains(new ReusedPlan("one", 59 * 60));
+        assertThat(earlier(repo, PULL, then.plus(Duration.ofHours(1))).of(SPEC)).isEmpty();
+        assertThat(earlier(repo, new RunOrigin("bob", "job#2", Trigger.PULL_REQUEST, 8), soon)
                         .of(SPEC))
                 .isEmpty();
-        assertThat(new EarlierPlans(repo, commit("two"), new RunOrigin("bob", ""), soon).of(SPEC))
-                .isEmpty();
+        assertThat(earlier(repo, new RunOrigin("bob", ""), soon).of(SPEC)).isEmpty();
 
         Instant applied = then.plusSeconds(1);
         repo.saveApplyHistories(Map.of("up", new ApplyHistory("other", applied, applied, applied, 0, null)));
-        assertThat(new EarlierPlans(repo, commit("two"), PULL, soon).of(SPEC)).isEmpty();
+        assertThat(earlier(repo, PULL, soon).of(SPEC)).isEmpty();
     }
 
     @Test
@@ -79,17 +76,15 @@ class EarlierPlansTest {
         Instant soon = plan.begunAt().plusSeconds(60);
         RunOrigin next = new RunOrigin("bob", "infra/MR-1#10");
 
-        assertThat(new EarlierPlans(repo, commit("two"), next, soon).of(SPEC)).isPresent();
+        assertThat(earlier(repo, next, soon).of(SPEC)).isPresent();
         for (String other : List.of("infra/MR-12#10", "")) {
-            assertThat(new EarlierPlans(repo, commit("two"), new RunOrigin("ann", other), soon).of(SPEC))
+            assertThat(earlier(repo, new RunOrigin("ann", other), soon).of(SPEC))
                     .isEmpty();
         }
 
-        assertThat(new EarlierPlans(repo, commit("two"), next, soon).isAnyAppliedSince(plan))
-                .isFalse();
+        assertThat(earlier(repo, next, soon).isAnyAppliedSince(plan)).isFalse();
         LastExec.record(repo);
-        assertThat(new EarlierPlans(repo, commit("two"), next, soon).isAnyAppliedSince(plan))
-                .isTrue();
+        assertThat(earlier(repo, next, soon).isAnyAppliedSince(plan)).isTrue();
     }
 
     private static SavedPlan save(RepoStore repo, RunOrigin origin, Instant then) throws IOException {
@@ -104,6 +99,10 @@ class EarlierPlansTest {
                         List.of(StackRecord.pending(SPEC).keeping(plan, List.of()))));
         repo.artifacts().put(id, "a", Artifacts.ArtifactKind.PLAN, InputStream.nullInputStream());
         return plan;
+    }
+
+    private static EarlierPlans earlier(RepoStore repo, RunOrigin origin, Instant now) throws IOException {
+        return new EarlierPlans(repo, commit("two"), origin, List.of(SPEC.key()), now);
     }
 
     private static SourceCommit commit(String sha) {
