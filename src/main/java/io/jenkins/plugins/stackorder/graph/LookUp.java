@@ -13,7 +13,7 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  *
  * @param target the key of the stack that manages the resources
  * @param directory the stack or local module that holds the block, relative to the repository root; empty if the
- *     block's code is not in the repository
+ *     look-up was learnt from a plan
  * @param address the data source's, as a plan spells it: {@code module.app.data.aws_subnet.private["a"]}
  * @param resources their addresses in the target; one without instance keys stands for every instance
  * @param evidence why the two are taken to be the same, in a few words

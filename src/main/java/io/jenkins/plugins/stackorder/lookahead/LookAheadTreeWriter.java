@@ -43,6 +43,7 @@ final class LookAheadTreeWriter {
     private final Map<Path, Path> mirrors = new TreeMap<>();
     private final List<Path> rewritten = new ArrayList<>();
     private final List<Path> states = new ArrayList<>();
+    private final Map<Path, List<PlannedLookUp>> lookUpsByModule = new HashMap<>();
     private int lookUpFiles;
 
     LookAheadTreeWriter(LookAhead lookAhead, Path root, Job job) throws IOException {
@@ -80,6 +81,7 @@ final class LookAheadTreeWriter {
                 .toList()) {
             modules.put(real(directory), parse(real(directory)));
         }
+        placeLookUps(new ModuleCalls(real(stackDirectory()), modules));
         boolean ephemeral = modules.values().stream()
                 .flatMap(List::stream)
                 .anyMatch(file -> EPHEMERAL.matcher(file.source().text()).find());
@@ -114,7 +116,8 @@ final class LookAheadTreeWriter {
                 partlyUnknown.add(override.address());
             }
         }
-        List<DataSourceOverride> lookUps = DataSourceOverride.of(files, lookUpsIn(directory));
+        List<DataSourceOverride> lookUps =
+                DataSourceOverride.of(files, lookUpsByModule.getOrDefault(directory, List.of()));
         List<TfeOutputsOverride> workspaces = TfeOutputsOverride.of(files, reads, lookAhead.upstreams());
         lookUps.forEach(override -> replaced.add(override.address()));
         workspaces.forEach(override -> replaced.add(override.address()));
@@ -171,17 +174,18 @@ final class LookAheadTreeWriter {
         FileOutput.writeString(treePath.resolve(GeneratedNames.PREFIX + ".tf"), added);
     }
 
-    private List<PlannedLookUp> lookUpsIn(Path module) throws IOException {
-        List<PlannedLookUp> found = new ArrayList<>();
+    private void placeLookUps(ModuleCalls calls) throws IOException {
         for (PlannedLookUp planned : lookAhead.lookUps()) {
-            Path directory = root.resolve(Utf8Path.of(planned.lookUp().directory()));
-            if (!planned.lookUp().directory().isEmpty()
-                    && Files.isDirectory(directory)
-                    && directory.toRealPath().equals(module)) {
-                found.add(planned);
+            String known = planned.lookUp().directory();
+            Optional<Path> directory = known.isEmpty()
+                    ? calls.directoryOf(planned.lookUp().address())
+                    : Optional.of(root.resolve(Utf8Path.of(known))).filter(Files::isDirectory);
+            if (directory.isPresent()) {
+                lookUpsByModule
+                        .computeIfAbsent(directory.get().toRealPath(), absent -> new ArrayList<>())
+                        .add(planned);
             }
         }
-        return found;
     }
 
     private List<RemoteStateOverride> overrides(List<HclFile> files, List<StateRead> reads, boolean rootModule) {
