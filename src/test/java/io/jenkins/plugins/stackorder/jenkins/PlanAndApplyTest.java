@@ -394,7 +394,8 @@ class PlanAndApplyTest {
                 null,
                 List.of());
         job.setDefinition(new CpsScmFlowDefinition(scm, "Jenkinsfile"));
-        jenkins.assertLogContains("use all: true to take every stack", jenkins.buildAndAssertSuccess(job));
+        jenkins.assertLogContains(
+                "no earlier plan of the default branch. Taking every stack", jenkins.buildAndAssertSuccess(job));
         monorepo.stack("vpc", monorepo.orderLoggingResource("vpc")).repo().commit();
 
         WorkflowRun build = job.scheduleBuild2(0).waitForStart();

@@ -71,9 +71,13 @@ record SelectionArguments(@CheckForNull String base, boolean all, List<String> k
             scope.print("No earlier plan of this job was applied. Taking every stack, so that no change is missed.");
             return new Selection.All();
         }
+        if (previous.isEmpty() && buildsDefaultBranch(scope)) {
+            scope.print(
+                    "This job has no earlier plan of the default branch. Taking every stack, so that no change is missed.");
+            return new Selection.All();
+        }
         if (previous.isEmpty()) {
-            scope.print("This job has no earlier successful plan. Comparing with the default branch."
-                    + " On the default branch itself that finds nothing: use all: true to take every stack.");
+            scope.print("This job has no earlier successful plan. Comparing with the default branch.");
             return new Selection.Since(null, List.of());
         }
         if (!scope.jobHost().run(new IsAncestorTask(previous.get()))) {
@@ -83,6 +87,15 @@ record SelectionArguments(@CheckForNull String base, boolean all, List<String> k
         }
         scope.print("Comparing with " + previous.get() + ", the job's previous successful commit.");
         return new Selection.Since(previous.get(), List.of());
+    }
+
+    /** A branch that was just made is at the same commit, and has changed nothing. */
+    private static boolean buildsDefaultBranch(StepScope scope) throws IOException, InterruptedException {
+        boolean otherBranch = scope.variable("BRANCH_IS_PRIMARY").isEmpty()
+                && scope.variable("BRANCH_NAME")
+                        .filter(name -> !List.of("main", "master").contains(name))
+                        .isPresent();
+        return !otherBranch && scope.jobHost().run(new IsOnDefaultBranchTask());
     }
 
     /** The runs of the job's successful builds, newest first. */
@@ -103,6 +116,20 @@ record SelectionArguments(@CheckForNull String base, boolean all, List<String> k
             }
         }
         return Optional.empty();
+    }
+
+    record IsOnDefaultBranchTask() implements AgentTask<Boolean> {
+        @Override
+        public Boolean run(Path root) throws IOException {
+            Optional<Repository> git = Repository.of(root);
+            Optional<String> tip = git.isPresent() ? git.get().defaultCommit() : Optional.empty();
+            return tip.isPresent() && git.get().isAncestor("HEAD", tip.get());
+        }
+
+        @Override
+        public Class<Boolean> resultType() {
+            return Boolean.class;
+        }
     }
 
     /** Whether the checkout can be compared with a commit. After a forced push or in a shallow clone it cannot. */
