@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jenkins.plugins.stackorder.cli.DoctorFinding.Topic;
 import io.jenkins.plugins.stackorder.config.StackSettings;
+import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.engine.Engine;
 import io.jenkins.plugins.stackorder.engine.ExecJob;
 import io.jenkins.plugins.stackorder.engine.StackKinds;
 import io.jenkins.plugins.stackorder.engine.ToolLocator;
 import io.jenkins.plugins.stackorder.graph.Stack;
+import io.jenkins.plugins.stackorder.graph.StackKindData;
 import io.jenkins.plugins.stackorder.job.ProviderCache;
 import io.jenkins.plugins.stackorder.job.ToolCommand;
 import io.jenkins.plugins.stackorder.lang.hcl.LockFile;
@@ -156,8 +158,8 @@ final class StackChecks {
         if (WRONG_CHECKSUM.matcher(text).find()) {
             return DoctorFinding.error(
                     Topic.LOCK_FILE,
-                    "The lock file of " + stack.key() + " does not fit its code or this platform. " + lockAgain(stack)
-                            + "\n" + error);
+                    "The lock file of " + stack.key() + " does not fit its code or this platform. "
+                            + lockAgain(stack, false) + "\n" + error);
         }
         if (NOT_THE_BACKEND.matcher(text).find() || IN_THE_CODE.matcher(text).find()) {
             return notInitialised(stack, error);
@@ -220,17 +222,21 @@ final class StackChecks {
                                     ? stack.key() + " has no lock file, so each plan picks versions anew and"
                                     : "The lock file of " + stack.key()
                                             + " has no checksum for this platform, so each job")
-                            + " downloads " + String.join(", ", lacking) + ". " + lockAgain(stack)));
+                            + " downloads " + String.join(", ", lacking) + ". " + lockAgain(stack, true)));
         } else if (!installed.isEmpty()) {
             findings.accept(DoctorFinding.ok(
                     Topic.LOCK_FILE, "The lock file of " + stack.key() + " covers " + platform() + "."));
         }
     }
 
-    private static String lockAgain(Stack stack) {
-        // Without its modules the tool does not know the providers.
-        return "In " + stack.settings().path() + ", run \"" + stack.settings().tool() + " get && "
-                + stack.settings().tool() + " providers lock -platform=" + platform()
+    /** Without its modules the tool does not know the providers, and only a plain stack has its code in its directory. */
+    private static String lockAgain(Stack stack, boolean initialises) {
+        Tool tool = stack.settings().tool();
+        String start = stack.kindData().kind() == StackKindData.Kind.PLAIN
+                ? "In " + stack.settings().path() + ", run \"" + tool + " get && " + tool
+                : (initialises ? "Run" : "Delete its lists of hashes, run") + " \"stackorder exec " + stack.key()
+                        + " --";
+        return start + " providers lock -platform=" + platform()
                 + "\", with a further -platform for each other kind of machine, and commit the file.";
     }
 
