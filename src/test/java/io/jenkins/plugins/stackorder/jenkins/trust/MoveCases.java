@@ -8,16 +8,18 @@ import io.jenkins.plugins.stackorder.jenkins.JenkinsMonorepo;
 import io.jenkins.plugins.stackorder.pullrequest.PullRequestScenario;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.store.StackLock;
+import io.jenkins.plugins.stackorder.testing.HttpBackend;
 import io.jenkins.plugins.stackorder.testing.Repo;
 import java.net.URL;
 import java.nio.file.Files;
+import java.util.Map;
 import org.htmlunit.HttpMethod;
 import org.htmlunit.WebRequest;
 import org.jenkinsci.plugins.workflow.job.WorkflowRun;
 import org.junit.jupiter.api.Test;
 import org.jvnet.hudson.test.JenkinsRule;
 
-/** Moves between environments, on the controller of {@link ProtectedEnvironmentTest}. */
+/** Moves between environments and the recovery of a state, on the controller of {@link ProtectedEnvironmentTest}. */
 abstract class MoveCases extends ProtectedEnvironmentTestBase {
     @Test
     void aStateMovesIntoProductionOnceThatIsApprovedAndEachEndKeepsItsAgentAndCredentials() throws Exception {
@@ -72,20 +74,50 @@ abstract class MoveCases extends ProtectedEnvironmentTestBase {
                 .extracting(StackLock::kept)
                 .containsExactly(StackLock.HeldUntil.MERGE, StackLock.HeldUntil.MERGE);
 
-        try (JenkinsRule.WebClient admin =
-                jenkins.createWebClient().withJavaScriptEnabled(false).withBasicApiToken(User.getById("admin", true))) {
-            String free = "stackorder-rescue/freeLock?repo=" + scenario.repo.fullName()
-                    + "&stack=stacks/prod/heir&lock=none&reason=test&agent=";
-            assertThat(admin.getPage(new WebRequest(new URL(jenkins.getURL(), free + "agent"), HttpMethod.POST))
-                            .getWebResponse()
-                            .getContentAsString())
-                    .contains("one with the label prod");
-            assertThat(admin.getPage(new WebRequest(new URL(jenkins.getURL(), free), HttpMethod.POST))
-                            .getWebResponse()
-                            .getContentAsString())
-                    .contains("lock was freed");
-        }
+        String free = "freeLock?stack=stacks/prod/heir&lock=none&agent=";
+        assertThat(recover(free + "agent")).contains("one with the label prod");
+        assertThat(recover(free)).contains("lock was freed");
         assertThat(audit("state_unlocked").get(0).details()).containsEntry("agent", "vault");
         assertThat(audit("credentials_issued").get(0).actor()).isEqualTo("admin");
+    }
+
+    @Test
+    void anAdministratorFreesTheStateLockAndPushesWhatAPullRequestCouldNotSave() throws Exception {
+        try (HttpBackend backend = new HttpBackend()) {
+            backend.refuseWrites(true);
+            FakePull pull = planned(
+                    "refused", Map.of("stacks/prod/refused/main.tf", backend.block() + Repo.resource("early", "1")));
+            WorkflowRun build = awaitApprovalRequest(pull);
+            approve(build);
+            assertThat(JenkinsMonorepo.finish(jenkins, build, Result.FAILURE)).contains("was rescued");
+            backend.refuseWrites(false);
+            backend.leaveLock("left-behind");
+
+            assertThat(recover("freeLock?stack=stacks/prod/refused&lock=left-behind"))
+                    .contains("lock was freed");
+            assertThat(recover("push?stack=stacks/prod/refused&run="
+                            + JenkinsMonorepo.newestRun(build).id()))
+                    .contains("was pushed");
+
+            assertThat(backend.isLocked()).isFalse();
+            assertThat(backend.state()).contains("\"early\"");
+            assertThat(audit("state_pushed").get(0).details()).containsEntry("agent", "vault");
+            assertThat(fixture.records().locks())
+                    .filteredOn(lock -> lock.pull() == pull.number())
+                    .extracting(StackLock::kept)
+                    .containsExactly(StackLock.HeldUntil.UNKNOWN);
+        }
+    }
+
+    /** The page that follows an action of the page for state recovery. */
+    private static String recover(String action) throws Exception {
+        try (JenkinsRule.WebClient admin =
+                jenkins.createWebClient().withJavaScriptEnabled(false).withBasicApiToken(User.getById("admin", true))) {
+            URL url = new URL(
+                    jenkins.getURL(), "stackorder-rescue/" + action + "&reason=test&repo=" + scenario.repo.fullName());
+            return admin.getPage(new WebRequest(url, HttpMethod.POST))
+                    .getWebResponse()
+                    .getContentAsString();
+        }
     }
 }

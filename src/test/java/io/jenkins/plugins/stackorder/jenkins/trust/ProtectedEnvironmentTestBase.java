@@ -163,7 +163,7 @@ abstract class ProtectedEnvironmentTestBase {
                 .on("main")
                 .write("Jenkinsfile", JENKINSFILE)
                 .write("stackorder.yaml", """
-                stacks: {backends: [local, s3]}
+                stacks: {backends: [local, s3, http]}
                 apply: {require_approvals: 1}
                 environments: {stacks/prod/: production, stacks/dev/: dev, stacks/release/: release}
                 """)
