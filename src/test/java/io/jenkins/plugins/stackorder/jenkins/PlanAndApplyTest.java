@@ -162,6 +162,9 @@ class PlanAndApplyTest {
                         "against what stacks/db (id) will output",
                         "1 to replace");
         assertThat(JenkinsMonorepo.page(jenkins, build.getUrl())).contains("Changes in 3 stacks (3 planned).");
+
+        monorepo.repo().commit();
+        jenkins.assertLogContains("3 plans reused", jenkins.buildAndAssertSuccess(job));
     }
 
     @Test
