@@ -36,6 +36,7 @@ class ManualTest {
     private static final Pattern COMMAND = Pattern.compile("(?m)^(?:\\$ )?(?:bin/)?stackorder ([^#\\n]*)");
     private static final Pattern WORD = Pattern.compile("\"([^\"]*)\"|(\\S+)");
     private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]*)(?:#([^)]*))?\\)");
+    private static final Pattern JOINED_LITERALS = Pattern.compile("\"\\s*\\+\\s*\"");
 
     static Stream<Example> settings() {
         // Left out: the settings of Jenkins and Prometheus, a bare comment, a template that is no YAML yet, and a
@@ -158,6 +159,29 @@ class ManualTest {
                         .replaceAll("^#+ |[^\\w -]", "")
                         .replace(' ', '-'))
                 .toList();
+    }
+
+    @Test
+    void everyMessageThatTroubleshootingQuotesIsInTheSource() throws IOException {
+        List<String> sources;
+        try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
+            sources = files.filter(file -> file.toString().endsWith(".java"))
+                    .map(file -> JOINED_LITERALS.matcher(Manual.text(file)).replaceAll(""))
+                    .map(source -> source.replace("\\\"", "\""))
+                    .toList();
+        }
+
+        assertThat(Manual.text(Path.of("docs/troubleshooting.md")).lines().filter(line -> line.startsWith("> ")))
+                .hasSizeGreaterThan(40)
+                .filteredOn(quote -> {
+                    List<String> fixedParts = Stream.of(quote.substring(2).split("…"))
+                            .map(String::strip)
+                            .toList();
+                    return sources.stream()
+                            .noneMatch(source -> fixedParts.stream().allMatch(source::contains));
+                })
+                .as("quotes whose fixed parts no class has")
+                .isEmpty();
     }
 
     @Test
