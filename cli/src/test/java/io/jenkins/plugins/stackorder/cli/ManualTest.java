@@ -74,11 +74,6 @@ class ManualTest {
         String schema = "authored-stack";
         if (document.containsKey("kind")) {
             schema = document.get("kind").toString();
-        } else if (example.isOn("deployment-locks.md")) {
-            schema = "deployment";
-        } else if (example.isOn("deployment-values.md")) {
-            schema = "environment";
-            document = Map.of("spec", document);
         } else if (example.isOn("managed-config.md") || heading.endsWith("-config.yaml")) {
             schema = "managed-config";
         } else if (heading.endsWith("stacksmith.yaml") || document.containsKey("merge_rules")) {
