@@ -107,7 +107,7 @@ class SchemaTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"configuration", "instances", "migrating", "gates", "drift"})
+    @ValueSource(strings = {"configuration", "instances", "migrating", "policy-checks", "drift"})
     void acceptsEveryExampleInTheManual(String page) throws IOException {
         List<MatchResult> examples = Pattern.compile("(?s)```yaml\n(# (\\S*stackorder\\.yaml)\n.*?)```")
                 .matcher(Files.readString(Path.of("docs", page + ".md")))
