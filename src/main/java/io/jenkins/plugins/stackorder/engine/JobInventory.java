@@ -84,7 +84,7 @@ final class JobInventory {
                 planned.differences(),
                 Lists.concat(planned.checks(), new OwnershipChecks(repo, run).of(stack, inventory)),
                 planned.drift(),
-                planned.otherCauses());
+                planned.otherCauses(), planned.notLookedAhead());
     }
 
     private Inventory record(Job job, List<String> masks, boolean real) throws IOException, InterruptedException {

@@ -37,6 +37,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
@@ -203,10 +205,16 @@ public final class JobTasks {
     /**
      * @param deferral why a look-ahead plan has to wait, or empty
      * @param mocked the mock outputs that a plan was made on
+     * @param notLookedAhead the changes of upstreams that a plan reads, and was made without
      */
-    record Report(JobResult result, String error, String deferral, List<UpstreamChange> mocked) {
+    record Report(
+            JobResult result,
+            String error,
+            String deferral,
+            List<UpstreamChange> mocked,
+            List<UpstreamChange> notLookedAhead) {
         Report(JobResult result, String error, String deferral) {
-            this(result, error, deferral, List.of());
+            this(result, error, deferral, List.of(), List.of());
         }
     }
 
@@ -238,7 +246,16 @@ public final class JobTasks {
                                 .or(() -> lookAhead.failedLookUp(result.error()))
                                 .orElse("")
                         : "";
-                return new Report(result, result.error(), deferral, mocked);
+                return new Report(
+                        result,
+                        result.error(),
+                        deferral,
+                        mocked,
+                        lookAhead == null ? List.of() : changes(lookAhead.missingWithoutTree()));
+            }
+            if (lookAhead != null && result.plan() != null) {
+                return new Report(
+                        result, result.error(), "", List.of(), changes(lookAhead.missingFromTree(root, resolvedJob)));
             }
             if (lookAhead == null || !result.step().equals("plan")) {
                 return new Report(result, result.error(), "");
@@ -246,6 +263,12 @@ public final class JobTasks {
             String error = lookAhead.messageRewriter(root, job).apply(result.error());
             return new Report(
                     result, error, lookAhead.deferralReason(error, job).orElse(""));
+        }
+
+        private static List<UpstreamChange> changes(Map<String, Set<String>> byUpstream) {
+            return byUpstream.entrySet().stream()
+                    .map(entry -> new UpstreamChange(entry.getKey(), List.copyOf(entry.getValue())))
+                    .toList();
         }
 
         @Override

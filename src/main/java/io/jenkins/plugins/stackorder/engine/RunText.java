@@ -143,8 +143,11 @@ public final class RunText {
         if (!stack.options().equals(PlanOptions.NONE)) {
             block.append(stack.options().description()).append('\n');
         }
-        if (!stack.lookAhead().isEmpty()) {
-            block.append(UpstreamChange.explain(stack.lookAhead())).append('\n');
+        if (!stack.lookedAhead().isEmpty()) {
+            block.append(UpstreamChange.explain(stack.lookedAhead())).append('\n');
+        }
+        if (!stack.notLookedAhead().isEmpty()) {
+            block.append(UpstreamChange.explainMissing(stack.notLookedAhead())).append('\n');
         }
         Lists.concat(preface, ReviewText.notes(stack))
                 .forEach(line -> block.append(line).append('\n'));
@@ -209,7 +212,7 @@ public final class RunText {
         if (drift.isPresent()) {
             return drift.get();
         }
-        return stack.lookAhead().isEmpty() ? "" : "look-ahead on " + UpstreamChange.list(stack.lookAhead());
+        return stack.lookedAhead().isEmpty() ? "" : "look-ahead on " + UpstreamChange.list(stack.lookedAhead());
     }
 
     static String statusLine(StackRecord stack) {
@@ -261,9 +264,13 @@ public final class RunText {
         if (attempt.phase() == Phase.REPLAN) {
             return "planning again, to compare with the reviewed plan";
         }
-        return attempt.lookAhead().isEmpty()
+        // Only the job finds out whether a look-up can be looked ahead.
+        List<UpstreamChange> outputs = attempt.lookAhead().stream()
+                .filter(change -> change.resources().isEmpty())
+                .toList();
+        return outputs.isEmpty()
                 ? "planning"
-                : "planning against the planned outputs of " + UpstreamChange.list(attempt.lookAhead());
+                : "planning against the planned outputs of " + UpstreamChange.list(outputs);
     }
 
     public static String changes(StackRecord stack) {

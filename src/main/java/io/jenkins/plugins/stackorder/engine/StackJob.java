@@ -315,7 +315,7 @@ final class StackJob {
         if (mismatch.isPresent()) {
             return new JobOutcome.Failed(mismatch.get());
         }
-        JobOutcome.Planned planned = evaluate(result, moves.addTo(facts));
+        JobOutcome.Planned planned = evaluate(result, moves.addTo(facts)).madeWithout(report.notLookedAhead());
         return report.mocked().isEmpty() ? planned : new JobOutcome.Mocked(planned, report.mocked());
     }
 

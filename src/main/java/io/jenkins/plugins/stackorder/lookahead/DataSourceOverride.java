@@ -50,6 +50,15 @@ record DataSourceOverride(String address, List<Block> definitions, List<PlannedR
                 .toList();
     }
 
+    /** Whether the plan sees this change. A new object is seen only by an instance that names it. */
+    boolean gives(PlannedResource resource) {
+        return findsMany()
+                || (resource.type().equals(type())
+                        && (!resource.ids().isEmpty()
+                                || naming().filter(name -> isNewUnder(name, resource))
+                                        .isPresent()));
+    }
+
     private String type() {
         return definitions.get(0).labels().get(0);
     }

@@ -5,6 +5,7 @@ import io.jenkins.plugins.stackorder.job.Job;
 import io.jenkins.plugins.stackorder.job.JobFile;
 import io.jenkins.plugins.stackorder.job.LookAheadTree;
 import io.jenkins.plugins.stackorder.plan.PlanErrors;
+import io.jenkins.plugins.stackorder.plan.PlannedResource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +14,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BiPredicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -53,6 +56,43 @@ public record LookAhead(
     /** Writes the look-ahead tree into the job's directory. The checkout is only read. */
     public LookAheadTree build(Path root, Job job) throws IOException {
         return new LookAheadTreeWriter(this, root, job).write();
+    }
+
+    /** By upstream, the resources and outputs that a plan in the look-ahead tree still reads as they are. */
+    public Map<String, Set<String>> missingFromTree(Path root, Job job) throws IOException {
+        Map<String, Set<String>> missing = lookUps.isEmpty()
+                ? new TreeMap<>()
+                : missing(new LookAheadTreeWriter(this, root, job).givenResources());
+        for (StateRead read : reads) {
+            if (read.ofWorkspace() && read.backend().startsWith("ephemeral.")) {
+                upstreams.stream()
+                        .filter(upstream -> upstream.key().equals(read.target()))
+                        .flatMap(upstream -> upstream.changed().stream())
+                        .filter(name -> Optional.ofNullable(read.outputs())
+                                .map(used -> used.contains(name))
+                                .orElse(true))
+                        .forEach(name -> missing.computeIfAbsent(read.target(), absent -> new TreeSet<>())
+                                .add(name));
+            }
+        }
+        return missing;
+    }
+
+    /** The same for a {@link PlannedOutputsConsumer}, which is given no resource. */
+    public Map<String, Set<String>> missingWithoutTree() {
+        return missing((planned, resource) -> false);
+    }
+
+    private Map<String, Set<String>> missing(BiPredicate<PlannedLookUp, PlannedResource> given) {
+        Map<String, Set<String>> missing = new TreeMap<>();
+        for (PlannedLookUp planned : lookUps) {
+            planned.resources().stream()
+                    .filter(resource -> !given.test(planned, resource))
+                    .forEach(
+                            resource -> missing.computeIfAbsent(planned.lookUp().target(), absent -> new TreeSet<>())
+                                    .add(resource.address()));
+        }
+        return missing;
     }
 
     /** Why the plan has to wait for the upstream's apply, if all of its errors come from values not yet known. */

@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.lang.hcl.Block;
 import io.jenkins.plugins.stackorder.lang.hcl.Hcl;
 import io.jenkins.plugins.stackorder.lang.hcl.HclFile;
 import io.jenkins.plugins.stackorder.outputs.provider.ProviderBundle;
+import io.jenkins.plugins.stackorder.plan.PlannedResource;
 import io.jenkins.plugins.stackorder.support.FileOutput;
 import io.jenkins.plugins.stackorder.support.Folders;
 import io.jenkins.plugins.stackorder.support.Json;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -76,12 +78,7 @@ final class LookAheadTreeWriter {
                     .computeIfAbsent(real(read.directory()), directory -> new ArrayList<>())
                     .add(read);
         }
-        Map<Path, List<HclFile>> modules = new TreeMap<>();
-        for (String directory : Stream.concat(Stream.of(stackDirectory()), lookAhead.modules().stream())
-                .toList()) {
-            modules.put(real(directory), parse(real(directory)));
-        }
-        placeLookUps(new ModuleCalls(real(stackDirectory()), modules));
+        Map<Path, List<HclFile>> modules = readModules();
         boolean ephemeral = modules.values().stream()
                 .flatMap(List::stream)
                 .anyMatch(file -> EPHEMERAL.matcher(file.source().text()).find());
@@ -94,6 +91,32 @@ final class LookAheadTreeWriter {
         }
         return new LookAheadTree(
                 treePathOf(real(stackDirectory()), job), List.copyOf(modules.keySet()), rewritten, mirrors, unmarked());
+    }
+
+    /** Whether the tree gives a data source the change of one of its resources. Nothing is written. */
+    BiPredicate<PlannedLookUp, PlannedResource> givenResources() throws IOException {
+        Map<Path, List<HclFile>> modules = readModules();
+        Map<PlannedLookUp, DataSourceOverride> overrides = new HashMap<>();
+        lookUpsByModule.forEach((directory, lookUps) -> {
+            for (DataSourceOverride override :
+                    DataSourceOverride.of(modules.getOrDefault(directory, List.of()), lookUps)) {
+                lookUps.stream()
+                        .filter(planned -> planned.block().equals(override.address()))
+                        .forEach(planned -> overrides.put(planned, override));
+            }
+        });
+        return (planned, resource) ->
+                overrides.containsKey(planned) && overrides.get(planned).gives(resource);
+    }
+
+    private Map<Path, List<HclFile>> readModules() throws IOException {
+        Map<Path, List<HclFile>> modules = new TreeMap<>();
+        for (String directory : Stream.concat(Stream.of(stackDirectory()), lookAhead.modules().stream())
+                .toList()) {
+            modules.put(real(directory), parse(real(directory)));
+        }
+        placeLookUps(new ModuleCalls(real(stackDirectory()), modules));
+        return modules;
     }
 
     private String stackDirectory() {

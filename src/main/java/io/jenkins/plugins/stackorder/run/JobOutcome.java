@@ -14,16 +14,31 @@ public sealed interface JobOutcome {
     /**
      * @param differences for a plan made again before an apply, how it goes beyond the reviewed one
      * @param checks the results of the policy checks, which replace those of an earlier plan
+     * @param notLookedAhead the changes of upstreams that it reads, and was made without
      */
     record Planned(
             PlanFacts facts,
             List<String> differences,
             List<Check> checks,
             @CheckForNull Drift drift,
-            OtherCauses otherCauses)
+            OtherCauses otherCauses,
+            List<UpstreamChange> notLookedAhead)
             implements JobOutcome {
+        public Planned(
+                PlanFacts facts,
+                List<String> differences,
+                List<Check> checks,
+                @CheckForNull Drift drift,
+                OtherCauses otherCauses) {
+            this(facts, differences, checks, drift, otherCauses, List.of());
+        }
+
+        public Planned madeWithout(List<UpstreamChange> changes) {
+            return new Planned(facts, differences, checks, drift, otherCauses, changes);
+        }
+
         public Planned with(OtherCauses found) {
-            return new Planned(facts, differences, checks, drift, found);
+            return new Planned(facts, differences, checks, drift, found, notLookedAhead);
         }
     }
 

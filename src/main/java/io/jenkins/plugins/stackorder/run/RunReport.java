@@ -63,7 +63,7 @@ public final class RunReport {
                 .put("has_changes", stack.hasChanges())
                 .put("partial", stack.partial())
                 .put("destroy", stack.spec().destroys())
-                .put("look_ahead", !stack.lookAhead().isEmpty())
+                .put("look_ahead", !stack.lookedAhead().isEmpty())
                 .put("error", unsuccessful ? message : null)
                 .put("note", unsuccessful ? null : message)
                 .put("duration_ms", attempt == null ? 0 : attempt.duration().toMillis());
@@ -73,7 +73,7 @@ public final class RunReport {
         report.set("summary", Json.MAPPER.valueToTree(stack.summary()));
         report.set("warnings", Json.MAPPER.valueToTree(stack.warnings()));
         ArrayNode causes = report.putArray("look_ahead_causes");
-        for (UpstreamChange change : stack.lookAhead()) {
+        for (UpstreamChange change : stack.lookedAhead()) {
             ObjectNode entry = Json.MAPPER.valueToTree(change);
             causes.add(change.mock() ? entry : entry.without("mock"));
         }

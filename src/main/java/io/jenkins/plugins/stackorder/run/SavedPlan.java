@@ -18,6 +18,7 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  * @param lookAhead the planned outputs that it was made against; with any, it can never be applied itself
  * @param drift present for the plan of a drift check
  * @param reused present if a later commit has kept it
+ * @param notLookedAhead the part of {@code lookAhead} that its job could not give to the tool
  */
 @Restricted(NoExternalUse.class)
 public record SavedPlan(
@@ -27,12 +28,14 @@ public record SavedPlan(
         List<UpstreamChange> lookAhead,
         @CheckForNull @MayBeAbsent Drift drift,
         @MayBeAbsent OtherCauses otherCauses,
-        @CheckForNull @MayBeAbsent ReusedPlan reused) {
+        @CheckForNull @MayBeAbsent ReusedPlan reused,
+        @MayBeAbsent List<UpstreamChange> notLookedAhead) {
     public SavedPlan {
         otherCauses = Objects.requireNonNullElse(otherCauses, OtherCauses.NONE);
+        notLookedAhead = Objects.requireNonNullElse(notLookedAhead, List.of());
     }
 
     public SavedPlan asReused(ReusedPlan reuse) {
-        return new SavedPlan(run, begunAt, facts, lookAhead, drift, otherCauses, reuse);
+        return new SavedPlan(run, begunAt, facts, lookAhead, drift, otherCauses, reuse, notLookedAhead);
     }
 }

@@ -151,6 +151,19 @@ public record StackRecord(
         return plan == null ? List.of() : plan.lookAhead();
     }
 
+    /** The changes of upstreams that its plan reads, and was made without. */
+    public List<UpstreamChange> notLookedAhead() {
+        return plan == null ? List.of() : plan.notLookedAhead();
+    }
+
+    /** The changes of upstreams that its plan shows the effects of. */
+    public List<UpstreamChange> lookedAhead() {
+        List<UpstreamChange> missing = notLookedAhead();
+        return lookAhead().stream()
+                .flatMap(change -> change.without(missing).stream())
+                .toList();
+    }
+
     public List<String> changedOutputs() {
         return plan == null ? List.of() : plan.facts().changedOutputs();
     }
@@ -219,7 +232,7 @@ public record StackRecord(
     /** Planned, with an earlier commit's plan in place of a new one. */
     public StackRecord keeping(SavedPlan earlier, List<Check> results) {
         StackRecord kept = withPlan(earlier)
-                .with(StackStatus.PLANNED, "")
+                .with(StackStatus.PLANNED, UpstreamChange.explainMissing(earlier.notLookedAhead()))
                 .withValidity(earlier.lookAhead().isEmpty() ? PlanValidity.EXACT : PlanValidity.TO_CONFIRM);
         for (Check check : results) {
             kept = kept.withCheck(check);

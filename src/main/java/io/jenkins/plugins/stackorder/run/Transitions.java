@@ -150,7 +150,8 @@ public final class Transitions {
                 job.lookAhead(),
                 outcome.drift(),
                 outcome.otherCauses(),
-                null));
+                null,
+                outcome.notLookedAhead()));
         for (Check check : outcome.checks()) {
             next = next.withCheck(check);
         }
@@ -158,7 +159,8 @@ public final class Transitions {
             return next.with(StackStatus.PLANNED, "");
         }
         if (job.phase() == Phase.PLAN) {
-            return next.with(StackStatus.PLANNED, "").withValidity(validityOfFirstPlan(next));
+            return next.with(StackStatus.PLANNED, UpstreamChange.explainMissing(next.notLookedAhead()))
+                    .withValidity(validityOfFirstPlan(next));
         }
         if (stack.validity() == PlanValidity.TO_VERIFY) {
             return next.with(
@@ -234,7 +236,8 @@ public final class Transitions {
                 changes,
                 outcome.plan().drift(),
                 outcome.plan().otherCauses(),
-                null));
+                null,
+                outcome.plan().notLookedAhead()));
         return job.phase() == Phase.PLAN ? marked.withValidity(PlanValidity.TO_CONFIRM) : marked;
     }
 

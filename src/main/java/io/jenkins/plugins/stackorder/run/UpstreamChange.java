@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.run;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
@@ -25,6 +26,19 @@ public record UpstreamChange(String stack, List<String> outputs, boolean mock) {
     /** Whether all that changes are resources which the reader looks up. */
     public boolean onlyResources() {
         return !outputs.isEmpty() && resources().size() == outputs.size();
+    }
+
+    /** Empty if nothing of it is left. */
+    Optional<UpstreamChange> without(List<UpstreamChange> others) {
+        List<UpstreamChange> same = others.stream()
+                .filter(other -> !mock && other.stack.equals(stack))
+                .toList();
+        List<String> left = outputs.stream()
+                .filter(name -> same.stream().noneMatch(other -> other.outputs.contains(name)))
+                .toList();
+        return left.isEmpty() && !same.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new UpstreamChange(stack, left, mock));
     }
 
     @Override
@@ -53,5 +67,16 @@ public record UpstreamChange(String stack, List<String> outputs, boolean mock) {
                 + (planned.isEmpty() || mocked.isEmpty() ? "" : ", and ")
                 + (mocked.isEmpty() ? "" : "on the mock outputs of " + mocked)
                 + ". It is planned again before it is applied.";
+    }
+
+    /** The note of a plan that was made without these changes; empty if there are none. */
+    public static String explainMissing(List<UpstreamChange> changes) {
+        return changes.isEmpty()
+                ? ""
+                : "It is planned again once "
+                        + changes.stream().map(UpstreamChange::stack).collect(Collectors.joining(", "))
+                        + (changes.size() == 1 ? " is" : " are")
+                        + " applied, and stops for review if that finds more: this plan was made without the changes to "
+                        + list(changes) + ".";
     }
 }

@@ -49,7 +49,7 @@ final class UpstreamPlans {
                 ? Lists.concat(stack.spec().inputs().dependsOn(), stack.spec().lookedUpUpstreams())
                 : stack.spec().inputs().dependsOn();
         Optional<String> cause = changingUpstream(dependsOn);
-        if (cause.isPresent() && stack.hasEmptyPlan()) {
+        if (cause.isPresent() && stack.hasEmptyPlan() && stack.notLookedAhead().isEmpty()) {
             return stack.with(StackStatus.PLANNED, "It is planned again once " + cause.get() + " is applied.");
         }
         if (stack.status() != StackStatus.PENDING) {

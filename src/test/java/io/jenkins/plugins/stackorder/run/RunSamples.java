@@ -92,7 +92,7 @@ public final class RunSamples {
     }
 
     public static SavedPlan savedPlan(String run, Instant begunAt, PlanFacts facts, List<UpstreamChange> lookAhead) {
-        return new SavedPlan(run, begunAt, facts, lookAhead, null, OtherCauses.NONE, null);
+        return new SavedPlan(run, begunAt, facts, lookAhead, null, OtherCauses.NONE, null, List.of());
     }
 
     public static JobOutcome.Planned planned(PlanFacts facts, List<String> differences) {

@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import org.junit.jupiter.api.Test;
 
 /** Files stand for cloud objects: one stack writes them, and the others look them up by path. */
@@ -53,9 +54,37 @@ class LookUpRunsTest extends CliTestBase {
         repo.commit();
         Cli.Result plan = cli.planLastCommit().exits(ExitCode.OK);
         assertThat(plan.statuses()).isEqualTo("files planned, app planned, idle noop");
+        assertThat(plan.stack("app").path("look_ahead").asBoolean()).isTrue();
+        assertThat(plan.stack("app").path("note").isNull()).isTrue();
         assertThat(plan.addresses("app", "changed")).containsExactly("terraform_data.seen[\"a\"]");
         assertThat(cli.apply().exits(ExitCode.OK).statuses()).isEqualTo("files applied, app applied, idle noop");
         assertThat(repo.state("app")).contains("second", "third").doesNotContain("first");
+    }
+
+    @Test
+    void aUnitSaysThatItIsPlannedAgainAndClaimsNoLookAhead() {
+        openWithProviders("terragrunt:", "  root: stacks");
+        files("{ a = \"first\" }");
+        repo.commit();
+        cli.deployAll();
+        files("{ a = \"second\" }");
+        repo.write("stacks/app/terragrunt.hcl", """
+                remote_state {
+                  backend  = "local"
+                  generate = { path = "backend.tf", if_exists = "overwrite" }
+                  config   = { path = "%s/app.tfstate" }
+                }
+                """.formatted(temp))
+                .write("stacks/app/main.tf", "data \"local_file\" \"f\" { filename = \"%s/a.txt\" }\n".formatted(temp))
+                .commit();
+
+        JsonNode unit = cli.planLastCommit().exits(ExitCode.OK).stack("app");
+
+        assertThat(unit.path("look_ahead").asBoolean()).isFalse();
+        assertThat(unit.path("look_ahead_causes")).isEmpty();
+        assertThat(unit.path("note").asText())
+                .startsWith("It is planned again once stacks/files is applied")
+                .contains("local_file.f[\"a\"]");
     }
 
     @Test

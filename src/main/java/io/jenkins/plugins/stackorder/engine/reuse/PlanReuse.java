@@ -168,7 +168,14 @@ public final class PlanReuse {
                             .isEmpty()) {
                 OtherCauses undone = new OtherCauses(plan.otherCauses().undone(), new TreeSet<>(), new TreeSet<>());
                 each.setValue(new SavedPlan(
-                        plan.run(), plan.begunAt(), plan.facts(), plan.lookAhead(), null, undone, plan.reused()));
+                        plan.run(),
+                        plan.begunAt(),
+                        plan.facts(),
+                        plan.lookAhead(),
+                        null,
+                        undone,
+                        plan.reused(),
+                        plan.notLookedAhead()));
             }
         }
     }

@@ -150,6 +150,12 @@ final class UnitDriver implements JobDriver, PlannedOutputsConsumer {
         List<MockOutputs> mocks = UnitData.of(job).mocks();
         List<JsonNode> placeholderValues = new ArrayList<>();
         for (PlannedUpstream upstream : lookAhead.upstreams()) {
+            // A look-up brings no outputs, and the unit's dependencies may still need the present ones.
+            if (upstream.changed().isEmpty()
+                    && upstream.outputs().values().isEmpty()
+                    && lookAhead.missingWithoutTree().containsKey(upstream.key())) {
+                continue;
+            }
             if (lookAhead.reads().stream()
                     .anyMatch(read -> read.target().equals(upstream.key())
                             && !read.backend().equals(StateAddress.STACK))) {

@@ -68,7 +68,9 @@ public final class StackText {
     static String status(StackRecord stack) {
         String status =
                 switch (stack.status()) {
-                    case PLANNED -> stack.lookAhead().isEmpty() ? "planned" : "planned (look-ahead)";
+                    case PLANNED ->
+                        (stack.lookedAhead().isEmpty() ? "planned" : "planned (look-ahead)")
+                                + (stack.notLookedAhead().isEmpty() ? "" : ", and again after its upstream");
                     case NOOP -> "nothing to do";
                     case CHANGED -> "changed, review again";
                     default -> stack.status().toString();
@@ -152,6 +154,7 @@ public final class StackText {
 
     static boolean hasDetail(StackRecord stack) {
         return stack.hasChanges()
+                || (stack.status() == StackStatus.PLANNED && !stack.message().isEmpty())
                 || !stack.warnings().isEmpty()
                 || stack.status().isUnsuccessful()
                 || stack.status() == StackStatus.DEFERRED;
@@ -163,11 +166,11 @@ public final class StackText {
         boolean withPlan = stack.hasChanges()
                 && (stack.status() == StackStatus.CHANGED || !stack.status().isUnsuccessful());
         String note = stack.status() == StackStatus.BLOCKED ? RunText.note(stack) : stack.message();
-        if (note.isEmpty() && withPlan && !stack.lookAhead().isEmpty()) {
-            note = UpstreamChange.explain(stack.lookAhead());
-        }
+        boolean explained =
+                withPlan && !stack.lookedAhead().isEmpty() && (note.isEmpty() || stack.status() == StackStatus.PLANNED);
         // Warnings stay out of the plan's block, where truncation would drop them first.
         note = Stream.of(
+                        explained ? UpstreamChange.explain(stack.lookedAhead()) : "",
                         note,
                         withPlan ? String.join("\n", ReviewText.notes(stack)) : "",
                         stack.options().description(),
