@@ -12,7 +12,12 @@ final class PolicyCheckKeys {
     private PolicyCheckKeys() {}
 
     static PolicyChecks read(Field gates) {
-        gates.section(PolicyChecks.CONFTEST, PolicyChecks.CHECKOV, PolicyChecks.INFRACOST, PolicyChecks.PROTECT);
+        gates.section(
+                PolicyChecks.CONFTEST,
+                PolicyChecks.CHECKOV,
+                PolicyChecks.INFRACOST,
+                PolicyChecks.PROTECT,
+                PolicyChecks.SECOND_OWNER);
         Field conftest = gates.get(PolicyChecks.CONFTEST);
         Field checkov = gates.get(PolicyChecks.CHECKOV);
         Field infracost = gates.get(PolicyChecks.INFRACOST);
@@ -45,7 +50,8 @@ final class PolicyCheckKeys {
                                 .orElse("")),
                 protect(gates.get(PolicyChecks.PROTECT)),
                 List.of(),
-                "");
+                "",
+                secondOwner(gates.get(PolicyChecks.SECOND_OWNER)));
     }
 
     /** A tool is given as its mode alone, or as a map of settings. */
@@ -60,17 +66,31 @@ final class PolicyCheckKeys {
 
     private static PolicyChecks.Protect protect(Field protect) {
         protect.section("mode", "addresses", "types", "environments");
-        List<String> addresses = Field.each(
-                protect.get("addresses").nonBlankItems(),
-                text -> AddressPattern.parse(text).toString());
-        List<String> types =
-                names(protect.get("types"), "[\\w*-]+", "a resource type, such as aws_db_instance or aws_rds_*");
+        List<String> addresses = addresses(protect.get("addresses"));
+        List<String> types = types(protect.get("types"));
         Strictness mode = protect.get("mode").choice(Strictness.CHOICES).orElse(Strictness.ENFORCED);
         return new PolicyChecks.Protect(
                 addresses.isEmpty() && types.isEmpty() ? Strictness.OFF : mode,
                 addresses,
                 types,
                 Field.each(protect.get("environments").nonBlankItems(), String::strip));
+    }
+
+    private static PolicyChecks.SecondOwner secondOwner(Field check) {
+        check.section("mode", "accept_addresses", "accept_types");
+        return new PolicyChecks.SecondOwner(
+                check.get("mode").choice(Strictness.CHOICES).orElse(Strictness.ENFORCED),
+                addresses(check.get("accept_addresses")),
+                types(check.get("accept_types")));
+    }
+
+    private static List<String> addresses(Field list) {
+        return Field.each(
+                list.nonBlankItems(), text -> AddressPattern.parse(text).toString());
+    }
+
+    private static List<String> types(Field list) {
+        return names(list, "[\\w*-]+", "a resource type, such as aws_db_instance or aws_rds_*");
     }
 
     private static List<String> checkIds(Field list) {

@@ -3,11 +3,13 @@ package io.jenkins.plugins.stackorder.config;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import io.jenkins.plugins.stackorder.support.MayBeAbsent;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
@@ -25,11 +27,13 @@ public record PolicyChecks(
         Infracost infracost,
         Protect protect,
         List<Command> commands,
-        String files) {
+        String files,
+        @MayBeAbsent SecondOwner secondOwner) {
     public static final String CONFTEST = "conftest";
     public static final String CHECKOV = "checkov";
     public static final String INFRACOST = "infracost";
     public static final String PROTECT = "protect";
+    public static final String SECOND_OWNER = "second_owner";
 
     public static final PolicyChecks NONE = new PolicyChecks(
             new Conftest(Strictness.OFF, List.of("policy"), List.of(), List.of()),
@@ -37,7 +41,12 @@ public record PolicyChecks(
             new Infracost(Strictness.OFF, null, "", ""),
             new Protect(Strictness.OFF, List.of(), List.of(), List.of()),
             List.of(),
-            "");
+            "",
+            SecondOwner.DEFAULT);
+
+    public PolicyChecks {
+        secondOwner = Objects.requireNonNullElse(secondOwner, SecondOwner.DEFAULT);
+    }
 
     public enum Strictness {
         OFF,
@@ -78,6 +87,18 @@ public record PolicyChecks(
 
     /** @param environments those whose stacks it holds for; none for all */
     public record Protect(Strictness mode, List<String> addresses, List<String> types, List<String> environments) {}
+
+    /** The settings of the check that the ownership index makes. The lists say what several stacks may manage. */
+    public record SecondOwner(Strictness mode, List<String> acceptAddresses, List<String> acceptTypes) {
+        static final SecondOwner DEFAULT = new SecondOwner(Strictness.ENFORCED, List.of(), List.of());
+
+        public boolean accepts(String type, String address) {
+            return mode == Strictness.OFF
+                    || acceptTypes.stream().anyMatch(pattern -> AddressPattern.nameMatches(pattern, type))
+                    || acceptAddresses.stream()
+                            .anyMatch(pattern -> AddressPattern.parse(pattern).matches(address));
+        }
+    }
 
     /**
      * Runs with bash in the root of the checkout, and passes if it exits with 0.
@@ -129,14 +150,15 @@ public record PolicyChecks(
                         : infracost,
                 protect,
                 commands,
-                files);
+                files,
+                secondOwner);
     }
 
     public PolicyChecks withCommands(List<Command> next) {
-        return new PolicyChecks(conftest, checkov, infracost, protect, List.copyOf(next), files);
+        return new PolicyChecks(conftest, checkov, infracost, protect, List.copyOf(next), files, secondOwner);
     }
 
     public PolicyChecks withFiles(String digest) {
-        return new PolicyChecks(conftest, checkov, infracost, protect, commands, digest);
+        return new PolicyChecks(conftest, checkov, infracost, protect, commands, digest, secondOwner);
     }
 }

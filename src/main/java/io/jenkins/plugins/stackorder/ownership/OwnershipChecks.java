@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.ownership;
 
 import io.jenkins.plugins.stackorder.config.Mode;
+import io.jenkins.plugins.stackorder.config.PolicyChecks;
 import io.jenkins.plugins.stackorder.graph.Moves;
 import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.ownership.inventory.Inventory;
@@ -41,12 +42,15 @@ public final class OwnershipChecks {
     private static final String ELSEWHERE = "a stack of another repository";
     private static final String REPAIR =
             "Repair the file that Stackorder's own log names, or move the store's directory \"ownership\" away, and plan again.";
+    private static final String ACCEPT =
+            "If two owners are meant, first list the resource under gates.second_owner.accept_addresses on the default branch.";
     private static final int MOST_NAMES = 5;
     private static final int MOST_LINES = 100;
 
     private final RunRecord run;
     private final OwnershipIndex index;
     private final IndexView view;
+    private final PolicyChecks.SecondOwner settings;
     private final Map<String, Set<String>> released = new HashMap<>();
     private final Map<String, Set<String>> destroyed = new HashMap<>();
 
@@ -57,6 +61,7 @@ public final class OwnershipChecks {
 
     public OwnershipChecks(RepoStore repo, RunRecord run) {
         this.run = run;
+        this.settings = run.spec().policy().policyChecks().secondOwner();
         this.index = new OwnershipIndex(repo);
         this.view = IndexView.latest(repo.ownership());
     }
@@ -89,7 +94,8 @@ public final class OwnershipChecks {
         Map<String, String> problems = new HashMap<>();
         boolean claimsRead = false;
         for (StackRecord stack : plans.stacks()) {
-            if (!selected.contains(stack.key())
+            if (!checks.isEnforced()
+                    || !selected.contains(stack.key())
                     || !stack.hasUnappliedChanges()
                     || stack.failedChecks().contains(Check.SECOND_OWNER)) {
                 continue;
@@ -105,15 +111,29 @@ public final class OwnershipChecks {
                     checks.addClaim(change, stack, self, findings);
                 }
                 findings.stream()
+                        .filter(Finding::fails)
                         .findFirst()
                         .ifPresent(first -> problems.put(
-                                stack.key(), first.line() + " Keep each object in one stack, and plan again."));
+                                stack.key(),
+                                first.line() + " Keep each object in one stack, and plan again. " + ACCEPT));
             } catch (IOException | DiagnosticException e) {
                 logUnreadable(e);
                 problems.put(stack.key(), "Its objects cannot be checked for a second owner. " + REPAIR);
             }
         }
         return problems;
+    }
+
+    private boolean isEnforced() {
+        return settings.mode() == PolicyChecks.Strictness.ENFORCED;
+    }
+
+    /** One entry of the settings covers both owners, if they are in one repository. */
+    private boolean isAccepted(ManagedObject object, IndexView.Owner other, StackEntry self) {
+        return SharedTypes.isHarmless(object.type())
+                || settings.accepts(object.type(), object.address())
+                || (other.stack().inRepoOf(self)
+                        && settings.accepts(object.type(), other.object().address()));
     }
 
     private void claimForAppliesUnderWay(RepoStore repo) throws IOException {
@@ -137,13 +157,13 @@ public final class OwnershipChecks {
         StackEntry self = StackEntry.of(run, stack, Instant.EPOCH, plan);
         List<Check> checks;
         try {
-            checks = List.of(stillInUse(self), secondOwner(stack, self));
+            checks = List.of(stillInUse(stack, self), secondOwner(stack, self));
         } catch (IOException | DiagnosticException e) {
             logUnreadable(e);
             boolean claims = !plan.changes(Action.IMPORT, Action.CREATE).isEmpty();
             checks = List.of(new Check(
                     Check.SECOND_OWNER,
-                    claims ? Check.Verdict.FAIL : Check.Verdict.WARN,
+                    claims && isEnforced() ? Check.Verdict.FAIL : Check.Verdict.WARN,
                     "the ownership index cannot be read",
                     REPAIR,
                     "",
@@ -155,10 +175,19 @@ public final class OwnershipChecks {
                 .toList();
     }
 
-    private Check stillInUse(StackEntry self) throws IOException {
+    private Check stillInUse(StackRecord stack, StackEntry self) throws IOException {
         List<Finding> findings = new ArrayList<>();
         for (Inventory.Change change : self.latest().changes(Action.DESTROY, Action.REPLACE)) {
-            for (IndexView.User user : view.users(change.object())) {
+            ManagedObject object = change.object();
+            String lost = object.address() + (change.action() == Action.DESTROY ? " is destroyed: " : " is replaced: ");
+            for (IndexView.Owner other : view.owners(object.matchKeys())) {
+                if (!SharedTypes.isAdopted(object.type())
+                        && object.sameAs(other.object())
+                        && staysOwner(other, stack, self, true)) {
+                    findings.add(finding(lost + "it is also managed by ", other, self, false));
+                }
+            }
+            for (IndexView.User user : view.users(object)) {
                 if (!isSelfOrRemoved(user.stack(), self) && !isDestroyedToo(user, self)) {
                     String how = user.use().kind() == ObjectUse.Kind.LOOKS_UP ? " looks it up" : " holds its id";
                     String where = user.stack().inRepoOf(self)
@@ -166,12 +195,7 @@ public final class OwnershipChecks {
                                     + (run.find(user.stack().key()).isPresent() ? "" : ", and is not in this run")
                             : "";
                     String name = name(user.stack(), self);
-                    findings.add(new Finding(
-                            name,
-                            change.object().address()
-                                    + (change.action() == Action.DESTROY ? " is destroyed: " : " is replaced: ") + name
-                                    + how + where + ".",
-                            false));
+                    findings.add(new Finding(name, lost + name + how + where + ".", false));
                 }
             }
         }
@@ -211,7 +235,9 @@ public final class OwnershipChecks {
         for (ManagedObject object : self.latest().objects()) {
             for (IndexView.Owner other :
                     givenUp.contains(object) ? List.<IndexView.Owner>of() : view.owners(object.matchKeys())) {
-                if (object.sameAs(other.object()) && staysOwner(other, stack, self, true)) {
+                if (object.sameAs(other.object())
+                        && !isAccepted(object, other, self)
+                        && staysOwner(other, stack, self, true)) {
                     findings.add(finding(object.address() + " is also managed by ", other, self, false));
                 }
             }
@@ -227,23 +253,28 @@ public final class OwnershipChecks {
                 Check.SECOND_OWNER,
                 fails ? "it would manage the same objects as " : "it manages the same objects as ",
                 findings,
-                "Keep each object in one stack: give the other a removed block with destroy = false, and plan again.");
+                "Keep each object in one stack: give the other a removed block with destroy = false, and plan again. "
+                        + ACCEPT);
     }
 
     private void addClaim(Inventory.Change change, StackRecord stack, StackEntry self, List<Finding> findings)
             throws IOException {
         ManagedObject object = change.object();
         boolean creates = change.action() == Action.CREATE;
+        boolean fails = isEnforced() && !SharedTypes.isAdopted(object.type());
         String start = object.address() + (creates ? " would be created" : " would be imported");
         for (IndexView.Owner other : view.owners(creates ? object.creationKeys() : object.matchKeys())) {
             if ((creates ? object.wouldBe(other.object()) : object.sameAs(other.object()))
+                    && !isAccepted(object, other, self)
                     && staysOwner(other, stack, self, creates)) {
-                findings.add(finding(start + ", and is already managed by ", other, self, true));
+                findings.add(finding(start + ", and is already managed by ", other, self, fails));
             }
         }
         object.matchKeys()
                 .flatMap(key -> claimed.getOrDefault(key, List.of()).stream())
-                .filter(other -> !other.stack().sharesStateWith(self) && object.sameAs(other.object()))
+                .filter(other -> !other.stack().sharesStateWith(self)
+                        && object.sameAs(other.object())
+                        && !isAccepted(object, other, self))
                 .forEach(other -> findings.add(finding(start + ", and is also new to ", other, self, true)));
     }
 

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jenkins.plugins.stackorder.config.PolicyChecks.SecondOwner;
+import io.jenkins.plugins.stackorder.config.PolicyChecks.Strictness;
 import io.jenkins.plugins.stackorder.ownership.SampleIndex.Resource;
 import io.jenkins.plugins.stackorder.run.Check;
 import io.jenkins.plugins.stackorder.run.RunRecord;
@@ -243,6 +245,94 @@ class OwnershipIndexTest {
         assertThat(beforeApply(second).get("b")).contains("is already managed by a");
         assertThat(beforeApply(infra.plan(Map.of("a", List.of(SUBNET.planned("forget")), "b", imports))))
                 .isEmpty();
+    }
+
+    @Test
+    void theSettingsAcceptASecondOwnerAndTheMessageNamesThem() throws IOException {
+        infra.applied("old", SUBNET);
+        Map<String, List<Resource>> imports =
+                Map.of("new", List.of(resource("aws_subnet.b", "id", ID).planned("import")));
+        infra.inPull(1).with(new SecondOwner(Strictness.ENFORCED, List.of("aws_subnet.c"), List.of("aws_vpc")));
+        assertThat(checks(infra.plan(imports), "new"))
+                .contains("second-owner fail", "gates.second_owner.accept_addresses");
+
+        for (SecondOwner settings : List.of(
+                new SecondOwner(Strictness.ENFORCED, List.of("aws_subnet.a"), List.of()),
+                new SecondOwner(Strictness.ENFORCED, List.of("aws_subnet.b"), List.of()),
+                new SecondOwner(Strictness.ENFORCED, List.of(), List.of("aws_sub*")),
+                new SecondOwner(Strictness.OFF, List.of(), List.of()))) {
+            RunRecord run = infra.with(settings).plan(imports);
+            assertThat(checks(run, "new")).isEmpty();
+            assertThat(beforeApply(run)).isEmpty();
+        }
+        RunRecord advised = infra.with(new SecondOwner(Strictness.ADVISORY, List.of(), List.of()))
+                .plan(imports);
+        assertThat(checks(advised, "new")).contains("second-owner warn");
+        assertThat(beforeApply(advised)).isEmpty();
+    }
+
+    @Test
+    void whatStacksShareOnPurposeIsNotRefusedButItsLossIsWarnedOf() throws IOException {
+        Resource service = resource(
+                "google_project_service.run",
+                "id",
+                "shop/run.googleapis.com",
+                "project",
+                "shop",
+                "service",
+                "run.googleapis.com");
+        Resource table = resource(
+                "aws_default_route_table.main", "id", "rtb-0123abcd", "default_route_table_id", "rtb-0123abcd");
+        infra.applied("a", service, table);
+
+        RunRecord run =
+                infra.plan(Map.of("b", List.of(service.planned("create")), "c", List.of(table.planned("create"))));
+        assertThat(checks(run, "b")).isEmpty();
+        assertThat(checks(run, "c")).startsWith("second-owner warn");
+        assertThat(beforeApply(run)).isEmpty();
+
+        infra.applied("b", service, table);
+        assertThat(checks(infra.plan(Map.of("b", List.of(service.planned("delete"), table.planned("delete")))), "b"))
+                .contains("still-in-use warn", "google_project_service.run is destroyed: it is also managed by a")
+                .doesNotContain("aws_default_route_table");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "aws_route53_record, Z1D633PJN98FT9_www_A, zone_id Z1D633PJN98FT9 name www type A, type",
+        "aws_route53_record, Z1D633PJN98FT9_www_A_eu, zone_id Z1D633PJN98FT9 name www type A set_identifier eu, set_identifier",
+        "google_dns_record_set, projects/p/managedZones/z/rrsets/a.b./A, managed_zone z name a.b. type A, type",
+        "aws_cloudwatch_event_target, nightly-run, event_bus_name default rule nightly target_id run, target_id",
+        "aws_cloudwatch_log_subscription_filter, cwlsf-123, log_group_name app name all, log_group_name",
+        "aws_sns_topic_policy, arn:aws:sns:eu-west-1:111111111111:t, arn arn:aws:sns:eu-west-1:111111111111:t, arn"
+    })
+    void aCreateThatWouldOverwriteAnotherStacksObjectFails(String type, String id, String arguments, String differing)
+            throws IOException {
+        infra.applied("a", resource(type + ".x", ("id " + id + " " + arguments).split(" ")));
+        String others = arguments.replace(differing + " ", differing + " other");
+
+        RunRecord run = infra.inPull(1)
+                .plan(Map.of(
+                        "same",
+                                List.of(resource(type + ".x", arguments.split(" "))
+                                        .planned("create")),
+                        "other",
+                                List.of(resource(type + ".x", others.split(" ")).planned("create"))));
+
+        assertThat(checks(run, "same")).contains("second-owner fail", "already managed by a");
+        assertThat(checks(run, "other")).isEmpty();
+    }
+
+    @Test
+    void aRecordIsTheSameUnderItsFullNameAndFromAnotherAccount() throws IOException {
+        String zone = "Z1D633PJN98FT9";
+        infra.applied(
+                "dns/a",
+                resource("aws_route53_record.x", "zone_id", zone, "name", "www", "fqdn", "www.acme.test", "type", "A"));
+        Resource full = resource("aws_route53_record.x", "zone_id", zone, "name", "WWW.acme.test.", "type", "A");
+
+        assertThat(checks(infra.plan(Map.of("app/b", List.of(full.planned("create")))), "app/b"))
+                .contains("second-owner fail");
     }
 
     private Map<String, String> beforeApply(RunRecord plans) {

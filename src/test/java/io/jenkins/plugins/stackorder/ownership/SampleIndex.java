@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.config.PlanOutput;
+import io.jenkins.plugins.stackorder.config.PolicyChecks;
 import io.jenkins.plugins.stackorder.config.RunPolicy;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.graph.Reason;
@@ -49,6 +50,7 @@ public final class SampleIndex {
     private final Path file;
     private final String build;
     private int pull;
+    private RunPolicy policy = RunPolicy.DEFAULT;
     private List<String> removed = List.of();
 
     /**
@@ -107,6 +109,13 @@ public final class SampleIndex {
 
     SampleIndex inPull(int number) {
         pull = number;
+        return this;
+    }
+
+    SampleIndex with(PolicyChecks.SecondOwner settings) {
+        PolicyChecks none = PolicyChecks.NONE;
+        policy = policy.withPolicyChecks(new PolicyChecks(
+                none.conftest(), none.checkov(), none.infracost(), none.protect(), List.of(), "", settings));
         return this;
     }
 
@@ -224,7 +233,7 @@ public final class SampleIndex {
                         new SourceCommit(repo.name(), "c".repeat(40), ""),
                         new RunOrigin("ann", build, Trigger.MANUAL, pull),
                         id,
-                        RunPolicy.DEFAULT,
+                        policy,
                         removed,
                         Instant.now()),
                 "worker",

@@ -53,6 +53,8 @@ class SchemaTest {
             stackorder | false | gates: {conftest: {policies: [../a]}}
             stackorder | false | gates: {infracost: {max_monthly_increase: -1}}
             stackorder | false | gates: {protect: {addresses: [main]}}
+            stackorder | true  | gates: {second_owner: {mode: advisory, accept_types: [a_*], accept_addresses: [a_b.c]}}
+            stackorder | false | gates: {second_owner: {accept_addresses: [main]}}
             stackorder | true  | terragrunt: {root: ., include_dependents: false, exclude: [a/*]}
             stackorder | false | terragrunt: {include_dependents: true}
             stackorder | false | terragrunt: {root: ../a}

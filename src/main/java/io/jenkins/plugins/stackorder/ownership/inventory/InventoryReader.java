@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -181,8 +182,9 @@ public final class InventoryReader {
                             .planned()
                             .filter(planned -> before.filter(old -> old.arguments()
                                                     .isEmpty()
-                                            ? !old.name().isEmpty()
-                                                    && old.name().equals(planned.name())
+                                            ? (!old.name().isEmpty()
+                                                            && old.name().equals(planned.name()))
+                                                    || !Collections.disjoint(old.ids(), planned.ids())
                                             : planned.arguments()
                                                     .entrySet()
                                                     .containsAll(old.arguments().entrySet()))

@@ -191,8 +191,9 @@ record ResourceValues(String address, String type, JsonNode values) {
     private List<String> ownIds() {
         return isPartOfAnother()
                 ? List.of()
-                : idValues()
-                        .flatMap(id -> ResourceIds.global(id).stream())
+                : Stream.concat(
+                                idValues().flatMap(id -> ResourceIds.global(id).stream()),
+                                CompositeKeys.ids(type, values))
                         .distinct()
                         .toList();
     }
@@ -214,6 +215,9 @@ record ResourceValues(String address, String type, JsonNode values) {
     }
 
     private String name(List<String> ids) {
+        if (CompositeKeys.identify(type)) {
+            return CompositeKeys.name(type, values).orElse("");
+        }
         String name = text(UNIQUE_ARGUMENTS.getOrDefault(type, "id"));
         return ResourceIds.identifies(type, name)
                         && ResourceIds.global(name).filter(ids::contains).isEmpty()
@@ -223,6 +227,7 @@ record ResourceValues(String address, String type, JsonNode values) {
 
     static boolean mayNameParent(String type, String attribute) {
         return !UNIQUE_ARGUMENTS.containsKey(type)
+                && !CompositeKeys.identify(type)
                 && (NOUNS.contains(attribute) || PARENT.matcher(attribute).matches());
     }
 
@@ -254,6 +259,9 @@ record ResourceValues(String address, String type, JsonNode values) {
 
     /** The arguments that make up the id. None if a part of it is generated, as equal arguments then give another object. */
     private Map<String, String> idArguments() {
+        if (CompositeKeys.identify(type)) {
+            return Map.of();
+        }
         String id = text("id");
         Map<String, String> chosen = new TreeMap<>();
         List<String> open =
