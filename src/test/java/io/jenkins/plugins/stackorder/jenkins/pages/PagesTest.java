@@ -93,6 +93,27 @@ class PagesTest extends PagesTestBase {
     }
 
     @Test
+    void theRootOfARepositoryIsAStackOnEveryPage() throws Exception {
+        SampleStore samples = new SampleStore(store, "acme/root", "root")
+                .stack(".")
+                .stack("app", ".")
+                .graph(SampleRepositories.MAIN, Graphs.Rank.DEFAULT_BRANCH)
+                .changes(".", resource("create", "r.top"));
+        createOwningJob(samples.repo(), "root", true);
+        String run = page(samples.plan(Mode.PLAN, 0, "ann", Instant.now().minus(Duration.ofDays(5))));
+        String repo = "stackorder/repos/acme/root/";
+
+        browser.as("ann").open(run).click(".so-node[data-key='.']");
+        assertThat(browser.text(row("."))).contains("r.top");
+        browser.click(row(".") + " .so-tabs > a");
+        browser.await(".so-page", "needed by 1");
+        assertThat(browser.url()).endsWith(repo + "stack?key=.");
+        assertThat(browser.open(repo + "graph").texts(".so-node__name")).containsExactly(".", "app");
+        browser.open(repo + "stacks").click("tbody a[href$='key=.']");
+        browser.await(".so-page", "needed by 1");
+    }
+
+    @Test
     void theTableFiltersAndSortsAndFetchesTheDetailsOfALargeRun() throws Exception {
         SampleStore samples = new SampleStore(store, "acme/large", "large");
         IntStream.rangeClosed(1, 12)
