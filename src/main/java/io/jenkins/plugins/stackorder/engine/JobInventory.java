@@ -84,7 +84,8 @@ final class JobInventory {
                 planned.differences(),
                 Lists.concat(planned.checks(), new OwnershipChecks(repo, run).of(stack, inventory)),
                 planned.drift(),
-                planned.otherCauses(), planned.notLookedAhead());
+                planned.otherCauses(),
+                planned.notLookedAhead());
     }
 
     private Inventory record(Job job, List<String> masks, boolean real) throws IOException, InterruptedException {
@@ -115,6 +116,10 @@ final class JobInventory {
         variables.keySet().removeIf(name -> !LOGIN.matcher(name).matches());
         variables.putAll(job.stack().env().getOrDefault(Mode.PLAN, Map.of()));
         variables.keySet().removeIf(name -> name.startsWith("TF_VAR_"));
+        StackKinds.of(job.kindData())
+                .map(kind -> kind.assumedRole(job.kindData()))
+                .filter(role -> !role.isEmpty())
+                .ifPresent(role -> variables.put("AWS_ROLE_ARN", role.replaceFirst(":role/.*", "")));
         return Sha256.of(Json.MAPPER.writeValueAsBytes(List.of(
                 repo.name(),
                 stack.spec().environment(),

@@ -49,6 +49,11 @@ public interface StackKind extends StackSource {
         return Optional.empty();
     }
 
+    /** The role that the kind assumes for the stack's tool; empty if there is none, or it is not known. */
+    default String assumedRole(StackKindData kindData) {
+        return "";
+    }
+
     /** The directories of the code that the stack runs, besides its own and those of its modules. */
     default Set<String> codeDirectories(Stack stack) {
         return Set.of();

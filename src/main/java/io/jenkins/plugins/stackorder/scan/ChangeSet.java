@@ -262,7 +262,7 @@ final class ChangeSet {
         }
         if (configs.stream().anyMatch(RootConfig::propagateDependents)) {
             if (before != null) {
-                LostLookUps.addDependents(before, head.graph(), affectedStacks);
+                LostLookUps.addDependents(before, head, affectedStacks);
             }
             do {
                 affectedStacks.propagate(this::propagates);

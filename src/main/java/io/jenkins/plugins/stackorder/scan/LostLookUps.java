@@ -15,12 +15,14 @@ final class LostLookUps {
     private LostLookUps() {}
 
     /** Call it once the stacks that the change itself touches have been added. */
-    static void addDependents(Graph base, Graph head, AffectedStacks affectedStacks) {
+    static void addDependents(Graph base, Scan scan, AffectedStacks affectedStacks) {
+        Graph head = scan.graph();
         Set<String> touched = affectedStacks.keys();
         for (Stack old : base.stacks()) {
-            if (old.lookUps().isEmpty() || !head.has(old.key()) || touched.contains(old.key())) {
+            if (old.lookUps().isEmpty() || !head.has(old.key())) {
                 continue;
             }
+            boolean edited = touched.contains(old.key());
             Set<String> stillFinding = new HashSet<>();
             Set<String> targets = new HashSet<>();
             for (LookUp present : head.stack(old.key()).lookUps()) {
@@ -29,10 +31,14 @@ final class LostLookUps {
             }
             for (LookUp former : old.lookUps()) {
                 // Where the edge remains, it carries the change.
-                if (!targets.contains(former.target())) {
+                if (!edited && !targets.contains(former.target())) {
                     affectedStacks.add(old.key(), Reason.LOOKS_UP, former.target());
                 }
-                if (!stillFinding.contains(former.address())) {
+                // An edit of the stack may have dropped the data source, or pointed it elsewhere on purpose.
+                boolean unintended = !edited
+                        || (scan.unmatched().has(old.key(), former.address())
+                                && (touched.contains(former.target()) || !head.has(former.target())));
+                if (unintended && !stillFinding.contains(former.address())) {
                     affectedStacks.warn(Diagnostic.warning(
                             null,
                             "After this change, " + former.address() + " of " + old.key()

@@ -153,7 +153,7 @@ final class RepositoryScanner {
                                 .orElse(null),
                         warning.message()))
                 .toList();
-        return new Scan(config, new Graph(origin, stacks, code.modules(), edges, placed));
+        return new Scan(config, new Graph(origin, stacks, code.modules(), edges, placed), lookUps.unmatched());
     }
 
     private static void requireDistinct(List<ScannedCode> stacks) {

@@ -302,6 +302,47 @@ class LookUpsTest {
     }
 
     @Test
+    void anEditedDependentIsWarnedOfOnlyWhileItsDataSourceFindsNothing() throws IOException {
+        String edit = "locals { edited = true }\n";
+        repo.stack("db", parameter("resource", "/old"))
+                .stack("app", parameter("data", "/old"))
+                .branch();
+
+        repo.stack("app", edit, parameter("data", "/outside"));
+        assertThat(Monorepo.warnings(repo.sinceMain())).isEmpty();
+        repo.stack("app", edit, parameter("data", "/old"));
+        for (String upstream : List.of(edit, parameter("resource", "/new"))) {
+            assertThat(Monorepo.warnings(repo.stack("db", upstream).sinceMain()))
+                    .singleElement()
+                    .asString()
+                    .contains("may no longer find aws_ssm_parameter.p of stacks/db");
+        }
+        for (String dependent :
+                List.of(edit, parameter("data", "/new"), parameter("data", "/old") + parameter("resource", "/old"))) {
+            assertThat(Monorepo.warnings(repo.stack("app", dependent).sinceMain()))
+                    .isEmpty();
+        }
+    }
+
+    @Test
+    void anIamRoleGivesAUnitsAccount() throws IOException {
+        String unit =
+                "terraform { source = \"../../../modules/%s\" }\ninclude { path = find_in_parent_folders(\"account.hcl\") }\n";
+        repo.write("stackorder.yaml", "terragrunt:\n  root: live\n")
+                .write("modules/db/main.tf", parameter("resource", "/p"))
+                .write("modules/app/main.tf", parameter("data", "/p"));
+        for (String account : List.of("1", "2")) {
+            repo.write(
+                            "live/" + account + "/account.hcl",
+                            "iam_role = \"arn:aws:iam::" + account.repeat(12) + ":role/ci\"\n")
+                    .write("live/" + account + "/db/terragrunt.hcl", unit.formatted("db"))
+                    .write("live/" + account + "/app/terragrunt.hcl", unit.formatted("app"));
+        }
+
+        assertThat(repo.edges()).containsExactly("live/1/app -> live/1/db", "live/2/app -> live/2/db");
+    }
+
+    @Test
     void noValueAndNoSecretKeyIsKept() throws IOException {
         String named = "variable \"token\" {}\n";
         repo.write("stackorder.yaml", "env:\n  TF_VAR_token: s3cr3t-Value-1234\n")

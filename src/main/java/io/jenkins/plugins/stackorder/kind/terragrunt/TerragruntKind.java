@@ -110,6 +110,11 @@ public final class TerragruntKind implements StackKind {
     }
 
     @Override
+    public String assumedRole(StackKindData kindData) {
+        return UnitData.of(kindData).role();
+    }
+
+    @Override
     public Set<String> codeDirectories(Stack stack) {
         return stack.watches().stream()
                 .filter(watch -> watch.cause().equals(SOURCE_CAUSE))

@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.kind.terragrunt;
 
+import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.config.RenderedValue;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.StackConfig;
@@ -24,6 +25,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -130,10 +132,11 @@ final class Unit {
             directories.add(key());
         }
         List<String> generated = GeneratedCode.files(context, key(), configuration, walkResult);
+        Value role = iamRole();
         List<ScannedCode> code = (directories.isEmpty() && !generated.isEmpty() ? List.of(key()) : directories)
                 .stream()
-                        .map(directory ->
-                                context.code().scanStack(instance(List.of(), varFiles), directory, inputs, generated))
+                        .map(directory -> context.code()
+                                .scanStack(instance(List.of(), varFiles), directory, inputs, generated, role))
                         .toList();
         GivenBackend backend = new UnitBackend(evaluation, configuration, declared).find(code, allCodeScanned);
         UnitDependencies dependencies = new UnitDependencies(evaluation, configuration, units);
@@ -149,12 +152,23 @@ final class Unit {
                 incomplete || !allCodeScanned || code.stream().anyMatch(ScannedCode::incomplete),
                 inRepository(joined(walkResult.watches(), code, ScannedCode::watches)),
                 new TreeSet<>(joined(List.of(), code, ScannedCode::moduleDirectories)),
-                kindData(dependencies.unitData(incomplete), excludesFiles),
+                kindData(dependencies.unitData(incomplete, role.asString().orElse("")), excludesFiles),
                 DeclaredOutputs.ofAny(code.stream()
                                 .limit(directories.size())
                                 .map(ScannedCode::outputs)
                                 .toList())
                         .withInputs(new InputSources(configuration.unitFiles())::of));
+    }
+
+    /** Null if Terragrunt assumes none. The variable goes before the attribute. */
+    private Value iamRole() {
+        String given = instance(List.of(), List.of())
+                .settings()
+                .env()
+                .getOrDefault(Mode.PLAN, Map.of())
+                .getOrDefault("TG_IAM_ASSUME_ROLE", "");
+        Value role = given.isEmpty() ? configuration.attribute("iam_role") : Value.of(given);
+        return role.equals(Value.of("")) ? Value.NULL : role;
     }
 
     /** An excludes file affects a unit only by letting it in. */

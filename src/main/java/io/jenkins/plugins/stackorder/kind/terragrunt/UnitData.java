@@ -23,6 +23,7 @@ import java.util.TreeSet;
  * @param dependsOnVariables whether a variable of the build may give it other dependencies than the scan found
  * @param files those whose dependency blocks the scan has read
  * @param generations what has to be generated before it runs
+ * @param role its {@code iam_role}; empty if it has none, or that is not known
  */
 record UnitData(
         List<MockOutputs> mocks,
@@ -30,11 +31,13 @@ record UnitData(
         @JsonProperty("doubtful") boolean incomplete,
         @JsonProperty("guessed") boolean dependsOnVariables,
         @MayBeAbsent Set<String> files,
-        @MayBeAbsent List<Generation> generations) {
+        @MayBeAbsent List<Generation> generations,
+        @MayBeAbsent String role) {
 
     UnitData {
         files = new TreeSet<>(Objects.requireNonNullElse(files, Set.of()));
         generations = Objects.requireNonNullElse(generations, List.of());
+        role = Objects.requireNonNullElse(role, "");
     }
 
     static UnitData of(Job job) {
@@ -50,7 +53,7 @@ record UnitData(
     }
 
     UnitData withGenerations(List<Generation> needed) {
-        return new UnitData(mocks, expected, incomplete, dependsOnVariables, files, needed);
+        return new UnitData(mocks, expected, incomplete, dependsOnVariables, files, needed, role);
     }
 
     /**

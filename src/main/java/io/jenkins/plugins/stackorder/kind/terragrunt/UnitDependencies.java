@@ -88,8 +88,8 @@ final class UnitDependencies {
         return reads;
     }
 
-    UnitData unitData(boolean doubtful) {
-        return new UnitData(mocks, expected, doubtful, evaluation.hasAssumedUnsetVariable(), files, List.of());
+    UnitData unitData(boolean doubtful, String role) {
+        return new UnitData(mocks, expected, doubtful, evaluation.hasAssumedUnsetVariable(), files, List.of(), role);
     }
 
     /** @param parts the blocks of one name, the strongest first */

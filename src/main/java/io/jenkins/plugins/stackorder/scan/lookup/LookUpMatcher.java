@@ -55,6 +55,8 @@ public final class LookUpMatcher {
     private final Map<String, List<Question>> questions = new HashMap<>();
     private final Map<String, Set<String>> wanted = new HashMap<>();
 
+    private final UnmatchedDataSources unmatched = new UnmatchedDataSources(new HashMap<>(), new HashMap<>());
+
     public LookUpMatcher(MemoryBudget memory) {
         this.memory = memory;
         index = new ResourceIndex(memory);
@@ -78,6 +80,19 @@ public final class LookUpMatcher {
         }
     }
 
+    /** Notes a type of data source for which no stack has a resource. */
+    public void addUnmatchedType(StackInstance stack, String type) {
+        unmatched
+                .types()
+                .computeIfAbsent(stack.key(), absent -> new HashSet<>())
+                .add(type);
+    }
+
+    /** Complete for the stacks whose {@link #matches} were asked for. */
+    public UnmatchedDataSources unmatched() {
+        return unmatched;
+    }
+
     /** By type of resource, the arguments that a data source asks for. */
     public Map<String, Set<String>> wanted() {
         return wanted;
@@ -95,7 +110,7 @@ public final class LookUpMatcher {
     /** Without the data sources that find nothing, or something of the stack itself. */
     public List<Match> matches(String key) {
         List<Answer> answers = questions.getOrDefault(key, List.of()).stream()
-                .flatMap(question -> answer(question).stream())
+                .flatMap(question -> answerAndNote(question).stream())
                 .filter(answer -> !answer.found().all().isEmpty())
                 .toList();
         Map<EvaluatedBlock.Place, Set<String>> reached = new HashMap<>();
@@ -131,6 +146,18 @@ public final class LookUpMatcher {
                 byStack.keySet(),
                 answer.all(),
                 target -> lookUp(answer, target, byStack.get(target).all()));
+    }
+
+    private List<Answer> answerAndNote(Question question) {
+        List<Answer> answers = answer(question);
+        if (!answers.isEmpty()
+                && answers.stream().allMatch(answer -> answer.found().all().isEmpty())) {
+            unmatched
+                    .addresses()
+                    .computeIfAbsent(question.stack().key(), absent -> new HashSet<>())
+                    .add(question.block().address());
+        }
+        return answers;
     }
 
     private List<Answer> answer(Question question) {

@@ -69,12 +69,7 @@ final class BlockProvider {
 
     EvaluatedBlock.Place place() {
         return switch (provider) {
-            case "aws" ->
-                new EvaluatedBlock.Place(
-                        awsAccount(),
-                        setting("region", "AWS_REGION", "AWS_DEFAULT_REGION"),
-                        setting("profile", "AWS_PROFILE"),
-                        awsRole());
+            case "aws" -> awsPlace(module.evaluation().role());
             case "azurerm" ->
                 account(setting("subscription_id", "ARM_SUBSCRIPTION_ID").toLowerCase(Locale.ROOT));
             case "azuread" -> account(setting("tenant_id", "ARM_TENANT_ID").toLowerCase(Locale.ROOT));
@@ -84,6 +79,37 @@ final class BlockProvider {
                 new EvaluatedBlock.Place("", "", setting("config_context", "KUBE_CTX"), EvaluatedBlock.Role.UNSAID);
             default -> account("");
         };
+    }
+
+    private EvaluatedBlock.Place awsPlace(Value role) {
+        String region = setting("region", "AWS_REGION", "AWS_DEFAULT_REGION");
+        String account = awsAccount();
+        if (role instanceof Value.Null || choosesCredentials()) {
+            return new EvaluatedBlock.Place(account, region, setting("profile", "AWS_PROFILE"), awsRole());
+        }
+        account = account.isEmpty() ? accountOf(role.asString().orElse("")) : account;
+        return new EvaluatedBlock.Place(
+                account,
+                region,
+                "",
+                account.isEmpty() ? EvaluatedBlock.Role.IN_UNKNOWN_ACCOUNT : EvaluatedBlock.Role.UNSAID);
+    }
+
+    /** Whether it may not work with the credentials that the tool starts with. */
+    private boolean choosesCredentials() {
+        return nested("assume_role", "role_arn").isPresent()
+                || !setting("profile").isEmpty()
+                || block.filter(found -> found.attribute("access_key").isPresent()
+                                || found.bodies().stream()
+                                        .flatMap(body -> body.blocks("dynamic", 1).stream())
+                                        .anyMatch(dynamic ->
+                                                dynamic.labels().get(0).equals("assume_role")))
+                        .isPresent();
+    }
+
+    private static String accountOf(String role) {
+        Matcher account = ROLE_ACCOUNT.matcher(role);
+        return account.lookingAt() ? account.group(1) : "";
     }
 
     private static EvaluatedBlock.Place account(String account) {
@@ -111,12 +137,11 @@ final class BlockProvider {
             return ids.values().get(0).asString().orElse("");
         }
         // Of a chain of roles, the last one acts.
-        Matcher account = ROLE_ACCOUNT.matcher(nested("assume_role", "role_arn")
+        return accountOf(nested("assume_role", "role_arn")
                 .map(arn -> module.evaluate(arn, module)
                         .asString()
                         .orElseGet(() -> FileReads.knownStart(arn, module, module)))
                 .orElse(""));
-        return account.lookingAt() ? account.group(1) : "";
     }
 
     /** Empty if it is not known. The variables count where the block does not set it. */

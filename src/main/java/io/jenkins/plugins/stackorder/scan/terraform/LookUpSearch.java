@@ -46,6 +46,7 @@ public final class LookUpSearch {
             String directory,
             Value inputs,
             List<String> generated,
+            Value role,
             BlockTypes types,
             Set<String> modules) {
         long bytes() {
@@ -100,6 +101,11 @@ public final class LookUpSearch {
         Set<String> managed = new HashSet<>();
         roots.forEach(root -> types(root).forEach(types -> managed.addAll(types.resources())));
         Predicate<String> mayFind = type -> Rules.of(type).stream().anyMatch(rule -> managed.contains(rule.resource()));
+        roots.forEach(root -> types(root)
+                .flatMap(types -> types.dataSources().stream())
+                .distinct()
+                .filter(mayFind.negate())
+                .forEach(type -> matcher.addUnmatchedType(root.stack(), type)));
         roots.forEach(root -> search(root, true, mayFind));
         roots.forEach(root -> search(root, false, matcher.wanted()::containsKey));
         code.releaseAll();

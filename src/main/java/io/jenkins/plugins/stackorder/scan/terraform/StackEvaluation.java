@@ -15,13 +15,15 @@ final class StackEvaluation {
     private final TerraformCode code;
     private final StackInstance stack;
     private final RootModule root;
+    private final Value role;
     private final WalkResult result;
     private final Budget budget = new Budget();
     private final RootInputs inputs;
     private long instancesLeft = MAX_INSTANCES;
     private int nestedNames;
 
-    StackEvaluation(TerraformCode code, StackInstance stack, RootModule root, WalkResult result) {
+    StackEvaluation(TerraformCode code, StackInstance stack, RootModule root, Value role, WalkResult result) {
+        this.role = role;
         this.code = code;
         this.stack = stack;
         this.root = root;
@@ -49,6 +51,11 @@ final class StackEvaluation {
         } finally {
             nestedNames--;
         }
+    }
+
+    /** The ARN of the AWS role that is assumed before the tool starts, or null. */
+    Value role() {
+        return role;
     }
 
     /** The workspace that is selected. */

@@ -114,14 +114,18 @@ public final class TerraformCode {
      * @param inputs an object with the weakest values of its variables
      */
     public ScannedCode scanStack(StackInstance stack, String directory, Value inputs) {
-        return scanStack(stack, directory, inputs, List.of());
+        return scanStack(stack, directory, inputs, List.of(), Value.NULL);
     }
 
-    /** @param generated files of the tree that join those of the directory, and replace the ones of their names */
-    public ScannedCode scanStack(StackInstance stack, String directory, Value inputs, List<String> generated) {
+    /**
+     * @param generated files of the tree that join those of the directory, and replace the ones of their names
+     * @param role the ARN of the AWS role that is assumed before the tool starts, or null
+     */
+    public ScannedCode scanStack(
+            StackInstance stack, String directory, Value inputs, List<String> generated, Value role) {
         RootModule root = new RootModule(tree, tree.resolve(directory).path(), absoluteRoot);
         WalkResult result = new WalkResult(stack.key(), warnings);
-        StackEvaluation evaluation = new StackEvaluation(this, stack, root, result);
+        StackEvaluation evaluation = new StackEvaluation(this, stack, root, role, result);
         ModuleInstance top = rootInstance(evaluation, inputs, generated);
         OwnBackend backend = new OwnBackend(top, errors::add);
         StateReads stateReads = new StateReads(evaluation, backend.address());
@@ -134,7 +138,7 @@ public final class TerraformCode {
                         || !stateReads.remoteStates().isEmpty()
                         || !stateReads.sharedOutputs().isEmpty());
         LookUpSearch.Root scanned = new LookUpSearch.Root(
-                stack, root.directory(), inputs, generated, top.code().types(), result.modules());
+                stack, root.directory(), inputs, generated, role, top.code().types(), result.modules());
         tree.memory().hold(backend.location(), scanned.bytes());
         roots.add(scanned);
         files.endStack();
@@ -216,6 +220,7 @@ public final class TerraformCode {
                 this,
                 stack,
                 new RootModule(tree, root.directory(), absoluteRoot),
+                root.role(),
                 new WalkResult(stack.key(), warnings));
         return rootInstance(evaluation, root.inputs(), root.generated());
     }
