@@ -1,6 +1,10 @@
 package io.jenkins.plugins.stackorder.cli;
 
+import io.jenkins.plugins.stackorder.support.process.ProcessRunner;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 
 /** Runs several commands in one JVM, so that the launcher can archive the classes that they load. */
 public final class ClassListWarmup {
@@ -11,7 +15,9 @@ public final class ClassListWarmup {
         Terminal terminal = Terminal.system();
         for (String command : commands) {
             if (command.startsWith("git ")) {
-                new ProcessBuilder(command.split(" ")).inheritIO().start().waitFor();
+                ProcessRunner.inheriting(Path.of("."), List.of(), Map.of())
+                        .startOnOwnStreams(List.of(command.split(" ")))
+                        .waitFor();
             } else {
                 Main.run(terminal, command.split(" "));
             }
