@@ -4,6 +4,7 @@ import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.lifecycle.RunCancellation;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunReport;
+import io.jenkins.plugins.stackorder.store.RepoStore;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -19,8 +20,11 @@ final class CancelCommand extends Subcommand {
 
     @Override
     int run(CommandContext context) throws IOException {
-        RunCancellation cancellation = new RunCancellation(context.records());
+        RepoStore records = context.records();
+        RunCancellation cancellation = new RunCancellation(records);
         RunRecord run = cancellation.cancel(id == null ? cancellation.onlyRunning() : id, context.actor());
+        // The jobs of a killed command have no worker that would find the request.
+        new LocalRecovery(context.home(), records, context.terminal()).collect();
         context.print(
                 () -> RunReport.of(run),
                 () -> "The " + run.mode() + " is asked to stop. \"stackorder runs " + run.id()

@@ -91,6 +91,18 @@ class FaultsTest extends CliTestBase {
     }
 
     @Test
+    void cancelReachesTheJobOfAKilledCommand() throws Exception {
+        applyUntilHeld("").destroyForcibly().waitFor();
+
+        cli.run("cancel").exits(0);
+
+        Shell.await(
+                "the tool has stopped",
+                () -> !Files.exists(repo.root().resolve("stacks/a/.terraform.tfstate.lock.info")));
+        assertThat(repo.state("a")).contains("\"first\"");
+    }
+
+    @Test
     void aResultIsCollectedAfterItsCloneWasMoved() throws Exception {
         open().stack("a", Repo.running("held", holds("a"))).commit();
         Process process = cli.start(temp.resolve("log"), "apply", "--yes", "--local", "--stack", "stacks/a");
