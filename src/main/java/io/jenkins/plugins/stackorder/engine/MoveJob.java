@@ -80,7 +80,7 @@ final class MoveJob {
     /** The code of a removed stack is checked out elsewhere, so a local state has to be named where it lies. */
     static List<String> backendConfig(StackSpec spec, ScannedStack scanned, String root) {
         if (spec.relations().moves().codeCommit(spec.destroyFrom()).isEmpty()
-                || scanned.kindData().kind() != StackKindData.Kind.PLAIN
+                || !scanned.kindData().kind().equals(StackKindData.Kind.PLAIN)
                 || !scanned.backend().type().equals("local")) {
             return List.of();
         }

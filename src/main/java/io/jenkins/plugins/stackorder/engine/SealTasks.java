@@ -32,6 +32,7 @@ final class SealTasks {
             Path code = JobTasks.codeRoot(root, job);
             if (!job.destroyFrom().isEmpty()) {
                 new JobTasks.CheckOut(job.destroyFrom(), code.toString()).perform(root);
+                LocalStates.link(root, code, job);
             } else if (job.phase() == Phase.APPLY && review.namesAnotherCheckoutThan(code)) {
                 return new BeginResult(new SharedCheckout.BeginResult(Map.of(), List.of()), true);
             }

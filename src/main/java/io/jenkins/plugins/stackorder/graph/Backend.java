@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.graph;
 
 import edu.umd.cs.findbugs.annotations.CheckForNull;
 import java.util.Map;
+import java.util.Optional;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
@@ -23,6 +24,13 @@ public record Backend(
     /** @param key what the identity of the state object probably ends with */
     public static Backend unknown(String key) {
         return new Backend(UNKNOWN, Map.of("key", key), null);
+    }
+
+    /** The file of a local state: absolute, or from the repository root. */
+    public Optional<String> localPath() {
+        return Optional.ofNullable(stateId)
+                .filter(id -> id.startsWith("local:"))
+                .map(id -> id.split(":", 2)[1]);
     }
 
     /** Whether this unknown backend may be the one with that state object. */

@@ -70,7 +70,13 @@ class AuthoredStacksTest extends CliTestBase {
         Files.delete(repo.root().resolve(".states/dev/apps/network/terraform.tfstate"));
         cli.run("drift", "--stack", "apps/network").exits(ExitCode.FOUND);
 
-        assertThat(cli.run("destroy", "apps/shop").onlyMessage(3)).contains("is still needed by stacks/monitoring.");
+        repo.git("rm", "-rq", "apps/shop", "stacks");
+        repo.commit();
+        assertThat(cli.run("destroy", "apps/shop", "stacks/monitoring")
+                        .exits(ExitCode.OK)
+                        .out())
+                .containsPattern("apps/shop:operations +planned +1 to destroy")
+                .containsPattern("apps/shop +planned +5 to destroy");
     }
 
     @Test

@@ -87,6 +87,14 @@ class TerragruntTest extends CliTestBase {
         assertLinked("c", "b");
         assertThat(repo.git("status", "--porcelain")).isEmpty();
         if (tool == Tool.TOFU) {
+            unit("c");
+            repo.commit();
+            cli.run("apply", "--yes", "--local", "--stack", "stacks/c").exits(0);
+            repo.git("rm", "-rq", "stacks/c");
+            repo.commit();
+            cli.run("destroy", "stacks/c").exits(0);
+            cli.apply().exits(0);
+            assertThat(state("c").path("resources")).isEmpty();
             return;
         }
 

@@ -30,7 +30,9 @@ class UndoTest extends CliTestBase {
     void destroysLiveAndRemovedStacksDependentsFirst() {
         open(Tool.TERRAFORM).stack("net", Repo.resource("net", "1"), Repo.output("id", "terraform_data.net.id"));
         stack("app", Repo.reads("net"), Repo.output("net", Repo.from("net", "id")));
-        stack("web").dependsOn("web", "app").commit();
+        stack("web", Repo.reads("net"), Repo.resource("reader", Repo.from("net", "id")))
+                .dependsOn("web", "app")
+                .commit();
         cli.deployAll();
         assertThat(cli.run("destroy", "stacks/net", "stacks/app").onlyMessage(ExitCode.REFUSED))
                 .contains("stacks/app is still needed by stacks/web.");

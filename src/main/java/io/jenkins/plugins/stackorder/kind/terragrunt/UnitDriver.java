@@ -80,6 +80,7 @@ final class UnitDriver implements JobDriver, PlannedOutputsConsumer {
                                 "tool=" + job.stack().tool(),
                                 "phase=" + job.phase(),
                                 "cache_name=" + JobScript.quote(cacheName(Utf8Path.text(place))),
+                                "linked_state=" + JobScript.quote(linkedState(root, job)),
                                 "state_in_cache=" + JobScript.quote(STATE_IN_CACHE))
                         .collect(Collectors.joining("\n", "", "\n"));
         Path script = file(job, SCRIPT);
@@ -98,6 +99,19 @@ final class UnitDriver implements JobDriver, PlannedOutputsConsumer {
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("Every Java runtime has SHA-1", e);
         }
+    }
+
+    /**
+     * Where the local state of a removed unit lies, if the job's code has a link to it; else empty. A saved plan names
+     * its state, and the link is gone with the plan's job.
+     */
+    private static String linkedState(Path root, Job job) throws IOException {
+        Optional<Path> link = job.backend()
+                .localPath()
+                .filter(path -> !job.destroyFrom().isEmpty())
+                .map(path -> root.resolve(Utf8Path.of(path)))
+                .filter(Files::isSymbolicLink);
+        return link.isPresent() ? Utf8Path.text(link.get().toRealPath()) : "";
     }
 
     @Override

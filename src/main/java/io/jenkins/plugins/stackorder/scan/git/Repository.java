@@ -276,6 +276,11 @@ public final class Repository {
                 .toArray(String[]::new));
     }
 
+    /** The files that git does not track, ignored or not, and that match a pattern whose {@code *} spans directories. */
+    public List<String> untracked(String pattern) throws IOException {
+        return git.fields("ls-files", "-z", "--others", "--", pattern);
+    }
+
     /** The last commits up to HEAD that have changed a file at or below these paths, the newest first. */
     public List<String> lastChanges(List<String> paths, int most) throws IOException {
         return git.require(Stream.concat(

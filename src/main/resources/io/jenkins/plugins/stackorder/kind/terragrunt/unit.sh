@@ -195,6 +195,7 @@ for_unit() {
     rm -rf .terraform/terraform.tfstate .terraform/providers
     ln -s "$data/providers" .terraform/providers
     [ -e "$job/initialised" ] || use_reviewed_code
+    if [ -n "$linked_state" ]; then set -- "$@" "-backend-config=path=$linked_state"; fi
   elif [ "$1" = plan ]; then
     note_plan_options "$@"
     if [ "$tool" = tofu ]; then checksum_variables; fi
