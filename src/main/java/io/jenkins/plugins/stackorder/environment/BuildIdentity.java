@@ -53,4 +53,6 @@ public interface BuildIdentity {
 
     /** Empty if there is no such user any more, or if the user may no longer approve. */
     Optional<JenkinsUser> approver(String id);
+
+    GitHubLogins logins();
 }

@@ -49,6 +49,7 @@ public final class CheckpointApprovals {
 
     /**
      * Why a user cannot approve or reject now, if there is a reason. An approver may always reject their own change.
+     * It does not ask GitHub, so {@link #decide} can still refuse.
      */
     public Optional<String> whyCannotDecide(
             RunRecord run, ApprovalCheckpoint checkpoint, JenkinsUser user, boolean approve) {
@@ -80,22 +81,54 @@ public final class CheckpointApprovals {
                 : Optional.empty();
     }
 
+    private boolean needsLogins(RunRecord run, ApprovalCheckpoint checkpoint) {
+        return checkpoint.sequenceApproval() == null
+                ? environments
+                        .apply(checkpoint.environment())
+                        .filter(environment ->
+                                environment.needsLogins(run.spec().origin()))
+                        .isPresent()
+                : !checkpoint.interested().isEmpty();
+    }
+
+    /** Why a user cannot be told apart from the authors of a change, if that is so. */
+    static Optional<String> whyLoginIsUnknown(String id, GitHubLogins logins) {
+        String fix = "an administrator to list " + id
+                + " under Manage Jenkins > System > Stackorder environments > GitHub logins.";
+        try {
+            return logins.isKnown(id)
+                    ? Optional.empty()
+                    : Optional.of("The GitHub login of " + id + " is not known, so this could be their own change. Ask "
+                            + fix);
+        } catch (IOException e) {
+            return Optional.of("GitHub could not be asked whether " + id
+                    + " is a login with write access. Try again, or ask " + fix);
+        }
+    }
+
     /**
      * A decision holds for one run, and so for one commit and one set of plans.
      *
      * @throws Refusal if it does not count
      */
     public ApprovalCheckpoint decide(
-            String runId, String environment, JenkinsUser user, boolean approve, String comment) throws IOException {
+            String runId, String environment, JenkinsUser user, GitHubLogins logins, boolean approve, String comment)
+            throws IOException {
         String note = Excerpt.of(
                         new Redactor(List.of())
                                 .redact(comment.replaceAll("[\\p{Cc}\\s]+", " ").strip()),
                         COMMENT_LIMIT)
                 .text();
+        // Before the lock, so that a slow GitHub does not hold up the repository's runs.
+        RunRecord before = repo.runs().get(runId);
+        Optional<String> unknownLogin = approve && needsLogins(before, find(before, environment))
+                ? whyLoginIsUnknown(user.id(), logins)
+                : Optional.empty();
         return repo.exclusively(() -> {
             RunRecord run = repo.runs().get(runId);
             ApprovalCheckpoint checkpoint = find(run, environment);
-            Optional<String> reason = whyCannotDecide(run, checkpoint, user, approve);
+            Optional<String> reason =
+                    whyCannotDecide(run, checkpoint, user, approve).or(() -> unknownLogin);
             repo.audit()
                     .append(
                             user.id(),

@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.environment;
 
 import io.jenkins.plugins.stackorder.run.ApprovalCheckpoint;
 import io.jenkins.plugins.stackorder.run.EligibleApprovers;
+import io.jenkins.plugins.stackorder.run.RunOrigin;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -90,7 +91,12 @@ public record Environment(
         return new EligibleApprovers(approvers, List.copyOf(barred));
     }
 
-    /** Whether this user's approval counts. */
+    /** Whether an approver has to be told apart from people on GitHub. A plain job has only Jenkins users. */
+    boolean needsLogins(RunOrigin origin) {
+        return !selfApproval && origin.cameFromGitHub();
+    }
+
+    /** Whether this user's approval counts, as far as their names go. */
     boolean acceptsApprovalBy(JenkinsUser user, ApprovalCheckpoint checkpoint) {
         return user.isInUsersOrGroups(approvers) && (selfApproval || !user.hasIdOrLoginIn(checkpoint.interested()));
     }

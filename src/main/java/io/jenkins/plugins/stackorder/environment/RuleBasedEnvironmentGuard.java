@@ -98,7 +98,7 @@ public final class RuleBasedEnvironmentGuard implements EnvironmentGuard {
             if (reason.isPresent()) {
                 throw new Refusal(reason.get());
             }
-            if (!isFromGitHub(request.origin())) {
+            if (!request.origin().cameFromGitHub()) {
                 requireOwnPlans(request.source().repo(), scope);
             }
             return checkpoints(rules, request, scope.selected());
@@ -184,15 +184,8 @@ public final class RuleBasedEnvironmentGuard implements EnvironmentGuard {
         }
     }
 
-    /**
-     * Whether the apply was requested for a pull request or the default branch, so that GitHub can be asked about it.
-     */
-    private static boolean isFromGitHub(RunOrigin origin) {
-        return origin.pull() > 0 || origin.trigger() != Trigger.MANUAL;
-    }
-
     private ApplyAuthorization requireAuthorization(RunOrigin origin, SourceCommit source, List<StackRecord> stacks) {
-        if (!isFromGitHub(origin)) {
+        if (!origin.cameFromGitHub()) {
             return new ApplyAuthorization(
                     List.of(),
                     stacks.stream()
@@ -241,7 +234,7 @@ public final class RuleBasedEnvironmentGuard implements EnvironmentGuard {
             return Optional.of(
                     "This build is a replay or a restart, so its script may not be the reviewed one. Start a new apply.");
         }
-        if (!isFromGitHub(origin) && !rules.trustedJobs().matches(buildIdentity.job())) {
+        if (!origin.cameFromGitHub() && !rules.trustedJobs().matches(buildIdentity.job())) {
             return Optional.of(source.repo() + " is applied through pull requests, and " + buildIdentity.job()
                     + " is not one of its trusted jobs. Comment \"stackorder apply\" on a pull request.");
         }
@@ -426,14 +419,7 @@ public final class RuleBasedEnvironmentGuard implements EnvironmentGuard {
             throw new Refusal("This agent may not apply to " + environment.name() + ".");
         }
         requireBranch(environment);
-        if (checkpoint.approvers().stream()
-                        .flatMap(id -> buildIdentity.approver(id).stream())
-                        .filter(user -> environment.acceptsApprovalBy(user, checkpoint))
-                        .count()
-                < environment.requiredApprovals()) {
-            throw new Refusal(
-                    "The approvals of " + environment.name() + " no longer meet its rules. Ask for the apply again.");
-        }
+        requireApprovals(environment, checkpoint, run.spec().origin());
         if (!new StackLocks(store.repo(run.spec().source().repo())).holds(run.id(), stack.key())) {
             throw new Refusal("Somebody released this run's lock on " + stack.key() + ".");
         }
@@ -442,6 +428,28 @@ public final class RuleBasedEnvironmentGuard implements EnvironmentGuard {
         if (!now.equalsIgnoreCase(checkpoint.environment())) {
             throw new Refusal("The default branch has moved " + stack.key() + " to " + now
                     + " since this apply began. Ask for it again.");
+        }
+    }
+
+    private void requireApprovals(Environment environment, ApprovalCheckpoint checkpoint, RunOrigin origin) {
+        List<String> reasons = new ArrayList<>();
+        int counted = 0;
+        for (String id : checkpoint.approvers()) {
+            if (buildIdentity
+                    .approver(id)
+                    .filter(user -> environment.acceptsApprovalBy(user, checkpoint))
+                    .isPresent()) {
+                Optional<String> unknown = environment.needsLogins(origin)
+                        ? CheckpointApprovals.whyLoginIsUnknown(id, buildIdentity.logins())
+                        : Optional.empty();
+                unknown.ifPresent(reasons::add);
+                counted += unknown.isEmpty() ? 1 : 0;
+            }
+        }
+        if (counted < environment.requiredApprovals()) {
+            reasons.add("Ask for the apply again.");
+            throw new Refusal("The approvals of " + environment.name() + " no longer meet its rules. "
+                    + String.join(" ", reasons));
         }
     }
 

@@ -73,6 +73,9 @@ public abstract class ScmIntegration implements ExtensionPoint {
     public abstract ApplyAuthorization currentAuthorization(
             Run<?, ?> build, RunOrigin origin, SourceCommit source, List<StackRecord> stacks) throws IOException;
 
+    /** Asks the code host whether a login can write to the repository of a build. */
+    public abstract boolean canWrite(Run<?, ?> build, String login) throws IOException;
+
     /** Fetches a commit into a build's checkout, with the credentials of {@code checkout scm}. A failure is only logged. */
     public abstract void fetch(Run<?, ?> build, String commit, FilePath checkout, EnvVars environment, TaskListener log)
             throws IOException, InterruptedException;

@@ -16,6 +16,11 @@ public record RunOrigin(String actor, String build, Trigger trigger, int pull) {
         this(actor, build, Trigger.MANUAL, 0);
     }
 
+    /** Whether it was requested for a pull request or the default branch, so that GitHub can be asked about it. */
+    public boolean cameFromGitHub() {
+        return pull > 0 || trigger != Trigger.MANUAL;
+    }
+
     @Override
     public String toString() {
         return pull > 0 ? "PR #" + pull : build.isEmpty() ? actor : build;

@@ -83,10 +83,10 @@ class DeploymentPullTest extends PullRequestServiceTestBase {
 
         CheckpointApprovals approvals = new CheckpointApprovals(fixture.records);
         String gate = DeploymentBuilder.FILE + "#release";
-        assertThatThrownBy(
-                        () -> approvals.decide(held.id(), gate, new JenkinsUser("bob", "bob", "bob"::equals), true, ""))
+        assertThatThrownBy(() -> approvals.decide(
+                        held.id(), gate, new JenkinsUser("bob", "bob", "bob"::equals), id -> false, true, ""))
                 .hasMessageContaining("bob is not an approver");
-        approvals.decide(held.id(), gate, new JenkinsUser("cat", "cat", "cat"::equals), true, "");
+        approvals.decide(held.id(), gate, new JenkinsUser("cat", "cat", "cat"::equals), id -> false, true, "");
         assertThat(work(worker, never -> false).status()).isEqualTo(RunStatus.APPLIED);
         fixture.tickUntilIdle();
         assertThat(scenario.log()).containsExactly("first large", "second with an id");

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jenkins.plugins.stackorder.environment.CheckpointApprovals;
+import io.jenkins.plugins.stackorder.environment.GitHubLogins;
 import io.jenkins.plugins.stackorder.environment.JenkinsUser;
 import io.jenkins.plugins.stackorder.job.Phase;
 import io.jenkins.plugins.stackorder.lifecycle.RunLifecycle;
@@ -195,6 +196,24 @@ class MovingBranchTest extends PullRequestServiceTestBase {
                 .isPresent();
         assertThat(approvals.whyCannotDecide(run, checkpoint, new JenkinsUser("d", "dan", name -> false), true))
                 .isEmpty();
+
+        JenkinsUser unlisted = new JenkinsUser("a.smith", "a.smith", name -> false);
+        String name = checkpoint.environment();
+        GitHubLogins unreachable = id -> {
+            throw new IOException("502");
+        };
+        assertThatThrownBy(() -> approvals.decide(run.id(), name, unlisted, id -> false, true, ""))
+                .hasMessageContaining("The GitHub login of a.smith is not known");
+        assertThatThrownBy(() -> approvals.decide(run.id(), name, unlisted, unreachable, true, ""))
+                .hasMessageContaining("GitHub could not be asked");
+        assertThat(approvals
+                        .decide(run.id(), name, unlisted, id -> true, true, "")
+                        .approvers())
+                .containsExactly("a.smith");
+        assertThat(approvals
+                        .decide(run.id(), name, unlisted, unreachable, false, "")
+                        .state())
+                .isEqualTo(ApprovalCheckpoint.State.REJECTED);
     }
 
     @Test

@@ -146,6 +146,15 @@ public final class GitHubIntegration extends ScmIntegration {
     }
 
     @Override
+    public boolean canWrite(Run<?, ?> build, String login) throws IOException {
+        try (ACLContext system = ACL.as2(ACL.SYSTEM2)) {
+            Objects.requireNonNull(system);
+            Optional<GitHubProject> project = GitHubProject.of(build.getParent());
+            return project.isPresent() && new ProjectConnection(project::get).canWrite(login);
+        }
+    }
+
+    @Override
     public void fetch(Run<?, ?> build, String commit, FilePath checkout, EnvVars environment, TaskListener log)
             throws IOException, InterruptedException {
         Optional<GitHubProject> project = GitHubProject.of(build.getParent());

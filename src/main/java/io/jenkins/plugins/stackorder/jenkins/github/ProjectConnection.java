@@ -6,6 +6,7 @@ import hudson.ProxyConfiguration;
 import io.jenkins.plugins.okhttp.api.JenkinsOkHttpClient;
 import io.jenkins.plugins.stackorder.pullrequest.github.AppPermissions;
 import io.jenkins.plugins.stackorder.pullrequest.github.GitHubConnection;
+import io.jenkins.plugins.stackorder.pullrequest.host.RepositoryClient;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import java.io.IOException;
 import java.net.HttpURLConnection;
@@ -47,6 +48,15 @@ record ProjectConnection(Supplier<GitHubProject> project) implements GitHubConne
                     project.get().source().getRepository()));
         } catch (GeneralSecurityException e) {
             throw new IOException("The private key of the GitHub App cannot be read", e);
+        }
+    }
+
+    boolean canWrite(String login) throws IOException {
+        try (RepositoryClient client = client(project.get().repo())) {
+            return client.users().canWrite(login);
+        } catch (RuntimeException e) {
+            // The branch source throws unchecked exceptions for an App that is not installed.
+            throw new IOException("Cannot ask for the permission of " + login, e);
         }
     }
 

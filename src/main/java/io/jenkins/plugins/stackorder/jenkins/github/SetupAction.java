@@ -11,6 +11,7 @@ import io.jenkins.plugins.stackorder.jenkins.ProblemMonitor;
 import io.jenkins.plugins.stackorder.jenkins.settings.Remedy;
 import io.jenkins.plugins.stackorder.jenkins.settings.SetupStep;
 import io.jenkins.plugins.stackorder.jenkins.trust.AgentSetup;
+import io.jenkins.plugins.stackorder.jenkins.trust.ApproverSetup;
 import io.jenkins.plugins.stackorder.jenkins.trust.EnvironmentSetup;
 import io.jenkins.plugins.stackorder.support.Words;
 import java.util.ArrayList;
@@ -92,6 +93,8 @@ public final class SetupAction implements Action, StaplerProxy {
                     steps.add(AgentSetup.check(repository.stacks()));
                     steps.addAll(
                             new EnvironmentSetup(project.repo(), owner.getFullName(), repository.stacks()).steps());
+                    ApproverSetup.check(project.repo(), new ProjectConnection(() -> project)::canWrite)
+                            .ifPresent(steps::add);
                     steps.add(warnings());
                 } else {
                     steps.add(SetupStep.notChecked(

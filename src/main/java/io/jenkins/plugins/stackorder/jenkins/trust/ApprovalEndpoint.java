@@ -121,6 +121,7 @@ public final class ApprovalEndpoint {
                             id,
                             Util.fixNull(request.getParameter("environment")),
                             user,
+                            KnownLogins.of(build),
                             approve,
                             Util.fixNull(request.getParameter("comment")));
             ScmIntegration.of(build)

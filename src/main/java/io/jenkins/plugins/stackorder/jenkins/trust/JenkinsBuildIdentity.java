@@ -5,6 +5,7 @@ import hudson.model.Node;
 import hudson.model.Run;
 import io.jenkins.plugins.stackorder.engine.EnvironmentGuard;
 import io.jenkins.plugins.stackorder.environment.BuildIdentity;
+import io.jenkins.plugins.stackorder.environment.GitHubLogins;
 import io.jenkins.plugins.stackorder.environment.JenkinsUser;
 import io.jenkins.plugins.stackorder.environment.RuleBasedEnvironmentGuard;
 import io.jenkins.plugins.stackorder.environment.freeze.FreezeCheck;
@@ -163,5 +164,10 @@ public final class JenkinsBuildIdentity implements BuildIdentity {
     @Override
     public Optional<JenkinsUser> approver(String id) {
         return Approvers.find(id, build);
+    }
+
+    @Override
+    public GitHubLogins logins() {
+        return KnownLogins.of(build);
     }
 }

@@ -12,14 +12,16 @@ import java.util.List;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 import org.kohsuke.stapler.DataBoundConstructor;
+import org.kohsuke.stapler.DataBoundSetter;
 import org.kohsuke.stapler.QueryParameter;
 import org.kohsuke.stapler.verb.POST;
 
-/** Maps a Jenkins user to a GitHub login. */
+/** Maps a Jenkins user to a GitHub login, or says that they have none. */
 @Restricted(NoExternalUse.class)
 public final class LoginEntry implements Describable<LoginEntry> {
     private final String user;
     private final String login;
+    private boolean noAccount;
 
     @DataBoundConstructor
     public LoginEntry(@CheckForNull String user, @CheckForNull String login) {
@@ -35,6 +37,19 @@ public final class LoginEntry implements Describable<LoginEntry> {
         return login;
     }
 
+    public boolean isNoAccount() {
+        return noAccount;
+    }
+
+    @DataBoundSetter
+    public void setNoAccount(boolean noAccount) {
+        this.noAccount = noAccount;
+    }
+
+    static boolean isLogin(String name) {
+        return name.matches("\\w[\\w.-]*");
+    }
+
     /** @throws IllegalArgumentException if it is empty, or another entry's */
     static String user(String id, List<String> others) {
         if (id.isEmpty()) {
@@ -47,8 +62,12 @@ public final class LoginEntry implements Describable<LoginEntry> {
     }
 
     /** @throws IllegalArgumentException if nobody on GitHub can have it, so that self-approval would not be found */
-    static String login(String login) {
-        if (!login.matches("\\w[\\w.-]*")) {
+    static String login(String login, boolean noAccount) {
+        if (noAccount != login.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "Give either the user's login, or say that they have no GitHub account (noAccount: true).");
+        }
+        if (!noAccount && !isLogin(login)) {
             throw new IllegalArgumentException(
                     "\"" + login + "\" is not a login on GitHub. Write it alone, with no @.");
         }
@@ -69,8 +88,8 @@ public final class LoginEntry implements Describable<LoginEntry> {
         }
 
         @POST
-        public FormValidation doCheckLogin(@QueryParameter String value) {
-            return FieldValidation.check(() -> login(value.strip()));
+        public FormValidation doCheckLogin(@QueryParameter String value, @QueryParameter boolean noAccount) {
+            return FieldValidation.check(() -> login(value.strip(), noAccount));
         }
     }
 }

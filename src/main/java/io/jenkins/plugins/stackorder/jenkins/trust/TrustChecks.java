@@ -77,7 +77,7 @@ record TrustChecks(List<RepositoryEntry> repositories, List<LoginEntry> logins) 
             LoginEntry entry = logins.get(index);
             return FieldValidation.errorOf(
                     () -> LoginEntry.user(entry.getUser(), others(logins, index, LoginEntry::getUser)))
-                    .or(() -> FieldValidation.errorOf(() -> LoginEntry.login(entry.getLogin())))
+                    .or(() -> FieldValidation.errorOf(() -> LoginEntry.login(entry.getLogin(), entry.isNoAccount())))
                     .map(mistake -> "Stackorder's GitHub logins: " + mistake)
                     .stream();
         });
@@ -122,6 +122,9 @@ record TrustChecks(List<RepositoryEntry> repositories, List<LoginEntry> logins) 
         if (own.isEmpty() && !matched.isEmpty()) {
             findings.add(Finding.warning("Each project that it matches goes by another entry, so it protects nothing."
                     + " Put it before wider patterns, or remove it."));
+        }
+        if (!own.isEmpty()) {
+            ApproverSetup.finding(entry, logins).ifPresent(findings::add);
         }
         findings.addAll(projects.checkJobs(entry.getJobs(), own));
         findings.addAll(projects.checkTrustedJobs(entry.getTrustedJobs()));

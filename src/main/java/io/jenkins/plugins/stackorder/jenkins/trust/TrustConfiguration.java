@@ -204,11 +204,12 @@ public final class TrustConfiguration extends ValidatedConfiguration {
                 .anyMatch(environment -> environment.reserves(node));
     }
 
-    /** The user's name on GitHub. */
+    /** The user's name on GitHub, or else their id. */
     public String login(String id) {
         return logins.stream()
                 .filter(entry -> User.idStrategy().equals(entry.getUser(), id))
                 .map(LoginEntry::getLogin)
+                .filter(login -> !login.isEmpty())
                 .findFirst()
                 .orElse(id);
     }

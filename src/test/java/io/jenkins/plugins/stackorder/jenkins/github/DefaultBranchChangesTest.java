@@ -157,6 +157,7 @@ class DefaultBranchChangesTest extends PullRequestTestBase {
         assertThat(scenario.repo.checks(push).get("stackorder/unapplied").summary())
                 .contains(page);
         SecuredJenkins.secure(jenkins);
+        scenario.repo.grant(github.user("dora"), FakeRole.WRITE).grant(github.user("fred"), FakeRole.WRITE);
         try (JenkinsRule.WebClient browser = jenkins.createWebClient().withJavaScriptEnabled(false)) {
             ((MockAuthorizationStrategy) jenkins.jenkins.getAuthorizationStrategy())
                     .grant(Item.BUILD)

@@ -337,6 +337,14 @@ class ProtectedEnvironmentTest extends ReservedAgentCases {
     void onlyAnotherApproverWithThePermissionDecides() throws Exception {
         WorkflowRun build = awaitApprovalRequest(planned("own", stack("prod/own")));
 
+        assertThat(SecuredJenkins.decide(jenkins, "asmith", build, "approve"))
+                .startsWith("409")
+                .contains("The GitHub login of asmith is not known");
+        KnownLogins allWrite = new KnownLogins(TrustConfiguration.get().getLogins(), login -> true);
+        assertThat(List.of(allWrite.isKnown("dora"), allWrite.isKnown("bob"), allWrite.isKnown("ann@example.com")))
+                .containsExactly(true, false, false);
+        assertThat(SecuredJenkins.read(jenkins, "admin", fixture.project.getUrl() + "stackorder-setup/"))
+                .contains("A member of a group can approve only if");
         assertThat(SecuredJenkins.decide(jenkins, "ann", build, "approve"))
                 .startsWith("409")
                 .contains("ann wrote this change or asked for its apply");

@@ -22,6 +22,7 @@ import io.jenkins.plugins.stackorder.pullrequest.PullRequestScenario;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakeApp;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakeGitHub;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakePull;
+import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakeRole;
 import io.jenkins.plugins.stackorder.store.AuditLog;
 import io.jenkins.plugins.stackorder.testing.Minio;
 import io.jenkins.plugins.stackorder.testing.Shell;
@@ -67,7 +68,7 @@ abstract class ProtectedEnvironmentTestBase {
             unclassified:
               stackorderTrust:
                 restrictPlans: true
-                logins: [{user: robert, login: bob}]
+                logins: [{user: robert, login: bob}, {user: fred, noAccount: true}]
                 repositories:
                   - name: %1$s
                     jobs: %2$s, listed
@@ -126,6 +127,7 @@ abstract class ProtectedEnvironmentTestBase {
         proxy = new RecordingProxy(
                 URI.create(minio.credentials().get("AWS_ENDPOINT_URL")).getPort());
         scenario = new PullRequestScenario(github, directory);
+        scenario.repo.grant(github.user("dora"), FakeRole.WRITE).grant(github.user("asmith"), FakeRole.READ);
         checks = github.app("checks").install(scenario.org);
         SecuredJenkins.secure(rule);
         DumbSlave vault = SecuredJenkins.agent(rule, "vault", "prod");

@@ -113,6 +113,7 @@ class SealedPlansTest {
         SecuredJenkins.configure("""
                 unclassified:
                   stackorderTrust:
+                    logins: [{user: fred, noAccount: true}]
                     repositories: [{name: %s, jobs: %s, environments: [{name: production, approvers: fred, agent: prod}]}]
                 """.formatted(scenario.repo.fullName(), fixture.project.getName()));
         // The plan of app does not depend on what the hook builds. That of odd does.

@@ -42,6 +42,7 @@ public final class SecuredJenkins {
     public static void secure(JenkinsRule jenkins) throws IOException {
         JenkinsRule.DummySecurityRealm users = jenkins.createDummySecurityRealm();
         users.addGroups("ann", "platform");
+        users.addGroups("asmith", "platform");
         users.addGroups("dora", "platform");
         users.addGroups("eve", "platform");
         jenkins.jenkins.setSecurityRealm(users);
@@ -54,7 +55,7 @@ public final class SecuredJenkins {
                 .toAuthenticated()
                 .grant(StackorderConfiguration.APPROVE)
                 .everywhere()
-                .to("ann", "robert", "cat", "dora", "fred"));
+                .to("ann", "asmith", "robert", "cat", "dora", "fred"));
         jenkins.jenkins.setNumExecutors(0);
     }
 

@@ -166,6 +166,8 @@ class SettingsTest {
         waitMinutes: 0 | waitMinutes: ten | (waitMinutes) needs a whole number
         minutes: 10 | minutes: "" | (minutes) needs a whole number
         login: eve-at-work | login: "@eve" | is not a login on GitHub
+        login: eve-at-work | noAccount: false | Give either the user's login
+        login: eve-at-work | login: eve, noAccount: true | Give either the user's login
         logins: [ | logins: [{user: Eve, login: e}, | has two logins
         https://oidc.example.com | oidc.example.com | must be a URL
         keyRotationDays: 90 | keyRotationDays: "" | (keyRotationDays) needs a whole number

@@ -26,6 +26,7 @@ unclassified:
     restrictPlans: true
     logins:
       - {user: robert, login: bob}
+      - {user: fred, noAccount: true}
     repositories:
       - name: acme/infra
         jobs: infra
