@@ -107,7 +107,7 @@ public final class JobTasks {
     record InstallPolicyChecks(Job job, PolicyChecks gates, PolicyFiles files) implements VoidTask {
         @Override
         public void perform(Path root) throws IOException {
-            new PolicyCheckRunner(PolicyJob.of(job), gates).install(files);
+            new PolicyCheckRunner(PolicyJob.of(job), gates).install(root, files);
         }
     }
 

@@ -57,7 +57,7 @@ public final class PolicyCheckRunner {
     }
 
     /** Writes the files, and the steps that the job takes once it has a plan. */
-    public void install(PolicyFiles files) throws IOException {
+    public void install(Path root, PolicyFiles files) throws IOException {
         Path home = Files.createDirectories(directory.resolve("files"));
         for (Map.Entry<String, byte[]> file : files.files().entrySet()) {
             Path path = new DirectoryTree(home).locate(file.getKey()).normalize();
@@ -68,6 +68,11 @@ public final class PolicyCheckRunner {
             FileOutput.write(path, file.getValue());
         }
         StringBuilder script = new StringBuilder(Resources.text(PolicyCheckRunner.class, "gates.sh"));
+        if (StepCheckout.isNeeded(root, files.scripts())) {
+            Path copy = directory.resolve("checkout");
+            StepCheckout.create(root, files.scripts(), copy);
+            script.append("steps_root=").append(JobScript.quote(copy)).append('\n');
+        }
         for (PolicyTool tool : tools) {
             Optional<String> problem = problem(tool, files);
             if (isOptional(tool)

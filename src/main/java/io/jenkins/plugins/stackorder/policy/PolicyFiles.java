@@ -3,11 +3,13 @@ package io.jenkins.plugins.stackorder.policy;
 import io.jenkins.plugins.stackorder.config.PolicyChecks;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import io.jenkins.plugins.stackorder.store.RepoStore;
+import io.jenkins.plugins.stackorder.support.MayBeAbsent;
 import io.jenkins.plugins.stackorder.support.Sha256;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import io.jenkins.plugins.stackorder.support.diagnostic.Location;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.kohsuke.accmod.Restricted;
@@ -18,20 +20,29 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  *
  * @param files by path from the repository root
  * @param problems for each policy check whose files could not be read, why
+ * @param scripts those of the shell commands, by path from the repository root
  */
 @Restricted(NoExternalUse.class)
-public record PolicyFiles(Map<String, byte[]> files, Map<String, String> problems) {
-    public static final PolicyFiles NONE = new PolicyFiles(Map.of(), Map.of());
+public record PolicyFiles(
+        Map<String, byte[]> files,
+        Map<String, String> problems,
+        @MayBeAbsent Map<String, byte[]> scripts) {
+    public static final PolicyFiles NONE = new PolicyFiles(Map.of(), Map.of(), Map.of());
 
-    private static final int MOST_FILES = 2000;
-    private static final int MOST_BYTES = 8 * 1024 * 1024;
+    static final int MOST_FILES = 2000;
+    static final int MOST_BYTES = 8 * 1024 * 1024;
     private static final int DEEPEST = 32;
     private static final String STORE_NAME = "gates";
+
+    public PolicyFiles {
+        scripts = Objects.requireNonNullElse(scripts, Map.of());
+    }
 
     /** A missing file breaks only its own policy check, so that the change which repairs it can be merged. */
     public static PolicyFiles read(PolicyChecks checks, Tree tree) {
         Map<String, byte[]> files = new TreeMap<>();
         Map<String, String> problems = new TreeMap<>();
+        Map<String, byte[]> scripts = new TreeMap<>();
         for (String check : checks.active().keySet()) {
             Collector collector = new Collector(tree);
             try {
@@ -40,11 +51,14 @@ public record PolicyFiles(Map<String, byte[]> files, Map<String, String> problem
                         .filter(path -> !optional || tree.resolve(path).status() == Tree.Status.DIRECTORY)
                         .forEach(collector::require);
                 files.putAll(collector.files);
+                checks.commands().stream()
+                        .filter(command -> command.name().equals(check))
+                        .forEach(command -> scripts.putAll(StepScripts.of(command.run(), tree)));
             } catch (DiagnosticException e) {
                 problems.put(check, e.getMessage());
             }
         }
-        return new PolicyFiles(files, problems);
+        return new PolicyFiles(files, problems, scripts);
     }
 
     private static final class Collector {
@@ -94,6 +108,7 @@ public record PolicyFiles(Map<String, byte[]> files, Map<String, String> problem
     public String digest() {
         SortedMap<String, String> digests = new TreeMap<>();
         files.forEach((path, content) -> digests.put(path, Sha256.of(content)));
+        scripts.forEach((path, content) -> digests.put("./" + path, Sha256.of(content)));
         problems.forEach((check, problem) -> digests.put("/" + check, problem));
         return digests.isEmpty() ? "" : Sha256.of(digests);
     }

@@ -1,5 +1,8 @@
 # Read by a job that has made its plan. PolicyCheckRunner adds one line for each policy check below it.
 
+# Where shell commands run. It is set again below if the checkout has other scripts than the default branch.
+steps_root=$root
+
 # unswayed COMMAND...: runs it without the variables through which a build could give the checks other settings.
 unswayed() {
   for name in $(env | sed -n 's/^\([A-Za-z_][A-Za-z0-9_]*\)=.*/\1/p'); do
@@ -8,7 +11,7 @@ unswayed() {
       CONFTEST_* | CKV_* | CHECKOV_* | BC_* | PRISMA_* | INFRACOST_*) unset "$name" ;;
     esac
   done
-  cd "$job/gates/files" && export STACKORDER_ROOT="$root" && exec "$@"
+  cd "$job/gates/files" && export STACKORDER_ROOT="$steps_root" && exec "$@"
 }
 
 # policy_check NAME COMMAND...: what it prints may quote the plan, so none of it goes to the log.

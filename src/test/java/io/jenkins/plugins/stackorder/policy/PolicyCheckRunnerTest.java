@@ -15,6 +15,7 @@ import io.jenkins.plugins.stackorder.testing.Policies;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -49,7 +50,7 @@ class PolicyCheckRunnerTest {
     private PolicyCheckRunner screening(PolicyChecks checks, PolicyFiles files) throws IOException {
         PolicyCheckRunner runner = new PolicyCheckRunner(
                 new PolicyJob(directory.toString(), output, Map.of(), List.of("from-the-build")), checks);
-        runner.install(files);
+        runner.install(directory, files);
         Files.writeString(JobFile.PLAN_JSON.in(directory), PLAN);
         return runner;
     }
@@ -128,5 +129,39 @@ class PolicyCheckRunnerTest {
         assertThat(findings.get(0).summary()).isEqualTo("it did not run");
         assertThat(findings.get(1).details()).contains("checks/own.py", "no __init__.py");
         assertThat(findings.get(2).details()).contains("32 deep");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ./ci/check.sh          | ci/check.sh | exit 0
+            cd ci && bash check.sh | ci/lib.sh   | exit 0
+            sh ci/check.sh         | ci/banned   | nothing
+            ./ci/check.sh          | ci/unused   | nothing
+            """)
+    void aStepJudgesTheCheckoutWithTheDefaultBranchsScripts(String run, String edited, String text, @TempDir Path root)
+            throws Exception {
+        Path ci = Files.createDirectories(root.resolve("ci"));
+        Files.writeString(ci.resolve("check.sh"), "#!/bin/sh\ncd \"$(dirname \"$0\")/..\"\n. ci/lib.sh\n");
+        Files.setPosixFilePermissions(ci.resolve("check.sh"), PosixFilePermissions.fromString("rwx------"));
+        Files.writeString(ci.resolve("lib.sh"), "! grep -rf \"$STACKORDER_ROOT/ci/banned\" stacks\n");
+        Files.writeString(ci.resolve("banned"), "public\n");
+        PolicyChecks checks = PolicyChecks.NONE.withCommands(
+                List.of(new PolicyChecks.Command("acl", run, PolicyChecks.Strictness.ENFORCED)));
+        PolicyFiles onDefaultBranch = PolicyFiles.read(checks, new Tree(new DirectoryTree(root)));
+        Files.writeString(root.resolve(edited), text);
+        Files.writeString(Files.createDirectories(root.resolve("stacks")).resolve("main.tf"), "public\n");
+
+        PolicyCheckRunner runner =
+                new PolicyCheckRunner(new PolicyJob(directory.toString(), output, Map.of(), List.of()), checks);
+        runner.install(root, onDefaultBranch);
+        Files.writeString(JobFile.PLAN_JSON.in(directory), PLAN);
+        String frame = "job=$0 root=$1; begin() { :; }; attempt() { (\"$@\"); code=$?; }; . \"$job/gates.sh\"";
+        new ProcessBuilder("sh", "-c", frame, directory.toString(), root.toString())
+                .start()
+                .waitFor();
+
+        assertThat(runner.findings().get(0).result()).isEqualTo(CheckFinding.Result.VIOLATED);
+        assertThat(runner.findings().get(0).details()).contains("stacks/main.tf:public");
+        assertThat(root.resolve(edited)).hasContent(text);
     }
 }
