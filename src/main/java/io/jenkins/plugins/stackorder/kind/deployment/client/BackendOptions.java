@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.jenkins.plugins.stackorder.support.client.ClientEnvironment;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.kohsuke.accmod.Restricted;
@@ -33,5 +34,18 @@ public record BackendOptions(JsonNode configuration, ClientEnvironment clientEnv
     public String require(String key, String... variables) throws IOException {
         return get(key, variables)
                 .orElseThrow(() -> new IOException("Set " + key + " in the backend's configuration."));
+    }
+
+    /** The nested blocks of this name, which is written as one block or as a list. */
+    public List<BackendOptions> blocks(String key) {
+        JsonNode node = configuration.path(key);
+        return (node.isArray() ? node.valueStream() : Stream.of(node))
+                .filter(block -> block.isObject() && !block.isEmpty())
+                .map(block -> new BackendOptions(block, clientEnvironment))
+                .toList();
+    }
+
+    public List<String> texts(String key) {
+        return configuration.path(key).valueStream().map(JsonNode::asText).toList();
     }
 }

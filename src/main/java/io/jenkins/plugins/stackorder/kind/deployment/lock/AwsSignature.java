@@ -20,22 +20,31 @@ import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
 import software.amazon.awssdk.identity.spi.AwsCredentialsIdentity;
 import software.amazon.awssdk.identity.spi.AwsSessionCredentialsIdentity;
 
-/** Signs requests to S3. The SDK's own search for credentials is of no use: it reads this process's environment. */
+/** Signs requests to S3 and STS. The SDK's own search for credentials is of no use: it reads this process's environment. */
 final class AwsSignature implements HttpEndpoint.RequestSigner {
+    private final String service;
     private final String region;
     private final AwsCredentialsIdentity identity;
 
-    private AwsSignature(BackendOptions options, String region) throws IOException {
+    AwsSignature(String service, String region, AwsCredentialsIdentity identity) {
+        this.service = service;
         this.region = region;
-        this.identity = identity(options, region);
+        this.identity = identity;
     }
 
     static HttpEndpoint.RequestSigner of(BackendOptions options, String region) throws IOException {
-        return new AwsSignature(options, region);
+        AwsCredentialsIdentity caller = identity(options, region);
+        boolean assumes = options.get("role_arn").isPresent()
+                || !options.blocks("assume_role").isEmpty();
+        // Only a role needs the SDK's classes for STS.
+        return new AwsSignature("s3", region, assumes ? StsSessions.withRoles(options, region, caller) : caller);
     }
 
     private static AwsCredentialsIdentity identity(BackendOptions options, String region) throws IOException {
         ClientEnvironment clientEnvironment = options.clientEnvironment();
+        if (!options.blocks(StsSessions.WEB_IDENTITY).isEmpty()) {
+            return StsSessions.withWebIdentity(options, region);
+        }
         if (options.get("access_key").isPresent()) {
             return identity(
                     options.require("access_key"),
@@ -51,7 +60,7 @@ final class AwsSignature implements HttpEndpoint.RequestSigner {
         }
         if (profile.isEmpty()
                 && clientEnvironment.variable("AWS_WEB_IDENTITY_TOKEN_FILE").isPresent()) {
-            return StsWebIdentity.assume(clientEnvironment, region);
+            return StsSessions.withWebIdentity(options, region);
         }
         List<String> command =
                 new ArrayList<>(List.of("aws", "configure", "export-credentials", "--format", "process"));
@@ -83,7 +92,7 @@ final class AwsSignature implements HttpEndpoint.RequestSigner {
                 .sign(signing -> signing.identity(identity)
                         .request(request.build())
                         .payload(ContentStreamProvider.fromByteArray(body))
-                        .putProperty(AwsV4HttpSigner.SERVICE_SIGNING_NAME, "s3")
+                        .putProperty(AwsV4HttpSigner.SERVICE_SIGNING_NAME, service)
                         .putProperty(AwsV4HttpSigner.REGION_NAME, region)
                         .putProperty(AwsV4HttpSigner.DOUBLE_URL_ENCODE, false)
                         .putProperty(AwsV4HttpSigner.NORMALIZE_PATH, false))
