@@ -1,6 +1,7 @@
 package io.jenkins.plugins.stackorder.engine;
 
 import io.jenkins.plugins.stackorder.graph.AffectedStack;
+import io.jenkins.plugins.stackorder.graph.Relations;
 import io.jenkins.plugins.stackorder.lifecycle.PlannedSelection;
 import io.jenkins.plugins.stackorder.run.PlanValidity;
 import io.jenkins.plugins.stackorder.run.RunRecord;
@@ -89,13 +90,19 @@ final class PlanRequestResolver {
                             item.destroyFrom(),
                             own.sequenceEntry(),
                             own.inputs(),
-                            item.relations())
+                            relations(item, scanned))
                     .withOptions(item.options()));
         }
         specs.sort(Comparator.comparingInt(StackSpec::wave).thenComparing(StackSpec::key));
         List<StackSpec> narrowed = SharedReads.narrow(sharedOutputs, repo.name(), specs, scannedStacks);
         return new PlannedSelection(
                 request.policy(), narrowed, request.removed(), warnings, reusablePlans(narrowed), request.lock());
+    }
+
+    /** The controller cannot tell that a state is shared if only the agent works out a backend, as from a hook. */
+    private static Relations relations(PlanRequest.Item item, ScannedStack scanned) {
+        Relations known = item.relations();
+        return known.sharedWith().isEmpty() ? known.withSharedState(scanned.sharedWith()) : known;
     }
 
     /**

@@ -17,6 +17,7 @@ import io.jenkins.plugins.stackorder.scan.Fingerprints;
 import io.jenkins.plugins.stackorder.scan.GraphJson;
 import io.jenkins.plugins.stackorder.scan.ResolvedSelection;
 import io.jenkins.plugins.stackorder.scan.Selection;
+import io.jenkins.plugins.stackorder.scan.StackRelations;
 import io.jenkins.plugins.stackorder.scan.move.GitHistory;
 import io.jenkins.plugins.stackorder.scan.move.MoveSelection;
 import io.jenkins.plugins.stackorder.support.Json;
@@ -94,9 +95,14 @@ record ScanTask(
                         resolved.scan(),
                         withGraph ? chosen.stream().map(AffectedStack::key).toList() : List.of(),
                         !source.uncommitted().isEmpty());
+        Map<String, Relations> atHead = new StackRelations(
+                        resolved.scan(), chosen.stream().map(AffectedStack::key).toList())
+                .all();
         List<ScannedStack> scannedStacks = InstanceExpansion.expand(
                 chosen.stream()
                         .map(affected -> ScannedStack.of(affected, graph, fingerprints.of(graph.stack(affected.key())))
+                                .withSharedState(atHead.getOrDefault(affected.key(), Relations.NONE)
+                                        .sharedWith())
                                 .withFormer(base.formerLookUps().getOrDefault(affected.key(), List.of()), affected)
                                 .with(StackKinds.mocksRead(graph.stack(affected.key()), graph)))
                         .toList(),

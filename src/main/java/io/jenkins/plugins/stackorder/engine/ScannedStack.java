@@ -45,6 +45,7 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  * @param modules the directories of its local modules, and of other code that it runs
  * @param dependsOn the stacks of the repository that it names under {@code depends_on}
  * @param mocks the mock outputs of the stacks that it reads, by key
+ * @param sharedWith some of the other stacks that have its state
  */
 @Restricted(NoExternalUse.class)
 public record ScannedStack(
@@ -60,9 +61,12 @@ public record ScannedStack(
         Fingerprint fingerprint,
         SensitiveReads sensitiveReads,
         Map<String, Outputs> mocks,
-        @MayBeAbsent List<LookUp> lookUps) {
+        @MayBeAbsent List<LookUp> lookUps,
+        @MayBeAbsent List<String> sharedWith) {
+
     public ScannedStack {
         lookUps = Objects.requireNonNullElse(lookUps, List.of());
+        sharedWith = Objects.requireNonNullElse(sharedWith, List.of());
     }
 
     static ScannedStack of(AffectedStack affected, Graph graph, Fingerprint fingerprint) {
@@ -80,7 +84,8 @@ public record ScannedStack(
                 fingerprint,
                 stack.sensitiveReads(),
                 Map.of(),
-                stack.lookUps());
+                stack.lookUps(),
+                List.of());
     }
 
     static ScannedStack of(MoveSelection.FormerSource former) {
@@ -106,6 +111,7 @@ public record ScannedStack(
                 fingerprint,
                 SensitiveReads.NONE,
                 Map.of(),
+                List.of(),
                 List.of());
     }
 
@@ -144,7 +150,26 @@ public record ScannedStack(
                 fingerprint,
                 sensitiveReads,
                 mocks,
-                lookUps);
+                lookUps,
+                sharedWith);
+    }
+
+    ScannedStack withSharedState(List<String> others) {
+        return new ScannedStack(
+                affected,
+                settings,
+                stateId,
+                backend,
+                reads,
+                unresolvedReads,
+                modules,
+                kindData,
+                dependsOn,
+                fingerprint,
+                sensitiveReads,
+                mocks,
+                lookUps,
+                others);
     }
 
     /** For a stack to which a hook may add code that the scan has not seen. */
@@ -166,7 +191,8 @@ public record ScannedStack(
                 fingerprint,
                 sensitiveReads,
                 mockOutputs,
-                lookUps);
+                lookUps,
+                sharedWith);
     }
 
     /**
@@ -196,7 +222,8 @@ public record ScannedStack(
                 fingerprint,
                 sensitiveReads,
                 mocks,
-                List.copyOf(all.values()));
+                List.copyOf(all.values()),
+                sharedWith);
     }
 
     String key() {

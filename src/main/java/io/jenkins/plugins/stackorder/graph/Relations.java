@@ -45,6 +45,10 @@ public record Relations(
         return new Relations(upstreams, outputs, state, movedFrom, sharedWith, moves);
     }
 
+    public Relations withSharedState(List<String> others) {
+        return new Relations(formerUpstreams, formerOutputs, state, movedFrom, others, moves);
+    }
+
     public Relations withMoves(Moves found) {
         return new Relations(formerUpstreams, formerOutputs, state, movedFrom, sharedWith, found);
     }

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
@@ -46,7 +47,8 @@ final class StateChecks {
         StackState former = relations.movedFrom();
 
         if (!relations.sharedWith().isEmpty() && stack.validity() != PlanValidity.PRUNED) {
-            return Optional.of(stack.key() + " shares the state " + state.name() + " with "
+            return Optional.of(stack.key() + " shares the state "
+                    + Objects.toString(stack.spec().stateId(), state.name()) + " with "
                     + ApplyOrderResolver.abbreviate(relations.sharedWith())
                     + ", so each would undo what the other applies. Leave that state to one of them, give the others"
                     + " their own key or workspace, and plan again.");

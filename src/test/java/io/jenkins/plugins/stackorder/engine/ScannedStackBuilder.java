@@ -47,6 +47,7 @@ final class ScannedStackBuilder {
                 CONTENT,
                 SensitiveReads.NONE,
                 mocks,
-                lookUps);
+                lookUps,
+                List.of());
     }
 }

@@ -60,6 +60,18 @@ class AuthoredPullTest extends PullRequestServiceTestBase {
     }
 
     @Test
+    void environmentsThatAHookGivesOneStateAreNotApplied() throws Exception {
+        platform()
+                .write("web/stack.yaml", "name: web\ncomponents: {a: {type: thing, properties: {size: 1}}}\n")
+                .write("web/common/stacksmith.yaml", "stacks: [{source: local, data: {path: ../stack.yaml}}]")
+                .write("web/environments/prod.yaml", "vars: []")
+                .push();
+
+        assertThat(requestApply(fixture.planned("dev", Map.of("web/environments/dev.yaml", "vars: []"))))
+                .contains("dev.yaml shares the state s3://first/web/terraform.tfstate", "prod.yaml");
+    }
+
+    @Test
     void operationsTakeNoOptionsOfTheirStackAndAreDestroyedWithIt() throws Exception {
         platform()
                 .write(
