@@ -16,6 +16,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
@@ -26,6 +28,9 @@ public final class CommandOutput {
     public static final String PREVIEW = "preview.txt";
     /** Where a script writes its outputs. */
     public static final String OUTPUTS = "stage-outputs";
+
+    /** Where a playbook's sensitive outputs are noted as they are set, as JSON objects. */
+    public static final String SENSITIVE_STATS = "sensitive-stats";
 
     private static final int LIMIT = 32 * 1024 * 1024;
 
@@ -84,15 +89,32 @@ public final class CommandOutput {
         return outputs;
     }
 
-    /** The texts of the sensitive outputs that a script has written so far. */
+    /** The texts of the sensitive outputs that a script or a playbook has written so far. */
     static List<String> sensitiveOutputTexts(Path job) throws IOException {
+        return Stream.concat(
+                        sensitiveTexts(text(job, OUTPUTS)),
+                        text(job, SENSITIVE_STATS).lines().flatMap(CommandOutput::sensitiveTexts))
+                .toList();
+    }
+
+    private static Stream<String> sensitiveTexts(String written) {
         try {
-            return parseOutputs(text(job, OUTPUTS)).entrySet().stream()
+            return parseOutputs(written).entrySet().stream()
                     .filter(output -> output.getKey().startsWith("_"))
-                    .flatMap(output -> Json.texts(output.getValue()))
-                    .toList();
-        } catch (DiagnosticException unfinished) {
-            return List.of();
+                    .flatMap(output -> Json.texts(output.getValue()));
+        } catch (DiagnosticException malformed) {
+            // Nothing tells which of its values are sensitive, so all may be.
+            return Pattern.compile("(?m)(?:^|[\"\\s])_[\\w.-]+\"?\\s*[=:]")
+                            .matcher(written)
+                            .find()
+                    ? written.lines()
+                            .flatMap(line -> Stream.concat(
+                                    Stream.of(
+                                            line.strip(),
+                                            line.substring(line.indexOf('=') + 1)
+                                                    .strip()),
+                                    Stream.of(line.split("\"")).filter(part -> part.matches(".*\\w.*"))))
+                    : Stream.empty();
         }
     }
 }

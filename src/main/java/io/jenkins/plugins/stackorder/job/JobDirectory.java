@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -140,6 +141,9 @@ public final class JobDirectory {
         }
         boolean exited = hasExited();
         byte[] bytes = withLog ? logFrom(cursor.offset()) : new byte[0];
+        if (!exited) {
+            bytes = withoutHeldPart(bytes, cursor.offset());
+        }
         boolean ended = exited
                 && (withLog
                         ? bytes.length < LOG_CHUNK
@@ -159,6 +163,17 @@ public final class JobDirectory {
                 next,
                 JobFile.HEARTBEAT.in(path).toFile().lastModified(),
                 Files.exists(JobFile.LIBRARIES_WANTED.in(path)) && !Files.exists(JobFile.LIBRARIES_INSTALLED.in(path)));
+    }
+
+    /** A stage may print a sensitive output before it says that it is one. */
+    private byte[] withoutHeldPart(byte[] bytes, long offset) throws IOException {
+        Path held = JobFile.LOG_HELD.in(path);
+        if (!Files.exists(held)) {
+            return bytes;
+        }
+        String size = Files.readString(held).strip();
+        long shown = size.matches("\\d{1,18}") ? Long.parseLong(size) : 0;
+        return Arrays.copyOf(bytes, (int) Math.max(0, Math.min(bytes.length, shown - offset)));
     }
 
     private String masked(String text) throws IOException {

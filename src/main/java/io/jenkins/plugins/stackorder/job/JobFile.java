@@ -16,6 +16,8 @@ public enum JobFile {
     TIMED_OUT("timed-out"),
     EXIT("exit"),
     LOG("log"),
+    /** How many bytes of the log may be shown before the job has ended, if not all. */
+    LOG_HELD("log.held"),
     LOG_CURSOR("log.cursor"),
     ERRORS("errors"),
     PLAN("plan.tfplan"),

@@ -84,6 +84,9 @@ final class AnsibleRunner implements ProvisionerRunner {
         jobContext.export(
                 "STACKORDER_ANSIBLE_REPORT",
                 jobContext.directory().resolve(REPORT).toString());
+        jobContext.export(
+                "STACKORDER_ANSIBLE_SENSITIVE",
+                jobContext.directory().resolve(CommandOutput.SENSITIVE_STATS).toString());
         jobContext.export("ANSIBLE_NOCOLOR", "1");
 
         return "";

@@ -270,6 +270,9 @@ final class StageJobBuilder {
                 restorePreview();
             }
             skip = runner.prepare(jobContext);
+            if (skip.isEmpty() && SensitiveOutputs.arePossible(jobContext)) {
+                steps.line(applying ? "hold_log" : "true >\"$job/log.held\"");
+            }
             if (skip.isEmpty() && applying) {
                 writeBeforeApply(action);
                 if (Stages.hasStep(stage, Stage.Step.SETUP)) {

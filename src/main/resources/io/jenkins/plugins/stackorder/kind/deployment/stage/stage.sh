@@ -30,3 +30,9 @@ grouped() {
   if command -v setsid >/dev/null; then attempt setsid "$@"; else attempt "$@"; fi
   [ ! -e "$job/stop" ] || kill -KILL "-$child" 2>/dev/null
 }
+
+# hold_log: what is logged from now on is passed on only when the job has ended.
+hold_log() {
+  echo 'This stage may have sensitive outputs. Its log follows when it has ended, so that they can be masked.'
+  wc -c <"$job/log" >"$job/log.held" || finish start 1
+}
