@@ -20,7 +20,7 @@ final class InitCommand extends Subcommand {
         context.print(
                 () -> Map.of("written", result.written(), "kept", result.kept(), "notes", notes),
                 () -> lines("Wrote ", result.written()) + lines("Kept the existing ", result.kept())
-                        + lines("Note: ", notes) + "Next: \"stackorder validate\" and \"stackorder graph\".\n");
+                        + lines("Note: ", notes) + "Next: \"stackorder graph\" and \"stackorder doctor\".\n");
         return ExitCode.OK;
     }
 

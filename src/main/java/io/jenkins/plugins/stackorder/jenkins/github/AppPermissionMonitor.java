@@ -28,13 +28,22 @@ public final class AppPermissionMonitor extends ProblemMonitor {
                 .map(poller -> Finding.warning(
                         "The GitHub App of " + poller.project().owner().getFullName() + " lacks "
                                 + String.join(", ", poller.missingPermissions())
-                                + ". Change the App's settings on GitHub, then accept the change for its installation.",
+                                + ". " + advice(poller.project()),
                         Remedy.link(
                                 "the repository's Apps on GitHub",
                                 GitHubProject.webUrl(poller.project().source().getApiUri()) + "/"
                                         + poller.project().name() + "/settings/installations")))
                 .sorted(Comparator.comparing(Finding::text))
                 .toList();
+    }
+
+    /** The source's App lacks permissions on purpose if a second one is still to be chosen. */
+    static String advice(GitHubProject project) {
+        return "Change the App's settings on GitHub, then accept the change for its installation."
+                + (project.hasSecondApp()
+                        ? ""
+                        : " If you made a second App for Stackorder, choose that one under Manage Jenkins > System >"
+                                + " Stackorder environments instead.");
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.jenkins.github;
 import com.cloudbees.hudson.plugins.folder.AbstractFolder;
 import com.cloudbees.plugins.credentials.common.StandardCredentials;
 import edu.umd.cs.findbugs.annotations.CheckForNull;
+import hudson.Util;
 import hudson.model.Action;
 import hudson.model.CauseAction;
 import hudson.model.Job;
@@ -113,6 +114,21 @@ record GitHubProject(SCMSourceOwner owner, GitHubSCMSource source) {
             throw new DiagnosticException("The credential " + own.get() + " is not a GitHub App of "
                     + source.getApiUri() + ". Ask an administrator to correct the entry of " + repo() + ".");
         }
+        return sourceCredentials();
+    }
+
+    /** That of {@link #credentials()}, or empty. */
+    String credentialsId() {
+        return TrustConfiguration.get().appCredentialsId(repo()).orElse(Util.fixNull(source.getCredentialsId()));
+    }
+
+    boolean hasSecondApp() {
+        return TrustConfiguration.get().appCredentialsId(repo()).isPresent();
+    }
+
+    /** What the branch source scans and checks out with. */
+    @CheckForNull
+    StandardCredentials sourceCredentials() {
         return Connector.lookupScanCredentials(
                 owner, source.getApiUri(), source.getCredentialsId(), source.getRepoOwner());
     }

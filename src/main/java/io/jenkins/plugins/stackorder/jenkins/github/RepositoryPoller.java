@@ -51,12 +51,15 @@ final class RepositoryPoller implements BuildQueue, RelatedRepositories {
     private volatile GitHubProject project;
     private volatile Instant nextTickAt = Instant.EPOCH;
     private volatile Instant nextPermissionCheckAt = Instant.EPOCH;
-    private volatile List<String> missingPermissions = List.of();
+    private volatile PermissionCheck permissions = new PermissionCheck("", List.of());
 
     @CheckForNull
     private volatile Webhook lastWebhook;
 
     record Webhook(String event, Instant at) {}
+
+    /** It says nothing once another credential is chosen. */
+    private record PermissionCheck(String credentialsId, List<String> missing) {}
 
     RepositoryPoller(GitHubProject project, RepoStore repo, RateLimiter limiter) throws IOException {
         this.project = project;
@@ -81,7 +84,15 @@ final class RepositoryPoller implements BuildQueue, RelatedRepositories {
 
     /** The permissions and events that the GitHub App lacked at the last check. */
     List<String> missingPermissions() {
-        return missingPermissions;
+        PermissionCheck last = permissions;
+        return last.credentialsId().equals(project.credentialsId()) ? last.missing() : List.of();
+    }
+
+    void setMissingPermissions(List<String> missing) {
+        permissions = new PermissionCheck(project.credentialsId(), missing);
+        if (!missing.isEmpty()) {
+            nextPermissionCheckAt = Instant.EPOCH;
+        }
     }
 
     void onWebhook(String event) {
@@ -123,7 +134,8 @@ final class RepositoryPoller implements BuildQueue, RelatedRepositories {
                 }
             } finally {
                 // A permission that the App lacks may be why the tick failed.
-                if (nextPermissionCheckAt.isBefore(Instant.now())) {
+                if (nextPermissionCheckAt.isBefore(Instant.now())
+                        || !permissions.credentialsId().equals(project.credentialsId())) {
                     checkAppPermissions(polling);
                 }
             }
@@ -137,10 +149,13 @@ final class RepositoryPoller implements BuildQueue, RelatedRepositories {
 
     private void checkAppPermissions(Duration polling) {
         nextPermissionCheckAt = Instant.now().plus(PERMISSION_CHECK_INTERVAL);
+        String credentialsId = project.credentialsId();
+        permissions = new PermissionCheck(credentialsId, missingPermissions());
         try {
-            missingPermissions =
+            List<String> missing =
                     connection.appPermissions().map(AppPermissions::missing).orElse(List.of());
-            if (!missingPermissions.isEmpty()) {
+            permissions = new PermissionCheck(credentialsId, missing);
+            if (!missing.isEmpty()) {
                 nextPermissionCheckAt = Instant.now().plus(polling);
             }
         } catch (IOException | RuntimeException e) {

@@ -1,5 +1,7 @@
 package io.jenkins.plugins.stackorder.jenkins.github;
 
+import com.cloudbees.plugins.credentials.common.StandardCredentials;
+import hudson.model.Job;
 import io.jenkins.plugins.stackorder.config.RootConfig;
 import io.jenkins.plugins.stackorder.config.StackSettings;
 import io.jenkins.plugins.stackorder.graph.Stack;
@@ -10,6 +12,7 @@ import io.jenkins.plugins.stackorder.pullrequest.changes.CommitCache;
 import io.jenkins.plugins.stackorder.pullrequest.changes.Commits;
 import io.jenkins.plugins.stackorder.pullrequest.changes.DefaultBranchPolicy;
 import io.jenkins.plugins.stackorder.pullrequest.github.AppPermissions;
+import io.jenkins.plugins.stackorder.pullrequest.host.Blob;
 import io.jenkins.plugins.stackorder.pullrequest.host.BranchRules;
 import io.jenkins.plugins.stackorder.pullrequest.host.FailureKind;
 import io.jenkins.plugins.stackorder.pullrequest.host.RepositoryClient;
@@ -18,19 +21,26 @@ import io.jenkins.plugins.stackorder.pullrequest.report.MergeGate;
 import io.jenkins.plugins.stackorder.support.Words;
 import io.jenkins.plugins.stackorder.support.diagnostic.DiagnosticException;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import jenkins.model.Jenkins;
 import jenkins.scm.api.mixin.ChangeRequestCheckoutStrategy;
 import org.jenkinsci.plugins.github_branch_source.BranchDiscoveryTrait;
+import org.jenkinsci.plugins.github_branch_source.Connector;
 import org.jenkinsci.plugins.github_branch_source.OriginPullRequestDiscoveryTrait;
+import org.kohsuke.github.GHRepository;
+import org.kohsuke.github.GitHub;
 
 /** Checks a project's source, and its repository on GitHub, for the setup page. */
 final class RepositorySetup {
     private static final String ACCESS = "Access to GitHub";
+    private static final String CHECKOUT = "Access for checkouts";
     private static final String APP = "The App's permissions and events";
     private static final String DISCOVERY = "Branches and pull requests";
     private static final String CONFIGURATION = "Stacks";
@@ -38,13 +48,18 @@ final class RepositorySetup {
     private static final String WEBHOOK = "Webhook";
     private static final String CHECK = "Required check";
     private static final String REVIEWS = "Branch rules";
+    private static final String SOURCE_CREDENTIALS =
+            "Choose a GitHub App that is installed on it, or a token, as the source's credentials.";
 
     private final GitHubProject project;
     private final ProjectConnection connection;
-    private final List<SetupStep> steps = new ArrayList<>();
+    private final List<SetupStep> sourceSteps = new ArrayList<>();
+    private final List<SetupStep> buildSteps = new ArrayList<>();
+    private final List<SetupStep> ruleSteps = new ArrayList<>();
     private List<StackSettings> stacks = List.of();
     private RootConfig config = RootConfig.DEFAULT;
     private String appId = "";
+    private String jenkinsfile = "";
 
     private interface Question {
         SetupStep ask() throws IOException;
@@ -56,33 +71,50 @@ final class RepositorySetup {
         RepositoryPollers.get().ensureRefreshed();
         try (RepositoryClient client = connection.client(project.repo())) {
             String branch = client.defaultBranch();
-            steps.add(SetupStep.done(
+            sourceSteps.add(SetupStep.done(
                     ACCESS,
                     "The project reads " + project.name()
                             + (connection.isApp()
                                     ? " as a GitHub App."
                                     : " with a token, so it reports commit statuses and not checks.")));
-            if (connection.isApp()) {
-                add(APP, this::app);
+            if (project.hasSecondApp()) {
+                sourceSteps.add(checkout(branch));
             }
-            steps.add(discovery());
-            add(CONFIGURATION, () -> configuration(client, branch));
-            steps.add(firstBuild(branch));
-            steps.add(webhook());
-            add(CHECK, () -> requiredCheck(client.branches().requiredChecks(branch), branch));
-            add(REVIEWS, () -> reviews(client.branches().rules(branch), branch));
+            if (connection.isApp()) {
+                sourceSteps.add(ask(APP, this::app));
+            }
+            sourceSteps.add(discovery());
+            sourceSteps.add(ask(CONFIGURATION, () -> configuration(client, branch)));
+            buildSteps.add(firstBuild(branch));
+            buildSteps.add(webhook());
+            ruleSteps.add(ask(CHECK, () -> requiredCheck(client.branches().requiredChecks(branch), branch)));
+            ruleSteps.add(ask(REVIEWS, () -> reviews(client.branches().rules(branch), branch)));
+        } catch (DiagnosticException e) {
+            sourceSteps.add(SetupStep.toDo(ACCESS, e.getMessage(), credentials()));
         } catch (IOException | RuntimeException e) {
             // The branch source throws unchecked exceptions for an App that is not installed.
-            steps.add(SetupStep.toDo(
+            sourceSteps.add(SetupStep.toDo(
                     ACCESS,
-                    project.name() + " cannot be read (" + FailureKind.describe(e)
-                            + "). Choose a GitHub App that is installed on it, or a token, as the source's credentials.",
-                    configure()));
+                    project.name() + " cannot be read (" + FailureKind.describe(e) + "). "
+                            + (project.hasSecondApp()
+                                    ? "Install the App of the repository's entry on it, and check that App's id and key."
+                                    : SOURCE_CREDENTIALS),
+                    credentials()));
         }
     }
 
-    List<SetupStep> steps() {
-        return steps;
+    List<SetupStep> sourceSteps() {
+        return sourceSteps;
+    }
+
+    /** They need an agent. */
+    List<SetupStep> buildSteps() {
+        return buildSteps;
+    }
+
+    /** They need a first pull request, as GitHub offers only checks that it has seen. */
+    List<SetupStep> ruleSteps() {
+        return ruleSteps;
     }
 
     /** Those of the default branch, if it could be scanned. */
@@ -90,24 +122,68 @@ final class RepositorySetup {
         return stacks;
     }
 
-    private void add(String title, Question question) {
+    /** Empty if the default branch has none at its root. */
+    String jenkinsfile() {
+        return jenkinsfile;
+    }
+
+    Remedy code() {
+        return onGitHub("the repository", "");
+    }
+
+    private static SetupStep ask(String title, Question question) {
         try {
-            steps.add(question.ask());
+            return question.ask();
         } catch (IOException e) {
-            steps.add(SetupStep.notChecked(
-                    title, "GitHub did not answer this (" + FailureKind.describe(e) + "). Reload the page."));
+            return SetupStep.notChecked(
+                    title, "GitHub did not answer this (" + FailureKind.describe(e) + "). Reload the page.");
+        }
+    }
+
+    /** Every other step asks as the second App, which says nothing about the source's own credentials. */
+    private SetupStep checkout(String branch) {
+        StandardCredentials credentials = project.sourceCredentials();
+        if (credentials == null) {
+            return SetupStep.toDo(
+                    CHECKOUT,
+                    "The source of " + project.name() + " has no credentials. " + SOURCE_CREDENTIALS,
+                    configure());
+        }
+        try {
+            GitHub github = Connector.connect(connection.apiUrl(), credentials);
+            try {
+                GHRepository repository = github.getRepository(project.name());
+                repository.getRef("heads/" + branch);
+                repository
+                        .queryPullRequests()
+                        .base(branch)
+                        .head(project.source().getRepoOwner() + ":" + branch)
+                        .list()
+                        .toList();
+            } finally {
+                Connector.release(github);
+            }
+            return SetupStep.done(CHECKOUT, "The source's own credentials read the code and the pull requests.");
+        } catch (IOException | RuntimeException e) {
+            return SetupStep.toDo(
+                    CHECKOUT,
+                    "The source's own credentials cannot read " + project.name() + " (" + FailureKind.describe(e)
+                            + "). Install their App on it, with read access to contents and pull requests.",
+                    configure());
         }
     }
 
     private SetupStep app() throws IOException {
         AppPermissions app = connection.appPermissions().orElseThrow();
         appId = app.appId();
+        // The page's last step would otherwise go on reporting what was just put right.
+        poller().filter(poller -> poller.project().owner().equals(project.owner()))
+                .ifPresent(poller -> poller.setMissingPermissions(app.missing()));
         Remedy apps = onGitHub("the repository's Apps", "settings/installations");
         if (!app.missing().isEmpty()) {
             return SetupStep.toDo(
                     APP,
-                    "The App lacks " + String.join(", ", app.missing())
-                            + ". Change its settings on GitHub, then accept the change for its installation.",
+                    "The App lacks " + String.join(", ", app.missing()) + ". " + AppPermissionMonitor.advice(project),
                     apps);
         }
         return app.unsubscribed().isEmpty()
@@ -147,10 +223,15 @@ final class RepositorySetup {
     }
 
     private SetupStep configuration(RepositoryClient client, String branch) throws IOException {
-        Remedy code = onGitHub("the repository", "");
+        Remedy code = code();
+        Commits commits = new Commits(client, new CommitCache());
+        String head = client.branchHead(branch);
+        Blob script = commits.filesNamed(head, Set.of("Jenkinsfile")).get("Jenkinsfile");
+        if (script != null) {
+            jenkinsfile = new String(client.trees().blob(script.sha()), StandardCharsets.UTF_8);
+        }
         try {
-            DefaultBranchPolicy policy =
-                    DefaultBranchPolicy.at(new Commits(client, new CommitCache()), branch, client.branchHead(branch));
+            DefaultBranchPolicy policy = DefaultBranchPolicy.at(commits, branch, head);
             config = policy.config();
             stacks = policy.graph().stacks().stream().map(Stack::settings).toList();
         } catch (DiagnosticException e) {
@@ -183,14 +264,27 @@ final class RepositorySetup {
         return project.jobOf(branch)
                 .map(job -> SetupStep.toDo(
                         FIRST_BUILD,
-                        "No build has called stackorder() yet. Put it into the Jenkinsfile on " + branch
-                                + ", after \"checkout scm\", and build that branch.",
+                        "No build has called stackorder() yet. " + whyNotBuilt(job, branch),
                         Remedy.link("the branch's job", job.getUrl())))
                 .orElseGet(() -> SetupStep.toDo(
                         FIRST_BUILD,
                         "The project has no job for " + branch
                                 + ". Merge the Jenkinsfile that \"stackorder init\" writes, and scan the repository.",
                         Remedy.link("the project", project.owner().getUrl())));
+    }
+
+    private String whyNotBuilt(Job<?, ?> job, String branch) {
+        Optional<String> waiting = Stream.of(Jenkins.get().getQueue().getItems())
+                .filter(item -> job.equals(item.task.getOwnerTask()))
+                .flatMap(item -> Stream.ofNullable(item.getWhy()))
+                .findFirst();
+        if (waiting.isPresent()) {
+            return "The build of " + branch + " waits: " + waiting.get()
+                    + ". Connect an agent with the label that the Jenkinsfile asks for.";
+        }
+        return jenkinsfile.contains("stackorder(")
+                ? "Read the log of the last build of " + branch + ", and build it again once the cause is gone."
+                : "Put it into the Jenkinsfile on " + branch + ", after \"checkout scm\", and build that branch.";
     }
 
     private SetupStep webhook() {
@@ -256,6 +350,10 @@ final class RepositorySetup {
                                 ? Words.count(required.count(), "approval")
                                 : "the approval of the code's owners")
                         + ".");
+    }
+
+    private Remedy credentials() {
+        return project.hasSecondApp() ? Remedy.ENVIRONMENTS : configure();
     }
 
     private Remedy rules() {

@@ -88,15 +88,22 @@ public final class SetupAction implements Action, StaplerProxy {
             for (GitHubProject project : GitHubProject.in(owner).toList()) {
                 RepositorySetup repository = new RepositorySetup(project);
                 List<SetupStep> steps = new ArrayList<>(List.of(jenkinsUrl()));
-                steps.addAll(repository.steps());
+                steps.addAll(repository.sourceSteps());
                 if (readsSettings) {
-                    steps.add(AgentSetup.check(repository.stacks()));
+                    steps.add(AgentSetup.forPlans(repository.stacks()));
+                    steps.addAll(repository.buildSteps());
                     steps.addAll(
                             new EnvironmentSetup(project.repo(), owner.getFullName(), repository.stacks()).steps());
                     ApproverSetup.check(project.repo(), new ProjectConnection(() -> project)::canWrite)
                             .ifPresent(steps::add);
+                    steps.addAll(AgentSetup.forApplies(project.repo(), repository.stacks()));
+                    AgentSetup.checkJenkinsfile(project.repo(), repository.jenkinsfile(), repository.code())
+                            .ifPresent(steps::add);
+                    steps.addAll(repository.ruleSteps());
                     steps.add(warnings());
                 } else {
+                    steps.addAll(repository.buildSteps());
+                    steps.addAll(repository.ruleSteps());
                     steps.add(SetupStep.notChecked(
                             "Agents, environments and identities", "Ask an administrator to open this page."));
                 }

@@ -3,6 +3,7 @@ package io.jenkins.plugins.stackorder.jenkins.trust;
 import hudson.EnvVars;
 import hudson.FilePath;
 import hudson.model.Computer;
+import hudson.model.Label;
 import hudson.model.Node;
 import hudson.model.TaskListener;
 import io.jenkins.plugins.stackorder.config.StackSettings;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -22,43 +24,125 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import jenkins.model.Jenkins;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
-/** Checks that there is an agent on which a plan can run, for the setup page. */
+/** Checks that there are agents on which plans and applies can run, for the setup page. */
 @Restricted(NoExternalUse.class)
 public final class AgentSetup {
     private static final String TITLE = "Agents";
+    private static final String JENKINSFILE = "Jenkinsfile";
+    private static final String IN_A_CLOUD =
+            "A cloud starts the agents, and none is online now. Run \"stackorder doctor\" in their image.";
+    private static final Pattern STEP = Pattern.compile("\\bstackorder\\s*\\(");
     private static final int MAX_AGENTS_ASKED = 10;
     private static final int ANSWER_SECONDS = 5;
 
+    /** @param ready the names of the agents that have every program */
+    private record Answers(List<String> ready, List<String> problems) {
+        String advice() {
+            return String.join(" ", problems)
+                    + " Install what is missing, add a Stackorder tool under Tools, or have the Jenkinsfile run in a container that has it.";
+        }
+    }
+
     private AgentSetup() {}
 
-    public static SetupStep check(List<StackSettings> stacks) throws InterruptedException {
-        Jenkins jenkins = Jenkins.get();
-        List<Computer> agents = jenkins.getNodes().stream()
-                .filter(node ->
-                        node.getNumExecutors() > 0 && !TrustConfiguration.get().reserves(node))
-                .flatMap(node -> Stream.ofNullable(node.toComputer()))
-                .filter(computer -> computer.isOnline() && Boolean.TRUE.equals(computer.isUnix()))
-                .limit(MAX_AGENTS_ASKED)
+    /** One step for each of the repository's environments that has agents of its own. */
+    public static List<SetupStep> forApplies(String repo, List<StackSettings> stacks) throws InterruptedException {
+        List<SetupStep> steps = new ArrayList<>();
+        for (EnvironmentEntry environment : withOwnAgents(repo)) {
+            steps.add(forEnvironment(environment, stacks));
+        }
+        return steps;
+    }
+
+    /**
+     * Empty if no environment has agents of its own, or if the call of the step is elsewhere, as in a library.
+     *
+     * @param text of the default branch's Jenkinsfile
+     */
+    public static Optional<SetupStep> checkJenkinsfile(String repo, String text, Remedy edit) {
+        if (withOwnAgents(repo).isEmpty() || !STEP.matcher(text).find()) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                text.contains("next_agent")
+                        ? SetupStep.done(JENKINSFILE, "It follows an apply to the agents of its environment.")
+                        : SetupStep.toDo(
+                                JENKINSFILE,
+                                withOwnAgents(repo).get(0).getName() + " has agents of its own. "
+                                        + AgentChecks.CHANGE_THE_JENKINSFILE,
+                                edit));
+    }
+
+    private static List<EnvironmentEntry> withOwnAgents(String repo) {
+        return TrustConfiguration.get().entry(repo).stream()
+                .flatMap(entry -> entry.getEnvironments().stream())
+                .filter(environment -> !environment.getAgent().isEmpty())
                 .toList();
+    }
+
+    public static SetupStep forPlans(List<StackSettings> stacks) throws InterruptedException {
+        List<Computer> agents = online(node -> !TrustConfiguration.get().reserves(node));
         if (agents.isEmpty()) {
-            return jenkins.clouds.isEmpty()
+            return Jenkins.get().clouds.isEmpty()
                     ? SetupStep.toDo(
                             TITLE,
                             "No Linux or macOS agent is online for plans. Connect one that no environment reserves.",
                             Remedy.NODES)
-                    : SetupStep.notChecked(
-                            TITLE,
-                            "A cloud starts the agents, and none is online now. Run \"stackorder doctor\" in their image.");
+                    : SetupStep.notChecked(TITLE, IN_A_CLOUD);
         }
-        return describe(agents, stacks);
+        Answers answers = ask(agents, stacks);
+        String ready = "Plans can run on " + String.join(", ", answers.ready());
+        if (answers.problems().isEmpty()) {
+            return SetupStep.done(TITLE, ready + ".");
+        }
+        return answers.ready().isEmpty()
+                ? SetupStep.toDo(TITLE, answers.advice(), Remedy.NODES)
+                : SetupStep.optional(
+                        TITLE, ready + ", so name their label in the Jenkinsfile. " + answers.advice(), Remedy.NODES);
     }
 
-    private static SetupStep describe(List<Computer> agents, List<StackSettings> stacks) throws InterruptedException {
+    /** An apply may get any agent with the label, so each has to be ready. */
+    private static SetupStep forEnvironment(EnvironmentEntry environment, List<StackSettings> stacks)
+            throws InterruptedException {
+        String title = TITLE + " of " + environment.getName();
+        List<Computer> agents = online(environment::reserves);
+        if (agents.isEmpty()) {
+            Label label = Jenkins.get().getLabel(environment.getAgent());
+            return label == null || label.getClouds().isEmpty()
+                    ? SetupStep.toDo(
+                            title,
+                            "No Linux or macOS agent with the label " + environment.getAgent()
+                                    + " is online, so an approved apply would wait for one. Connect it.",
+                            Remedy.NODES)
+                    : SetupStep.notChecked(title, IN_A_CLOUD);
+        }
+        Answers answers = ask(
+                agents,
+                stacks.stream()
+                        .filter(stack -> stack.environment().equalsIgnoreCase(environment.getName()))
+                        .toList());
+        return answers.problems().isEmpty()
+                ? SetupStep.done(title, "Its applies run on " + String.join(", ", answers.ready()) + ".")
+                : SetupStep.toDo(title, answers.advice(), Remedy.NODES);
+    }
+
+    private static List<Computer> online(Predicate<Node> wanted) {
+        return Jenkins.get().getNodes().stream()
+                .filter(node -> node.getNumExecutors() > 0 && wanted.test(node))
+                .flatMap(node -> Stream.ofNullable(node.toComputer()))
+                .filter(computer -> computer.isOnline() && Boolean.TRUE.equals(computer.isUnix()))
+                .limit(MAX_AGENTS_ASKED)
+                .toList();
+    }
+
+    private static Answers ask(List<Computer> agents, List<StackSettings> stacks) throws InterruptedException {
         List<Callable<List<String>>> questions = agents.stream()
                 .<Callable<List<String>>>map(agent -> () -> missingOn(agent, stacks))
                 .toList();
@@ -79,18 +163,7 @@ public final class AgentSetup {
                 problems.add(name + " does not answer.");
             }
         }
-        if (problems.isEmpty()) {
-            return SetupStep.done(TITLE, "Plans can run on " + String.join(", ", ready) + ".");
-        }
-        String text = String.join(" ", problems)
-                + " Install what is missing, add a Stackorder tool under Tools, or have the Jenkinsfile run in a container that has it.";
-        return ready.isEmpty()
-                ? SetupStep.toDo(TITLE, text, Remedy.NODES)
-                : SetupStep.optional(
-                        TITLE,
-                        "Plans can run on " + String.join(", ", ready) + ", so name their label in the Jenkinsfile. "
-                                + text,
-                        Remedy.NODES);
+        return new Answers(ready, problems);
     }
 
     /** A stack that names its tool's version gets it from an installation, if there is one. */

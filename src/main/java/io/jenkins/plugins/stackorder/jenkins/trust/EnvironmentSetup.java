@@ -22,6 +22,7 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 public record EnvironmentSetup(String repo, String job, List<StackSettings> stacks) {
     private static final String ENVIRONMENTS = "Environments";
     private static final String IDENTITIES = "Identities";
+    private static final String NO_STACKS = "This needs the stacks of the default branch.";
     private static final String WITHOUT_IDENTITY =
             " Their jobs have only the cloud credentials of the agent and the Jenkinsfile, which every pull request can use.";
 
@@ -60,6 +61,9 @@ public record EnvironmentSetup(String repo, String job, List<StackSettings> stac
                     "No environment is protected. Give production approvers and agents of its own.",
                     Remedy.ENVIRONMENTS);
         }
+        if (stacks.isEmpty()) {
+            return SetupStep.notChecked(ENVIRONMENTS, NO_STACKS);
+        }
         List<String> used = stacks.stream()
                 .map(StackSettings::environment)
                 .distinct()
@@ -88,7 +92,22 @@ public record EnvironmentSetup(String repo, String job, List<StackSettings> stac
 
     private SetupStep identities(RepositoryRules rules) {
         if (stacks.isEmpty()) {
-            return SetupStep.notChecked(IDENTITIES, "The default branch has no stack yet.");
+            return SetupStep.notChecked(IDENTITIES, NO_STACKS);
+        }
+        Optional<StackSettings> onlyPlanned = stacks.stream()
+                .filter(stack -> rules.identity(Mode.PLAN, stack.environment(), stack.key())
+                                .isPresent()
+                        && rules.identity(Mode.APPLY, stack.environment(), stack.key())
+                                .isEmpty())
+                .findFirst();
+        if (onlyPlanned.isPresent()) {
+            return SetupStep.toDo(
+                    IDENTITIES,
+                    onlyPlanned.get().key()
+                            + " has an identity for plans and none for applies, so its apply fails unless"
+                            + " the agent has credentials. Add one with the mode apply and the environment "
+                            + onlyPlanned.get().environment() + ".",
+                    Remedy.ENVIRONMENTS);
         }
         List<String> gaps = new ArrayList<>();
         for (Mode mode : List.of(Mode.PLAN, Mode.APPLY)) {

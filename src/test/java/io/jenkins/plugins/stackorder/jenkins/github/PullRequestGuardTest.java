@@ -6,14 +6,20 @@ import static io.jenkins.plugins.stackorder.pullrequest.PullRequestScenario.comm
 import static io.jenkins.plugins.stackorder.pullrequest.PullRequestScenario.reply;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.cloudbees.plugins.credentials.CredentialsScope;
+import com.cloudbees.plugins.credentials.SystemCredentialsProvider;
 import hudson.ExtensionList;
 import hudson.model.CauseAction;
 import hudson.model.Label;
 import hudson.model.Result;
 import hudson.slaves.DumbSlave;
+import hudson.util.Secret;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.jenkins.JenkinsMonorepo;
 import io.jenkins.plugins.stackorder.jenkins.outputs.ControllerOutputs;
+import io.jenkins.plugins.stackorder.jenkins.trust.SecuredJenkins;
+import io.jenkins.plugins.stackorder.jenkins.trust.TrustConfiguration;
+import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakeApp;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakeComment;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakeRole;
@@ -27,6 +33,7 @@ import java.util.Map;
 import org.htmlunit.html.HtmlPage;
 import org.jenkinsci.plugins.github.GitHubPlugin;
 import org.jenkinsci.plugins.github.config.HookSecretConfig;
+import org.jenkinsci.plugins.github_branch_source.GitHubAppCredentials;
 import org.jenkinsci.plugins.github_branch_source.GitHubSCMSource;
 import org.jenkinsci.plugins.pipeline.modeldefinition.causes.RestartDeclarativePipelineCause;
 import org.jenkinsci.plugins.workflow.cps.replay.ReplayAction;
@@ -206,12 +213,12 @@ class PullRequestGuardTest extends PullRequestTestBase {
                         "<table",
                         "Merging the pull request",
                         "main has 1 stack.",
+                        "Plans can run on agent.",
                         "This project plans and applies",
                         "None has come since",
+                        "No stack has an identity",
                         "Make stackorder/merge-gate a required check of main",
-                        "Whoever can push can apply without a review",
-                        "Plans can run on agent.",
-                        "No stack has an identity");
+                        "Whoever can push can apply without a review");
 
         scenario.app.grant("members", "read").events("issue_comment", "pull_request", "push");
         scenario.repo.addRuleset("main", FakeRules.approvals(2).withChecks(MERGE_GATE));
@@ -231,10 +238,55 @@ class PullRequestGuardTest extends PullRequestTestBase {
                         "The last one, push, came at",
                         "from any source",
                         "An apply needs 2 approvals.")
-                .doesNotContain("<b>\"");
+                .doesNotContain("<b>\"", "lacks the permission");
+
+        assertTheStepsOfAProtectedEnvironment(url);
 
         fixture.project.getSCMSources().forEach(source -> ((GitHubSCMSource) source).setCredentialsId("none"));
         assertThat(JenkinsMonorepo.page(jenkins, url)).contains("has no credentials", "Open the project");
+    }
+
+    private void assertTheStepsOfAProtectedEnvironment(String url) throws Exception {
+        scenario.app.revoke("issues");
+        main().push();
+        assertThat(JenkinsMonorepo.page(jenkins, url)).contains("If you made a second App");
+        AppPermissionMonitor monitor = ExtensionList.lookupSingleton(AppPermissionMonitor.class);
+        assertThat(monitor.getProblems()).anyMatch(problem -> problem.contains("issues (read)"));
+
+        FakeApp second = github.app("stackorder0");
+        GitHubAppCredentials credential = new GitHubAppCredentials(
+                CredentialsScope.SYSTEM, "second", null, second.id(), Secret.fromString(second.privateKey()));
+        credential.setApiUri(github.apiUrl());
+        SystemCredentialsProvider.getInstance().getCredentials().add(credential);
+        try {
+            SecuredJenkins.configure("""
+                    unclassified:
+                      stackorderTrust:
+                        repositories:
+                          - name: %s
+                            jobs: "*"
+                            appCredentialsId: second
+                            environments: [{name: default, agent: prod}]
+                            identities: [{mode: plan, credentials: [oidcToken: {audience: a, variable: A}]}]
+                    """.formatted(scenario.repo.fullName()));
+            assertThat(monitor.getProblems()).noneMatch(problem -> problem.contains("issues (read)"));
+            assertThat(JenkinsMonorepo.page(jenkins, url))
+                    .contains("Install the App of the repository")
+                    .doesNotContain("No stack of the default branch");
+
+            second.install(scenario.org);
+            scenario.app.revoke("pull_requests");
+            assertThat(JenkinsMonorepo.page(jenkins, url))
+                    .containsSubsequence(
+                            "Next:",
+                            "own credentials cannot read",
+                            "<table",
+                            "stacks/a has an identity for plans and none for applies",
+                            "No Linux or macOS agent with the label prod is online",
+                            "default has agents of its own. A Jenkinsfile with one node block cannot move");
+        } finally {
+            TrustConfiguration.get().setRepositories(List.of());
+        }
     }
 
     @Test
