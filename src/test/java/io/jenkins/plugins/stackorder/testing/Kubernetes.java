@@ -91,16 +91,19 @@ public final class Kubernetes implements AutoCloseable {
 
     /** The body of the answer, whatever its status. */
     public String get(String path) {
-        return Shell.run(
-                data,
-                Shell.environment(data),
-                List.of(
-                        "sh",
-                        "-c",
-                        "curl -sk -H \"$1\" \"$2\" || true",
-                        "sh",
-                        "Authorization: Bearer " + TOKEN,
-                        "https://127.0.0.1:" + port + path));
+        return request(path);
+    }
+
+    /** Creates an object, unless it has a field that the server does not know. Gives the body of the answer. */
+    public String create(String path, String yaml) {
+        return request(path + "?fieldValidation=Strict", "-H", "Content-Type: application/yaml", "--data-binary", yaml);
+    }
+
+    private String request(String path, String... options) {
+        List<String> command = new ArrayList<>(List.of("sh", "-c", "curl -sk \"$@\" || true", "sh"));
+        command.addAll(List.of(options));
+        command.addAll(List.of("-H", "Authorization: Bearer " + TOKEN, "https://127.0.0.1:" + port + path));
+        return Shell.run(data, Shell.environment(data), command);
     }
 
     @Override

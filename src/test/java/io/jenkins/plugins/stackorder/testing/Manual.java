@@ -35,6 +35,14 @@ public final class Manual {
         }
     }
 
+    public static List<Path> readmesOfExamples() {
+        try (Stream<Path> files = Files.walk(Path.of("examples"), 2)) {
+            return files.filter(file -> file.endsWith("README.md")).sorted().toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     public static String text(Path page) {
         try {
             return Files.readString(page);

@@ -133,7 +133,8 @@ class ManualTest {
     @Test
     void everyLinkLeadsToAFileAndItsHeading() {
         List<String> broken = new ArrayList<>();
-        for (Path page : Manual.pages()) {
+        for (Path page : Stream.concat(Manual.pages().stream(), Manual.readmesOfExamples().stream())
+                .toList()) {
             Matcher link = LINK.matcher(Manual.text(page));
             while (link.find()) {
                 Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));

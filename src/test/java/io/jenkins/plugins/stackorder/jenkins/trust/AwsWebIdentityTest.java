@@ -8,42 +8,46 @@ import io.jenkins.plugins.stackorder.jenkins.github.MultibranchFixture;
 import io.jenkins.plugins.stackorder.pullrequest.PullRequestScenario;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakeGitHub;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakePull;
+import io.jenkins.plugins.stackorder.testing.AwsExample;
 import io.jenkins.plugins.stackorder.testing.Daemon;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.jvnet.hudson.test.JenkinsRule;
 import org.jvnet.hudson.test.junit.jupiter.WithJenkins;
 
-/** The real AWS provider trades the controller's tokens for sessions at moto. Moto checks no token, so the test does. */
+/**
+ * The real AWS provider trades the controller's tokens for sessions at moto, in the roles of {@code examples/aws}. Moto
+ * checks no token, so the test does.
+ */
 @WithJenkins
 class AwsWebIdentityTest {
     /** The next request follows a body with nothing between. */
     private static final String TOKEN = "WebIdentityToken=([\\w.-]+?)(?:POST /|&|$)";
 
+    private static final String ISSUER = "jenkins.example.com/stackorder-oidc";
+
     private static final String CONFIGURATION = """
             unclassified:
               stackorderTrust:
+                issuerUrl: https://%s
                 repositories:
                   - name: %s
                     jobs: "*"
-                    environments: [{name: default}]
+                    environments: [{name: production}]
                     identities:
-                      - mode: plan
-                        credentials: [awsOidc: {roleArn: "arn:aws:iam::123456789012:role/read", region: us-east-1}]
-                      - mode: apply
-                        environment: default
-                        credentials: [awsOidc: {roleArn: "arn:aws:iam::123456789012:role/write", region: us-east-1}]
+            %s
             """;
 
     /** With the proxy, a request that missed the endpoint would still end at moto. */
     private static final String ENVIRONMENT = """
+            environments: {stacks/: production}
             env:
+              AWS_REGION: us-east-1
               TF_CLI_CONFIG_FILE: '%1$s'
               AWS_ENDPOINT_URL: '%2$s'
               AWS_ENDPOINT_URL_STS: '%2$s'
@@ -93,7 +97,7 @@ class AwsWebIdentityTest {
         FakeGitHub github = FakeGitHub.start();
         try (Daemon moto = new Daemon(
                         directory.resolve("moto"),
-                        Map.of("HOME", System.getProperty("user.home")),
+                        AwsExample.MOTO,
                         "moto_server",
                         "-H",
                         "127.0.0.1",
@@ -102,7 +106,11 @@ class AwsWebIdentityTest {
                 RecordingProxy aws = new RecordingProxy(port)) {
             PullRequestScenario scenario = new PullRequestScenario(github, directory);
             MultibranchFixture.connect(jenkins, github);
-            SecuredJenkins.configure(CONFIGURATION.formatted(scenario.repo.fullName()));
+            moto.awaitLog("Running on");
+            AwsExample roles = new AwsExample(directory.resolve("example"), settings, port, scenario.repo.fullName());
+            assertThat(roles.writable("plan")).singleElement().asString().endsWith("/*.tflock");
+            SecuredJenkins.configure(CONFIGURATION.formatted(
+                    ISSUER, scenario.repo.fullName(), roles.identities().indent(10)));
             scenario.repo
                     .on("main")
                     .write("Jenkinsfile", JENKINSFILE.formatted(directory))
@@ -112,22 +120,25 @@ class AwsWebIdentityTest {
                     .push();
             MultibranchFixture fixture = new MultibranchFixture(
                     jenkins, github, scenario, MultibranchFixture.app(github, scenario), MultibranchFixture.MERGE);
-            moto.awaitLog("Running on");
 
             FakePull pull = scenario.open("feature", scenario.stack("a", CODE.formatted(scenario.file("roles"))));
             String logs = fixture.log("PR-1", 1, Result.SUCCESS);
             List<String> planKeys = aws.inResponses("<AccessKeyId>(\\w+)");
             List<String> ofPlan = exchanges(jenkins, aws);
-            String subject = " repo:" + scenario.repo.fullName() + ":environment:default:mode:";
-            assertThat(ofPlan).containsOnly("read" + subject + "plan");
+            String subject = "repo:" + scenario.repo.fullName() + ":environment:production:mode:";
+            assertThat(roles.trusted("plan", ISSUER + ":sub")).containsOnly(subject + "plan", subject + "drift");
+            assertThat(roles.trusted("apply", ISSUER + ":sub")).containsOnly(subject + "apply");
+            assertThat(roles.trusted("apply", ISSUER + ":aud")).containsOnly("sts.amazonaws.com");
+            assertThat(ofPlan).containsOnly("stackorder-production-plan " + subject + "plan");
 
             pull.comment(scenario.bob, "stackorder apply");
             logs += fixture.log("PR-1", 2, Result.SUCCESS);
-            assertThat(exchanges(jenkins, aws).stream().skip(ofPlan.size())).containsOnly("write" + subject + "apply");
+            assertThat(exchanges(jenkins, aws).stream().skip(ofPlan.size()))
+                    .containsOnly("stackorder-production-apply " + subject + "apply");
             assertThat(Files.readString(scenario.file("roles")).strip().split(" "))
                     .containsExactly(
-                            "arn:aws:sts::123456789012:assumed-role/read/stackorder-plan",
-                            "arn:aws:sts::123456789012:assumed-role/write/stackorder-apply");
+                            "arn:aws:sts::123456789012:assumed-role/stackorder-production-plan/stackorder-plan",
+                            "arn:aws:sts::123456789012:assumed-role/stackorder-production-apply/stackorder-apply");
             assertThat(aws.inRequests("Credential=(\\w+)/\\d+/us-east-1/ssm/"))
                     .isNotEmpty()
                     .isSubsetOf(aws.inResponses("<AccessKeyId>(\\w+)"))
@@ -145,11 +156,11 @@ class AwsWebIdentityTest {
     /** For each session that was asked for, its role and the subject of its token, verified as AWS would. */
     private static List<String> exchanges(JenkinsRule jenkins, RecordingProxy aws) throws Exception {
         String keys = SecuredJenkins.read(jenkins, "", "stackorder-oidc/jwks");
-        List<String> roles = aws.inRequests("RoleArn=[^&]*%2F(\\w+)");
+        List<String> roles = aws.inRequests("RoleArn=[^&]*%2F([\\w-]+)");
         List<String> exchanges = new ArrayList<>();
         for (String token : aws.inRequests(TOKEN)) {
             exchanges.add(roles.get(exchanges.size()) + " "
-                    + Tokens.verify(token, keys, jenkins.getURL() + "stackorder-oidc", "sts.amazonaws.com")
+                    + Tokens.verify(token, keys, "https://" + ISSUER, "sts.amazonaws.com")
                             .getSubject());
         }
         return exchanges;
