@@ -50,8 +50,13 @@ final class Browser {
     private String user = "";
 
     Browser(JenkinsRule jenkins, Path profile) throws IOException, ServletException {
-        root = jenkins.getURL().toString();
+        this(jenkins.getURL().toString(), profile);
         PluginServletFilter.addFilter(new Policy());
+    }
+
+    /** For a Jenkins in another process, which sends no policy. */
+    Browser(String root, Path profile) throws IOException {
+        this.root = root;
         ChromeOptions options = new ChromeOptions()
                 .setBinary(program("chromium", "chromium-browser", "google-chrome"))
                 .addArguments(
@@ -135,6 +140,15 @@ final class Browser {
         assertThat(answer.statusCode()).as(answer.body()).isEqualTo(200);
     }
 
+    /** Later commands go to this frame, or with no selector to the page again. */
+    void frame(String selector) {
+        if (selector.isEmpty()) {
+            driver.switchTo().defaultContent();
+        } else {
+            driver.switchTo().frame(find(selector));
+        }
+    }
+
     String url() {
         return driver.getCurrentUrl();
     }
@@ -163,8 +177,8 @@ final class Browser {
         }
     }
 
-    Object run(String script) {
-        return driver.executeScript(script);
+    Object run(String script, Object... arguments) {
+        return driver.executeScript(script, arguments);
     }
 
     /** Of those that are shown, with each run of white space as one space. */
