@@ -1,5 +1,6 @@
 package io.jenkins.plugins.stackorder.graph;
 
+import io.jenkins.plugins.stackorder.support.MayBeAbsent;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
@@ -11,6 +12,8 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
  * @param state the name of the destination's state, as a stack can change its backend key more than once
  * @param location the file and line of the entry
  * @param unknownSource why no source was found, as a sentence; else empty
+ * @param addedLater whether the destination is newer than the entry, and other instances show that the entry is right.
+ *     It is then no mistake if there is nothing to move.
  */
 @Restricted(NoExternalUse.class)
 public record Move(
@@ -20,7 +23,8 @@ public record Move(
         String to,
         String state,
         String location,
-        String unknownSource) {
+        String unknownSource,
+        @MayBeAbsent boolean addedLater) {
     public boolean takesWholeState() {
         return from.isEmpty();
     }

@@ -63,15 +63,17 @@ public final class StateMoves {
     /** @return why the entry cannot be carried out */
     private Optional<String> add(Move entry) {
         StateFile destination = states.get(entry.destination());
-        boolean anyKey = !entry.from().endsWith("]") && !entry.to().endsWith("]");
-        boolean arrived = !destination.select(entry.to(), anyKey).isEmpty();
+        boolean arrived = isInDestination(entry);
         if (!entry.unknownSource().isEmpty()) {
-            return Optional.of(entry.unknownSource()).filter(problem -> !arrived && !isPassedOn(entry));
+            return Optional.of(entry.unknownSource())
+                    .filter(problem -> !arrived && !isPassedOn(entry) && !entry.addedLater());
         }
         StateFile source = states.get(entry.source());
-        List<String> taken = source.select(entry.from(), anyKey);
+        List<String> taken = source.select(entry.from(), takesAnyKey(entry));
         if (taken.isEmpty()) {
-            return arrived || isPassedOn(entry) ? Optional.empty() : whyNothingIsThere(entry, source);
+            return arrived || isPassedOn(entry) || hasGoneToAnotherInstance(entry)
+                    ? Optional.empty()
+                    : whyNothingIsThere(entry, source);
         }
         // They may be one object under two names, from which nothing may be removed.
         if (source.lineage().equals(destination.lineage())) {
@@ -114,6 +116,25 @@ public final class StateMoves {
         return Optional.empty();
     }
 
+    private static boolean takesAnyKey(Move entry) {
+        return !entry.from().endsWith("]") && !entry.to().endsWith("]");
+    }
+
+    private boolean isInDestination(Move entry) {
+        return !states.get(entry.destination())
+                .select(entry.to(), takesAnyKey(entry))
+                .isEmpty();
+    }
+
+    /** Whether the same line has moved the same resources to another instance of the destination. */
+    private boolean hasGoneToAnotherInstance(Move entry) {
+        return entries.stream()
+                .anyMatch(other -> other.location().equals(entry.location())
+                        && other.source().equals(entry.source())
+                        && other.from().equals(entry.from())
+                        && isInDestination(other));
+    }
+
     /** Whether a later entry has taken out of the destination what this one brought. */
     private boolean isPassedOn(Move entry) {
         return entries.stream()
@@ -127,6 +148,9 @@ public final class StateMoves {
         if (!source.error().isEmpty()) {
             return Optional.of(
                     "The former state of " + Moves.stackOf(entry.source()) + " cannot be read. " + source.error());
+        }
+        if (entry.addedLater()) {
+            return Optional.empty();
         }
         if (entry.takesWholeState()) {
             return Optional.of("The former state of " + Moves.stackOf(entry.source())

@@ -48,6 +48,7 @@ public final class MoveSelection {
     private final Map<String, List<Declared>> declared = new HashMap<>();
 
     private final Map<Declared, Optional<Move>> resolved = new IdentityHashMap<>();
+    private final Map<Declared, Optional<String>> sources = new IdentityHashMap<>();
     private final Map<String, Optional<Graph>> graphs = new HashMap<>();
     private final Map<String, List<String>> commits = new HashMap<>();
     private final Map<Graph, Map<String, List<Stack>>> directories = new IdentityHashMap<>();
@@ -56,7 +57,7 @@ public final class MoveSelection {
     private final Map<String, Set<Move>> moves = new TreeMap<>();
 
     private record Declared(Stack destination, MovedEntry entry) {
-        Move from(String source, String unknown) {
+        Move from(String source, String unknown, boolean addedLater) {
             return new Move(
                     source,
                     destination.key(),
@@ -64,7 +65,8 @@ public final class MoveSelection {
                     entry.to(),
                     StackState.of(destination).name(),
                     entry.location().toString(),
-                    unknown);
+                    unknown,
+                    addedLater);
         }
     }
 
@@ -142,50 +144,156 @@ public final class MoveSelection {
 
     /** Empty if the entry has nothing to do. */
     private Optional<Move> resolve(Declared each) throws IOException {
+        Optional<String> source = sourceOf(each);
+        if (source.isEmpty()) {
+            return Optional.of(withoutSource(each));
+        }
+        String key = source.get();
+        List<Declared> alike = otherInstances(each).stream()
+                .filter(other -> other.entry().from().equals(each.entry().from()))
+                .toList();
+        // The state of a source that is gone may no longer be readable.
+        boolean emptied = !graph.has(key) && alike.stream().anyMatch(other -> isDone(other, key));
+        if (key.equals(each.destination().key()) || isDone(each, key) || emptied) {
+            return Optional.empty();
+        }
+        boolean provenRight = false;
+        for (Declared other : alike) {
+            provenRight = provenRight
+                    || sourceOf(other).filter(its -> isDone(other, its)).isPresent();
+        }
+        return Optional.of(each.from(key, "", provenRight && isNewerThanEntry(each)));
+    }
+
+    private boolean isDone(Declared each, String source) {
+        return done.contains(each.from(source, "", false).identity());
+    }
+
+    /** The source's key, which is the destination's own if that has kept the source's state. */
+    private Optional<String> sourceOf(Declared each) throws IOException {
+        if (!sources.containsKey(each)) {
+            sources.put(each, findSource(each));
+        }
+        return sources.get(each);
+    }
+
+    private Optional<String> findSource(Declared each) throws IOException {
         Stack destination = each.destination();
         String named = each.entry().stack();
         Optional<Stack> live = find(graph, each);
         if (live.isPresent() && !live.get().key().equals(destination.key())) {
-            return Optional.of(each.from(live.get().key(), ""));
+            return live.map(Stack::key);
         }
-        if (Stream.of(named, named + ":" + destination.settings().instance(), Moves.formerKey(destination.key()))
-                .anyMatch(source -> done.contains(each.from(source, "").identity()))) {
-            return Optional.empty();
+        Optional<String> finished = Stream.of(
+                        named, named + ":" + destination.settings().instance(), Moves.formerKey(destination.key()))
+                .filter(source -> isDone(each, source))
+                .findFirst();
+        if (finished.isPresent()) {
+            return finished;
         }
-        if (!commits.containsKey(named)) {
-            commits.put(named, history.commits(named));
-        }
-        for (String commit : commits.get(named)) {
-            if (!graphs.containsKey(commit)) {
-                graphs.put(commit, history.graph(commit));
-            }
-            Optional<Stack> former = graphs.get(commit)
+        for (String commit : commitsOf(named)) {
+            Optional<Stack> former = graphAt(commit)
                     .flatMap(old -> find(old, each))
                     .filter(old -> live.isEmpty() || !hasSameState(old, destination));
             if (former.isPresent()) {
-                return fromFormer(each, former.get(), commit);
+                return Optional.of(keyOfFormer(former.get(), commit));
             }
         }
-        return Optional.of(each.from(
-                named,
-                live.isPresent()
-                        ? "This entry names its own stack, and no earlier commit gives that another state. Name the stack that has the resources, or remove the entry."
-                        : whyUnknown(each)));
+        return Optional.empty();
     }
 
-    private Optional<Move> fromFormer(Declared each, Stack former, String commit) {
+    private List<String> commitsOf(String key) throws IOException {
+        if (!commits.containsKey(key)) {
+            commits.put(key, history.commits(key));
+        }
+        return commits.get(key);
+    }
+
+    private Optional<Graph> graphAt(String commit) throws IOException {
+        if (!graphs.containsKey(commit)) {
+            graphs.put(commit, history.graph(commit));
+        }
+        return graphs.get(commit);
+    }
+
+    private String keyOfFormer(Stack former, String commit) {
         Optional<Stack> heir = graph.stacks().stream()
                 .filter(stack -> hasSameState(former, stack))
                 .findFirst();
         if (heir.isPresent()) {
-            return heir.map(Stack::key)
-                    .filter(key -> !key.equals(each.destination().key()))
-                    .map(key -> each.from(key, ""));
+            return heir.get().key();
         }
         String key = graph.has(former.key()) ? Moves.formerKey(former.key()) : former.key();
         formerSources.putIfAbsent(
                 key, new FormerSource(key, commit, former, graphs.get(commit).orElseThrow()));
-        return Optional.of(each.from(key, ""));
+        return key;
+    }
+
+    private Move withoutSource(Declared each) throws IOException {
+        String named = each.entry().stack();
+        if (othersTakeEverySource(each) && isNewerThanEntry(each)) {
+            return each.from(named, "The source never had this instance.", true);
+        }
+        return each.from(
+                named,
+                find(graph, each).isPresent()
+                        ? "This entry names its own stack, and no earlier commit gives that another state. Name the stack that has the resources, or remove the entry."
+                        : whyUnknown(each),
+                false);
+    }
+
+    /** The same line of the file, as the destination's other instances have it, if it names the same directory. */
+    private List<Declared> otherInstances(Declared each) {
+        return declared.get(StackKey.withoutInstance(each.entry().stack())).stream()
+                .filter(other -> other.entry().location().equals(each.entry().location())
+                        && !other.destination().key().equals(each.destination().key()))
+                .toList();
+    }
+
+    /** An instance of the source that is left over may be the one that was meant, under another name. */
+    private boolean othersTakeEverySource(Declared each) throws IOException {
+        List<Declared> others = otherInstances(each);
+        boolean found = false;
+        for (Declared other : others) {
+            found = found || sourceOf(other).isPresent();
+        }
+        if (!found) {
+            return false;
+        }
+        List<Graph> versions = new ArrayList<>(List.of(graph));
+        for (String commit : commitsOf(each.entry().stack())) {
+            graphAt(commit).ifPresent(versions::add);
+        }
+        for (Graph version : versions) {
+            Set<String> taken = others.stream()
+                    .flatMap(other -> find(version, other).stream())
+                    .map(Stack::key)
+                    .collect(Collectors.toSet());
+            if (stacksIn(version, StackKey.withoutInstance(each.entry().stack())).stream()
+                    .map(Stack::key)
+                    .anyMatch(key -> !taken.contains(key)
+                            && !key.equals(each.destination().key()))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Whether an earlier commit has the entry, and not yet this instance of the destination. */
+    private boolean isNewerThanEntry(Declared each) throws IOException {
+        String directory = each.destination().settings().path();
+        Set<List<String>> meanings = otherInstances(each).stream()
+                .map(other -> List.of(other.entry().stack(), other.entry().from()))
+                .collect(Collectors.toSet());
+        for (String commit : commitsOf(directory)) {
+            if (graphAt(commit).filter(old -> !old.has(each.destination().key())).stream()
+                    .flatMap(old -> stacksIn(old, directory).stream())
+                    .flatMap(stack -> stack.instance().moved().stream())
+                    .anyMatch(entry -> meanings.contains(List.of(entry.stack(), entry.from())))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** The identity of a local state outside the repository depends on where its commit is scanned. */
@@ -212,7 +320,7 @@ public final class MoveSelection {
         String suggestion = instances.isEmpty()
                 ? Suggestions.didYouMean(
                         named, graph.stacks().stream().map(Stack::key).toList())
-                : " Name one of " + Words.firstFew(instances, 5) + ".";
+                : " Name one of " + Words.firstFew(instances, 5) + ", or remove this entry if its move is done.";
         String message = "There is no stack \"" + named + "\", and no earlier commit that is at hand has one."
                 + (suggestion.isEmpty() ? " Correct the name, or remove this entry." : suggestion);
         if (each.entry().from().isEmpty() && !history.mayHaveHad(each.destination(), each.entry())) {

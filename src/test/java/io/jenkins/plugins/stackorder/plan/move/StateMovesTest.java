@@ -14,6 +14,7 @@ import io.jenkins.plugins.stackorder.support.Lists;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -31,7 +32,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class StateMovesTest {
     private static Move entry(String from, String to) {
-        return new Move("a", "b", from, to, "b.tfstate", "b/.stackorder.yaml:2:5", "");
+        return new Move("a", "b", from, to, "b.tfstate", "b/.stackorder.yaml:2:5", "", false);
     }
 
     /** Each resource has the id of its stack and its first address. */
@@ -123,6 +124,29 @@ class StateMovesTest {
                 .contains("have one state");
         assertThatThrownBy(() -> StateFile.parse("a", "{\"password\": hunter2".getBytes(UTF_8)))
                 .hasMessageNotContaining("hunter2");
+    }
+
+    @Test
+    void aFinishedEntryAsksNothingOfAnInstanceThatWasAddedLater() throws IOException {
+        Move first = entry("t.x", "t.x");
+        Move second = new Move("a", "c", "t.x", "t.x", "c.tfstate", first.location(), "", false);
+        Map<String, StateFile> states = new HashMap<>(Map.of(
+                "a", state("a", List.of("t.kept")), "b", state("b", List.of("t.x")), "c", state("c", List.of())));
+        assertThat(new StateMoves(List.of(first, second), states, Set.of()).problems())
+                .isEmpty();
+
+        states.put("b", state("b", List.of()));
+        assertThat(new StateMoves(List.of(first, second), states, Set.of()).problems())
+                .containsOnlyKeys(first, second);
+
+        Move later = new Move("a", "c", "t.x", "t.x", "c.tfstate", first.location(), "", true);
+        Move sourceless = new Move("z", "c", "", "", "c.tfstate", first.location(), "No source.", true);
+        assertThat(new StateMoves(List.of(later, sourceless), states, Set.of()).problems())
+                .isEmpty();
+        states.put("a", state("a", List.of("t.x")));
+        assertThat(new StateMoves(List.of(later), states, Set.of()).steps()).hasSize(1);
+        states.put("a", StateFile.parse("a", StateFile.unread("Denied.")));
+        assertThat(new StateMoves(List.of(later), states, Set.of()).problems()).containsOnlyKeys(later);
     }
 
     @Provide
