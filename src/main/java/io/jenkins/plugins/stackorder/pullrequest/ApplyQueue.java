@@ -121,6 +121,11 @@ final class ApplyQueue {
         return true;
     }
 
+    /** Whether the pull request has an apply in the queue whose build is not yet asked for. */
+    boolean isWaiting(int number) throws IOException {
+        return read().stream().anyMatch(entry -> entry.pull() == number && entry.stage() != QueuedApply.Stage.STARTING);
+    }
+
     /** @return whether the pull request had an apply in the queue */
     boolean leave(int number) throws IOException {
         List<QueuedApply> queue = new ArrayList<>(read());

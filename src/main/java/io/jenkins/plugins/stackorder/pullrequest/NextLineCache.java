@@ -200,7 +200,10 @@ final class NextLineCache {
     }
 
     private NextLine line(PullRequestState pullState) throws IOException {
-        return new NextLine(pullState, unapplied(pullState));
+        return new NextLine(
+                pullState,
+                unapplied(pullState),
+                new ApplyQueue(repoContext).isWaiting(pullState.pull().number()));
     }
 
     private List<String> unapplied(PullRequestState pullState) throws IOException {

@@ -32,6 +32,10 @@ class PromotionAndQueueTest extends PullRequestServiceTestBase {
         return PullRequestScenario.comment(pull, "<!-- stackorder:reply:");
     }
 
+    private static String next(FakePull pull) {
+        return PullRequestScenario.nextLine(PullRequestScenario.stickyComment(pull));
+    }
+
     private Map<String, String> adding(String name) {
         return Map.of("stacks/a/" + name + ".tf", scenario.loggingResource(name));
     }
@@ -140,6 +144,8 @@ class PromotionAndQueueTest extends PullRequestServiceTestBase {
         FakePull pull = scenario.open("second", adding("second"));
         plan(pull, false);
         fixture.command(pull, scenario.bob, QUEUE);
+        assertThat(next(pull))
+                .contains("Wait for the queued apply", "holds the lock on `stacks/a`", "`stackorder cancel`");
         pull.change().write(adding("more")).push();
         fixture.poll();
         assertThat(replies(pull)).contains("lapsed, as the branch was pushed to");
@@ -149,14 +155,18 @@ class PromotionAndQueueTest extends PullRequestServiceTestBase {
         fixture.advanceClock(Duration.ofHours(1));
         fixture.poll();
         assertThat(replies(pull)).contains("lapsed after an hour");
+        assertThat(next(pull)).startsWith("Wait until PR");
 
         fixture.command(pull, scenario.bob, QUEUE);
         fixture.command(pull, scenario.bob, "stackorder cancel");
         assertThat(replies(pull)).contains("left the queue");
+        assertThat(next(pull)).startsWith("Wait until PR");
 
         fixture.command(pull, scenario.cat, QUEUE);
         scenario.repo.protect("main", 1);
         fixture.command(holder, scenario.bob, "stackorder unlock");
+        fixture.tickUntil(() -> !next(pull).contains("holds the lock"));
+        assertThat(next(pull)).contains("Wait for the queued apply");
         plan(pull, false);
         assertThat(replies(pull)).contains("nothing was applied", "approv");
         assertThat(fixture.queue).isEmpty();

@@ -46,13 +46,18 @@ public final class NextLine {
     private final PullRequest pull;
     private final List<StackRecord> stacks;
     private final List<String> unapplied;
+    private final boolean queued;
 
-    /** @param unapplied the stacks that its merge changed, and that no apply has caught up with */
-    public NextLine(PullRequestState pullState, List<String> unapplied) {
+    /**
+     * @param unapplied the stacks that its merge changed, and that no apply has caught up with
+     * @param queued whether an apply of it waits in the queue
+     */
+    public NextLine(PullRequestState pullState, List<String> unapplied, boolean queued) {
         this.pullState = pullState;
         this.pull = pullState.pull();
         this.stacks = pullState.stacks();
         this.unapplied = unapplied;
+        this.queued = queued;
     }
 
     /** The line if the records alone decide it; empty if it needs an {@link ApplyDecision}. */
@@ -153,9 +158,23 @@ public final class NextLine {
                 .anyMatch(buildRequest -> buildRequest.verb() == Verb.APPLY)) {
             return Optional.of("Wait for the apply to start.");
         }
+        if (queued) {
+            return Optional.of(queuedText());
+        }
         return pullState.running() || !pullState.pullRecord().buildRequests().isEmpty()
                 ? Optional.of("Wait for the plan.")
                 : Optional.empty();
+    }
+
+    private String queuedText() {
+        String lock = stacks.stream()
+                .flatMap(stack -> pullState.blockingLock(stack).stream())
+                .findFirst()
+                .map(held -> " " + (held.pull() > 0 ? "PR #" + held.pull() : "Another run") + " holds the lock on "
+                        + Markdown.code(held.stackKey()) + ".")
+                .orElse("");
+        return "Wait for the queued apply, which starts by itself in its turn." + lock
+                + " To withdraw the apply, comment `stackorder cancel`.";
     }
 
     private static String approveText(ApprovalCheckpoint checkpoint, String url) {
