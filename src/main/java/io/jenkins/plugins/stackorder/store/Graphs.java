@@ -2,8 +2,10 @@ package io.jenkins.plugins.stackorder.store;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import edu.umd.cs.findbugs.annotations.CheckForNull;
 import io.jenkins.plugins.stackorder.support.DirectoryLock;
 import io.jenkins.plugins.stackorder.support.Folders;
+import io.jenkins.plugins.stackorder.support.MayBeAbsent;
 import io.jenkins.plugins.stackorder.support.RecentCache;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,6 +18,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
 
@@ -29,6 +32,10 @@ public final class Graphs {
     /** By directory. The overview needs them of every repository, and a graph is far larger than its keys. */
     private static final RecentCache<Path, Keys> CURRENT_KEYS =
             new RecentCache<>(MOST_CACHED_KEYS, known -> known.keys().size() + 1L);
+
+    /** By the file of the graph, for the heads that lack them. */
+    private static final RecentCache<Path, List<String>> ENVIRONMENTS =
+            new RecentCache<>(MOST_CACHED_KEYS, names -> names.size() + 1L);
 
     private final Path repository;
     private final Path directory;
@@ -50,8 +57,17 @@ public final class Graphs {
         }
     }
 
-    /** @param content names the file that holds the graph */
-    public record Head(String sha, String treeHash, String content, int stacks, Rank rank) {}
+    /**
+     * @param content names the file that holds the graph
+     * @param environments those of its stacks; absent if an earlier release stored it
+     */
+    public record Head(
+            String sha,
+            String treeHash,
+            String content,
+            int stacks,
+            Rank rank,
+            @CheckForNull @MayBeAbsent List<String> environments) {}
 
     private record Content(JsonNode graph) {}
 
@@ -75,7 +91,7 @@ public final class Graphs {
             VersionedJson.write(content(name), content);
         }
         Head head = new Head(
-                sha, report.path("tree_hash").asText(), name, keysIn(report).size(), rank);
+                sha, report.path("tree_hash").asText(), name, keysIn(report).size(), rank, environmentsIn(report));
         if (at(sha).filter(known -> known.equals(head) || known.rank() == Rank.DEFAULT_BRANCH)
                 .isEmpty()) {
             VersionedJson.write(commit(sha), head);
@@ -85,11 +101,35 @@ public final class Graphs {
 
     /** Of the repository's own stacks. */
     public static Set<String> keysIn(JsonNode report) {
+        return ownStacks(report).map(stack -> stack.path("key").asText()).collect(Collectors.toUnmodifiableSet());
+    }
+
+    private static List<String> environmentsIn(JsonNode report) {
+        return ownStacks(report)
+                .map(stack -> stack.path("environment").asText())
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    private static Stream<JsonNode> ownStacks(JsonNode report) {
         return report.path("stacks")
                 .valueStream()
-                .filter(stack -> !stack.path("external").asBoolean())
-                .map(stack -> stack.path("key").asText())
-                .collect(Collectors.toUnmodifiableSet());
+                .filter(stack -> !stack.path("external").asBoolean());
+    }
+
+    /** The environments of the current graph's stacks. They are stored apart, so that the graph need not be read. */
+    public List<String> environments() throws IOException {
+        Head head = current().orElse(null);
+        if (head == null) {
+            return List.of();
+        }
+        List<String> stored = head.environments();
+        return stored != null
+                ? stored
+                : ENVIRONMENTS.get(
+                        content(head.content()),
+                        () -> report(head).map(Graphs::environmentsIn).orElse(List.of()));
     }
 
     /** @param current as {@link #current} gave it */
@@ -116,7 +156,8 @@ public final class Graphs {
         Optional<Head> known = at(sha);
         if (known.isPresent()) {
             Head head = known.get();
-            updateCurrent(new Head(sha, head.treeHash(), head.content(), head.stacks(), Rank.DEPLOYED));
+            updateCurrent(
+                    new Head(sha, head.treeHash(), head.content(), head.stacks(), Rank.DEPLOYED, head.environments()));
         }
     }
 

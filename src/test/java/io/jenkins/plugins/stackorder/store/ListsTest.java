@@ -3,12 +3,14 @@ package io.jenkins.plugins.stackorder.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.config.Mode;
 import io.jenkins.plugins.stackorder.lifecycle.RunLifecycle;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunStatus;
 import io.jenkins.plugins.stackorder.run.RunSummary;
 import io.jenkins.plugins.stackorder.support.Folders;
+import io.jenkins.plugins.stackorder.support.Json;
 import io.jenkins.plugins.stackorder.support.Slug;
 import io.jenkins.plugins.stackorder.view.Query;
 import io.jenkins.plugins.stackorder.view.SampleStore;
@@ -127,6 +129,24 @@ class ListsTest {
 
         samples.graph("3333333", Graphs.Rank.DEFAULT_BRANCH).stack("b").graph("3333333", Graphs.Rank.DEPLOYED);
         assertThat(StoredGraph.current(samples.repo()).keys()).containsExactly("a");
+    }
+
+    @Test
+    void theEnvironmentsAreKnownWithoutTheGraphUnlessAnEarlierReleaseStoredIt() throws IOException {
+        Graphs graphs = seed("acme/a").repo().graphs();
+        ObjectNode graph = Json.MAPPER.createObjectNode();
+        graph.putArray("stacks").addObject().put("key", "a").put("environment", "staging");
+        graphs.put("1111111", graph, Graphs.Rank.DEFAULT_BRANCH);
+        Path directory = home.resolve("repos/" + Slug.of("acme/a") + "/graphs");
+        Path head = directory.resolve("default.json");
+        String stored = Files.readString(head);
+
+        Files.writeString(head, stored.replaceFirst(",\\s*\"environments\"[^]]*]", ""));
+        assertThat(graphs.current().orElseThrow().environments()).isNull();
+        assertThat(graphs.environments()).containsExactly("staging");
+
+        Files.writeString(head, stored.replace("staging", "from-the-head"));
+        assertThat(graphs.environments()).containsExactly("from-the-head");
     }
 
     @Test

@@ -12,6 +12,8 @@ import io.jenkins.plugins.stackorder.jenkins.settings.Finding;
 import io.jenkins.plugins.stackorder.jenkins.settings.Remedy;
 import io.jenkins.plugins.stackorder.jenkins.settings.SettingException;
 import io.jenkins.plugins.stackorder.jenkins.settings.ValidatedConfiguration;
+import io.jenkins.plugins.stackorder.jenkins.trust.EnvironmentChecks;
+import io.jenkins.plugins.stackorder.jenkins.trust.ProjectChecks;
 import io.jenkins.plugins.stackorder.run.SourceCommit;
 import io.jenkins.plugins.stackorder.view.Query;
 import java.io.IOException;
@@ -135,8 +137,16 @@ public final class FreezeConfiguration extends ValidatedConfiguration implements
 
     @Override
     public List<Finding> findings() {
+        List<WindowEntry> entries = windows;
+        ProjectChecks projects = new ProjectChecks();
+        EnvironmentChecks environments = new EnvironmentChecks(projects);
         return Finding.withDefaultRemedy(
-                Remedy.FREEZES, mistakeIn(windows).map(Finding::error).stream().toList());
+                Remedy.FREEZES,
+                mistakeIn(entries)
+                        .map(mistake -> List.of(Finding.error(mistake)))
+                        .orElseGet(() -> entries.stream()
+                                .flatMap(entry -> entry.checkNames(projects, environments).stream())
+                                .toList()));
     }
 
     @Override

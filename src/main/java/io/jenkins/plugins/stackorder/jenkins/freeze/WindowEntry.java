@@ -10,7 +10,12 @@ import io.jenkins.plugins.stackorder.environment.NamePatterns;
 import io.jenkins.plugins.stackorder.environment.freeze.Freeze;
 import io.jenkins.plugins.stackorder.environment.freeze.FreezeTimes;
 import io.jenkins.plugins.stackorder.jenkins.settings.FieldValidation;
+import io.jenkins.plugins.stackorder.jenkins.settings.Finding;
+import io.jenkins.plugins.stackorder.jenkins.trust.EnvironmentChecks;
+import io.jenkins.plugins.stackorder.jenkins.trust.ProjectChecks;
+import io.jenkins.plugins.stackorder.support.Lists;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import org.kohsuke.accmod.Restricted;
 import org.kohsuke.accmod.restrictions.NoExternalUse;
@@ -22,6 +27,8 @@ import org.kohsuke.stapler.verb.POST;
 /** One freeze window in the settings. */
 @Restricted(NoExternalUse.class)
 public final class WindowEntry implements Describable<WindowEntry> {
+    private static final String UNMATCHED = "freezes nothing";
+
     private final String from;
     private final String until;
     private final String reason;
@@ -87,6 +94,16 @@ public final class WindowEntry implements Describable<WindowEntry> {
         return new FreezeTimes(from, until, timeZone).endIfOpen(now).map(end -> new Freeze(repos, names, reason, end));
     }
 
+    /** The names that match nothing. The entry must make sense. */
+    List<Finding> checkNames(ProjectChecks projects, EnvironmentChecks known) {
+        return Lists.concat(
+                        known.check(NamePatterns.split(environments), repositories, UNMATCHED),
+                        projects.checkRepositories(NamePatterns.split(repositories), UNMATCHED))
+                .stream()
+                .map(finding -> finding.about("The freeze window from " + from + " until " + until))
+                .toList();
+    }
+
     private static String requireReason(String reason) {
         if (reason.isBlank()) {
             throw new IllegalArgumentException(
@@ -119,13 +136,21 @@ public final class WindowEntry implements Describable<WindowEntry> {
         }
 
         @POST
-        public FormValidation doCheckEnvironments(@QueryParameter String value) {
-            return FieldValidation.check(() -> new NamePatterns(value));
+        public FormValidation doCheckEnvironments(@QueryParameter String value, @QueryParameter String repositories) {
+            return FieldValidation.check(
+                    () -> new NamePatterns(value),
+                    valid -> new EnvironmentChecks(new ProjectChecks())
+                            .check(
+                                    NamePatterns.split(value),
+                                    Util.fixNull(repositories).strip(),
+                                    UNMATCHED));
         }
 
         @POST
         public FormValidation doCheckRepositories(@QueryParameter String value) {
-            return FieldValidation.check(() -> new NamePatterns(value));
+            return FieldValidation.check(
+                    () -> new NamePatterns(value),
+                    valid -> new ProjectChecks().checkRepositories(NamePatterns.split(value), UNMATCHED));
         }
     }
 }

@@ -42,7 +42,7 @@ public final class ProjectChecks {
     }
 
     /** A plain job's repository is known only from its runs. */
-    private List<String> recordedRepos() {
+    List<String> recordedRepos() {
         List<String> known = recordedRepos;
         if (known == null) {
             try {

@@ -8,6 +8,7 @@ import com.cloudbees.plugins.credentials.CredentialsScope;
 import com.cloudbees.plugins.credentials.SystemCredentialsProvider;
 import com.cloudbees.plugins.credentials.impl.UsernamePasswordCredentialsImpl;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import hudson.ExtensionList;
 import hudson.model.Descriptor;
 import hudson.model.Item;
@@ -18,9 +19,13 @@ import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.jenkins.JenkinsMonorepo;
 import io.jenkins.plugins.stackorder.jenkins.ProblemMonitor;
 import io.jenkins.plugins.stackorder.jenkins.StackorderConfiguration;
+import io.jenkins.plugins.stackorder.jenkins.freeze.FreezeConfiguration;
+import io.jenkins.plugins.stackorder.jenkins.freeze.WindowEntry;
 import io.jenkins.plugins.stackorder.jenkins.settings.Finding;
 import io.jenkins.plugins.stackorder.jenkins.settings.SettingsMonitor;
 import io.jenkins.plugins.stackorder.jenkins.tools.StackorderTool;
+import io.jenkins.plugins.stackorder.store.Graphs;
+import io.jenkins.plugins.stackorder.support.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URLEncoder;
@@ -127,6 +132,7 @@ class SettingsTest {
     void configure() throws Exception {
         jenkins.jenkins.setAuthorizationStrategy(permissions());
         jenkins.jenkins.setNumExecutors(0);
+        FreezeConfiguration.get().setWindows(List.of());
         SecuredJenkins.configure(SOUND);
     }
 
@@ -264,6 +270,43 @@ class SettingsTest {
         jenkins.jenkins.setAuthorizationStrategy(
                 permissions().grant(Jenkins.ADMINISTER).everywhere().toAuthenticated());
         assertThat(warnings()).startsWith("Every user is an administrator");
+    }
+
+    private static void freeze(String environments, String repositories) {
+        WindowEntry window = new WindowEntry("Fri 16:00", "Mon 08:00", "Weekend");
+        window.setEnvironments(environments);
+        window.setRepositories(repositories);
+        FreezeConfiguration.get().setWindows(List.of(window));
+    }
+
+    @Test
+    void aFreezeWindowThatNamesNothingIsPointedOut() throws Exception {
+        ObjectNode graph = Json.MAPPER.createObjectNode();
+        graph.putArray("stacks").addObject().put("key", "a").put("environment", "staging");
+        StackorderConfiguration.get()
+                .store()
+                .repo("acme/infra")
+                .graphs()
+                .put("1111111", graph, Graphs.Rank.DEFAULT_BRANCH);
+        freeze("stag*, production", "acme/inf*");
+        assertThat(warnings()).isEmpty();
+
+        freeze("production, stagign", "acme/infar");
+        assertThat(warnings().lines())
+                .hasSize(2)
+                .allMatch(line -> line.startsWith("The freeze window from Fri 16:00 until Mon 08:00: "));
+        assertThat(warnings())
+                .contains("so it freezes nothing. Did you mean \"staging\"?", "Did you mean \"acme/infra\"?");
+
+        String check = "descriptorByName/" + WindowEntry.class.getName() + "/check";
+        assertThat(post("admin", check + "Environments?value=prodution&repositories=acme/infra")
+                        .getContentAsString())
+                .contains("warning", "last scan of acme/infra", "production");
+        assertThat(post("admin", check + "Environments?value=staging&repositories=%5B")
+                        .getContentAsString())
+                .doesNotContain("freezes nothing");
+        assertThat(post("admin", check + "Repositories?value=acme/infar").getContentAsString())
+                .contains("freezes nothing", "acme/infra");
     }
 
     /** Puts a descriptor's file in place as the last release wrote it. */
