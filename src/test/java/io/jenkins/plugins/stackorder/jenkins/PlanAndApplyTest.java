@@ -170,8 +170,10 @@ class PlanAndApplyTest {
     @Test
     void withNoGitHubSourceStackorderPlansWhatChangedSinceItsLastBuild() throws Exception {
         JenkinsMonorepo monorepo = pair(resource("vpc", "1"));
-        WorkflowJob job = monorepo.job(jenkins, "node('one') { code(); stackorder() }");
-        jenkins.buildAndAssertSuccess(job);
+        WorkflowJob job = monorepo.job(
+                jenkins, "node('one') { code(); stackorder(); if (currentBuild.number == 1) { stackorderApply() } }");
+        assertThat(JenkinsMonorepo.statuses(jenkins.buildAndAssertSuccess(job)))
+                .containsExactly("vpc applied", "app applied");
         monorepo.stack("app", resource("app", "2")).repo().commit();
 
         assertThat(JenkinsMonorepo.statuses(jenkins.buildAndAssertSuccess(job))).containsExactly("app planned");

@@ -306,11 +306,15 @@ final class PullRequestFixture implements GitHubConnection, BuildQueue, RelatedR
                 context);
     }
 
+    private static boolean awaitsApproval(RunRecord run) {
+        return Scheduler.next(run, 1).isEmpty() && !run.checkpoints().isEmpty();
+    }
+
     /** @param each how long each stack takes, during which the service ticks */
     RunRecord simulateRun(RunRecord begun, Duration each) throws IOException {
         RunLifecycle lifecycle = new RunLifecycle(records);
         RunRecord run = begun;
-        while (!run.status().isOver()) {
+        while (!run.status().isOver() && !awaitsApproval(run)) {
             ReadyJob job = Scheduler.next(run, 1).get(0);
             lifecycle.update(run.id(), current -> Transitions.start(current, job, "worker", Instant.now()));
             if (job.phase() == Phase.APPLY) {
