@@ -7,8 +7,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.jenkins.plugins.stackorder.support.AtomicFile;
 import io.jenkins.plugins.stackorder.support.Json;
 import io.jenkins.plugins.stackorder.support.diagnostic.Location;
+import java.io.ByteArrayOutputStream;
 import java.io.CharConversionException;
 import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -63,9 +66,17 @@ public final class VersionedJson {
                         + ". Restore it from a backup, or move it away to go on without what it held. The file was left as it is.");
     }
 
-    public static byte[] bytes(Object value) throws JsonProcessingException {
-        String fields = Json.STRICT.writeValueAsString(value).substring(1);
-        return ("{\"format\":" + FORMAT + (fields.equals("}") ? "" : ",") + fields + "\n").getBytes(UTF_8);
+    public static byte[] bytes(Object value) throws IOException {
+        // In bytes throughout, as a plan's text can be too large to copy as a string.
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        Json.STRICT.writeValue(new OutputStreamWriter(out, UTF_8), value);
+        byte[] object = out.toByteArray();
+        byte[] start = ("{\"format\":" + FORMAT + (object.length == "{}".length() ? "" : ",")).getBytes(UTF_8);
+        return ByteBuffer.allocate(start.length + object.length)
+                .put(start)
+                .put(object, 1, object.length - 1)
+                .put((byte) '\n')
+                .array();
     }
 
     static void write(Path file, Object value) throws IOException {

@@ -141,7 +141,7 @@ class PlanApplyTest extends CliTestBase {
                 .isEqualTo(
                         "{adds:1,changes:1,destroys:1,replaces:1,imports:1,moves:1,forgets:1,invocations:0,unknown_actions:0,output_changes:1,"
                                 + "added:[fresh],changed:[edit],destroyed:[gone],replaced:[swap],imported:[adopted],"
-                                + "moved:[{from:old_name,to:new_name}],forgotten:[forgotten],invoked:[],unknown:[]}");
+                                + "moved:[{from:old_name,to:new_name}],forgotten:[forgotten],invoked:[],unknown:[],transfers:[]}");
         String id = cli.apply().exits(0).json().path("id").asText();
         assertThat(cli.json("runs", id)
                         .stack("a")

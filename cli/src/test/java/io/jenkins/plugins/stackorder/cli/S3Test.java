@@ -45,9 +45,7 @@ class S3Test extends CliTestBase {
             repo.write("stacks/net/envs/test.tfvars", "env = \"test\"\nsize = 2\n")
                     .commit();
             Cli.Result plan = cli.planLastCommit().exits(0);
-            assertThat(plan.statuses())
-                    .isEqualTo("net:prod planned, net:test planned, app:prod planned, app:test planned");
-            assertThat(plan.stack("app:prod").path("has_changes").asBoolean()).isFalse();
+            assertThat(plan.statuses()).isEqualTo("net:test planned, app:test planned");
             assertThat(plan.addresses("app:test", "replaced")).containsExactly("terraform_data.vm");
             cli.apply().exits(0);
             cli.run("drift").exits(0);

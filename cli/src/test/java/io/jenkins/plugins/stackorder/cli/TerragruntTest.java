@@ -160,8 +160,8 @@ class TerragruntTest extends CliTestBase {
         assertThat(cli.run("plan", "--stack", "stacks/b", "--stack", "stacks/c")
                         .exits(0)
                         .out())
-                .containsPattern("=== stacks/b.*\n.*made on the mock outputs of stacks/a")
-                .containsPattern("=== stacks/c.*\n.*made on the mock outputs of stacks/a");
+                .containsPattern(
+                        "=== stacks/b and 1 more stack.*\n.*made on the mock outputs of stacks/a.*\n.*stacks/c");
         assertThat(storeFiles()).noneMatch(file -> file.toString().endsWith(".plan.enc"));
     }
 

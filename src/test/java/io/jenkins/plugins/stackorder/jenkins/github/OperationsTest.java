@@ -97,12 +97,13 @@ class OperationsTest extends PullRequestTestBase {
                   echo "rollback: ${stackorderPlan(rollbackFrom: 'feature').stacks[0].summary.destroyed}"
                   stackorderApply()
                   echo "replace: ${stackorderPlan(stacks: ['stacks/a'], replace: ['terraform_data.a']).stacks[0].summary.replaced}"
+                  stackorderPlan stacks: ['stacks/a'], refreshOnly: true
                   stackorderPlan stacks: ['stacks/a'], destroy: true
                   stackorderApply()
                   sh "mkdir -p .stackorder/hooks; echo '%s' >.stackorder/hooks/pre-plan.sh; chmod +x .stackorder/hooks/*"
                   parallel(
                     failFast: true,
-                    plan: { stackorderPlan stacks: ['stacks/a'], refreshOnly: true, failBuild: false },
+                    plan: { stackorderPlan stacks: ['stacks/a'], failBuild: false },
                     cancel: { waitUntil(quiet: true) { fileExists '%s' }; stackorderCancel() })
                 } }
                 """.formatted(repo.root(), scenario.hold(), scenario.file("held")), true));

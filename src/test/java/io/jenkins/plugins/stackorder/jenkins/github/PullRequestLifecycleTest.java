@@ -252,7 +252,9 @@ class PullRequestLifecycleTest extends PullRequestTestBase {
                 () -> scenario.repo.checks(old).get("stackorder/plan: stacks/b").result(), "neutral");
         assertThat(scenario.repo.checks(old).get("stackorder/plan").result()).isEqualTo("neutral");
         assertThat(scenario.repo.checks(old).get(MERGE_GATE).result()).isEqualTo("cancelled");
-        assertThat(stickyComment(pull)).doesNotContain("stacks/b");
+        assertThat(stickyComment(pull))
+                .contains("no longer affected: `stacks/b`")
+                .containsOnlyOnce("stacks/b");
 
         pull.change().from("main").write("README.md", "No stack at all.").push();
         fixture.expect(
