@@ -10,8 +10,8 @@ pipeline {
             matrix {
                 axes {
                     axis {
-                        name 'HALF'
-                        values 'cli', 'plugin'
+                        name 'PART'
+                        values 'cli', 'plugin', 'slow'
                     }
                     axis {
                         name 'JDK'
@@ -33,18 +33,18 @@ pipeline {
                             timeout(time: 90, unit: 'MINUTES')
                         }
                         steps {
-                            sh 'bin/test "$HALF"'
+                            sh 'bin/test "$PART"'
                         }
                     }
                 }
                 post {
                     always {
-                        junit testResults: "${HALF == 'cli' ? 'cli/' : ''}target/*-reports/TEST-*.xml"
+                        junit testResults: [cli: 'cli/', plugin: '', slow: '**/'][PART] + 'target/*-reports/TEST-*.xml'
                     }
                     success {
                         script {
-                            if (JDK == '17') {
-                                archiveArtifacts HALF == 'cli' ? 'cli/target/stackorder-*.tar.gz' : 'target/stackorder.hpi'
+                            if (JDK == '17' && PART != 'slow') {
+                                archiveArtifacts PART == 'cli' ? 'cli/target/stackorder-*.tar.gz' : 'target/stackorder.hpi'
                             }
                         }
                     }

@@ -14,6 +14,7 @@ import hudson.model.Result;
 import hudson.slaves.DumbSlave;
 import hudson.util.Secret;
 import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.testing.Slow;
 import java.io.Serial;
 import java.io.Serializable;
 import java.nio.file.Path;
@@ -114,6 +115,7 @@ class AgentsTest {
     }
 
     @Test
+    @Slow
     void aWorkerWithoutAnExecutorHoldsNothingUpAndGetsTheResultWhenItComesLate() throws Exception {
         monorepo.stack("vpc", monorepo.orderLoggingResource("vpc")).repo().commit();
         WorkflowRun build = monorepo.start(jenkins, """

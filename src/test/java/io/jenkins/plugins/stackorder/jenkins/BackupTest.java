@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import hudson.FilePath;
 import hudson.model.Result;
 import io.jenkins.plugins.stackorder.config.Tool;
+import io.jenkins.plugins.stackorder.testing.Slow;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -12,6 +13,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.jvnet.hudson.test.junit.jupiter.JenkinsSessionExtension;
 
+@Slow
 class BackupTest {
     private static final List<String> SECRETS = List.of("secrets/master.key", "secrets/hudson.util.Secret");
     private static final String APPLY = "node { code(); stackorderApply() }";

@@ -59,29 +59,18 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.jvnet.hudson.test.JenkinsRule;
 import org.jvnet.hudson.test.MockAuthorizationStrategy;
-import org.jvnet.hudson.test.junit.jupiter.InboundAgentExtension;
-import org.jvnet.hudson.test.junit.jupiter.RealJenkinsExtension;
 import org.jvnet.hudson.test.junit.jupiter.WithJenkins;
 
-/** Faults in the middle of real applies. Restarts get a controller in a process of its own; the rest share one. */
+/** Faults in the middle of real applies, on one controller. {@link RestartTest} has its restarts. */
 @WithJenkins
 class DurabilityTest {
     private static final String PLAN_AND_APPLY = "code(); stackorderPlan(all: true); stackorderApply()";
     private static final String HOLDING = "(local-exec): holding";
 
     private static JenkinsRule jenkins;
-
-    @RegisterExtension
-    final RealJenkinsExtension controller = new RealJenkinsExtension().javaOptions("-Xmx512m");
-
-    @RegisterExtension
-    final InboundAgentExtension agents = new InboundAgentExtension();
 
     @TempDir
     Path directory;
@@ -102,18 +91,15 @@ class DurabilityTest {
     @BeforeEach
     void writeStacks() {
         monorepo = new JenkinsMonorepo(directory, Tool.TERRAFORM);
-        vpc(monorepo.hold()).stack("app", monorepo.orderLoggingResource("app"));
+        monorepo.stack(
+                        "vpc",
+                        resource("early", "1"),
+                        running(
+                                "slow",
+                                "echo vpc >>'" + monorepo.file("order") + "'; : ${terraform_data.early.id}; "
+                                        + monorepo.hold()))
+                .stack("app", monorepo.orderLoggingResource("app"));
         monorepo.repo().dependsOn("app", "vpc").commit();
-    }
-
-    /** It creates one resource, and then runs the command. */
-    private JenkinsMonorepo vpc(String command) {
-        return monorepo.stack(
-                "vpc",
-                resource("early", "1"),
-                running(
-                        "slow",
-                        "echo vpc >>'" + monorepo.file("order") + "'; : ${terraform_data.early.id}; " + command));
     }
 
     @AfterEach
@@ -208,75 +194,6 @@ class DurabilityTest {
                 .contains("Leave abortPrevious out in jobs that apply.", "Interrupt received")
                 .doesNotContain("Two interrupts");
         assertStoppedGracefully(build);
-    }
-
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aRunGoesOnAfterRestartsMidPlanAndMidApply(boolean killed) throws Throwable {
-        vpc(outage("apply"));
-        monorepo.repo()
-                .hook(
-                        "pre-plan",
-                        "[ $STACKORDER_STACK = stacks/vpc ] || exit 0; echo plan >>'" + monorepo.file("order") + "'; "
-                                + outage("plan"))
-                .commit();
-        String script = monorepo.script("node('inbound') { " + PLAN_AND_APPLY + " }");
-        controller.startJenkins();
-        agents.createAgent(
-                controller,
-                InboundAgentExtension.Options.newBuilder()
-                        .name("inbound")
-                        .webSocket()
-                        .build());
-        controller.run(rule ->
-                JenkinsMonorepo.job(rule, "job", script).scheduleBuild2(0).waitForStart());
-
-        for (String phase : List.of("plan", "apply")) {
-            controller.run(rule -> JenkinsMonorepo.awaitLog(firstBuild(rule), phase + "-1"));
-            if (killed) {
-                controller.stopJenkinsForcibly();
-            } else {
-                controller.stopJenkins();
-            }
-            monorepo.write(phase + "-down", "");
-            Shell.await("the tool writes on", () -> Files.exists(monorepo.file(phase + "-wrote")));
-            controller.startJenkins();
-            controller.run(rule -> JenkinsMonorepo.awaitLog(firstBuild(rule), phase + "-2"));
-            monorepo.write(phase + "-up", "");
-        }
-
-        String name = monorepo.name();
-        controller.run(rule -> {
-            assertThat(JenkinsMonorepo.finish(rule, firstBuild(rule), Result.SUCCESS))
-                    .containsSubsequence(
-                            "plan-1",
-                            "Resuming build",
-                            "plan-2",
-                            "plan-3",
-                            "apply-1",
-                            "Resuming build",
-                            "apply-2",
-                            "apply-3");
-            assertThat(JenkinsMonorepo.statuses(firstBuild(rule))).containsExactly("vpc applied", "app applied");
-            assertThat(StackorderConfiguration.get().store().repo(name).locks()).isEmpty();
-            assertThat(JenkinsMonorepo.page(rule, "job/job/1/stackorder/"))
-                    .contains("terraform_data.early will be created");
-        });
-        assertThat(monorepo.read("order")).isEqualTo("plan\nvpc\napp\n");
-    }
-
-    /** Writes a line before, during and after an outage. The lines are not in the command, which Terraform echoes. */
-    private String outage(String phase) {
-        return "p=%s; echo $p-1; %s; echo $p-2; touch '%s'; %s; echo $p-3"
-                .formatted(
-                        phase,
-                        monorepo.await(phase + "-down"),
-                        monorepo.file(phase + "-wrote"),
-                        monorepo.await(phase + "-up"));
-    }
-
-    private static WorkflowRun firstBuild(JenkinsRule rule) {
-        return rule.jenkins.getItemByFullName("job", WorkflowJob.class).getBuildByNumber(1);
     }
 
     @Test

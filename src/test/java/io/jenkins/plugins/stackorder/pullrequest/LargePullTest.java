@@ -9,6 +9,7 @@ import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakeRequest;
 import io.jenkins.plugins.stackorder.run.StackRecord;
 import io.jenkins.plugins.stackorder.run.StackStatus;
+import io.jenkins.plugins.stackorder.testing.Slow;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -40,6 +41,7 @@ class LargePullTest extends PullRequestServiceTestBase {
     /** 50 is the most stacks that get checks of their own. The clock is the test's, and each stack takes a second. */
     @ParameterizedTest
     @ValueSource(ints = {50, 100})
+    @Slow
     void staysWithinGitHubsLimits(int stacks) throws Exception {
         fixture.main().push();
         fixture.planText = key -> "  + line = \"``` \uD83D\uDE80 </details> @all\"\n".repeat(300);

@@ -22,6 +22,7 @@ import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.Tag;
 import net.jqwik.api.statistics.Statistics;
 
 /** Things happen to a pull request at random. After each, Cat writes whatever command its "Next:" line names. */
@@ -63,6 +64,7 @@ class NextLinePropertyTest {
     private boolean draft;
     private boolean merged;
 
+    @Tag("slow")
     @Property(tries = 5, seed = "21", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
     void aRecommendedCommandIsNeverRefused(@ForAll long seed) throws Exception {
         Path directory = Files.createTempDirectory("next-line");

@@ -90,15 +90,24 @@ class FaultsTest extends CliTestBase {
         assertThat(trace()).containsExactlyInAnyOrder("a", "b", "z");
     }
 
+    private Path exitFile() throws IOException {
+        return storeFiles().stream()
+                .filter(file -> file.endsWith("heartbeat"))
+                .findFirst()
+                .orElseThrow()
+                .resolveSibling("exit");
+    }
+
     @Test
     void cancelReachesTheJobOfAKilledCommand() throws Exception {
         applyUntilHeld("").destroyForcibly().waitFor();
+        Path exit = exitFile();
 
         cli.run("cancel").exits(0);
 
-        Shell.await(
-                "the tool has stopped",
-                () -> !Files.exists(repo.root().resolve("stacks/a/.terraform.tfstate.lock.info")));
+        Shell.await("the job has ended", () -> Files.exists(exit));
+        assertThat(lastRun().statuses()).isEqualTo("a failed, z skipped, b blocked");
+        assertThat(repo.root().resolve("stacks/a/.terraform.tfstate.lock.info")).doesNotExist();
         assertThat(repo.state("a")).contains("\"first\"");
     }
 
@@ -110,11 +119,7 @@ class FaultsTest extends CliTestBase {
         process.destroyForcibly().waitFor();
         assertThat(cli.run("unlock", "stacks/a", "--reason", "stuck").onlyMessage(ExitCode.REFUSED))
                 .contains("is applying stacks/a");
-        Path exit = storeFiles().stream()
-                .filter(file -> file.endsWith("heartbeat"))
-                .findFirst()
-                .orElseThrow()
-                .resolveSibling("exit");
+        Path exit = exitFile();
         release();
         Shell.await("the job has ended", () -> Files.exists(exit));
 

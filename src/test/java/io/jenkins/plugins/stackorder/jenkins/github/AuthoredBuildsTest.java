@@ -22,6 +22,7 @@ import io.jenkins.plugins.stackorder.jenkins.trust.SecuredJenkins;
 import io.jenkins.plugins.stackorder.pullrequest.PullRequestScenario;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakePush;
+import io.jenkins.plugins.stackorder.testing.Slow;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -38,6 +39,7 @@ import org.jvnet.hudson.test.MockAuthorizationStrategy;
 import org.jvnet.hudson.test.junit.jupiter.WithJenkins;
 
 @WithJenkins
+@Slow
 class AuthoredBuildsTest extends PullRequestTestBase {
     private static final Path EXAMPLE = Path.of("examples/authored");
     private static final String SCRIPT = "scripts/resolve_backend.py";

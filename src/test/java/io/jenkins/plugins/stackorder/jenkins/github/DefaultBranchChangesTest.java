@@ -24,6 +24,7 @@ import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakeRole;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakeUser;
 import io.jenkins.plugins.stackorder.testing.Repo;
 import io.jenkins.plugins.stackorder.testing.Shell;
+import io.jenkins.plugins.stackorder.testing.Slow;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -43,6 +44,7 @@ import org.jvnet.hudson.test.MockAuthorizationStrategy;
 import org.jvnet.hudson.test.junit.jupiter.WithJenkins;
 
 @WithJenkins
+@Slow
 class DefaultBranchChangesTest extends PullRequestTestBase {
     private static final String USES_MODULE = "module \"m\" {\n  source = \"../../modules/m\"\n}\n";
 

@@ -12,6 +12,7 @@ import io.jenkins.plugins.stackorder.pullrequest.PullRequestScenario;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.testing.DeploymentBuilder;
 import io.jenkins.plugins.stackorder.testing.FetchedWorkspace;
+import io.jenkins.plugins.stackorder.testing.Slow;
 import java.util.List;
 import java.util.Map;
 import org.jenkinsci.plugins.plaincredentials.impl.StringCredentialsImpl;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.jvnet.hudson.test.junit.jupiter.WithJenkins;
 
 @WithJenkins
+@Slow
 class DeploymentBuildsTest extends PullRequestTestBase {
     private static String layer(String kind, String name, String... spec) {
         return DeploymentBuilder.document(kind, name, List.of(spec));

@@ -10,6 +10,7 @@ import hudson.model.Result;
 import io.jenkins.plugins.stackorder.config.Tool;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.testing.Repo;
+import io.jenkins.plugins.stackorder.testing.Slow;
 import java.util.HashMap;
 import java.util.Map;
 import org.jenkinsci.plugins.workflow.cps.CpsFlowDefinition;
@@ -20,6 +21,7 @@ import org.jvnet.hudson.test.JenkinsRule;
 import org.jvnet.hudson.test.junit.jupiter.WithJenkins;
 
 @WithJenkins
+@Slow
 class OperationsTest extends PullRequestTestBase {
     /** @return the comment of the apply, once it has ended */
     private String planAndApply(FakePull pull, String command, String job) throws Exception {

@@ -6,6 +6,7 @@ import io.jenkins.plugins.stackorder.pullrequest.PullRequestScenario;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakeGitHub;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.testing.Shell;
+import io.jenkins.plugins.stackorder.testing.Slow;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
@@ -13,6 +14,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.jvnet.hudson.test.junit.jupiter.JenkinsSessionExtension;
 
+@Slow
 class PullRequestRestartTest {
     @RegisterExtension
     final JenkinsSessionExtension sessions = new JenkinsSessionExtension();

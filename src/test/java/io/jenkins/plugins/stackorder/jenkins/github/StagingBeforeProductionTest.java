@@ -26,6 +26,7 @@ import io.jenkins.plugins.stackorder.support.Json;
 import io.jenkins.plugins.stackorder.testing.DeploymentBuilder;
 import io.jenkins.plugins.stackorder.testing.Repo;
 import io.jenkins.plugins.stackorder.testing.Shell;
+import io.jenkins.plugins.stackorder.testing.Slow;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +42,7 @@ import org.jvnet.hudson.test.junit.jupiter.WithJenkins;
 
 /** Promotion, freezes, the queue, fixes and notifications in turn. Staging uses terraform, and production tofu. */
 @WithJenkins
+@Slow
 class StagingBeforeProductionTest extends PullRequestTestBase {
     private Map<String, String> adding(String name) {
         return Map.of(

@@ -18,6 +18,7 @@ import io.jenkins.plugins.stackorder.store.AuditLog;
 import io.jenkins.plugins.stackorder.support.Json;
 import io.jenkins.plugins.stackorder.testing.Repo;
 import io.jenkins.plugins.stackorder.testing.Shell;
+import io.jenkins.plugins.stackorder.testing.Slow;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.jvnet.hudson.test.junit.jupiter.WithJenkins;
 
 @WithJenkins
+@Slow
 class TerragruntAndRepositoriesTest extends PullRequestTestBase {
     private String unit(String more) {
         return """

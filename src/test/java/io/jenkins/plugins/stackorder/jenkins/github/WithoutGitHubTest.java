@@ -12,6 +12,7 @@ import io.jenkins.plugins.stackorder.jenkins.JenkinsMonorepo;
 import io.jenkins.plugins.stackorder.jenkins.outputs.ControllerOutputs;
 import io.jenkins.plugins.stackorder.jenkins.outputs.GrantEntry;
 import io.jenkins.plugins.stackorder.jenkins.outputs.OutputsConfiguration;
+import io.jenkins.plugins.stackorder.testing.Slow;
 import java.nio.file.Path;
 import java.util.List;
 import org.jenkinsci.plugins.workflow.job.WorkflowJob;
@@ -22,6 +23,7 @@ import org.jvnet.hudson.test.JenkinsRule;
 import org.jvnet.hudson.test.junit.jupiter.RealJenkinsExtension;
 
 /** A controller that has none of the GitHub plugins, and no AWS SDK. */
+@Slow
 class WithoutGitHubTest {
     @RegisterExtension
     final RealJenkinsExtension controller = new RealJenkinsExtension()

@@ -361,7 +361,7 @@ class SharedOutputsTest {
                 jenkins,
                 Result.FAILURE,
                 "node('tf') { code(); stackorderDrift repo: '" + scenario.repo.fullName() + "' }");
-        assertThat(log).contains("forbidden: Nothing shows that this job builds", "1 planned, 1 failed");
+        assertThat(log).contains("forbidden: Nothing shows that this job builds", "1 checked, 1 failed");
         assertThat(as("admin", "stacks/net")).contains(outputOf("producers/net", "id"));
     }
 

@@ -18,6 +18,7 @@ import io.jenkins.plugins.stackorder.jenkins.trust.SecuredJenkins;
 import io.jenkins.plugins.stackorder.jenkins.trust.SystemCredentialsLookup;
 import io.jenkins.plugins.stackorder.jenkins.trust.TrustConfiguration;
 import io.jenkins.plugins.stackorder.testing.Shell;
+import io.jenkins.plugins.stackorder.testing.Slow;
 import java.util.List;
 import org.jenkinsci.plugins.github_branch_source.GitHubAppCredentials;
 import org.jenkinsci.plugins.github_branch_source.app_credentials.DefaultPermissionsStrategy;
@@ -28,6 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
 /** The settings' forms, the snippets and the warnings, as an administrator meets them. */
+@Slow
 class FormsTest extends PagesTestBase {
     private static final String FIRST = "[name=repositories]:nth-child(1 of .repeated-chunk) ";
     private static final String SECOND = "[name=repositories]:nth-child(2 of .repeated-chunk) ";

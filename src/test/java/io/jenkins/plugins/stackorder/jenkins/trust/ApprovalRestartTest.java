@@ -8,6 +8,7 @@ import io.jenkins.plugins.stackorder.environment.Environment;
 import io.jenkins.plugins.stackorder.jenkins.JenkinsMonorepo;
 import io.jenkins.plugins.stackorder.testing.Repo;
 import io.jenkins.plugins.stackorder.testing.Shell;
+import io.jenkins.plugins.stackorder.testing.Slow;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jenkinsci.plugins.workflow.cps.replay.ReplayAction;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.jvnet.hudson.test.JenkinsRule;
 import org.jvnet.hudson.test.junit.jupiter.JenkinsSessionExtension;
 
+@Slow
 class ApprovalRestartTest {
     @RegisterExtension
     final JenkinsSessionExtension sessions = new JenkinsSessionExtension();

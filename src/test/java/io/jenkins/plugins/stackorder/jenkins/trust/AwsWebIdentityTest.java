@@ -10,6 +10,7 @@ import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakeGitHub;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.testing.AwsExample;
 import io.jenkins.plugins.stackorder.testing.Daemon;
+import io.jenkins.plugins.stackorder.testing.Slow;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ import org.jvnet.hudson.test.junit.jupiter.WithJenkins;
  * checks no token, so the test does.
  */
 @WithJenkins
+@Slow
 class AwsWebIdentityTest {
     /** The next request follows a body with nothing between. */
     private static final String TOKEN = "WebIdentityToken=([\\w.-]+?)(?:POST /|&|$)";

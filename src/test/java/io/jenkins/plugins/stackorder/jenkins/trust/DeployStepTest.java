@@ -12,6 +12,7 @@ import io.jenkins.plugins.stackorder.kind.deployment.lock.LockHolder;
 import io.jenkins.plugins.stackorder.scan.tree.DirectoryTree;
 import io.jenkins.plugins.stackorder.scan.tree.Tree;
 import io.jenkins.plugins.stackorder.testing.DeploymentBuilder;
+import io.jenkins.plugins.stackorder.testing.Slow;
 import java.nio.file.Path;
 import java.util.Map;
 import org.htmlunit.HttpMethod;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.jvnet.hudson.test.JenkinsRule;
 import org.jvnet.hudson.test.junit.jupiter.JenkinsSessionExtension;
 
+@Slow
 class DeployStepTest {
     private static final String PROD = "deployments/shop-prod.yaml";
     private static final String CONFIGURATION = SecuredJenkins.persistentConfig("here") + """
