@@ -78,6 +78,12 @@ public final class FreezeTimes {
         }
     }
 
+    /** @throws IllegalArgumentException with a message for users */
+    public static String requireTime(String text) {
+        parse(text);
+        return text;
+    }
+
     private static Edge parse(String text) {
         Matcher parts = TIME.matcher(text);
         String problem = "\"" + text

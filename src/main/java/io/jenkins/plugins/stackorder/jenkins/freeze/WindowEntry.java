@@ -120,6 +120,11 @@ public final class WindowEntry implements Describable<WindowEntry> {
         }
 
         @POST
+        public FormValidation doCheckFrom(@QueryParameter String value) {
+            return FieldValidation.check(() -> FreezeTimes.requireTime(value.strip()));
+        }
+
+        @POST
         public FormValidation doCheckUntil(@QueryParameter String value, @QueryParameter String from) {
             return FieldValidation.check(
                     () -> new FreezeTimes(Util.fixNull(from).strip(), value.strip(), ""));

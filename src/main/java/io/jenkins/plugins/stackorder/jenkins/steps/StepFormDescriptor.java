@@ -226,6 +226,11 @@ public abstract class StepFormDescriptor extends StepDescriptor {
     }
 
     @POST
+    public FormValidation doCheckRollbackFrom(@QueryParameter String value) {
+        return check("rollbackFrom", value);
+    }
+
+    @POST
     public FormValidation doCheckRun(@QueryParameter String value) {
         return check("run", value);
     }

@@ -384,7 +384,8 @@ class SettingsTest {
     @Test
     void everyFieldButFreeTextHasACheckThatAnswers() throws Exception {
         Pattern entry = Pattern.compile("<f:entry field=\"(\\w+)\"[^>]*>\\s*<f:(textbox|number|textarea)");
-        Set<String> free = Set.of("summary", "details", "reason", "share", "scope", "stage");
+        Set<String> free =
+                Set.of("summary", "details", "reason", "stopReason", "environment", "share", "scope", "stage");
         List<String> asked = new ArrayList<>();
         for (Descriptor<?> descriptor : ExtensionList.lookup(Descriptor.class)) {
             String page = descriptor.clazz.getSimpleName() + "/config.jelly";
