@@ -43,6 +43,10 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 public final class JobReader {
     private static final long PLAN_LIMIT = 512L * 1024 * 1024;
     private static final int TEXT_LIMIT = 16 * 1024 * 1024;
+
+    /** More is read than kept, so that a secret across the cut is still masked. */
+    private static final int READ_LIMIT = TEXT_LIMIT * 3 / 2;
+
     private static final int ERROR_LIMIT = 16 * 1024;
     private static final int HOOK_LINES = 20;
     private static final int SIGNALLED = 128;
@@ -208,7 +212,10 @@ public final class JobReader {
         if (!Files.exists(JobFile.PLAN_TEXT.in(directory))) {
             return false;
         }
-        Excerpt text = Excerpt.of(secrets.redactPlan(text(JobFile.PLAN_TEXT)), TEXT_LIMIT);
+        String redacted = secrets.redactPlan(text(JobFile.PLAN_TEXT));
+        // Masks can shrink what was read to below the limit, and it is cut all the same.
+        boolean whole = Files.size(JobFile.PLAN_TEXT.in(directory)) <= READ_LIMIT;
+        Excerpt text = Excerpt.of(redacted, whole ? TEXT_LIMIT : Math.min(TEXT_LIMIT, redacted.length() - 1));
         FileOutput.writeString(JobFile.REDACTED_TEXT.in(directory), text.text());
         files.add(JobFile.REDACTED_TEXT);
         return text.truncated();
@@ -294,7 +301,7 @@ public final class JobReader {
     /** Reads well past the limit of what is kept, so that a secret at the cut is still seen whole. */
     private String text(JobFile file) throws IOException {
         try (InputStream in = Files.newInputStream(file.in(directory))) {
-            return new String(in.readNBytes(2 * TEXT_LIMIT), UTF_8);
+            return new String(in.readNBytes(READ_LIMIT), UTF_8);
         } catch (NoSuchFileException e) {
             return "";
         }
