@@ -2,6 +2,7 @@ package io.jenkins.plugins.stackorder.jenkins.steps;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jenkins.plugins.stackorder.testing.Slow;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,7 @@ import org.jvnet.hudson.test.JenkinsRule;
 import org.jvnet.hudson.test.junit.jupiter.WithJenkins;
 
 @WithJenkins
+@Slow
 class SnippetTest {
     @Test
     void everyStepGoesThroughItsFormAndComesOutAsASnippetWithHelp(JenkinsRule jenkins) throws Exception {
