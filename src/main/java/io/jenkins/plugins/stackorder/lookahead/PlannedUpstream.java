@@ -20,8 +20,7 @@ import org.kohsuke.accmod.restrictions.NoExternalUse;
 @Restricted(NoExternalUse.class)
 public record PlannedUpstream(String key, Outputs outputs, List<String> changed) {
 
-    /** The name of the output that holds the upstream's number in a generated state. */
-    /** The output by which a state of planned outputs is known. */
+    /** The output that holds the upstream's number in a generated state, and by which such a state is known. */
     public static final String MARKER = "stackorder_look_ahead";
 
     boolean hasUnknowns() {

@@ -91,11 +91,13 @@ public final class OwnershipChecks {
      */
     public static Map<String, String> beforeApply(RepoStore repo, RunRecord plans, Set<String> selected) {
         OwnershipChecks checks = new OwnershipChecks(repo, plans);
+        if (!checks.isEnforced()) {
+            return Map.of();
+        }
         Map<String, String> problems = new HashMap<>();
         boolean claimsRead = false;
         for (StackRecord stack : plans.stacks()) {
-            if (!checks.isEnforced()
-                    || !selected.contains(stack.key())
+            if (!selected.contains(stack.key())
                     || !stack.hasUnappliedChanges()
                     || stack.failedChecks().contains(Check.SECOND_OWNER)) {
                 continue;

@@ -212,8 +212,9 @@ public final class Runs {
     public void setActive(String id, boolean active) throws IOException {
         SortedSet<String> ids = new TreeSet<>(active());
         if (active ? ids.add(id) : ids.remove(id)) {
+            String last = lastBegun();
             VersionedJson.write(
-                    directory.resolve(INDEX), new Index(repo, List.copyOf(ids), hasBegunAfter(id) ? lastBegun() : id));
+                    directory.resolve(INDEX), new Index(repo, List.copyOf(ids), last.compareTo(id) > 0 ? last : id));
         }
     }
 

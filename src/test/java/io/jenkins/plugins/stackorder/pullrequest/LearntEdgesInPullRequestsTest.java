@@ -3,7 +3,6 @@ package io.jenkins.plugins.stackorder.pullrequest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jenkins.plugins.stackorder.config.Tool;
-import io.jenkins.plugins.stackorder.engine.Worker;
 import io.jenkins.plugins.stackorder.graph.Reason;
 import io.jenkins.plugins.stackorder.ownership.OwnershipIndex;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakePull;
@@ -31,12 +30,7 @@ class LearntEdgesInPullRequestsTest extends PullRequestServiceTestBase {
         FakePull reader = scenario.open(
                 "reader",
                 scenario.stack("app", "module \"m\" {\n  source = \"git::file://" + module.root() + "\"\n}\n"));
-        Worker worker = fixture.start(reader);
-        while (!worker.run().status().isOver()) {
-            Thread.sleep(worker.tick() ? 0 : 20);
-        }
-        assertThat(worker.run().status()).isEqualTo(RunStatus.PLANNED);
-        fixture.tickUntilIdle();
+        assertThat(fixture.buildWithTool(reader).status()).isEqualTo(RunStatus.PLANNED);
         OwnershipIndex index = new OwnershipIndex(fixture.records);
         assertThat(index.learntEdges().readers()).isEmpty();
 

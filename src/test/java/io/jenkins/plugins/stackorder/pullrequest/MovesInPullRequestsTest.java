@@ -3,7 +3,6 @@ package io.jenkins.plugins.stackorder.pullrequest;
 import static io.jenkins.plugins.stackorder.pullrequest.PullRequestScenario.stickyComment;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jenkins.plugins.stackorder.engine.Worker;
 import io.jenkins.plugins.stackorder.plan.Summary;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakePull;
 import io.jenkins.plugins.stackorder.run.RunRecord;
@@ -15,16 +14,7 @@ import org.junit.jupiter.api.Test;
 class MovesInPullRequestsTest extends PullRequestServiceTestBase {
     private RunRecord planDestroy(FakePull pull) throws Exception {
         assertThat(fixture.command(pull, scenario.bob, "/destroy stacks/old")).isEmpty();
-        return build(pull);
-    }
-
-    private RunRecord build(FakePull pull) throws Exception {
-        Worker worker = fixture.start(pull);
-        while (!worker.run().status().isOver()) {
-            Thread.sleep(worker.tick() ? 0 : 10);
-        }
-        fixture.tickUntilIdle();
-        return worker.run();
+        return fixture.buildWithTool(pull);
     }
 
     @Test
@@ -38,7 +28,7 @@ class MovesInPullRequestsTest extends PullRequestServiceTestBase {
         String code = "resource \"terraform_data\" \"db\" {}\n";
         fixture.main().write(scenario.stack("old", code)).push();
         FakePull first = scenario.open("first", scenario.stack("new", code));
-        build(first);
+        fixture.buildWithTool(first);
 
         planDestroy(first);
         assertThat(stickyComment(first))

@@ -240,11 +240,22 @@ final class PullRequestFixture implements GitHubConnection, BuildQueue, RelatedR
     /** Runs the build of the oldest branch build request to its end, with the real tool. */
     RunRecord runBranchBuild() throws Exception {
         String id = branchRequests.element().id();
-        Worker worker = begin(0, scenario.repo.sha("main"), "", id);
+        RunRecord run = finish(begin(0, scenario.repo.sha("main"), "", id));
+        endBuild();
+        return run;
+    }
+
+    /** As {@link #build}, with the real tool. */
+    RunRecord buildWithTool(FakePull pull) throws Exception {
+        RunRecord run = finish(start(pull));
+        tickUntilIdle();
+        return run;
+    }
+
+    private static RunRecord finish(Worker worker) throws Exception {
         while (!worker.run().status().isOver()) {
             Thread.sleep(worker.tick() ? 0 : 20);
         }
-        endBuild();
         return worker.run();
     }
 

@@ -2,9 +2,7 @@ package io.jenkins.plugins.stackorder.pullrequest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jenkins.plugins.stackorder.engine.Worker;
 import io.jenkins.plugins.stackorder.pullrequest.github.standin.FakePull;
-import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.RunStatus;
 import java.nio.file.Files;
 import java.util.HashMap;
@@ -13,18 +11,9 @@ import org.junit.jupiter.api.Test;
 
 /** Removals and moved states in pull requests, with the real tool. */
 class RelationsPullTest extends PullRequestServiceTestBase {
-    private RunRecord run(FakePull pull) throws Exception {
-        Worker worker = fixture.start(pull);
-        while (!worker.run().status().isOver()) {
-            worker.pause(worker.tick() ? 0 : 50);
-        }
-        fixture.tickUntilIdle();
-        return worker.run();
-    }
-
     private void apply(FakePull pull) throws Exception {
         assertThat(requestApply(pull)).isEmpty();
-        assertThat(run(pull).status()).isEqualTo(RunStatus.APPLIED);
+        assertThat(fixture.buildWithTool(pull).status()).isEqualTo(RunStatus.APPLIED);
     }
 
     /** The block stays, so that its provisioner notes the destruction. */
@@ -35,7 +24,7 @@ class RelationsPullTest extends PullRequestServiceTestBase {
     private void deploy(Map<String, String> files) throws Exception {
         fixture.main().push();
         FakePull pull = scenario.open("first", files);
-        run(pull);
+        fixture.buildWithTool(pull);
         apply(pull);
         pull.merge(scenario.bob);
         fixture.service.onPullRequestEvent(pull.number());
@@ -49,7 +38,7 @@ class RelationsPullTest extends PullRequestServiceTestBase {
         deploy(files);
         FakePull pull =
                 scenario.open("retire", Map.of("stacks/dns/main.tf", none("dns"), "stacks/mail/main.tf", none("mail")));
-        run(pull);
+        fixture.buildWithTool(pull);
 
         assertThat(PullRequestScenario.stickyComment(pull)).contains("stacks/dns is applied after stacks/mail");
         apply(pull);
@@ -79,7 +68,7 @@ class RelationsPullTest extends PullRequestServiceTestBase {
                 .write(scenario.stack("zones", scenario.loggingResource("dns")))
                 .push();
         FakePull rename = scenario.repo.open(scenario.ann, "rename");
-        run(rename);
+        fixture.buildWithTool(rename);
         assertThat(requestApply(rename))
                 .contains("stacks/zones has the code of stacks/dns", "dns.tfstate", "zones.tfstate");
 
@@ -89,10 +78,10 @@ class RelationsPullTest extends PullRequestServiceTestBase {
                 .by(scenario.ann)
                 .write(Map.of("stacks/zones/more.tf", scenario.loggingResource("more")))
                 .push();
-        run(rename);
+        fixture.buildWithTool(rename);
         apply(rename);
         FakePull other = scenario.open("other", Map.of("stacks/dns/extra.tf", scenario.loggingResource("extra")));
-        run(other);
+        fixture.buildWithTool(other);
 
         assertThat(requestApply(other)).contains("Locked by", "stacks/zones");
         assertThat(scenario.log()).containsExactly("made dns", "made more");

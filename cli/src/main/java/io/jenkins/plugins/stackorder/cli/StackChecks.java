@@ -95,6 +95,7 @@ final class StackChecks {
             Map<String, String> shared = new TreeMap<>(stack.backend().settings());
             shared.keySet().removeAll(OWN_SETTINGS);
             StackSettings settings = stack.settings();
+            List<LockFile.Provider> locked = providers(read(lockFile(stack)));
             boolean first = seen.add(List.of(
                     stack.backend().type(),
                     shared,
@@ -102,8 +103,8 @@ final class StackChecks {
                     settings.tool(),
                     settings.toolVersion(),
                     stack.kindData().kind(),
-                    providers(read(lockFile(stack))).isEmpty()));
-            if (seen.addAll(providers(read(lockFile(stack)))) || first) {
+                    locked.isEmpty()));
+            if (seen.addAll(locked) || first) {
                 sample.add(stack);
             }
         }

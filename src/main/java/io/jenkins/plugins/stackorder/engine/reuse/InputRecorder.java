@@ -12,7 +12,6 @@ import io.jenkins.plugins.stackorder.run.JobOutcome;
 import io.jenkins.plugins.stackorder.run.RunOrigin;
 import io.jenkins.plugins.stackorder.run.RunRecord;
 import io.jenkins.plugins.stackorder.run.StackSpec;
-import io.jenkins.plugins.stackorder.run.Trigger;
 import io.jenkins.plugins.stackorder.seal.Seal;
 import io.jenkins.plugins.stackorder.seal.SharedCheckout;
 import io.jenkins.plugins.stackorder.store.Artifacts;
@@ -38,8 +37,7 @@ public record InputRecorder(RepoStore repo, ExecutionContext context, RunRecord 
         if (seal != null
                 && job.phase() == Phase.PLAN
                 && (origin.pull() > 0
-                        || (origin.trigger() == Trigger.MANUAL
-                                && !context.guard().appliesOnlyOwnPlans(repo.name())))
+                        || (!origin.cameFromGitHub() && !context.guard().appliesOnlyOwnPlans(repo.name())))
                 && outcome instanceof JobOutcome.Planned planned
                 && !planned.facts().partial()
                 && PlanReuse.isTraceable(spec, scanned)) {

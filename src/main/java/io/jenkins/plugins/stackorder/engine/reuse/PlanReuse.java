@@ -100,8 +100,7 @@ public final class PlanReuse {
         }
         base = Optional.of(Objects.toString(since.base(), ""));
         return since.only().isEmpty()
-                        && origin.pull() == 0
-                        && origin.trigger() == Trigger.MANUAL
+                        && !origin.cameFromGitHub()
                         && !context.guard().appliesOnlyOwnPlans(source.repo())
                 ? keep(planned, scannedStacks)
                 : planned;
